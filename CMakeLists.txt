@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.22)
+project(overlab VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Teach, trace and grade CUDA streams and events")
+
+option(OVERLAB_BUILD_TESTS "Build the tests" ON)
+
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/modules.cmake)
+include(cmake/course.cmake)
+
+overlab_add_folders(harness)
+
+if(OVERLAB_BUILD_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+  overlab_add_folders(tests)
+endif()

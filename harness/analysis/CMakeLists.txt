@@ -1,0 +1,1 @@
+overlab_module(analysis USES overlab::model)

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analysis/facts.h"
+#include "analysis/finding.h"
+#include "analysis/metrics.h"
+#include "analysis/thresholds.h"
+#include "trace/trace.h"
+
+namespace overlab {
+
+/// A bar of the ideal schedule, in time from its start.
+struct IdealBar {
+  OperationKind kind = OperationKind::kernel;
+  std::string name;
+  Id device = 0;
+  Nanos start = 0;
+  Nanos end = 0;
+};
+
+/// An event wait, as the operations that it orders.
+struct EventLink {
+  Id from = none;
+  Id to = none;
+  Id wait_call = none;
+};
+
+/// What a report draws. Findings point into the same calls where they can.
+struct Timeline {
+  Id first_call = 0;
+  Id end_call = 0;
+  std::vector<Id> operations;  ///< those that have times
+  std::vector<Id> host_waits;  ///< calls during which the host waited for the device
+  std::vector<EventLink> event_links;
+  std::vector<IdealBar> ideal;
+};
+
+/// What a lab's timed rounds say of its overlap.
+enum class Confirmation : std::uint8_t {
+  not_needed,    ///< the order is at fault already, or the rubric asks for none
+  confirmed,     ///< a timed round reached the threshold
+  refuted,       ///< enough control rounds reached it and no timed round did: `no-overlap`
+  inconclusive,  ///< more timed and control rounds could settle it; unjudged if it stays so
+};
+
+struct Analysis {
+  std::vector<Finding> findings;  ///< errors first; a lab's by code, others' by cost
+  Metrics metrics;
+  Timeline timeline;
+  /// The facts that were asked for. All are absent when no full-size round finished.
+  std::map<std::string, Fact> facts;
+  Confirmation confirmation = Confirmation::not_needed;
+  std::string unjudged;  ///< why no grade may be given; empty when one may
+  /// Pieces against predicted milliseconds for this lab's work, when it is cut into chunks.
+  std::vector<std::pair<int, double>> chunk_curve;
+};
+
+/// Analyses a lab's trace or any other. Pure: the same trace always gives the same analysis.
+Analysis analyze(const Trace& trace, const Thresholds& thresholds = {},
+                 const std::vector<std::string>& facts = {});
+
+}  // namespace overlab

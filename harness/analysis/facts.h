@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/trace.h"
+
+namespace overlab {
+
+/// A number that a rubric can set a bound on.
+struct Fact {
+  double value = 0;
+  Id site = none;  ///< the line to show when the bound is broken
+};
+
+struct FactInfo {
+  std::string_view name;
+  std::string_view meaning;
+  /// What follows the name after a colon, if anything: "KERNEL" in `launches:KERNEL`.
+  std::string_view argument;
+};
+
+/// Every fact that analysis can work out.
+const std::vector<FactInfo>& fact_list();
+
+/// Whether `fact` is a listed name, with an argument exactly if it takes one.
+bool is_fact(std::string_view fact);
+
+}  // namespace overlab

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace overlab {
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// "1 stream", "8 streams".
+std::string count_of(std::size_t count, std::string_view noun);
+
+/// The candidate that a mistyped word is closest to; empty when there are no candidates.
+std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
+
+/// Replaces every byte that is not part of a valid UTF-8 sequence with U+FFFD.
+std::string valid_utf8(std::string_view bytes);
+
+}  // namespace overlab

@@ -1,0 +1,12 @@
+# An object library, because each command adds itself to the program from its own file.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(overlab_cli OBJECT ${sources})
+target_link_libraries(overlab_cli PUBLIC
+  CLI11::CLI11
+  overlab::base
+)
+
+add_executable(overlab main/main.cpp)
+target_link_libraries(overlab PRIVATE overlab_cli)
+set_target_properties(overlab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OVERLAB_BIN_DIR})
+add_dependencies(overlab overlab_course_files)

@@ -1,0 +1,117 @@
+#include "cli/command.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+
+#include "base/layout.h"
+#include "base/text.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Entry {
+  std::string name;
+  Audience audience;
+  std::string summary;
+  Binder bind;
+};
+
+std::vector<Entry>& entries() {
+  static std::vector<Entry> all;
+  return all;
+}
+
+Exit parse_and_run(int argc, char** argv) {
+  constexpr std::array headings = {"Working through the course", "Any CUDA program",
+                                   "Teaching and grading"};
+  CLI::App app("Teach, trace and grade CUDA streams and events.", "overlab");
+  app.set_version_flag("--version", fmt::format("overlab {}", layout::version()));
+  app.require_subcommand(0, 1);
+
+  std::ranges::sort(entries(), {}, [](const Entry& e) { return std::tie(e.audience, e.name); });
+  std::vector<std::string> names;
+  std::vector<std::pair<CLI::App*, std::function<Exit()>>> commands;
+  for (const Entry& entry : entries()) {
+    CLI::App* command = app.add_subcommand(entry.name, entry.summary);
+    command->group(headings.at(static_cast<std::size_t>(entry.audience)));
+    Arguments arguments(*command);
+    commands.emplace_back(command, entry.bind(arguments));
+    names.push_back(entry.name);
+  }
+  if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
+    throw InputError(fmt::format("there is no command '{}'; did you mean '{}'?", argv[1],
+                                 nearest(argv[1], names)));
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? Exit::ok : Exit::bad_input;
+  }
+  for (const auto& [command, run] : commands) {
+    if (command->parsed()) return run();
+  }
+  fmt::print(stderr, "{}", app.help());
+  return Exit::bad_input;
+}
+
+}  // namespace
+
+Option Option::required() { return Option(option_->required()); }
+
+Option Option::one_of(const std::vector<std::string>& choices) {
+  return Option(
+      option_->check(CLI::IsMember(choices).description(""))->type_name(join(choices, "|")));
+}
+
+Option Option::positive() {
+  return Option(option_->check([](const std::string& text) -> std::string {
+    return std::strtod(text.c_str(), nullptr) > 0 ? "" : "must be a number above zero";
+  }));
+}
+
+Option Option::shown_as(const std::string& name) { return Option(option_->type_name(name)); }
+
+Option Option::hidden() { return Option(option_->group("")); }
+
+Option Arguments::flag(const std::string& names, bool& value, const std::string& help) {
+  return Option(app_.add_flag(names, value, help));
+}
+
+Option Arguments::option(const std::string& names, std::string& value, const std::string& help) {
+  return Option(app_.add_option(names, value, help));
+}
+
+Option Arguments::option(const std::string& names, std::vector<std::string>& value,
+                         const std::string& help) {
+  return Option(app_.add_option(names, value, help));
+}
+
+Option Arguments::option(const std::string& names, int& value, const std::string& help) {
+  return Option(app_.add_option(names, value, help));
+}
+
+Option Arguments::option(const std::string& names, double& value, const std::string& help) {
+  return Option(app_.add_option(names, value, help));
+}
+
+Command::Command(std::string name, Audience audience, std::string summary, Binder bind) {
+  entries().push_back({std::move(name), audience, std::move(summary), std::move(bind)});
+}
+
+int run_program(int argc, char** argv) {
+  try {
+    return static_cast<int>(parse_and_run(argc, argv));
+  } catch (const InputError& error) {
+    fmt::print(stderr, "overlab: {}\n", error.what());
+    return static_cast<int>(Exit::bad_input);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "overlab: {}\n", error.what());
+    return static_cast<int>(Exit::unjudged);
+  }
+}
+
+}  // namespace overlab::cli

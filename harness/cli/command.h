@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
+// A thin face on CLI11, so that only one file pays for compiling it.
+namespace overlab::cli {
+
+class Option {
+ public:
+  explicit Option(CLI::Option* option) : option_(option) {}
+
+  Option required();
+  Option one_of(const std::vector<std::string>& choices);
+  Option positive();
+  /// What the help calls the value: FILE, SECONDS.
+  Option shown_as(const std::string& name);
+  Option hidden();
+
+ private:
+  CLI::Option* option_;
+};
+
+/// Names are CLI11's: "--lab", "-o,--output", or a bare word for a positional argument.
+class Arguments {
+ public:
+  explicit Arguments(CLI::App& app) : app_(app) {}
+
+  Option flag(const std::string& names, bool& value, const std::string& help);
+  Option option(const std::string& names, std::string& value, const std::string& help);
+  Option option(const std::string& names, std::vector<std::string>& value, const std::string& help);
+  Option option(const std::string& names, int& value, const std::string& help);
+  Option option(const std::string& names, double& value, const std::string& help);
+
+ private:
+  CLI::App& app_;
+};
+
+/// Who a command is for; the help lists commands under these headings.
+enum class Audience { students, anyone, staff };
+
+/// Binds a command's arguments and returns the function that runs it.
+using Binder = std::function<std::function<Exit()>(Arguments&)>;
+
+/// One of these at namespace scope adds a command to the program.
+struct Command {
+  Command(std::string name, Audience audience, std::string summary, Binder bind);
+};
+
+/// Parses the command line, runs the command, and turns exceptions into messages and exit codes.
+int run_program(int argc, char** argv);
+
+}  // namespace overlab::cli

@@ -1,0 +1,1 @@
+overlab_module(model USES overlab::trace)

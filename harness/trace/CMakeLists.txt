@@ -1,0 +1,1 @@
+overlab_module(trace USES overlab::base ZLIB::ZLIB)

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <vector>
+
+#include "trace/call.h"
+
+namespace overlab {
+
+enum class OperationKind : std::uint8_t {
+  kernel,
+  upload,
+  download,
+  device_copy,  ///< within a device or between two
+  host_copy,    ///< host to host, by a CUDA call
+  memset,
+  host_function,  ///< queued on a stream, run by CUDA's thread
+  host_work,      ///< a lab's host function, or a memcpy, on the solution's own thread
+};
+
+/// `rows` runs of `size` bytes, `pitch` bytes apart.
+struct Access {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  std::uint64_t pitch = 0;
+  std::uint32_t rows = 1;
+  Memory memory = Memory::unknown;
+  bool write = false;  ///< bytes that are both read and written take two accesses
+  /// Guessed from a kernel's pointer argument: from the pointer to the end of its allocation.
+  /// `write` is false only when the parameter is known to point to const.
+  bool inferred = false;
+};
+
+/// One piece of work that a call set going.
+struct Operation {
+  OperationKind kind = OperationKind::kernel;
+  /// The host side of a copy, or what a memset fills; known even when addresses are not.
+  Memory host_memory = Memory::unknown;
+  bool timed = false;     ///< `start` and `end` are known
+  bool declared = false;  ///< a lab's kernel or host function: `accesses` and `nominal` are exact
+  bool narrow = false;    ///< a kernel that leaves room for others beside it
+  bool faults = false;    ///< a lab's kernel whose bytes lie outside memory that it may touch
+  /// A pinned source that the host changed, seen by looking rather than by a call. It is the
+  /// operation of a host_work call placed where the change was noticed, and has no site.
+  bool noticed = false;
+  Id name = none;    ///< in Trace::names: a kernel's or host function's name
+  Id call = none;    ///< `none` when an imported trace lacks it
+  Id site = none;    ///< its call's site, or the line that put it in a graph
+  Id stream = none;  ///< `none` for host_work
+  Id device = 0;
+  std::uint64_t amount = 0;  ///< bytes of a copy or memset; elements that declared work processes
+  Nanos nominal = 0;         ///< how long declared work lasts on the model device
+  Nanos start = 0;
+  Nanos end = 0;
+  std::vector<Access> accesses;  ///< a copy has two: its source, then its destination
+  std::vector<Id> after;         ///< in a graph launch: earlier operations that this one follows
+};
+
+inline bool is_transfer(OperationKind kind) {
+  return kind == OperationKind::upload || kind == OperationKind::download;
+}
+
+inline bool on_host(OperationKind kind) {
+  return kind == OperationKind::host_function || kind == OperationKind::host_work;
+}
+
+}  // namespace overlab

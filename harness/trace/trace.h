@@ -1,0 +1,83 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/call.h"
+#include "trace/lab_run.h"
+#include "trace/operation.h"
+#include "trace/site.h"
+
+namespace overlab {
+
+struct Device {
+  std::string name;
+  std::string uuid;
+  int copy_engines = 2;
+  bool concurrent_kernels = true;
+  int multiprocessors = 0;
+};
+
+enum class StreamKind : std::uint8_t {
+  unknown,  ///< an imported trace does not say; taken as non-blocking
+  legacy,   ///< the null stream: one per process and device
+  blocking,
+  non_blocking,
+  per_thread,  ///< one per thread and device
+};
+
+/// A stream from its creation to its destruction. A handle that CUDA reuses is a new Stream.
+struct Stream {
+  StreamKind kind = StreamKind::unknown;
+  Id process = 0;
+  Id device = 0;
+  int priority = 0;   ///< as CUDA clamps it: lower runs first
+  std::string label;  ///< the number that the trace's own tool shows, if it has one
+};
+
+enum class Origin : std::uint8_t { gpu, sim, nsight, pytorch };
+
+/// How a traced program ended.
+struct ProgramEnd {
+  std::vector<std::string> command;
+  int exit_code = 0;
+  int signal = 0;
+};
+
+/// Everything that analysis needs, as plain data. Addresses of different processes never meet:
+/// whoever merges processes adds the process's number times 2^52 to them.
+struct Trace {
+  Origin origin = Origin::gpu;
+  bool has_addresses = true;  ///< operations carry their bytes, so races can be judged
+  bool has_events = true;     ///< records and waits say which event and stream they are for
+  std::uint64_t dropped_records = 0;
+  std::vector<Device> devices;
+  std::vector<Stream> streams;
+  std::vector<std::string> names;
+  std::vector<Site> sites;
+  std::vector<Call> calls;
+  std::vector<Operation> operations;           ///< those of one call are adjacent
+  std::map<std::string, std::string> sources;  ///< the text of the files that sites name
+  std::vector<std::string> limits;             ///< what this trace cannot show, as sentences
+  std::string output;                          ///< what the program printed; only ever shown
+  std::optional<LabRun> lab;
+  std::optional<ProgramEnd> program;
+
+  bool measured() const { return origin != Origin::sim; }
+
+  std::string_view name(Id id) const { return id == none ? std::string_view() : names[id]; }
+
+  /// The innermost frame with a source line, or null.
+  const Frame* frame(Id site) const {
+    if (site == none) return nullptr;
+    for (const Frame& frame : sites[site].frames) {
+      if (frame.line > 0) return &frame;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace overlab

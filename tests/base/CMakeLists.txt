@@ -1,0 +1,1 @@
+overlab_tests(base USES overlab::base)
