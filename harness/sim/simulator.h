@@ -1,0 +1,92 @@
+#pragma once
+
+#include <vector_types.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/device.h"
+
+namespace overlab::record {
+class Recorder;
+}
+
+namespace overlab::sim {
+
+class Runtime;
+
+/// A kernel that the simulator can run. Both functions take arguments as cudaLaunchKernel does.
+struct Kernel {
+  std::vector<std::size_t> argument_sizes;
+  /// Fills `accesses` (their `memory` is not read), `nominal` and `narrow`. Called at the launch,
+  /// with the pointers that the program passed.
+  std::function<Operation(void** arguments, dim3 grid, dim3 block)> describe;
+  /// Does the whole grid's work. Called later, on any thread, with each device pointer replaced by
+  /// one that the host can use. It makes no CUDA call. Empty for a kernel that only takes time.
+  std::function<void(void** arguments, dim3 grid, dim3 block)> body;
+};
+
+struct Options {
+  model::DeviceModel device;
+  int device_count = 1;
+  /// Told, on the calling thread, of what the simulator will not guess at: "the kernel
+  /// scale(float*, int)". If it returns, the call fails with cudaErrorNotSupported.
+  std::function<void(const std::string& what)> unsupported;
+};
+
+/// The CUDA runtime on the CPU. A program that links this library exports the runtime's functions
+/// (exports.list); they work while a Simulator lives, and only one may live at a time.
+///
+/// The recorder watches it as it watches a GPU. Calls that the recorder hides take effect and take
+/// device time like any others, so the harness uses the same CUDA code on both back ends.
+class Simulator {
+ public:
+  Simulator(record::Recorder& recorder, Options options);
+  Simulator(const Simulator&) = delete;
+  Simulator& operator=(const Simulator&) = delete;
+  ~Simulator();
+
+  /// `stub` is the kernel's address as the host sees it.
+  void add_kernel(const void* stub, Kernel kernel);
+
+  /// For Trace::devices.
+  std::vector<Device> devices() const;
+
+  /// Waits for every device, unrecorded and even after a sticky error. Then it gives the recorder
+  /// every operation's times, and moves every thread's clock up to the latest. False after a
+  /// sticky error.
+  bool drain();
+
+ private:
+  std::unique_ptr<Runtime> runtime_;
+};
+
+/// Whether an import that starts with "cuda" or "__cuda" is one that the simulator has.
+bool provides(const std::string& symbol);
+
+/// The calling thread's virtual time. In a host function it starts at that operation's start.
+Nanos now();
+/// The thread spends this long on work of its own.
+void advance(Nanos duration);
+/// The thread sleeps this long: host functions that fall due meanwhile run, as they would on a GPU.
+void sleep(Nanos duration);
+
+/// While it lives, says whose CPU time this thread is using. The solution's moves the clock, where
+/// a stretch between two calls is long enough to matter; the harness's, the default, never does.
+/// New threads and host functions start as the thread that made or queued them was.
+class CpuScope {
+ public:
+  enum class Owner : std::uint8_t { harness, solution };
+
+  explicit CpuScope(Owner owner);
+  CpuScope(const CpuScope&) = delete;
+  CpuScope& operator=(const CpuScope&) = delete;
+  ~CpuScope();
+
+ private:
+  Owner outer_;
+};
+
+}  // namespace overlab::sim
