@@ -1,0 +1,86 @@
+#define ZLIB_CONST
+#include "trace/input.h"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "base/error.h"
+
+namespace overlab {
+namespace {
+
+constexpr std::size_t block_size = 1 << 18;
+
+std::string gzip(std::string_view bytes) {
+  // The best level would take longer on a big trace than recording it did.
+  const int level = bytes.size() < (4 << 20) ? Z_BEST_COMPRESSION : Z_BEST_SPEED;
+  constexpr int window_with_gzip_header = 15 + 16;
+  z_stream stream{};
+  if (deflateInit2(&stream, level, Z_DEFLATED, window_with_gzip_header, 8, Z_DEFAULT_STRATEGY) !=
+      Z_OK) {
+    throw MachineError("cannot start zlib");
+  }
+  std::string packed;
+  std::string block(block_size, '\0');
+  for (int status = Z_OK; status != Z_STREAM_END;) {
+    if (stream.avail_in == 0) {
+      stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+      stream.avail_in = std::min(bytes.size(), block_size);
+      bytes.remove_prefix(stream.avail_in);
+    }
+    stream.next_out = reinterpret_cast<Bytef*>(block.data());
+    stream.avail_out = block.size();
+    status = deflate(&stream, bytes.empty() ? Z_FINISH : Z_NO_FLUSH);
+    packed.append(block.data(), block.size() - stream.avail_out);
+  }
+  deflateEnd(&stream);
+  return packed;
+}
+
+}  // namespace
+
+void Input::Closer::operator()(gzFile_s* file) const { gzclose(file); }
+
+Input::Input(std::string_view text, std::string_view origin)
+    : origin_(origin), unread_(text), loaded_(text.size()) {}
+
+Input::Input(const fs::path& path) : origin_(path.string()), block_(block_size, '\0') {
+  file_.reset(gzopen(path.c_str(), "rbe"));
+  if (!file_) throw InputError(fmt::format("cannot read {}: {}", origin_, std::strerror(errno)));
+}
+
+bool Input::gzipped() const { return file_ && gzdirect(file_.get()) == 0; }
+
+void Input::load() {
+  if (!file_) return;
+  const int count = gzread(file_.get(), block_.data(), block_.size());
+  if (count > 0) {
+    unread_ = {block_.data(), static_cast<std::size_t>(count)};
+    loaded_ += unread_.size();
+    return;
+  }
+  const int cause = errno;
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_OK) return;
+  if (status == Z_ERRNO) {
+    throw InputError(fmt::format("cannot read {}: {}", origin_, std::strerror(cause)));
+  }
+  throw InputError(fmt::format("{} is {}; copy or record it again", origin_,
+                               status == Z_BUF_ERROR ? "cut off: its gzip data ends early"
+                                                     : "damaged: its gzip data does not unpack"));
+}
+
+void write_file_by_suffix(const fs::path& path, std::string_view bytes) {
+  if (path.extension() == ".gz") {
+    write_file(path, gzip(bytes));
+  } else {
+    write_file(path, bytes);
+  }
+}
+
+}  // namespace overlab

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/files.h"
+
+struct gzFile_s;
+
+namespace overlab {
+
+/// Bytes that are read once, a block at a time: from memory, or from a plain or gzipped file.
+class Input {
+ public:
+  /// `text` must outlive the Input. `origin` names it in messages.
+  Input(std::string_view text, std::string_view origin);
+  /// Throws InputError when the file cannot be read.
+  explicit Input(const fs::path& path);
+
+  const std::string& origin() const { return origin_; }
+  bool gzipped() const;
+  /// How many bytes were taken.
+  std::size_t position() const { return loaded_ - unread_.size(); }
+
+  /// The bytes that come next; empty only at the end. Throws InputError for a damaged gzip file.
+  std::string_view peek() {
+    if (unread_.empty()) load();
+    return unread_;
+  }
+  /// Takes bytes that `peek` showed.
+  void take(std::size_t count) { unread_.remove_prefix(count); }
+
+ private:
+  struct Closer {
+    void operator()(gzFile_s* file) const;
+  };
+
+  void load();
+
+  std::string origin_;
+  std::unique_ptr<gzFile_s, Closer> file_;
+  std::string block_;
+  std::string_view unread_;
+  std::size_t loaded_ = 0;
+};
+
+/// Writes as `write_file` does, and gzips when the name ends in .gz.
+void write_file_by_suffix(const fs::path& path, std::string_view bytes);
+
+}  // namespace overlab

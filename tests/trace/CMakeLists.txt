@@ -1,0 +1,1 @@
+overlab_tests(trace USES overlab::trace)
