@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "base/layout.h"
+#include "compile/sources.h"
+#include "compile/toolkit.h"
+#include "trace/lab_run.h"
+
+namespace overlab::compile {
+
+struct Options {
+  /// The GPU at hand, as 90 for compute capability 9.0. With 0 it is nvcc's default.
+  int architecture = 0;
+  /// Compile in the sandbox, which shows nvcc the system, the toolkit and the sources only.
+  bool sandboxed = false;
+  std::chrono::seconds timeout{120};
+  fs::path cache = layout::cache_dir();
+};
+
+struct Compiled {
+  fs::path object;  ///< in the cache; empty when there is a failure
+  /// `compile`, with nvcc's text and the first error's line; or `machine`, which is never cached.
+  std::optional<Failure> failure;
+  std::string warnings;  ///< nvcc's text when it succeeded
+  bool cached = false;
+};
+
+/// Makes the shared object that either runner loads. Its CUDA and lab symbols are undefined, and
+/// so are __wrap_memcpy, _memmove, _memset, _sleep, _usleep, _nanosleep and _clock_nanosleep.
+/// Safe to call from many threads and processes at once.
+Compiled compile_solution(const Toolkit& toolkit, const Sources& sources, const Options& options);
+
+/// The shared object of a lab's driver: the prebuilt one if `driver` is a stock driver, else a
+/// cached build that finds headers beside it, in `lab_dir` and in share/overlab/include.
+/// Throws InputError with nvcc's text if it does not compile, and MachineError.
+fs::path compile_driver(const Toolkit& toolkit, const fs::path& driver, const fs::path& lab_dir,
+                        const Options& options);
+
+}  // namespace overlab::compile

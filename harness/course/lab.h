@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "course/answers.h"
+#include "course/rubric.h"
+
+namespace overlab {
+
+/// A lab as a course lists it, before any of its files is read.
+struct LabName {
+  int number = 0;
+  std::string name;    ///< "pinned-memory"
+  std::string folder;  ///< "02-pinned-memory"
+};
+
+/// Fingerprints of a lab's files. While `runs` stays the same, a kept trace can be scored again.
+struct LabVersion {
+  std::string runs;     ///< the lab's headers and its driver
+  std::string scoring;  ///< the rubric and the answer key
+
+  bool operator==(const LabVersion&) const = default;
+};
+
+struct Lab : LabName {
+  fs::path dir;        ///< README.md, solution.cu, lab.h
+  fs::path reference;  ///< solution.cu, right/, wrong/; a handout has no such folder
+  fs::path driver;     ///< the driver's source: the course's own, else the stock course's
+  Rubric rubric;
+  std::optional<AnswerKey> key;
+  LabVersion version;
+
+  fs::path starter() const { return dir / "solution.cu"; }
+};
+
+}  // namespace overlab

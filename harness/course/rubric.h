@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/finding.h"
+#include "analysis/thresholds.h"
+
+namespace overlab {
+
+/// A limit on a fact. Breaking it makes an error finding.
+struct Bound {
+  std::string fact;
+  std::optional<double> at_least;
+  std::optional<double> at_most;
+  Code code = Code::wrong_technique;
+  std::string message;  ///< "{value}" stands for the fact's value
+  std::string help;
+};
+
+/// One row of a rubric: all its points or none.
+struct Criterion {
+  std::string id;
+  std::string title;
+  double points = 0;
+  std::vector<std::string> needs;  ///< earlier criteria; this one is skipped unless they are met
+  std::vector<Code> without;       ///< an error with one of these codes loses it
+  std::vector<Bound> require;
+};
+
+struct Hint {
+  std::string text;
+  std::vector<Code> when;  ///< given only after one of these findings; empty: to everyone
+};
+
+struct Question {
+  std::string id;
+  std::string text;
+  double points = 0;
+  std::vector<std::string> choices;  ///< answered by letter; empty when the answer is a number
+  std::string unit;
+};
+
+/// Something that a person scores.
+struct ManualItem {
+  std::string id;
+  std::string title;
+  double points = 0;
+  std::string file;  ///< what the student hands in for it, beside the solution; may be empty
+};
+
+struct Rubric {
+  std::string title;
+  std::string driver;  ///< labs/drivers/<driver>.cu
+  double points = 0;   ///< criteria, questions and manual items together
+  Thresholds thresholds;
+  std::vector<Criterion> criteria;
+  std::vector<Hint> hints;
+  std::vector<Question> questions;
+  std::vector<ManualItem> manual;
+
+  /// What to ask `analyze` for.
+  std::vector<std::string> facts() const;
+};
+
+/// Throws InputError, naming `origin`, the line and the key.
+Rubric parse_rubric(std::string_view text, const std::string& origin);
+
+}  // namespace overlab

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "score/result.h"
+
+namespace overlab {
+
+inline constexpr int result_format = 1;
+
+/// What `check --json` prints, with no final newline. It holds the whole Result.
+std::string encode_result(const Result& result,
+                          json::Writer::Style style = json::Writer::Style::indented);
+
+/// Throws InputError if the value is not a result.
+Result decode_result(const json::Value& value);
+
+/// The values of "findings" and "metrics", which `trace` and `analyze` print too.
+void write_findings(json::Writer& out, const std::vector<Finding>& findings);
+void write_metrics(json::Writer& out, const Metrics& metrics);
+
+}  // namespace overlab

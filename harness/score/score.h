@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/analysis.h"
+#include "course/lab.h"
+#include "score/result.h"
+#include "trace/trace.h"
+
+namespace overlab {
+
+/// Pure. `analysis` is `analyze(trace, lab.rubric.thresholds, lab.rubric.facts())`.
+/// With no `answers` the questions are deferred; final grading passes empty ones instead.
+Result score(const Lab& lab, const Trace& trace, const Analysis& analysis,
+             const std::optional<Answers>& answers = std::nullopt);
+
+/// Gives a manual item its points, and updates the totals and the status. Throws InputError if
+/// there is no such item or the points are out of its range.
+void award(Result& result, std::string_view item, double points, std::string note = "");
+
+}  // namespace overlab

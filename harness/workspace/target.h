@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "course/course.h"
+#include "score/result.h"
+
+// What a student's command is about, and the loop around `check`.
+namespace overlab::workspace {
+
+/// As typed; any of them may be empty.
+struct Request {
+  std::string path;
+  std::string lab;
+  std::string course;
+};
+
+struct Target {
+  Course course;
+  Lab lab;
+  fs::path solution;   ///< exists; spelled as the student would, so messages can show it
+  fs::path workspace;  ///< the workspace in which it is the lab's solution, or empty
+  std::string state;   ///< a fingerprint of the student's files when it was located
+};
+
+/// Settles the course, the lab and the file. Throws InputError, saying what to type.
+Target locate(const Request& request);
+
+/// Keeps the result for `list` and `hint`. It never throws: a read-only folder still gets a check.
+void remember(const Target& target, const Result& result);
+
+/// What to do now, as lines that end in a newline, to print below the report. May be empty.
+std::string next_step(const Target& target, const Result& result);
+
+/// Calls `check` now and after every save, until Ctrl-C ends the process. `check` prints its own
+/// report and calls `remember`. At the top of a workspace it follows the student from lab to lab.
+[[noreturn]] void watch(const Request& request, const std::function<void(const Target&)>& check);
+
+}  // namespace overlab::workspace
