@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "trace/site.h"
+
+namespace overlab::record {
+
+/// Fills `addresses` from the calling thread's stack, innermost first, and returns the part used.
+/// Each lies inside a call instruction, or at the instruction that a signal interrupted. After a
+/// first use, it is safe in a signal handler.
+std::span<std::uintptr_t> read_stack(std::span<std::uintptr_t> addresses);
+
+/// Each address as a module and an offset, which another process can resolve.
+Site site_of(std::span<const std::uintptr_t> addresses);
+
+}  // namespace overlab::record
