@@ -1,0 +1,7 @@
+overlab_module(sandbox USES overlab::base ${CMAKE_DL_LIBS})
+
+# Links nothing of ours, so that it starts in a millisecond and needs little inside a sandbox.
+add_executable(overlab-keeper keeper/main.cpp keeper/usage.cpp)
+target_include_directories(overlab-keeper PRIVATE ${PROJECT_SOURCE_DIR}/harness)
+set_target_properties(overlab-keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OVERLAB_LIB_DIR})
+add_dependencies(overlab_sandbox overlab-keeper)

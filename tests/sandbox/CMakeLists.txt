@@ -1,0 +1,1 @@
+overlab_tests(sandbox USES overlab::sandbox)
