@@ -12,6 +12,7 @@ enum class Cause : std::uint8_t {
   submit,         ///< nothing happens before its call
   stream,         ///< a stream runs in order
   graph,          ///< a graph's own dependencies
+  join,           ///< into a marker that stands for several nodes, or out of a graph's first
   event,          ///< a stream waits for an event
   barrier,        ///< the null stream and blocking streams wait for each other
   lazy_load,      ///< loading a kernel waits for the device

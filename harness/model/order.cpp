@@ -1,0 +1,311 @@
+// CUDA's ordering rules, each stated once.
+//
+// Every call adds an issue node to its thread. What it queues becomes nodes on a stream, and if
+// it waits, a resume node follows what it waited for. An edge is guaranteed when CUDA's
+// documentation promises it, and otherwise only observed.
+#include "model/order.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+namespace overlab::model {
+namespace {
+
+/// Up to here the driver stages a pageable upload without waiting for the stream.
+constexpr std::uint64_t staged_upload_bytes = 1 << 20;
+
+struct StreamState {
+  Id tail = none;
+  Id barrier_seen = none;  ///< the null stream's node that it last waited for
+  bool ahead_of_barrier = false;
+  bool ahead_of_join = false;
+};
+
+/// One process's use of one device.
+struct Context {
+  Id barrier = none;                 ///< the null stream's last node
+  std::vector<Id> ahead_of_barrier;  ///< blocking streams that have had work since
+  Id join = none;                    ///< stands for all that came before the last device-wide wait
+  std::vector<Id> ahead_of_join;
+};
+
+struct ThreadState {
+  Id last = none;
+  std::vector<Id> unanswered;  ///< sites whose query found work running, since the last submission
+};
+
+bool is_blocking(StreamKind kind) {
+  return kind == StreamKind::blocking || kind == StreamKind::per_thread;
+}
+
+}  // namespace
+
+class OrderBuilder::Rules {
+ public:
+  explicit Rules(const Trace& trace) : trace_(trace) {}
+
+  Added add(Id id) {
+    id_ = id;
+    const Call& call = trace_.calls[id];
+    streams_.resize(trace_.streams.size());
+    ThreadState& thread = threads_[call.thread];
+
+    follow(thread.last, Cause::program);
+    issue_ = thread.last = make(NodeKind::issue);
+    if (call.outcome == Outcome::not_ready && !is_polling(thread, call)) {
+      thread.unanswered.push_back(call.site);
+    }
+    if (call.outcome == Outcome::ok && !call.captured) apply(call, thread);
+    if (!awaited_.empty()) {
+      follow(issue_, Cause::program);
+      graph.edges.insert(graph.edges.end(), awaited_.begin(), awaited_.end());
+      awaited_.clear();
+      thread.last = make(NodeKind::resume);
+    }
+    return {issue_, static_cast<Id>(graph.nodes.size())};
+  }
+
+  std::vector<Id> tails(Id stream) const {
+    std::vector<Id> nodes;
+    if (stream == none) return nodes;
+    if (stream < streams_.size() && streams_[stream].tail != none) {
+      nodes.push_back(streams_[stream].tail);
+    }
+    // The null stream is idle only when the blocking streams are.
+    const Stream& info = trace_.streams[stream];
+    const auto context = contexts_.find({info.process, info.device});
+    if (info.kind == StreamKind::legacy && context != contexts_.end()) {
+      for (const Id other : context->second.ahead_of_barrier) nodes.push_back(streams_[other].tail);
+    }
+    return nodes;
+  }
+
+  Id record_of(Id event) const {
+    const auto found = records_.find(event);
+    return found == records_.end() ? none : found->second;
+  }
+
+  OrderGraph graph;
+
+ private:
+  void apply(const Call& call, ThreadState& thread) {
+    const Cause asking = is_polling(thread, call) ? Cause::wait : Cause::query;
+    switch (call.kind) {
+      case CallKind::submit:
+      case CallKind::blocking_copy:
+        for (Id i = 0; i < call.operation_count; ++i) submit(call, call.first_operation + i);
+        thread.unanswered.clear();
+        break;
+      case CallKind::graph_launch:
+        launch_graph(call);
+        thread.unanswered.clear();
+        break;
+      case CallKind::host_work:
+        for (Id i = 0; i < call.operation_count; ++i) {
+          follow(issue_, Cause::submit);
+          await(make(NodeKind::operation, call.first_operation + i), Cause::host_work);
+        }
+        break;
+      case CallKind::event_record:
+        if (const Id node = enqueue(call.stream); call.event != none) records_[call.event] = node;
+        break;
+      case CallKind::stream_wait:
+        // The wait binds to the record that is the latest now, and to nothing if there is none.
+        follow(record_of(call.event), Cause::event);
+        enqueue(call.stream);
+        break;
+      case CallKind::device_sync:
+        await(join_device(call), Cause::wait);
+        break;
+      case CallKind::stream_sync:
+      case CallKind::stream_query:
+        for (const Id tail : tails(call.stream)) {
+          await(tail, call.kind == CallKind::stream_sync ? Cause::wait : asking);
+        }
+        break;
+      case CallKind::event_sync:
+      case CallKind::event_query:
+        await(record_of(call.event), call.kind == CallKind::event_sync ? Cause::wait : asking);
+        break;
+      case CallKind::release:
+        // Freeing null does nothing, and freeing pool memory is documented not to wait.
+        if ((call.size > 0 || !trace_.has_addresses) && pool_memory_.erase(call.address) == 0) {
+          await(join_device(call), Cause::implicit_wait, false);
+        }
+        break;
+      case CallKind::allocate_async:
+        if (trace_.has_addresses) pool_memory_.insert(call.address);
+        enqueue(call.stream);
+        break;
+      case CallKind::release_async:
+        pool_memory_.erase(call.address);
+        enqueue(call.stream);
+        break;
+      default:
+        break;
+    }
+  }
+
+  void submit(const Call& call, Id id) {
+    const Operation& operation = trace_.operations[id];
+    const Id stream = operation.stream != none ? operation.stream : call.stream;
+    const bool blocking = call.kind == CallKind::blocking_copy;
+    const bool pageable = operation.host_memory == Memory::pageable;
+    const bool upload = operation.kind == OperationKind::upload;
+
+    // A blocking upload of pageable memory drains its stream first, but may return as soon as the
+    // bytes are staged.
+    if (blocking && upload && pageable) await(enqueue(stream), Cause::implicit_wait);
+    if (call.lazy_load) follow(join_device(call), Cause::lazy_load, false);
+    const Id node = enqueue(stream, id);
+
+    if (operation.kind == OperationKind::host_copy) {
+      await(node, Cause::implicit_wait);
+    } else if (operation.kind == OperationKind::memset) {
+      const bool async = trace_.name(call.name).find("Async") != std::string_view::npos;
+      if (!async && operation.host_memory == Memory::pinned) await(node, Cause::implicit_wait);
+    } else if (is_transfer(operation.kind) && blocking) {
+      await(node, Cause::implicit_wait, !(upload && pageable));
+    } else if (is_transfer(operation.kind) && pageable) {
+      if (!upload || operation.amount > staged_upload_bytes) {
+        await(node, Cause::pageable_wait, false);
+      }
+    }
+  }
+
+  /// A graph is one step of its stream, and follows its own previous launch.
+  void launch_graph(const Call& call) {
+    Id stream = call.stream;
+    if (stream == none && call.operation_count > 0) {
+      stream = trace_.operations[call.first_operation].stream;
+    }
+    if (const auto last = launches_.find(call.event); last != launches_.end()) {
+      follow(last->second, Cause::stream);
+    }
+    const Id begin = enqueue(stream);
+    std::vector<bool> followed(call.operation_count);
+    for (Id i = 0; i < call.operation_count; ++i) {
+      const Operation& operation = trace_.operations[call.first_operation + i];
+      if (operation.after.empty()) follow(begin, Cause::join);
+      for (const Id earlier : operation.after) {
+        follow(begin + 1 + (earlier - call.first_operation), Cause::graph);
+        followed[earlier - call.first_operation] = true;
+      }
+      make(NodeKind::operation, call.first_operation + i);
+    }
+    follow(begin, Cause::join);
+    for (Id i = 0; i < call.operation_count; ++i) {
+      if (!followed[i]) follow(begin + 1 + i, Cause::join);
+    }
+    const Id end = make(NodeKind::marker);
+    if (stream != none) advance(stream, end);
+    if (call.event != none) launches_[call.event] = end;
+  }
+
+  /// Adds an operation, or a marker, to the end of a stream.
+  Id enqueue(Id stream, Id operation = none) {
+    follow(issue_, Cause::submit);
+    if (stream != none) follow_stream(stream);
+    const Id node = make(operation == none ? NodeKind::marker : NodeKind::operation, operation);
+    if (stream != none) advance(stream, node);
+    return node;
+  }
+
+  void follow_stream(Id stream) {
+    const Stream& info = trace_.streams[stream];
+    StreamState& state = streams_[stream];
+    Context& context = contexts_[{info.process, info.device}];
+    follow(state.tail, Cause::stream);
+    if (info.kind == StreamKind::legacy) {
+      for (const Id other : std::exchange(context.ahead_of_barrier, {})) {
+        follow(streams_[other].tail, Cause::barrier);
+        streams_[other].ahead_of_barrier = false;
+      }
+    } else if (is_blocking(info.kind) && state.barrier_seen != context.barrier) {
+      // Both sides of a barrier belong to the call on the null stream.
+      graph.edges.push_back({context.barrier, graph.nodes[context.barrier].call, Cause::barrier});
+      state.barrier_seen = context.barrier;
+    }
+  }
+
+  void advance(Id stream, Id node) {
+    const Stream& info = trace_.streams[stream];
+    StreamState& state = streams_[stream];
+    Context& context = contexts_[{info.process, info.device}];
+    state.tail = node;
+    if (info.kind == StreamKind::legacy) context.barrier = node;
+    if (is_blocking(info.kind) && !std::exchange(state.ahead_of_barrier, true)) {
+      context.ahead_of_barrier.push_back(stream);
+    }
+    if (!std::exchange(state.ahead_of_join, true)) context.ahead_of_join.push_back(stream);
+  }
+
+  /// A marker that follows all work on the call's device. Each builds on the last, so that many
+  /// waits over many streams do not multiply.
+  Id join_device(const Call& call) {
+    Context& context = contexts_[{call.process, call.device}];
+    if (context.ahead_of_join.empty()) return context.join;
+    follow(context.join, Cause::join);
+    for (const Id stream : std::exchange(context.ahead_of_join, {})) {
+      follow(streams_[stream].tail, Cause::join);
+      streams_[stream].ahead_of_join = false;
+    }
+    return context.join = make(NodeKind::marker);
+  }
+
+  static bool is_polling(const ThreadState& thread, const Call& call) {
+    return std::ranges::find(thread.unanswered, call.site) != thread.unanswered.end();
+  }
+
+  /// An edge into the next node that is made.
+  void follow(Id from, Cause cause, bool guaranteed = true) {
+    if (from != none) graph.edges.push_back({from, id_, cause, guaranteed});
+  }
+
+  /// An edge into this call's return.
+  void await(Id from, Cause cause, bool guaranteed = true) {
+    if (from != none) awaited_.push_back({from, id_, cause, guaranteed});
+  }
+
+  Id make(NodeKind kind, Id operation = none) {
+    const Id first =
+        graph.nodes.empty() ? 0 : graph.nodes.back().first_edge + graph.nodes.back().edge_count;
+    graph.nodes.push_back(
+        {kind, id_, operation, first, static_cast<Id>(graph.edges.size()) - first});
+    return graph.nodes.size() - 1;
+  }
+
+  const Trace& trace_;
+  std::vector<StreamState> streams_;
+  std::map<std::pair<Id, Id>, Context> contexts_;
+  std::unordered_map<Id, ThreadState> threads_;
+  std::unordered_map<Id, Id> records_;   ///< event -> marker
+  std::unordered_map<Id, Id> launches_;  ///< executable graph -> the end of its last launch
+  std::unordered_set<std::uint64_t> pool_memory_;
+
+  Id id_ = none;
+  Id issue_ = none;
+  std::vector<Edge> awaited_;
+};
+
+OrderBuilder::OrderBuilder(const Trace& trace) : rules_(std::make_unique<Rules>(trace)) {}
+OrderBuilder::OrderBuilder(OrderBuilder&&) noexcept = default;
+OrderBuilder& OrderBuilder::operator=(OrderBuilder&&) noexcept = default;
+OrderBuilder::~OrderBuilder() = default;
+
+Added OrderBuilder::add(Id call) { return rules_->add(call); }
+std::vector<Id> OrderBuilder::stream_tails(Id stream) const { return rules_->tails(stream); }
+Id OrderBuilder::latest_record(Id event) const { return rules_->record_of(event); }
+const OrderGraph& OrderBuilder::graph() const { return rules_->graph; }
+OrderGraph OrderBuilder::take() && { return std::move(rules_->graph); }
+
+OrderGraph build_order(const Trace& trace, Id first_call, Id end_call) {
+  OrderBuilder builder(trace);
+  for (Id call = first_call; call < end_call; ++call) builder.add(call);
+  return std::move(builder).take();
+}
+
+}  // namespace overlab::model
