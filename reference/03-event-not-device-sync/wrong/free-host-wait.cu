@@ -1,0 +1,21 @@
+// The uploads keep the bus busy while the host waits, so the wait costs nothing here. It is still
+// the host that orders the kernels.
+#include "../../common/score.h"
+
+void setup(Job& job) { allocate(job); }
+
+void run(const Job& job) {
+  upload_weights(job, weights_stream);
+  prepare_weights(job, weights_stream);
+  cudaEventRecord(ready, weights_stream);
+  const std::vector<Chunk> chunks = cut(job, job.chunks);
+  for (const Chunk& c : chunks) upload(c, c.stream);
+  cudaEventSynchronize(ready);  // expect: wrong-technique
+  for (const Chunk& c : chunks) {
+    launch(c, c.stream);
+    download(c, c.stream);
+  }
+  cudaDeviceSynchronize();
+}
+
+void teardown(Job& job) { release(job); }
