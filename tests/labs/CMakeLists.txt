@@ -1,0 +1,14 @@
+# `overlab verify` for every lab, on each back end. One lab a test, so that they run side by side
+# and a failure names its lab.
+file(GLOB rubrics CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rubric/*.yaml)
+foreach(rubric IN LISTS rubrics)
+  get_filename_component(folder ${rubric} NAME_WE)
+  string(REGEX REPLACE "^[0-9]+-" "" lab ${folder})
+
+  add_test(NAME labs.sim.${lab} COMMAND overlab verify --backend sim ${lab})
+  add_test(NAME labs.gpu.${lab} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-gpu
+           $<TARGET_FILE:overlab> verify --backend gpu ${lab})
+  set_tests_properties(labs.sim.${lab} labs.gpu.${lab} PROPERTIES
+                       ENVIRONMENT "OVERLAB_CACHE=${PROJECT_BINARY_DIR}/test-cache" TIMEOUT 900)
+  set_tests_properties(labs.gpu.${lab} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu LABELS gpu)
+endforeach()
