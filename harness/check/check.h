@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "analysis/analysis.h"
+#include "base/layout.h"
+#include "course/lab.h"
+#include "model/device.h"
+#include "sandbox/isolation.h"
+#include "score/result.h"
+#include "trace/trace.h"
+
+// One submission, from source to Result. Any number of threads may call these at once.
+namespace overlab::check {
+
+/// `automatic` is the GPU if the machine has one, working or not, and otherwise the simulator.
+/// Whichever is asked for, a lab that needs more GPUs than there are is simulated.
+enum class Backend : std::uint8_t { automatic, gpu, sim };
+
+/// "auto", "gpu" or "sim". Throws InputError.
+Backend parse_backend(const std::string& name);
+
+struct Options {
+  Backend backend = Backend::automatic;
+  /// For all of the solution's phases together. Compiling, starting CUDA and waiting for the
+  /// GPU's lock do not count.
+  std::chrono::milliseconds timeout = std::chrono::seconds(20);
+  /// With one, the compile and the run are sandboxed. Only `hidden` need be set.
+  std::optional<sandbox::Isolation> isolation;
+  std::optional<std::uint64_t> seed;  ///< by default, a random one
+  std::string gpu;                    ///< the UUID of the GPU to use; by default, the first
+  model::DeviceModel simulated;       ///< the device that the simulator plays
+  fs::path cache = layout::cache_dir();
+};
+
+struct Submission {
+  fs::path solution;
+  /// When set, files are named relative to this folder, and nothing outside it is read.
+  fs::path root;
+  std::optional<Answers> answers;  ///< with none, the questions are deferred
+};
+
+struct Checked {
+  Trace trace;
+  Analysis analysis;
+  Result result;
+};
+
+/// Throws InputError if the solution cannot be read or the lab's driver is faulty. A fault of ours
+/// or of the machine gives an unjudged Result.
+Checked check(const Lab& lab, const Submission& submission, const Options& options);
+
+/// Only fills the compile cache, for a caller that does not want a runner, with its GPU context,
+/// to wait for nvcc. False when `check` will have nothing to run. Throws as `check` does.
+bool precompile(const Lab& lab, const Submission& submission, const Options& options);
+
+/// Judges a kept trace by the lab's present rubric. It needs no GPU and no compiler.
+Checked rescore(const Lab& lab, Trace trace, const std::optional<Answers>& answers);
+
+}  // namespace overlab::check
