@@ -7,6 +7,7 @@
 #include "base/layout.h"
 #include "compile/sources.h"
 #include "compile/toolkit.h"
+#include "sandbox/isolation.h"
 #include "trace/lab_run.h"
 
 namespace overlab::compile {
@@ -14,8 +15,8 @@ namespace overlab::compile {
 struct Options {
   /// The GPU at hand, as 90 for compute capability 9.0. With 0 it is nvcc's default.
   int architecture = 0;
-  /// Compile in the sandbox, which shows nvcc the system, the toolkit and the sources only.
-  bool sandboxed = false;
+  /// With one, nvcc sees the system, the toolkit and the sources only. Only `hidden` need be set.
+  std::optional<sandbox::Isolation> isolation;
   std::chrono::seconds timeout{120};
   fs::path cache = layout::cache_dir();
 };

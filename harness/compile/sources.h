@@ -27,6 +27,10 @@ struct Sources {
   /// Of the texts, and not of where they lie.
   std::string digest() const;
 
+  /// The folder, below a staging folder, in which the main file is compiled. It is deep enough
+  /// for every `../` in an include.
+  fs::path staged_dir() const;
+
   /// The student's file that a path in the compiled object's line info stands for, or null: the
   /// lab's headers and the system's are not the student's.
   const SourceFile* find(std::string_view compiled_path) const;
@@ -39,5 +43,8 @@ struct Sources {
 /// With one, they are shown relative to it and nothing outside it is read, through links or
 /// otherwise. Throws InputError if the solution cannot be read.
 Sources read_sources(const fs::path& solution, const fs::path& lab_dir, const fs::path& root = {});
+
+/// Adds the headers that overlab ships for drivers to what is supplied.
+void supply_lab_api(Sources& sources);
 
 }  // namespace overlab::compile

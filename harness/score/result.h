@@ -13,7 +13,7 @@ namespace overlab {
 
 enum class Status : std::uint8_t { passed, failed, unjudged };
 
-enum class Outcome : std::uint8_t {
+enum class Verdict : std::uint8_t {
   met,
   missed,
   skipped,     ///< a criterion that it needs was missed; it earns nothing
@@ -23,13 +23,13 @@ enum class Outcome : std::uint8_t {
 };
 
 std::string_view to_string(Status status);
-std::string_view to_string(Outcome outcome);
+std::string_view to_string(Verdict outcome);
 
 /// How one criterion, question or manual item went.
 struct Mark {
   std::string id;
   std::string title;  ///< a question's text
-  Outcome outcome = Outcome::missed;
+  Verdict outcome = Verdict::missed;
   double score = 0;
   double max_score = 0;
   std::string note;    ///< the codes that lost it, what it waits for, or an answer's reasoning

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compile/sources.h"
+
+// Reads what nvcc and its host compiler print.
+namespace overlab::compile {
+
+struct Diagnosis {
+  std::string text;     ///< all of it, with the student's own file names, cut to a page or two
+  std::string message;  ///< of the first error
+  Frame place;          ///< the student's line behind that error; line 0 if none is named
+  /// The line that speaks of a full disk, a lack of memory or a killed compiler; else empty.
+  std::string machine_trouble;
+};
+
+Diagnosis diagnose(std::string_view output, const Sources& sources);
+
+}  // namespace overlab::compile

@@ -1,0 +1,118 @@
+#include "compile/scan.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/files.h"
+#include "base/text.h"
+
+namespace overlab::compile {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+
+/// Joins continued lines and blanks comments. A literal ends with its line at the latest, so an
+/// apostrophe in a number or an #error cannot hide the rest of the file.
+std::string without_comments(std::string_view source) {
+  std::string joined;
+  for (std::size_t i = 0; i < source.size(); ++i) {
+    source.substr(i, 2) == "\\\n" ? void(++i) : joined.push_back(source[i]);
+  }
+  const std::string_view text = joined;
+  std::string code;
+  char quote = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (quote == 0 && text.substr(i, 2) == "//") {
+      i = std::min(text.find('\n', i), text.size()) - 1;
+    } else if (quote == 0 && text.substr(i, 2) == "/*" && text.find("*/", i + 2) != npos) {
+      i = text.find("*/", i + 2) + 1;
+      code += ' ';
+    } else if (quote != 0 && c == '\\') {
+      code += text.substr(i++, 2);
+    } else {
+      code += c;
+      if (c == quote || c == '\n') {
+        quote = 0;
+      } else if (quote == 0 && (c == '"' || c == '\'')) {
+        quote = c;
+      }
+    }
+  }
+  return code;
+}
+
+/// What follows `#word` on this line, if that is its directive.
+std::optional<std::string_view> directive(std::string_view line, std::string_view word) {
+  line = trim(line);
+  if (!line.starts_with('#')) return std::nullopt;
+  line = trim(line.substr(1));
+  return line.starts_with(word) ? std::optional(trim(line.substr(word.size()))) : std::nullopt;
+}
+
+std::optional<Include> named_in(std::string_view text) {
+  const bool quoted = text.starts_with('"');
+  const std::size_t end = text.find(quoted ? '"' : '>', 1);
+  if ((!quoted && !text.starts_with('<')) || end == npos || end == 1) return std::nullopt;
+  return Include{std::string(text.substr(1, end - 1)), quoted};
+}
+
+/// The standard library, POSIX and the runtime API launch nothing; Thrust and CUB do.
+bool is_host_header(std::string_view name) {
+  if (name.find('/') == npos) return !name.ends_with(".cuh");
+  return name.starts_with("sys/") || name.starts_with("bits/") || name.starts_with("nvtx3/");
+}
+
+/// Whether the `__global__` at `at` begins a plain declaration, as a lab's header has them.
+bool only_declares(std::string_view code, std::size_t at) {
+  const std::size_t end = code.find_first_of(";{#", at);
+  const std::size_t start = code.find_last_of(";{}", at) + 1;
+  const std::size_t line = code.rfind('\n', at) + 1;
+  return end != npos && code[end] == ';' && trim(code.substr(0, end)).ends_with(')') &&
+         code.substr(start, at - start).find("template") == npos &&
+         !trim(code.substr(line)).starts_with('#');
+}
+
+}  // namespace
+
+std::vector<Include> includes_of(std::string_view text) {
+  std::vector<Include> includes;
+  for (const std::string& line : split(without_comments(text), '\n')) {
+    std::optional<Include> include;
+    if (const auto included = directive(line, "include")) {
+      include = named_in(*included);
+    } else if (const auto defined = directive(line, "define");
+               defined && defined->find('"') != npos) {
+      include = named_in(defined->substr(defined->find('"')));
+      if (include && !is_header_name(include->name)) include.reset();
+    }
+    if (include) includes.push_back(*include);
+  }
+  return includes;
+}
+
+bool is_header_name(std::string_view name) {
+  return name.ends_with(".h") || name.ends_with(".hpp") || name.ends_with(".cuh");
+}
+
+bool may_have_device_code(std::string_view text, const std::vector<std::string>& own_headers) {
+  const std::string code = without_comments(text);
+  // Pasting can spell any word, and a raw string can hide one from this scan.
+  for (const char* word : {"__device__", "__constant__", "__managed__", "__shared__", "((global",
+                           "((device", "__##", "R\"("}) {
+    if (code.find(word) != npos) return true;
+  }
+  for (std::size_t at = 0; (at = code.find("__global__", at)) != npos; ++at) {
+    if (!only_declares(code, at)) return true;
+  }
+  return std::ranges::any_of(split(code, '\n'), [&](const std::string& line) {
+    const std::optional<std::string_view> included = directive(line, "include");
+    if (!included) return false;
+    const std::optional<Include> include = named_in(*included);
+    return !include ||
+           !(is_host_header(include->name) ||
+             std::ranges::count(own_headers, fs::path(include->name).filename().string()) > 0);
+  });
+}
+
+}  // namespace overlab::compile

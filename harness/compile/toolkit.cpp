@@ -1,0 +1,106 @@
+#include "compile/toolkit.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace overlab::compile {
+namespace {
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+/// Sorted; none if the folder is not there.
+std::vector<fs::path> entries_of(const fs::path& dir) {
+  std::error_code none_there;
+  std::vector<fs::path> entries;
+  for (const auto& entry : fs::directory_iterator(dir, none_there)) entries.push_back(entry);
+  std::ranges::sort(entries);
+  return entries;
+}
+
+std::vector<fs::path> candidates() {
+  if (const std::string chosen = environment("OVERLAB_NVCC"); !chosen.empty()) return {chosen};
+  std::vector<fs::path> paths;
+  for (const std::string& dir : split(environment("PATH"), ':')) {
+    if (!dir.empty()) paths.push_back(fs::path(dir) / "nvcc");
+  }
+  for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
+    if (const fs::path root = environment(name); !root.empty()) paths.push_back(root / "bin/nvcc");
+  }
+  paths.insert(paths.end(), {OVERLAB_BUILD_NVCC, "/usr/local/cuda/bin/nvcc"});
+  return paths;
+}
+
+int read_version(const fs::path& include_dir) {
+  const std::string header = read_file(include_dir / "cuda_runtime_api.h");
+  constexpr std::string_view definition = "#define CUDART_VERSION";
+  const std::size_t at = header.find(definition);
+  return at == std::string::npos ? 0 : std::atoi(header.c_str() + at + definition.size());
+}
+
+/// A conda environment's nvcc is meant for the environment's own compiler, and is told so only
+/// when the environment is activated.
+fs::path conda_compiler(const fs::path& root) {
+  const bool told = !environment("NVCC_CCBIN").empty() ||
+                    environment("NVCC_PREPEND_FLAGS").find("ccbin") != std::string::npos;
+  if (told || !fs::exists(root / "conda-meta")) return {};
+  for (const fs::path& program : entries_of(root / "bin")) {
+    if (program.string().ends_with("-conda-linux-gnu-g++")) return program;
+  }
+  return {};
+}
+
+Toolkit describe(const fs::path& nvcc) {
+  Toolkit toolkit{.nvcc = nvcc, .root = nvcc.parent_path().parent_path()};
+  std::vector<fs::path> bases = entries_of(toolkit.root / "targets");
+  bases.insert(bases.end(), {toolkit.root, toolkit.root / "extras/CUPTI"});
+  for (const fs::path& base : bases) {
+    if (toolkit.include_dir.empty() && fs::exists(base / "include/cuda_runtime_api.h")) {
+      toolkit.include_dir = base / "include";
+      toolkit.version = read_version(toolkit.include_dir);
+    }
+    for (const char* name : {"lib64", "lib"}) {
+      std::error_code missing;
+      const fs::path dir = fs::canonical(base / name, missing);
+      // The loader searches /usr's own folders already.
+      if (!missing && base != "/usr" && std::ranges::count(toolkit.library_dirs, dir) == 0) {
+        toolkit.library_dirs.push_back(dir);
+      }
+    }
+  }
+  toolkit.host_compiler = conda_compiler(toolkit.root);
+  return toolkit;
+}
+
+}  // namespace
+
+std::optional<Toolkit> find_toolkit() {
+  for (const fs::path& candidate : candidates()) {
+    std::error_code missing;
+    const fs::path nvcc = fs::canonical(candidate, missing);
+    // ccache poses as nvcc through a link.
+    if (missing || nvcc.filename() == "ccache" || !fs::is_regular_file(nvcc)) continue;
+    if (::access(nvcc.c_str(), X_OK) == 0) return describe(nvcc);
+  }
+  return std::nullopt;
+}
+
+Toolkit require_toolkit() {
+  if (std::optional<Toolkit> toolkit = find_toolkit()) return *toolkit;
+  if (const std::string chosen = environment("OVERLAB_NVCC"); !chosen.empty()) {
+    throw MachineError(fmt::format("OVERLAB_NVCC is {}, which is not a program", chosen));
+  }
+  throw MachineError(
+      "there is no nvcc on PATH, in CUDA_HOME or in /usr/local/cuda; install the CUDA Toolkit 12 "
+      "or later (it needs no GPU), or set CUDA_HOME to where it is");
+}
+
+}  // namespace overlab::compile

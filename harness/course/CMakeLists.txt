@@ -1,0 +1,1 @@
+overlab_module(course USES overlab::analysis yaml-cpp::yaml-cpp)

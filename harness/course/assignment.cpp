@@ -1,0 +1,80 @@
+#include "course/assignment.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "course/yaml.h"
+
+namespace overlab {
+namespace {
+
+fs::path find_file(const Course& course, const std::string& name) {
+  std::error_code ignored;
+  for (const fs::path& file : {course.dir() / "assignments" / (name + ".yaml"), fs::path(name)}) {
+    if (fs::is_regular_file(file, ignored)) return file;
+  }
+  const std::vector<std::string> names = assignment_names(course);
+  if (names.empty()) {
+    throw InputError(fmt::format("there is no assignment '{}': {} has none", name,
+                                 (course.dir() / "assignments").string()));
+  }
+  throw InputError(fmt::format("there is no assignment '{}'; did you mean '{}'? The course has {}",
+                               name, nearest(name, names), join(names, ", ")));
+}
+
+Assignment::Part read_part(const Course& course, const yaml::Node& node) {
+  Assignment::Part part;
+  const yaml::Node lab = node.is_map() ? node.only({"lab", "weight"}).required("lab") : node;
+  const std::string word = lab.text();
+  try {
+    part.lab = course.name_of(word).name;
+  } catch (const InputError& error) {
+    lab.fail(fmt::format("is wrong: {}", error.what()));
+  }
+  if (node.is_map() && node["weight"]) {
+    part.weight = node["weight"].number();
+    if (part.weight <= 0) node["weight"].fail("must be above zero");
+  }
+  return part;
+}
+
+}  // namespace
+
+Assignment load_assignment(const Course& course, const std::string& name) {
+  Assignment assignment;
+  assignment.file = find_file(course, name);
+  const auto root = yaml::Node::parse(read_file(assignment.file), assignment.file.string());
+  root.only({"title", "column", "points", "labs"});
+
+  assignment.name = assignment.file.stem().string();
+  assignment.title = root["title"].text_or(assignment.name);
+  assignment.column = root["column"].text_or(assignment.title);
+  if (root["points"]) {
+    assignment.points = root["points"].number();
+    if (*assignment.points <= 0) root["points"].fail("must be above zero");
+  }
+  for (const yaml::Node& node : root.required("labs").items()) {
+    const Assignment::Part part = read_part(course, node);
+    if (std::ranges::count(assignment.labs, part.lab, &Assignment::Part::lab) > 0) {
+      node.fail(fmt::format("lists '{}' twice", part.lab));
+    }
+    assignment.labs.push_back(part);
+  }
+  if (assignment.labs.empty()) root["labs"].fail("must list at least one lab");
+  return assignment;
+}
+
+std::vector<std::string> assignment_names(const Course& course) {
+  std::vector<std::string> names;
+  std::error_code none_there;
+  for (const auto& entry : fs::directory_iterator(course.dir() / "assignments", none_there)) {
+    if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace overlab

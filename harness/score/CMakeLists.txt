@@ -1,0 +1,1 @@
+overlab_module(score USES overlab::course)

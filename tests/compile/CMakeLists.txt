@@ -1,0 +1,1 @@
+overlab_tests(compile USES overlab::compile)
