@@ -1,0 +1,26 @@
+// Each chunk still has a buffer of its own, allocated and released in its stream's order.
+#include <cstdint>
+
+#include "../../common/transform.h"
+
+void setup(Job& job) {
+  allocate(job, job.chunks);
+  // By default the pool gives its memory back at every sync, and each run would fetch it anew.
+  int device;
+  cudaMemPool_t pool;
+  std::uint64_t keep = UINT64_MAX;
+  cudaGetDevice(&device);
+  cudaDeviceGetDefaultMemPool(&pool, device);
+  cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);
+}
+
+void run(const Job& job) {
+  for (Chunk c : cut(job, job.chunks)) {
+    cudaMallocAsync(&c.in, c.bytes, c.stream);
+    submit(c);
+    cudaFreeAsync(c.in, c.stream);
+  }
+  cudaDeviceSynchronize();
+}
+
+void teardown(Job& job) { release(job); }
