@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "base/text.h"
 #include "compile/diagnosis.h"
@@ -36,15 +34,6 @@ Words solution_words() {
       {"-DNVTX_DISABLE", "-U_FORTIFY_SOURCE", "-Xcompiler=-ffunction-sections,-fdata-sections",
        "-Xlinker=--gc-sections,--wrap=memcpy,--wrap=memmove,--wrap=memset",
        "-Xlinker=--wrap=sleep,--wrap=usleep,--wrap=nanosleep,--wrap=clock_nanosleep"});
-}
-
-bool may_have_device_code(const Sources& sources) {
-  std::vector<SourceFile> all = sources.files;
-  all.insert(all.end(), sources.supplied.begin(), sources.supplied.end());
-  Words names;
-  for (const SourceFile& file : all) names.push_back(fs::path(file.staged).filename().string());
-  return std::ranges::any_of(
-      all, [&](const SourceFile& file) { return compile::may_have_device_code(file.text, names); });
 }
 
 fs::path cache_entry(const Toolkit& toolkit, const Options& options, Digest key,
@@ -122,7 +111,7 @@ Failure failure_of(const sandbox::Outcome& outcome, const Toolkit& toolkit, cons
 
 Compiled compile_or_throw(const Toolkit& toolkit, const Sources& sources, const Options& options) {
   const Words words = solution_words();
-  const bool host_only = !may_have_device_code(sources);
+  const bool host_only = !needs_device_pass(sources);
   Digest key;
   key.add(sources.digest()).add(host_only ? "host" : std::to_string(options.architecture));
   const fs::path object = cache_entry(toolkit, options, key, words);

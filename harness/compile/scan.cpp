@@ -1,6 +1,8 @@
 #include "compile/scan.h"
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <optional>
 
 #include "base/files.h"
@@ -73,6 +75,43 @@ bool only_declares(std::string_view code, std::size_t at) {
          !trim(code.substr(line)).starts_with('#');
 }
 
+/// The device's qualifiers and intrinsics nearly all begin with two underscores.
+bool is_device_word(std::string_view word) {
+  constexpr std::array on_the_host = {
+      "__FILE__",    "__LINE__",    "__func__",    "__FUNCTION__", "__PRETTY_FUNCTION__",
+      "__VA_ARGS__", "__cplusplus", "__restrict__"};
+  constexpr std::array beginnings = {"__",        "atomicA",  "atomicC", "atomicD", "atomicE",
+                                     "atomicI",   "atomicM",  "atomicO", "atomicS", "atomicX",
+                                     "threadIdx", "blockIdx", "clock64"};
+  return std::ranges::count(on_the_host, word) == 0 &&
+         std::ranges::any_of(beginnings,
+                             [&](const char* start) { return word.starts_with(start); });
+}
+
+bool uses_the_device(std::string_view code) {
+  const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  std::vector<std::string_view> kernels;
+  bool declaring = false;
+  for (std::size_t at = 0, end = 0; at < code.size(); at = end + 1) {
+    for (end = at; end < code.size() && is_letter(code[end]);) ++end;
+    if (end == at) continue;
+    const std::string_view word = code.substr(at, end - at);
+    const std::string_view next = trim(code.substr(end));
+    if (word == "__global__") {
+      if (!only_declares(code, at)) return true;
+      declaring = true;
+    } else if (is_device_word(word)) {
+      return true;
+    } else if (declaring && next.starts_with('(')) {
+      kernels.push_back(word);
+      declaring = false;
+    } else if (std::ranges::count(kernels, word) > 0 && !next.starts_with("<<<")) {
+      return true;  // only that pass says that a launch lacks its <<<>>>
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Include> includes_of(std::string_view text) {
@@ -95,23 +134,24 @@ bool is_header_name(std::string_view name) {
   return name.ends_with(".h") || name.ends_with(".hpp") || name.ends_with(".cuh");
 }
 
-bool may_have_device_code(std::string_view text, const std::vector<std::string>& own_headers) {
-  const std::string code = without_comments(text);
+bool needs_device_pass(const Sources& sources) {
+  std::string code;
+  std::vector<std::string> own_headers;
+  for (const auto* list : {&sources.supplied, &sources.files}) {
+    for (const SourceFile& file : *list) {
+      code += without_comments(file.text) + '\n';
+      own_headers.push_back(fs::path(file.staged).filename().string());
+    }
+  }
   // Pasting can spell any word, and a raw string can hide one from this scan.
-  for (const char* word : {"__device__", "__constant__", "__managed__", "__shared__", "((global",
-                           "((device", "__##", "R\"("}) {
-    if (code.find(word) != npos) return true;
-  }
-  for (std::size_t at = 0; (at = code.find("__global__", at)) != npos; ++at) {
-    if (!only_declares(code, at)) return true;
-  }
+  if (code.find("##") != npos || code.find("R\"(") != npos || uses_the_device(code)) return true;
   return std::ranges::any_of(split(code, '\n'), [&](const std::string& line) {
     const std::optional<std::string_view> included = directive(line, "include");
     if (!included) return false;
     const std::optional<Include> include = named_in(*included);
-    return !include ||
-           !(is_host_header(include->name) ||
-             std::ranges::count(own_headers, fs::path(include->name).filename().string()) > 0);
+    if (!include) return true;
+    const std::string file = fs::path(include->name).filename().string();
+    return !is_host_header(include->name) && std::ranges::count(own_headers, file) == 0;
   });
 }
 

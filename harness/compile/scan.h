@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compile/sources.h"
+
 // What can be told of a source without compiling it. Both answers err on the side of "more":
 // lines that a false #if would hide are counted.
 namespace overlab::compile {
@@ -19,8 +21,9 @@ std::vector<Include> includes_of(std::string_view text);
 /// Whether the name ends as a header's does.
 bool is_header_name(std::string_view name);
 
-/// False only if the text defines no kernel, device function or device variable, and includes no
-/// library that might. `own_headers` are the file names of includes that are scanned in turn.
-bool may_have_device_code(std::string_view text, const std::vector<std::string>& own_headers);
+/// False only if nvcc's pass for the device would neither make code nor find an error: the files
+/// define nothing for the device, include no library that might, call none of the device's own
+/// functions, and name a kernel only to launch it.
+bool needs_device_pass(const Sources& sources);
 
 }  // namespace overlab::compile

@@ -60,7 +60,7 @@ TEST_F(Compile, OneEntryServesEqualTextUnderAnyName) {
   const std::string text =
       "#include <cstring>\r\n#include \"lab.h\"\r\n// \xD6\xD0\xCE\xC4\x95\x5C\r\n"
       "#include \"../common/twice.h\"\r\n"
-      "void run(Job j, char* p) { int unused; memcpy(p, p + 9, twice(j)); k<<<1, 1>>>(1); }\r\n";
+      "void run(Job j, char* p) { 1 == 1; memcpy(p, p + 9, twice(j)); k<<<1, 1>>>(1); }\r\n";
   const Sources first = read("a/Solution (1).CU.txt", text);
   auto racer =
       std::async(std::launch::async, [&] { return compile_solution(toolkit, first, options); });
@@ -171,19 +171,24 @@ TEST_F(Compile, FollowsAnErrorInATemplateToTheStudentsLine) {
       "");
 }
 
-TEST(Scan, TellsDeviceCodeFromItsDeclaration) {
+TEST(Scan, SkipsTheDevicesPassOnlyWhereItHasNothingToSay) {
+  const auto needs = [](const char* text) {
+    return needs_device_pass({.files = {{.text = text}, {.staged = "../own.cuh"}},
+                              .supplied = {{.text = "__global__ void lab(int);"}}});
+  };
   for (const char* host :
        {"__global__ void k(int);\nvoid f() { k<<<1, 1>>>(0); }", "// __device__ int x;",
         "/* __global__ void k() {} */", "#include <vector>\n#include \"../own.cuh\""}) {
-    EXPECT_FALSE(may_have_device_code(host, {"own.cuh"})) << host;
+    EXPECT_FALSE(needs(host)) << host;
   }
   for (const char* device :
        {"__global__ void k() {}", "__global__ void k()\n// ;\n{}", "__constant__ int x;",
         "#define K __global__\nint f();", "#include <thrust/fill.h>", "#include NAME",
+        "void f() { lab(1); }", "LAUNCH(lab, 1);", "void f() { __syncthreads(); }",
         "template <class T> __global__ void k(T);",
         "auto s = \"/*\"; __device__ int x; auto t = \"*/\";",
         "int n = 1'000;\n__dev\\\nice__ int x;"}) {
-    EXPECT_TRUE(may_have_device_code(device, {})) << device;
+    EXPECT_TRUE(needs(device)) << device;
   }
 }
 
