@@ -1,0 +1,50 @@
+#include "analysis/analysis.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "analysis/cost/program_costs.h"
+#include "analysis/lab/lab.h"
+#include "analysis/rules/rules.h"
+#include "analysis/timeline.h"
+
+namespace overlab {
+namespace {
+
+Analysis analyze_program(const Trace& trace) {
+  using namespace analysis;
+  const Window whole(trace, 0, trace.calls.size());
+  Findings findings(trace);
+  find_call_errors(trace, 0, whole.end_call, false, findings);
+  find_races(whole, findings);
+  find_early_releases(whole, findings);
+  find_empty_waits(whole, first_records(trace), findings);
+  find_capture_escapes(whole, findings);
+
+  std::vector<Id> operations(trace.operations.size());
+  std::iota(operations.begin(), operations.end(), 0);
+  Analysis result{.metrics = measure(trace, operations), .timeline = outline(whole)};
+  std::erase_if(operations, [&](Id id) { return !trace.operations[id].timed; });
+  result.timeline.operations = std::move(operations);
+  result.timeline.ideal = find_program_costs(whole, findings);
+  if (!result.timeline.ideal.empty()) {
+    const Nanos end = std::ranges::max(result.timeline.ideal, {}, &IdealBar::end).end;
+    result.metrics.ideal_ms = std::min(to_ms(end), result.metrics.span_ms);
+  }
+
+  result.findings = std::move(findings).take();
+  std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) {
+    const bool about_speed = finding.code >= Code::pageable_copy;
+    return std::tuple(finding.severity, about_speed, -finding.cost_ms.value_or(0));
+  });
+  return result;
+}
+
+}  // namespace
+
+Analysis analyze(const Trace& trace, const Thresholds& thresholds,
+                 const std::vector<std::string>& facts) {
+  return trace.lab ? analysis::analyze_lab(trace, thresholds, facts) : analyze_program(trace);
+}
+
+}  // namespace overlab

@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+
+#include "analysis/cost/suspects.h"
+
+namespace overlab::analysis {
+namespace {
+
+using model::Cause;
+
+struct Words {
+  std::string message;
+  std::string help;
+};
+
+Words for_wait(const Suspect& suspect, const Call& call, const std::string& here,
+               const std::string& often) {
+  const bool polls = call.kind == CallKind::stream_query || call.kind == CallKind::event_query;
+  return {fmt::format("the host {} {} {}, and holds back work that could have started",
+                      polls ? "polls until the work is done" : "waits", here, often),
+          suspect.frees_slot
+              ? "wait only for the slot that is needed next, or use more slots"
+              : "submit all the work first, and wait once where the results are read; if later "
+                "work depends on this, let its stream wait for an event instead"};
+}
+
+Words for_implicit_wait(std::string_view name, const Call& call, const std::string& under,
+                        const std::string& often) {
+  return {fmt::format("{}{} makes the host wait for the device, {}", name, under, often),
+          call.kind == CallKind::release
+              ? "release after the work is done and reuse the buffer meanwhile, or use "
+                "cudaMallocAsync and cudaFreeAsync"
+              : "use the Async form, with pinned memory and the stream that the work is on"};
+}
+
+Words words_for(const Window& window, const Suspect& suspect, const Findings& findings) {
+  const Trace& trace = window.trace;
+  const Call& call = trace.calls[suspect.calls.front()];
+  const std::string_view name = trace.name(call.name);
+  const std::string often = times(suspect.calls.size());
+  const std::string here = findings.here(call);
+  const bool has_line = trace.frame(suspect.site) != nullptr;
+  const std::string under = has_line ? "" : here.substr(std::min(here.size(), name.size() + 3));
+  const bool single = call.operation_count == 1 && call.kind != CallKind::graph_launch;
+  const std::string what = !has_line ? fmt::format("{}{}", name, under)
+                           : single
+                               ? "this " + describe(trace, trace.operations[call.first_operation])
+                           : suspect.cause == Cause::graph || suspect.cause == Cause::pageable_wait
+                               ? "this node of the graph"
+                               : fmt::format("this {}", name);
+  switch (suspect.cause) {
+    case Cause::wait:
+      return for_wait(suspect, call, here, often);
+    case Cause::implicit_wait:
+      return for_implicit_wait(name, call, under, often);
+    case Cause::lazy_load:
+      return {fmt::format("{} is launched for the first time, and loading it waits for the device",
+                          what),
+              "launch each kernel once before the part that should overlap, or run with "
+              "CUDA_MODULE_LOADING=EAGER"};
+    case Cause::pageable_wait:
+      return {fmt::format("{} uses pageable memory, {}, so it is not asynchronous", what, often),
+              "allocate the host buffer with cudaMallocHost, or register it with cudaHostRegister"};
+    case Cause::barrier:
+      return {fmt::format("{} goes to the null stream, {}: it waits for every blocking stream, "
+                          "and they wait for it",
+                          what, often),
+              "name the stream that this work belongs to; in a launch it is the fourth argument "
+              "of <<<>>>"};
+    case Cause::event:
+      return {fmt::format("the event awaited {} holds back work that does not need it", here),
+              "record the event right after the work that is needed, and wait for it right "
+              "before the work that needs it"};
+    case Cause::graph:
+      return {fmt::format("{} follows work that it does not need", what),
+              "a graph keeps the order that was captured: fork independent work onto other "
+              "streams with events"};
+    default:
+      return {fmt::format("{} queues behind work that it does not need, on the same stream, {}",
+                          what, often),
+              "a stream runs in order: give independent work different streams"};
+  }
+}
+
+}  // namespace
+
+Finding describe(const Window& window, const Suspect& suspect, const Findings& findings) {
+  Finding finding = findings.at(suspect.site, suspect.code(), Severity::note);
+  Words words = words_for(window, suspect, findings);
+  finding.message = std::move(words.message);
+  finding.help = std::move(words.help);
+  finding.count = suspect.calls.size();
+  for (const Id id : suspect.calls) {
+    const Call& call = window.trace.calls[id];
+    mark(finding.calls, id);
+    if (call.operation_count == 1) mark(finding.operations, call.first_operation);
+  }
+  return finding;
+}
+
+}  // namespace overlab::analysis

@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "analysis/cost/replay.h"
+
+namespace overlab::analysis {
+namespace {
+
+using model::NodeKind;
+
+/// What a call that waited would have taken had the device been idle.
+constexpr Nanos without_waiting = 5 * microsecond;
+
+Pace sized_for(const Window& window) {
+  return {.duration = std::vector<Nanos>(window.size()),
+          .slowed = std::vector<Nanos>(window.size())};
+}
+
+}  // namespace
+
+Pace Pace::nominal(const Window& window, std::vector<bool> counted) {
+  Pace pace = sized_for(window);
+  pace.counted = std::move(counted);
+  model::DeviceModel all_pinned;
+  all_pinned.pageable_factor = 1;
+  for (Id node = 0; node < window.size(); ++node) {
+    const Call& call = window.call_of(node);
+    if (const Operation* operation = window.operation_of(node)) {
+      pace.duration[node] = model::nominal_duration(*operation, all_pinned);
+      pace.slowed[node] = model::nominal_duration(*operation, pace.device);
+    } else if (window.graph.nodes[node].kind == NodeKind::issue && call.outcome == Outcome::ok) {
+      // How often a loop polls depends on the machine, so unanswered queries are free.
+      pace.duration[node] = model::nominal_cost(call);
+    }
+  }
+  return pace;
+}
+
+Pace Pace::measured(const Window& window) {
+  const Trace& trace = window.trace;
+  Pace pace = sized_for(window);
+  pace.counted.resize(window.size());
+  if (!trace.devices.empty()) pace.device = model::model_of(trace.devices.front());
+
+  std::vector<bool> waits(window.end_call - window.first_call);
+  for (const model::Node& node : window.graph.nodes) {
+    if (node.kind == NodeKind::resume) waits[node.call - window.first_call] = true;
+  }
+  std::unordered_map<Id, Nanos> thread_time;
+  for (Id node = 0; node < window.size(); ++node) {
+    const model::Node& info = window.graph.nodes[node];
+    const Call& call = trace.calls[info.call];
+    if (const Operation* operation = window.operation_of(node)) {
+      pace.counted[node] = !on_host(operation->kind);
+      pace.duration[node] = pace.slowed[node] =
+          operation->timed ? operation->end - operation->start
+                           : model::nominal_duration(*operation, pace.device);
+    } else if (info.kind == NodeKind::issue) {
+      Nanos& last =
+          thread_time.try_emplace(call.thread, trace.calls[window.first_call].start).first->second;
+      const bool waited = waits[info.call - window.first_call] || call.lazy_load ||
+                          call.outcome == Outcome::not_ready;
+      const Nanos taken = call.end - call.start;
+      pace.duration[node] = std::max<Nanos>(call.start - last, 0) +
+                            (waited ? std::min(taken, without_waiting) : taken);
+      last = std::max(last, call.end);
+    }
+  }
+  return pace;
+}
+
+}  // namespace overlab::analysis

@@ -1,0 +1,132 @@
+// A wait links all that it awaits to all that it holds back, even when the stream edges between
+// those are left out. So each node has two shadows that take no time: `done` follows the node and
+// all that is queued before it, and `gate` follows every switched-on edge at or before it. An
+// edge that is switched on runs from its source's `done` to its target's `gate`.
+#include "analysis/cost/replay.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "model/scheduler.h"
+
+namespace overlab::analysis {
+namespace {
+
+using model::Cause;
+using model::NodeKind;
+
+struct Tasks {
+  Id self = none;
+  Id done = none;
+  Id gate = none;
+};
+
+void include(std::vector<Id>& tasks, Id task) {
+  if (task != none && (tasks.empty() || tasks.back() != task)) tasks.push_back(task);
+}
+
+Id join(model::Scheduler& scheduler, const std::vector<Id>& tasks) {
+  if (tasks.empty()) return none;
+  return tasks.size() == 1 ? tasks.front() : scheduler.add({}, tasks);
+}
+
+model::Task task_for(const Window& window, Id node, Nanos duration,
+                     const model::DeviceModel& device) {
+  model::Task task{.duration = duration};
+  if (const Operation* operation = window.operation_of(node)) {
+    task.engine = model::engine_of(operation->kind, operation->amount, operation->narrow, device);
+    task.device = operation->device;
+    if (operation->stream != none) task.priority = window.trace.streams[operation->stream].priority;
+  }
+  return task;
+}
+
+}  // namespace
+
+Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
+                   std::vector<IdealBar>* bars) const {
+  std::vector<bool> on(suspects_.list.size());
+  for (Id id = 0; id < on.size(); ++id) {
+    on[id] = baseline == Baseline::device_order && suspects_.list[id].is_chain();
+  }
+  // A shared stream is not to blame for what a barrier elsewhere adds to it.
+  bool through_barriers = false;
+  for (const Id id : switched_on) {
+    on[id] = true;
+    through_barriers |= !suspects_.list[id].is_chain();
+  }
+
+  model::Scheduler scheduler(pace_.device);
+  std::vector<Tasks> tasks(window_.size());
+  std::vector<Id> after, done, gate;
+  auto need = window_.needs.begin();
+  for (Id node = 0; node < window_.size(); ++node) {
+    const model::Node& info = window_.graph.nodes[node];
+    after.clear();
+    done.clear();
+    gate.clear();
+    for (Id id = info.first_edge; id < info.first_edge + info.edge_count; ++id) {
+      const model::Edge& edge = window_.graph.edges[id];
+      const Suspects::Link& link = suspects_.links[id];
+      const Tasks& from = tasks[edge.from];
+      if (link.suspect != none && on[link.suspect]) include(gate, tasks[link.source].done);
+      if (edge.cause == Cause::program || edge.cause == Cause::host_work) {
+        include(after, from.self);
+      } else if (edge.cause == Cause::submit) {
+        include(gate, from.self);
+      } else if (info.on_device() &&
+                 (through_barriers || (edge.cause != Cause::barrier && edge.guaranteed))) {
+        include(done, from.done);
+        include(gate, from.gate);
+      }
+    }
+    for (; need != window_.needs.end() && need->second == node; ++need) {
+      if (info.kind == NodeKind::operation && (need->flow || baseline != Baseline::flows)) {
+        include(after, tasks[need->first].self);
+      }
+    }
+
+    Tasks& own = tasks[node];
+    own.gate = join(scheduler, gate);
+    include(after, own.gate);
+    if (info.kind != NodeKind::marker) {
+      const Id slowed_by = suspects_.slowed[node];
+      const Nanos duration =
+          (slowed_by != none && on[slowed_by] ? pace_.slowed : pace_.duration)[node];
+      own.self = scheduler.add(task_for(window_, node, duration, pace_.device), after);
+    }
+    include(done, own.self);
+    if (info.on_device()) own.done = join(scheduler, done);
+  }
+  scheduler.run_all();
+
+  Nanos first = std::numeric_limits<Nanos>::max();
+  Nanos last = 0;
+  for (Id node = 0; node < window_.size(); ++node) {
+    if (!pace_.counted[node]) continue;
+    const Nanos start = scheduler.start(tasks[node].self);
+    const Nanos end = scheduler.end(tasks[node].self);
+    first = std::min(first, start);
+    last = std::max(last, end);
+    if (bars == nullptr) continue;
+    const Operation& operation = *window_.operation_of(node);
+    bars->push_back({operation.kind, std::string(window_.trace.name(operation.name)),
+                     operation.device, start, end});
+  }
+  if (bars != nullptr) {
+    for (IdealBar& bar : *bars) {
+      bar.start -= first;
+      bar.end -= first;
+    }
+  }
+  return std::max<Nanos>(last - first, 0);
+}
+
+Nanos Replay::whole_span() const {
+  std::vector<Id> all(suspects_.list.size());
+  std::iota(all.begin(), all.end(), 0);
+  return span(Baseline::needs, all);
+}
+
+}  // namespace overlab::analysis

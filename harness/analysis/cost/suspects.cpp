@@ -1,0 +1,134 @@
+#include "analysis/cost/suspects.h"
+
+#include <algorithm>
+
+namespace overlab::analysis {
+namespace {
+
+using model::Cause;
+using model::NodeKind;
+
+class Collector {
+ public:
+  Collector(const Window& window, const Findings& findings, Suspects& suspects)
+      : window_(window),
+        findings_(findings),
+        suspects_(suspects),
+        last_work_(window.size(), none) {}
+
+  void collect() {
+    for (Id node = 0; node < window_.size(); ++node) {
+      const model::Node& info = window_.graph.nodes[node];
+      const Call& call = window_.call_of(node);
+      const bool work = info.kind == NodeKind::operation ||
+                        (info.kind == NodeKind::marker && call.kind == CallKind::graph_launch);
+      if (work) last_work_[node] = node;
+      for (Id edge = info.first_edge; edge < info.first_edge + info.edge_count; ++edge) {
+        classify(edge, node, work);
+      }
+      const Operation* operation = window_.operation_of(node);
+      if (operation != nullptr && is_transfer(operation->kind) &&
+          operation->host_memory == Memory::pageable && call.kind != CallKind::blocking_copy) {
+        suspects_.slowed[node] = accuse(Cause::pageable_wait, info.call, window_.site_of(node));
+      }
+    }
+    study_waits();
+  }
+
+ private:
+  void classify(Id id, Id node, bool work) {
+    const model::Edge& edge = window_.graph.edges[id];
+    Id source = edge.from;
+    Id site = window_.trace.calls[edge.blame].site;
+    switch (edge.cause) {
+      case Cause::stream:
+      case Cause::graph:
+        // Markers are looked through: the edge is between two pieces of work.
+        source = last_work_[edge.from];
+        if (!work) last_work_[node] = source;
+        if (!work || source == none || is_needed(source, node)) return;
+        site = window_.site_of(node);
+        break;
+      case Cause::event:
+      case Cause::barrier:
+      case Cause::lazy_load:
+      case Cause::wait:
+      case Cause::implicit_wait:
+      case Cause::pageable_wait:
+        break;
+      default:
+        return;
+    }
+    suspects_.links[id] = {accuse(edge.cause, edge.blame, site), source};
+  }
+
+  bool is_needed(Id first, Id second) const {
+    const auto needs = window_.needs_of(second);
+    return std::ranges::binary_search(needs, first, {}, &Need::first);
+  }
+
+  Id accuse(Cause cause, Id call, Id site) {
+    const Line line = findings_.line_of(site, window_.trace.calls[call].name);
+    const auto [found, added] = index_.try_emplace({line, cause}, suspects_.list.size());
+    if (added) suspects_.list.push_back({cause, line, site});
+    std::vector<Id>& calls = suspects_.list[found->second].calls;
+    if (calls.empty() || calls.back() < call) calls.push_back(call);
+    return found->second;
+  }
+
+  void study_waits() {
+    std::vector<bool> awaits(window_.end_call - window_.first_call);
+    std::vector<bool> frees(awaits.size());
+    for (Id node = 0; node < window_.size(); ++node) {
+      const Id wait = window_.seen.learnt_by(node);
+      if (wait != none && window_.operation_of(node) != nullptr &&
+          window_.graph.nodes[node].call != wait) {
+        awaits[wait - window_.first_call] = true;
+      }
+    }
+    for (const Need& need : window_.needs) {
+      const Id wait = window_.seen.learnt_by(need.first);
+      if (!need.flow && wait != none && wait < window_.graph.nodes[need.second].call &&
+          !window_.is_release(need.second)) {
+        frees[wait - window_.first_call] = true;
+      }
+    }
+    for (Suspect& suspect : suspects_.list) {
+      for (const Id call : suspect.calls) {
+        suspect.awaits_earlier_work |= awaits[call - window_.first_call];
+        suspect.frees_slot |= frees[call - window_.first_call];
+      }
+    }
+  }
+
+  const Window& window_;
+  const Findings& findings_;
+  Suspects& suspects_;
+  std::vector<Id> last_work_;  ///< by node: the work that is last in its stream at that point
+  std::map<std::pair<Line, Cause>, Id> index_;
+};
+
+}  // namespace
+
+Code Suspect::code() const {
+  switch (cause) {
+    case Cause::wait:
+      return Code::early_sync;
+    case Cause::implicit_wait:
+    case Cause::lazy_load:
+      return Code::implicit_sync;
+    case Cause::pageable_wait:
+      return Code::pageable_copy;
+    case Cause::barrier:
+      return Code::default_stream;
+    default:
+      return Code::false_dependency;
+  }
+}
+
+Suspects::Suspects(const Window& window, const Findings& findings)
+    : links(window.graph.edges.size()), slowed(window.size(), none) {
+  Collector(window, findings, *this).collect();
+}
+
+}  // namespace overlab::analysis

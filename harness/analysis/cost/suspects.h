@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/findings.h"
+#include "analysis/order/window.h"
+
+namespace overlab::analysis {
+
+/// The edges of one kind that one line asks for, and that the data may not need.
+struct Suspect {
+  model::Cause cause = model::Cause::wait;
+  Line line;
+  Id site = none;
+  std::vector<Id> calls;
+  /// Its waits found work running that the call had not submitted itself.
+  bool awaits_earlier_work = false;
+  /// A wait after which bytes of the awaited work are reused.
+  bool frees_slot = false;
+
+  Code code() const;
+  /// It chains work on the device, rather than stopping the host or the whole device.
+  bool is_chain() const { return code() == Code::false_dependency; }
+};
+
+struct Suspects {
+  Suspects(const Window& window, const Findings& findings);
+
+  /// How an edge counts when its suspect is switched on: all up to `source` precedes its target.
+  struct Link {
+    Id suspect = none;
+    Id source = none;
+  };
+
+  std::vector<Suspect> list;
+  std::vector<Link> links;  ///< by edge
+  std::vector<Id> slowed;   ///< by node: the suspect whose pageable memory slows this copy
+};
+
+/// The finding for a suspect, as a note; the caller knows how much it matters.
+Finding describe(const Window& window, const Suspect& suspect, const Findings& findings);
+
+}  // namespace overlab::analysis

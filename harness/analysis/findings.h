@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "analysis/finding.h"
+#include "trace/trace.h"
+
+namespace overlab::analysis {
+
+/// What findings are folded by: a source line or, where there is none, the caller and the call.
+using Line = std::pair<Id, Id>;
+
+/// Collects findings, one for each code and line.
+class Findings {
+ public:
+  explicit Findings(const Trace& trace);
+
+  Line line_of(Id site, Id call_name) const;
+  Line line_of(const Call& call) const { return line_of(call.site, call.name); }
+
+  /// A finding at a site, with the site's callers as related lines.
+  Finding at(Id site, Code code, Severity severity) const;
+  /// A finding at the definition of a solution's function, when no call is to blame.
+  Finding in(const std::string& function, Code code, Severity severity) const;
+  Related related(Id site, std::string message) const;
+
+  /// "line 21", or the best that can be said without one.
+  std::string where(Id site) const;
+  /// "here", or the name of the call and its caller where there is no line to point at.
+  std::string here(const Call& call) const;
+
+  /// Of two findings with one code and line the more severe stays, and else the earlier.
+  void add(Line line, Finding finding);
+  bool has_error() const;
+  bool has_error(Code code) const;
+  Finding* first_error(Code code);
+
+  /// Leaves out a slow-down that a more specific finding on the same line explains.
+  std::vector<Finding> take() &&;
+
+ private:
+  const Trace& trace_;
+  std::vector<Id> line_of_site_;
+  std::vector<std::pair<Line, Finding>> findings_;
+  std::map<std::pair<Line, Code>, std::size_t> index_;
+};
+
+/// Notes an id on a finding, up to a few hundred.
+void mark(std::vector<Id>& ids, Id id);
+
+/// "upload", "kernel transform".
+std::string describe(const Trace& trace, const Operation& operation);
+
+/// "once", "8 times".
+std::string times(std::uint64_t count);
+
+}  // namespace overlab::analysis

@@ -1,0 +1,140 @@
+// A serial program cannot overlap by luck, so one good round confirms the model. Failing a
+// solution takes much more: the harness's replay of the same order has to overlap nearly every
+// time, and clearly better, while the solution never did.
+#include <fmt/core.h>
+
+#include <set>
+
+#include "analysis/lab/lab.h"
+#include "analysis/lab/overlap.h"
+
+namespace overlab::analysis {
+namespace {
+
+constexpr std::size_t least_controls = 5;
+constexpr double share_of_controls = 0.8;
+constexpr double clearly_better = 0.15;
+
+std::vector<double> control_overlaps(const Trace& trace) {
+  std::vector<double> overlaps;
+  for (const Phase& phase : trace.lab->phases) {
+    if (phase.kind != PhaseKind::control || !phase.finished) continue;
+    std::vector<Id> operations;
+    for (Id id = phase.first_call; id < phase.end_call; ++id) {
+      const Call& call = trace.calls[id];
+      for (Id i = call.first_operation; i < call.first_operation + call.operation_count; ++i) {
+        if (trace.operations[i].declared || is_transfer(trace.operations[i].kind)) {
+          operations.push_back(i);
+        }
+      }
+    }
+    const auto measured = measure_overlap(trace, trace.lab->jobs[phase.job], operations);
+    overlaps.push_back(measured ? measured->overlap : 0);
+  }
+  return overlaps;
+}
+
+/// Host time between the first and the last submission that was not spent waiting for the device.
+struct Pause {
+  Nanos time = 0;
+  Id call = none;
+  bool inside_call = false;
+};
+
+struct Pauses {
+  Pause longest;
+  Nanos within_threads = 0;
+  bool threads_took_turns = true;
+};
+
+Pauses find_pauses(const Round& round, const Findings& findings) {
+  const Trace& trace = round.trace;
+  const std::vector<Id> work = round.lab_operations();
+  const Id first = trace.operations[work.front()].call;
+  std::map<std::pair<Line, bool>, Pause> by_line;
+  std::map<Id, Nanos> thread_time;
+  Pauses pauses;
+  const auto count = [&](Id id, Nanos time, bool inside) {
+    Pause& pause =
+        by_line.try_emplace({findings.line_of(trace.calls[id]), inside}, Pause{0, id, inside})
+            .first->second;
+    pause.time += std::max<Nanos>(time, 0);
+    if (pause.time >= pauses.longest.time) pauses.longest = pause;
+  };
+  for (Id id = first; id <= trace.operations[work.back()].call; ++id) {
+    const Call& call = trace.calls[id];
+    const auto [last, new_thread] = thread_time.try_emplace(call.thread, trace.calls[first].start);
+    if (!new_thread && call.thread != trace.calls[id - 1].thread) pauses.threads_took_turns = false;
+    const bool slow = call.kind == CallKind::sleep || call.kind == CallKind::allocate ||
+                      (call.kind == CallKind::host_work && call.operation_count > 0 &&
+                       !trace.operations[call.first_operation].declared);
+    count(id, call.start - last->second, false);
+    if (slow) count(id, call.end - call.start, true);
+    if (!new_thread) pauses.within_threads += call.start - last->second;
+    if (slow) pauses.within_threads += call.end - call.start;
+    last->second = call.end;
+  }
+  return pauses;
+}
+
+/// Threads that are slow to start on a busy machine are no fault of the solution's.
+bool is_the_solutions_doing(const Round& round, const Findings& findings) {
+  if (!round.trace.measured()) return true;
+  std::set<Id> threads;
+  for (const Id id : round.lab_operations()) {
+    threads.insert(round.trace.calls[round.trace.operations[id].call].thread);
+  }
+  const Pauses pauses = find_pauses(round, findings);
+  return pauses.within_threads > nominal_ideal(round.job).span / 4 ||
+         (threads.size() > 1 && pauses.threads_took_turns);
+}
+
+Finding describe_pause(const Round& round, const Measurement& best, const Findings& findings) {
+  const Pause pause = find_pauses(round, findings).longest;
+  const Call& call = round.trace.calls[pause.call];
+  Finding finding = findings.at(call.site, Code::no_overlap, Severity::error);
+  finding.message = fmt::format(
+      "the order allows overlap, but it reached only {:.2f}: the host spends {:.2f} ms {} while "
+      "the device runs out of work",
+      best.overlap, to_ms(pause.time), pause.inside_call ? "in this call" : "before this call");
+  finding.help = "submit all the device's work first; sleep, compute or allocate before or after";
+  finding.cost_ms = to_ms(best.span - best.ideal.span);
+  mark(finding.calls, pause.call);
+  return finding;
+}
+
+}  // namespace
+
+Confirmation confirm_overlap(const Trace& trace, const std::vector<const Round*>& timed,
+                             const Thresholds& thresholds, Findings& findings,
+                             std::string& unjudged) {
+  if (thresholds.measured_overlap <= 0 || findings.has_error() ||
+      !nominal_ideal(timed.front()->job).can_overlap()) {
+    return Confirmation::not_needed;
+  }
+  const Round& round = *timed.front();
+  const auto best = measure_overlap(trace, round.job, round.lab_operations());
+  if (!best) {
+    unjudged = "the GPU gave no times for some of the work, so its overlap cannot be confirmed";
+    return Confirmation::inconclusive;
+  }
+  if (best->overlap >= thresholds.measured_overlap) return Confirmation::confirmed;
+
+  const std::vector<double> controls = control_overlaps(trace);
+  const double bar = std::max(thresholds.measured_overlap, best->overlap + clearly_better);
+  const auto better = std::ranges::count_if(controls, [&](double o) { return o >= bar; });
+  if (controls.size() >= least_controls && better >= share_of_controls * controls.size() &&
+      std::ranges::all_of(timed,
+                          [&](const Round* r) { return is_the_solutions_doing(*r, findings); })) {
+    findings.add({none, none}, describe_pause(round, *best, findings));
+    return Confirmation::refuted;
+  }
+  unjudged = fmt::format(
+      "the order is right, but this device reached an overlap of only {:.2f}, and a replay of the "
+      "same order did not show the solution to be the cause; the machine may be busy, or unable "
+      "to overlap",
+      best->overlap);
+  return Confirmation::inconclusive;
+}
+
+}  // namespace overlab::analysis

@@ -1,0 +1,132 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/lab/lab.h"
+#include "analysis/rules/rules.h"
+
+namespace overlab::analysis {
+namespace {
+
+/// Every lab fits a small GPU many times over, so memory that runs out below this was taken by
+/// someone else.
+constexpr std::uint64_t fair_memory = std::uint64_t{2} << 30;
+/// A solution that dies this soon after a failed call died of it.
+constexpr Id calls_to_blame = 3;
+
+constexpr std::array machine_errors = {"cudaErrorDevicesUnavailable",
+                                       "cudaErrorNoDevice",
+                                       "cudaErrorInsufficientDriver",
+                                       "cudaErrorECCUncorrectable",
+                                       "cudaErrorSystemNotReady",
+                                       "cudaErrorUnsupportedPtxVersion",
+                                       "cudaErrorUnknown",
+                                       "cudaErrorSystemDriverMismatch",
+                                       "cudaErrorNoKernelImageForDevice"};
+
+std::string machine_fault(const Trace& trace) {
+  std::uint64_t held = 0;
+  for (const Call& call : trace.calls) {
+    const bool allocates = call.kind == CallKind::allocate || call.kind == CallKind::allocate_async;
+    const bool releases = call.kind == CallKind::release || call.kind == CallKind::release_async;
+    if (call.outcome == Outcome::failed) {
+      const std::string_view error = trace.name(call.error);
+      const bool starved = error == "cudaErrorMemoryAllocation" && held + call.size < fair_memory &&
+                           trace.measured() && (!allocates || call.size > 0);
+      if (!starved && std::ranges::find(machine_errors, error) == machine_errors.end()) return "";
+      return fmt::format("{} failed with {}, which comes from the machine and not the solution",
+                         trace.name(call.name), error);
+    }
+    if (allocates) held += call.size;
+    if (releases) held -= std::min(held, call.size);
+  }
+  return "";
+}
+
+/// A lab kernel knows its bytes, so a stray access is found whether or not the GPU noticed.
+bool find_fault(const Trace& trace, Findings& findings) {
+  const auto fault = std::ranges::find_if(trace.operations, &Operation::faults);
+  if (fault == trace.operations.end()) return false;
+  Finding finding = findings.at(fault->site, Code::cuda_error, Severity::error);
+  finding.message =
+      fmt::format("this {} touches memory outside its allocations: an illegal address",
+                  describe(trace, *fault));
+  finding.help = "pass device pointers, and a count that keeps each of them inside its buffer";
+  mark(finding.operations, fault - trace.operations.begin());
+  findings.add(findings.line_of(fault->site, none), std::move(finding));
+  return true;
+}
+
+void find_errors(const Trace& trace, Findings& findings) {
+  for (const Phase& phase : trace.lab->phases) {
+    if (phase.kind == PhaseKind::control || phase.kind == PhaseKind::witness) continue;
+    find_call_errors(trace, phase.first_call, phase.end_call, trace.lab->jobs[phase.job].may_fail,
+                     findings);
+    for (Id id = phase.first_call; id < phase.end_call; ++id) {
+      if (trace.calls[id].outcome == Outcome::failed &&
+          is_sticky(trace.name(trace.calls[id].error)))
+        return;
+    }
+  }
+}
+
+bool died_of_an_error(const Trace& trace) {
+  const std::size_t recent = std::min<std::size_t>(calls_to_blame, trace.calls.size());
+  return std::ranges::any_of(std::span(trace.calls).last(recent),
+                             [](const Call& call) { return call.outcome == Outcome::failed; });
+}
+
+Code code_of(Failure::Kind kind) {
+  switch (kind) {
+    case Failure::Kind::compile:
+      return Code::compile_error;
+    case Failure::Kind::forbidden:
+      return Code::forbidden;
+    case Failure::Kind::timeout:
+      return Code::timeout;
+    default:
+      return Code::crash;
+  }
+}
+
+Finding describe_failure(const Trace& trace, const Failure& failure) {
+  Finding finding{.code = code_of(failure.kind),
+                  .file = trace.lab->solution,
+                  .message = failure.message,
+                  .help = failure.help,
+                  .detail = failure.detail};
+  for (const Frame& frame : failure.site.frames) {
+    if (frame.line <= 0) continue;
+    if (finding.line == 0) {
+      finding.file = frame.file;
+      finding.line = frame.line;
+    } else if (finding.related.size() < 2 && frame.line != finding.line) {
+      finding.related.push_back({frame.file, frame.line, "called from here"});
+    }
+  }
+  return finding;
+}
+
+}  // namespace
+
+std::string find_failures(const Trace& trace, Findings& findings) {
+  std::string unjudged = machine_fault(trace);
+  if (!unjudged.empty()) return unjudged;
+  const bool faulted = find_fault(trace, findings);
+  if (!faulted) find_errors(trace, findings);
+
+  Id number = 0;
+  for (const Failure& failure : trace.lab->failures) {
+    if (failure.kind == Failure::Kind::unsupported || failure.kind == Failure::Kind::machine) {
+      if (faulted || !unjudged.empty()) continue;
+      unjudged = failure.help.empty() ? failure.message : failure.message + "; " + failure.help;
+    } else if (!faulted && !(failure.kind == Failure::Kind::crash &&
+                             findings.has_error(Code::cuda_error) && died_of_an_error(trace))) {
+      findings.add({none - 1, number++}, describe_failure(trace, failure));
+    }
+  }
+  return unjudged;
+}
+
+}  // namespace overlab::analysis

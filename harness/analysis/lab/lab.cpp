@@ -1,0 +1,151 @@
+#include "analysis/lab/lab.h"
+
+#include <deque>
+
+#include "analysis/lab/overlap.h"
+#include "analysis/rules/rules.h"
+#include "analysis/timeline.h"
+
+namespace overlab::analysis {
+namespace {
+
+bool is_judged(const Phase& phase) {
+  return phase.finished && (phase.kind == PhaseKind::plain || phase.kind == PhaseKind::timed ||
+                            phase.kind == PhaseKind::delayed);
+}
+
+bool is_timed(const Round* round) {
+  return round->job.full && round->phase.kind == PhaseKind::timed;
+}
+
+/// What else is amiss in such a round follows from the work that never ran.
+bool lost_work(const Round& round) {
+  for (Id id = round.window.first_call; id < round.window.end_call; ++id) {
+    const Call& call = round.trace.calls[id];
+    const bool submits = call.kind == CallKind::submit || call.kind == CallKind::blocking_copy ||
+                         call.kind == CallKind::graph_launch;
+    if (call.outcome == Outcome::failed &&
+        (submits || round.trace.name(call.name).find("Launch") != std::string_view::npos ||
+         round.trace.name(call.name).find("Memcpy") != std::string_view::npos ||
+         is_sticky(round.trace.name(call.error)))) {
+      return true;
+    }
+  }
+  for (Id node = 0; node < round.window.size(); ++node) {
+    const Operation* operation = round.window.operation_of(node);
+    if (operation != nullptr && operation->faults) return true;
+  }
+  return false;
+}
+
+/// The round to show comes first, so that findings point into it: the best timed one.
+std::vector<const Round*> in_order_of_interest(const std::deque<Round>& rounds) {
+  std::map<const Round*, std::tuple<bool, bool, double, Nanos>> keys;
+  std::vector<const Round*> order;
+  for (const Round& round : rounds) {
+    const auto measured = is_timed(&round)
+                              ? measure_overlap(round.trace, round.job, round.lab_operations())
+                              : std::nullopt;
+    keys[&round] = {!round.job.full, !is_timed(&round), measured ? -measured->overlap : 1,
+                    measured ? measured->span : 0};
+    order.push_back(&round);
+  }
+  std::ranges::stable_sort(order, {}, [&](const Round* round) { return keys[round]; });
+  return order;
+}
+
+void show(const Round& round, Analysis& result) {
+  const Trace& trace = round.trace;
+  result.timeline = outline(round.window);
+  std::vector<Id> all;
+  for (const model::Node& node : round.window.graph.nodes) {
+    if (node.operation == none) continue;
+    all.push_back(node.operation);
+    if (trace.operations[node.operation].timed)
+      result.timeline.operations.push_back(node.operation);
+  }
+  result.metrics = measure(trace, all);
+  result.metrics.overlap = 0;
+  if (const auto measured = measure_overlap(trace, round.job, round.lab_operations())) {
+    result.metrics.span_ms = to_ms(measured->span);
+    result.metrics.overlap = measured->overlap;
+    result.metrics.ideal_ms = to_ms(std::min(measured->ideal.span, measured->span));
+    result.timeline.ideal = measured->ideal.bars;
+  }
+  result.metrics.run_ms = to_ms(round.phase.end - round.phase.start);
+  Nanos submitting = 0;
+  for (Id id = round.window.first_call; id < round.window.end_call; ++id) {
+    const Call& call = trace.calls[id];
+    if (call.kind != CallKind::host_work && call.kind != CallKind::sleep &&
+        !std::ranges::binary_search(result.timeline.host_waits, id)) {
+      submitting += call.end - call.start;
+    }
+  }
+  result.metrics.submit_ms = to_ms(submitting);
+  if (round.job.full) result.chunk_curve = chunk_curve(round.job);
+}
+
+}  // namespace
+
+Analysis analyze_lab(const Trace& trace, const Thresholds& thresholds,
+                     const std::vector<std::string>& facts) {
+  Analysis result{.metrics = {.measured = trace.measured()}};
+  Findings findings(trace);
+  result.unjudged = find_failures(trace, findings);
+
+  std::deque<Round> rounds;
+  for (const Phase& phase : trace.lab->phases) {
+    if (is_judged(phase)) rounds.emplace_back(trace, phase);
+  }
+  const std::vector<const Round*> order = in_order_of_interest(rounds);
+  if (!order.empty()) show(*order.front(), result);
+
+  // A solution that was stopped gets that one finding; the rest can wait until it runs through.
+  const bool stopped = std::ranges::any_of(trace.operations, &Operation::faults) ||
+                       findings.has_error(Code::crash) || findings.has_error(Code::timeout);
+  const std::map<Id, Id> records = first_records(trace);
+  std::map<const Round*, double> model_overlaps;
+  for (const Round* round : order) {
+    if (stopped || lost_work(*round) || round->job.may_fail) continue;
+    find_races(round->window, findings);
+    find_early_releases(round->window, findings);
+    find_empty_waits(round->window, records, findings);
+    find_capture_escapes(round->window, findings);
+    find_unfinished_work(*round, findings);
+    const bool complete = !find_skipped_work(*round, findings);
+    if (round->job.full) model_overlaps[round] = find_waste(*round, thresholds, complete, findings);
+    if (result.unjudged.empty())
+      result.unjudged = check_order_against_times(round->window, findings);
+  }
+  if (!stopped) find_wrong_results(trace, findings);
+  const std::vector<Phase>& phases = trace.lab->phases;
+  if (!stopped && !phases.empty() && phases.back().kind == PhaseKind::teardown &&
+      phases.back().finished && !findings.has_error(Code::cuda_error)) {
+    find_leaks(trace, findings);
+  }
+
+  std::vector<const Round*> timed;
+  std::ranges::copy_if(order, std::back_inserter(timed), is_timed);
+  if (!timed.empty() && !stopped) {
+    // The first run may still be setting things up, so facts are about the last.
+    const Round& last = **std::ranges::max_element(
+        timed, {}, [](const Round* round) { return round->phase.first_call; });
+    if (model_overlaps.contains(&last)) result.metrics.model_overlap = model_overlaps[&last];
+    for (const std::string& fact : facts) {
+      if (is_fact(fact)) result.facts[fact] = evaluate_fact(last, model_overlaps[&last], fact);
+    }
+    if (result.unjudged.empty()) {
+      result.confirmation = confirm_overlap(trace, timed, thresholds, findings, result.unjudged);
+    }
+  } else if (result.unjudged.empty() && !findings.has_error()) {
+    result.unjudged = "no round at full size was recorded";
+  }
+
+  result.findings = std::move(findings).take();
+  std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) {
+    return std::tie(finding.severity, finding.code, finding.file, finding.line);
+  });
+  return result;
+}
+
+}  // namespace overlab::analysis

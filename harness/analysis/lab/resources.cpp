@@ -1,0 +1,114 @@
+#include "analysis/lab/resources.h"
+
+#include <fmt/core.h>
+
+#include "analysis/lab/lab.h"
+
+namespace overlab::analysis {
+namespace {
+
+enum class Sort { memory, stream, event, graph };
+
+struct Usage {
+  std::uint64_t held = 0;
+  std::uint64_t largest = 0;
+
+  void take(const Call& call, Resources::Peak& peak) {
+    held += call.size;
+    peak.bytes = std::max(peak.bytes, held);
+    if (call.size > largest) std::tie(largest, peak.site) = std::pair(call.size, call.site);
+  }
+};
+
+std::string_view undo(const Trace& trace, const Call& call) {
+  const std::string_view name = trace.name(call.name);
+  switch (call.kind) {
+    case CallKind::stream_create:
+      return "cudaStreamDestroy";
+    case CallKind::event_create:
+      return "cudaEventDestroy";
+    case CallKind::capture_end:
+      return "cudaGraphDestroy";
+    case CallKind::graph_instantiate:
+      return "cudaGraphExecDestroy";
+    case CallKind::allocate_async:
+      return "cudaFreeAsync";
+    default:
+      if (name.find("Register") != std::string_view::npos) return "cudaHostUnregister";
+      return call.memory == Memory::pinned ? "cudaFreeHost" : "cudaFree";
+  }
+}
+
+}  // namespace
+
+Resources count_resources(const Trace& trace) {
+  Resources resources;
+  std::map<std::pair<Sort, std::uint64_t>, Id> live;
+  Usage pinned, device;
+  for (const Phase& phase : trace.lab->phases) {
+    if (phase.kind == PhaseKind::control) continue;
+    for (Id id = phase.first_call; id < phase.end_call; ++id) {
+      const Call& call = trace.calls[id];
+      if (call.outcome != Outcome::ok || call.captured) continue;
+      switch (call.kind) {
+        case CallKind::allocate:
+        case CallKind::allocate_async:
+          if (call.size == 0) break;
+          live[{Sort::memory, call.address}] = id;
+          call.memory == Memory::pinned ? pinned.take(call, resources.pinned)
+                                        : device.take(call, resources.device);
+          break;
+        case CallKind::release:
+        case CallKind::release_async:
+          if (const auto made = live.extract({Sort::memory, call.address})) {
+            const Call& allocation = trace.calls[made.mapped()];
+            (allocation.memory == Memory::pinned ? pinned : device).held -= allocation.size;
+          }
+          break;
+        case CallKind::stream_create:
+          live[{Sort::stream, call.stream}] = id;
+          break;
+        case CallKind::stream_destroy:
+          live.erase({Sort::stream, call.stream});
+          break;
+        case CallKind::event_create:
+          live[{Sort::event, call.event}] = id;
+          break;
+        case CallKind::event_destroy:
+          live.erase({Sort::event, call.event});
+          break;
+        case CallKind::capture_end:
+        case CallKind::graph_instantiate:
+          if (call.event != none) live[{Sort::graph, call.event}] = id;
+          break;
+        case CallKind::graph_destroy:
+          live.erase({Sort::graph, call.event});
+          break;
+        default:
+          break;
+      }
+    }
+  }
+  for (const auto& [handle, id] : live) resources.leaked.push_back(id);
+  std::ranges::sort(resources.leaked);
+  return resources;
+}
+
+void find_leaks(const Trace& trace, Findings& findings) {
+  std::map<Line, Finding> found;
+  for (const Id id : count_resources(trace).leaked) {
+    const Call& call = trace.calls[id];
+    const auto [entry, added] = found.try_emplace(findings.line_of(call));
+    Finding& finding = entry->second;
+    if (!added) {
+      ++finding.count;
+      continue;
+    }
+    finding = findings.at(call.site, Code::leak, Severity::warning);
+    finding.message = fmt::format("what {} makes here is never released", trace.name(call.name));
+    finding.help = fmt::format("release it with {} by the end of teardown", undo(trace, call));
+  }
+  for (auto& [line, finding] : found) findings.add(line, std::move(finding));
+}
+
+}  // namespace overlab::analysis

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "trace/trace.h"
+
+namespace overlab::analysis {
+
+/// What a solution made and released over all its phases.
+struct Resources {
+  struct Peak {
+    std::uint64_t bytes = 0;
+    Id site = none;  ///< of the largest allocation
+  };
+
+  std::vector<Id> leaked;  ///< the calls that made what was never released
+  Peak pinned;
+  Peak device;
+};
+
+Resources count_resources(const Trace& trace);
+
+}  // namespace overlab::analysis

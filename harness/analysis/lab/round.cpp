@@ -1,0 +1,124 @@
+#include "analysis/lab/round.h"
+
+#include "analysis/order/ranges.h"
+
+namespace overlab::analysis {
+namespace {
+
+/// Walks a round backwards, keeping the set of bytes whose values still matter to the output.
+class Tracer {
+ public:
+  /// With `staged`, every download to other host memory is taken to reach the output.
+  Tracer(Round& round, bool staged) : round_(round), staged_(staged) {
+    round.is_lab_work.assign(round.window.size(), false);
+    round.stages.clear();
+    for (const LabBuffer& buffer : round.phase.buffers) {
+      if (buffer.output) wanted_.assign(range_of(buffer), true);
+    }
+    for (Id node = round.window.size(); node-- > 0;) {
+      const Operation* operation = round.window.operation_of(node);
+      if (operation != nullptr && !operation->noticed) visit(node, *operation);
+    }
+  }
+
+  /// Whether some of the output was written by nothing in the trace.
+  bool output_has_gaps() {
+    bool gaps = false;
+    for (const LabBuffer& buffer : round_.phase.buffers) {
+      if (buffer.output)
+        wanted_.visit(range_of(buffer), [&](Range, bool wanted) { gaps |= wanted; });
+    }
+    return gaps;
+  }
+
+ private:
+  static Range range_of(const LabBuffer& buffer) {
+    return {buffer.address, buffer.address + buffer.size};
+  }
+
+  bool is_output(const Access& access) const {
+    return std::ranges::any_of(round_.phase.buffers, [&](const LabBuffer& buffer) {
+      return buffer.output && access.address - buffer.address < buffer.size;
+    });
+  }
+
+  void visit(Id node, const Operation& operation) {
+    const std::vector<Access>& accesses = operation.accesses;
+    const bool copy = !operation.declared && operation.kind != OperationKind::kernel &&
+                      accesses.size() == 2 && !accesses[0].write && accesses[0].rows == 1 &&
+                      accesses[1].rows == 1 && accesses[0].size == accesses[1].size;
+    std::uint64_t written = 0;
+    std::uint64_t used = 0;
+    std::vector<Range> sources;
+    for (const Access& access : accesses) {
+      if (!access.write) continue;
+      const bool forced =
+          staged_ && operation.kind == OperationKind::download && !is_output(access);
+      for_each_range(access, [&](Range range) {
+        written += range.size();
+        wanted_.visit(range, [&](Range run, bool wanted) {
+          if (!wanted && !forced) return;
+          used += run.size();
+          const std::uint64_t shift = accesses[0].address - access.address;
+          if (copy) sources.push_back({run.begin + shift, run.end + shift});
+        });
+        if (is_exact(access)) wanted_.assign(range, false);
+      });
+    }
+    if (used == 0) return;
+
+    for (const Range& source : sources) wanted_.assign(source, true);
+    for (const Access& access : accesses) {
+      if (copy || (access.write && !access.inferred)) continue;
+      for_each_range(access, [&](Range range) { wanted_.assign(range, true); });
+    }
+    // The host's own copies pass data on, but are not work that the lab measures.
+    if (on_host(operation.kind) && !operation.declared) return;
+    round_.is_lab_work[node] = true;
+    Contribution& stage = round_.stages[stage_of(round_.trace, operation)];
+    stage.amount += static_cast<double>(operation.amount) *
+                    (static_cast<double>(used) / static_cast<double>(written));
+    stage.nodes.push_back(node);
+  }
+
+  Round& round_;
+  bool staged_;
+  RangeMap<bool> wanted_;
+};
+
+/// A lab's host function is the same work on the solution's thread as on a stream.
+Stage stage_named(OperationKind kind, std::string_view name) {
+  if (on_host(kind)) return {OperationKind::host_work, std::string(name)};
+  return {kind, std::string(kind == OperationKind::kernel ? name : "")};
+}
+
+}  // namespace
+
+Stage stage_of(const Trace& trace, const Operation& operation) {
+  // A kernel of the solution's own earns nothing by sharing a lab kernel's name.
+  return stage_named(operation.kind, operation.declared ? trace.name(operation.name) : "");
+}
+
+Stage stage_of(const PlanStep& step) { return stage_named(step.kind, step.name); }
+
+Round::Round(const Trace& source, const Phase& which)
+    : trace(source),
+      phase(which),
+      job(source.lab->jobs[which.job]),
+      window(source, which.first_call, which.end_call, which.end) {
+  // A plain loop on the host is unseen, so gaps in the output may have come through staging.
+  if (Tracer(*this, false).output_has_gaps()) {
+    [[maybe_unused]] const Tracer through_staging(*this, true);
+  }
+  for (auto& [stage, contribution] : stages) std::ranges::reverse(contribution.nodes);
+}
+
+std::vector<Id> Round::lab_operations() const {
+  std::vector<Id> operations;
+  for (Id node = 0; node < window.size(); ++node) {
+    if (is_lab_work[node]) operations.push_back(window.graph.nodes[node].operation);
+  }
+  return operations;
+}
+
+}  // namespace overlab::analysis

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/order/window.h"
+
+namespace overlab::analysis {
+
+/// Work of one sort: all uploads, or all launches of one kernel.
+using Stage = std::pair<OperationKind, std::string>;
+
+Stage stage_of(const Trace& trace, const Operation& operation);
+Stage stage_of(const PlanStep& step);
+
+/// What one stage did towards the output.
+struct Contribution {
+  double amount = 0;  ///< bytes or elements that reached it
+  std::vector<Id> nodes;
+};
+
+/// One round of `run`, with the lab's work told from any other by following the output's bytes
+/// back to where they came from.
+struct Round {
+  Round(const Trace& source, const Phase& which);
+
+  /// The operations that are the lab's work.
+  std::vector<Id> lab_operations() const;
+
+  const Trace& trace;
+  const Phase& phase;
+  const LabJob& job;
+  const Window window;
+  std::vector<bool> is_lab_work;  ///< by node
+  std::map<Stage, Contribution> stages;
+};
+
+}  // namespace overlab::analysis

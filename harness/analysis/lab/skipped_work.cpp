@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "analysis/lab/lab.h"
+
+namespace overlab::analysis {
+namespace {
+
+/// How far a stage fell short of the plan.
+struct Shortfall {
+  Stage stage;
+  std::uint64_t planned = 0;
+  std::uint64_t used = 0;  ///< what reached the output
+  std::uint64_t done = 0;  ///< what ran at all
+  Id site = none;
+};
+
+std::vector<Shortfall> shortfalls(const Round& round) {
+  std::map<Stage, Shortfall> stages;
+  for (const PlanStep& step : round.job.plan) stages[stage_of(step)].planned += step.amount;
+  for (Id node = 0; node < round.window.size(); ++node) {
+    const Operation* operation = round.window.operation_of(node);
+    if (operation == nullptr) continue;
+    const auto found = stages.find(stage_of(round.trace, *operation));
+    if (found == stages.end()) continue;
+    found->second.done += operation->amount;
+    if (found->second.site == none || round.is_lab_work[node]) {
+      found->second.site = round.window.site_of(node);
+    }
+  }
+  std::vector<Shortfall> result;
+  for (auto& [stage, shortfall] : stages) {
+    const auto found = round.stages.find(stage);
+    if (found != round.stages.end()) shortfall.used = std::llround(found->second.amount);
+    shortfall.stage = stage;
+    // Other sorts of work have more than one right form: a memset may be a copy of zeros.
+    const bool required = is_transfer(stage.first) || !stage.second.empty();
+    if (required && shortfall.used < shortfall.planned) result.push_back(shortfall);
+  }
+  return result;
+}
+
+/// The lab kernel that works on host memory directly, if one does.
+Id kernel_on_host_memory(const Round& round) {
+  for (Id node = 0; node < round.window.size(); ++node) {
+    const Operation* operation = round.window.operation_of(node);
+    if (!round.is_lab_work[node] || operation->kind != OperationKind::kernel) continue;
+    for (const Access& access : operation->accesses) {
+      if (access.memory == Memory::pinned || access.memory == Memory::managed) return node;
+    }
+  }
+  return none;
+}
+
+Finding describe_shortfall(const Round& round, const Shortfall& gap, const Findings& findings) {
+  Finding finding = gap.site != none ? findings.at(gap.site, Code::work_skipped, Severity::error)
+                                     : findings.in("run", Code::work_skipped, Severity::error);
+  const auto& [kind, name] = gap.stage;
+  if (is_transfer(kind)) {
+    finding.message = fmt::format(
+        "only {} of {} bytes are {} on their way to the output ({})", gap.used, gap.planned,
+        kind == OperationKind::upload ? "uploaded" : "downloaded", round.job.label);
+    finding.help = "every run has new inputs: copy all of each chunk, and give sizes in bytes";
+  } else {
+    finding.message = fmt::format("only {} of {} elements reach the output through {} ({})",
+                                  gap.used, gap.planned, name, round.job.label);
+    finding.help = gap.done == 0 ? fmt::format("the output has to come from {}, in every run", name)
+                                 : "cover the remainder when the size does not divide by the "
+                                   "chunks, and round the number of blocks up";
+  }
+  return finding;
+}
+
+}  // namespace
+
+bool find_skipped_work(const Round& round, Findings& findings) {
+  const std::vector<Shortfall> gaps = shortfalls(round);
+  if (gaps.empty()) return false;
+
+  const auto is_copy = [](const Shortfall& gap) { return is_transfer(gap.stage.first); };
+  const Id direct = kernel_on_host_memory(round);
+  if (direct != none && std::ranges::all_of(gaps, is_copy)) {
+    const Id site = round.window.site_of(direct);
+    Finding finding = findings.at(site, Code::wrong_technique, Severity::error);
+    finding.message = "this kernel works on host memory directly, so its copies are skipped";
+    finding.help = "copy each chunk to the device and back; overlapping those copies is the lab";
+    findings.add(findings.line_of(site, none), std::move(finding));
+    return true;
+  }
+
+  // One gap starves the stages around it. The cause is a stage that did too little by itself, a
+  // kernel before a copy; and one finding is enough for all rounds.
+  const Shortfall& cause = *std::ranges::min_element(gaps, {}, [&](const Shortfall& gap) {
+    return std::pair(gap.done >= gap.planned, is_copy(gap));
+  });
+  findings.add({none, none}, describe_shortfall(round, cause, findings));
+  return true;
+}
+
+}  // namespace overlab::analysis

@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "analysis/lab/lab.h"
+
+namespace overlab::analysis {
+namespace {
+
+/// The last wait or sleep of the round: what was meant to be its join.
+void relate_join(const Round& round, const Findings& findings, Finding& finding) {
+  for (Id id = round.window.end_call; id-- > round.window.first_call;) {
+    const Call& call = round.trace.calls[id];
+    switch (call.kind) {
+      case CallKind::sleep:
+        finding.related.push_back(findings.related(call.site, "sleeping is not waiting"));
+        return;
+      case CallKind::stream_query:
+      case CallKind::event_query:
+      case CallKind::device_sync:
+      case CallKind::stream_sync:
+      case CallKind::event_sync:
+        finding.related.push_back(findings.related(
+            call.site, call.outcome == Outcome::not_ready ? "this query found work still running"
+                                                          : "this wait does not cover it"));
+        return;
+      default:
+        break;
+    }
+  }
+}
+
+}  // namespace
+
+void find_unfinished_work(const Round& round, Findings& findings) {
+  const Window& window = round.window;
+  std::vector<Id> running;
+  bool matters = false;
+  for (Id node = 0; node < window.size(); ++node) {
+    if (window.operation_of(node) == nullptr || window.sure.ever_known(node)) continue;
+    if (round.is_lab_work[node] && !std::exchange(matters, true)) running.clear();
+    if (round.is_lab_work[node] == matters) running.push_back(node);
+  }
+  if (running.empty()) return;
+
+  // One missing join is one cause, shown at the last thing that it leaves running.
+  const Id last = running.back();
+  const Id site = window.site_of(last);
+  Finding finding =
+      findings.at(site, Code::unfinished_work, matters ? Severity::error : Severity::warning);
+  finding.count = std::ranges::count(running, site, [&](Id node) { return window.site_of(node); });
+  finding.message = fmt::format("run returns before the host knows that this {} has finished",
+                                describe(round.trace, *window.operation_of(last)));
+  finding.help = "before returning, wait for every stream that has work, or for the device";
+  relate_join(round, findings, finding);
+  for (const Id node : running) mark(finding.operations, window.graph.nodes[node].operation);
+  findings.add(findings.line_of(site, none), std::move(finding));
+}
+
+}  // namespace overlab::analysis

@@ -1,0 +1,238 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "analysis/cost/replay.h"
+#include "analysis/lab/lab.h"
+#include "analysis/lab/overlap.h"
+
+namespace overlab::analysis {
+namespace {
+
+using model::Cause;
+
+/// Below this share of the ideal time a line is not worth a note.
+constexpr double note_cost = 0.02;
+
+struct Priced {
+  Line line;
+  Finding finding;
+  Id suspect = none;  ///< `none` for the reuse of buffers
+  Nanos cost = 0;
+};
+
+class Judge {
+ public:
+  Judge(const Round& round, const Thresholds& thresholds, Findings& findings)
+      : round_(round),
+        thresholds_(thresholds),
+        findings_(findings),
+        ideal_(nominal_ideal(round.job)),
+        suspects_(round.window, findings),
+        pace_(Pace::nominal(round.window, round.is_lab_work)),
+        replay_(round.window, suspects_, pace_),
+        flows_(replay_.span(Baseline::flows)),
+        needs_(replay_.span(Baseline::needs)) {}
+
+  double judge(bool work_complete) {
+    for (Id id = 0; id < suspects_.list.size(); ++id) price_suspect(id);
+    price_reuse();
+    const Nanos whole = replay_.whole_span();
+    if (work_complete && !is_enough(flows_)) {
+      explain_pieces();
+    } else if (work_complete && !is_enough(whole) && !has_error()) {
+      blame_several();
+    }
+    for (Priced& entry : priced_) {
+      if (entry.finding.severity != Severity::note || share(entry.cost) >= note_cost) {
+        findings_.add(entry.line, std::move(entry.finding));
+      }
+    }
+    return ideal_.overlap(whole);
+  }
+
+ private:
+  double share(Nanos cost) const { return to_ms(cost) / to_ms(std::max<Nanos>(ideal_.span, 1)); }
+
+  bool is_enough(Nanos span) const {
+    return !ideal_.can_overlap() || ideal_.overlap(span) >= thresholds_.model_overlap;
+  }
+
+  bool has_error() const {
+    return std::ranges::any_of(
+        priced_, [](const Priced& entry) { return entry.finding.severity == Severity::error; });
+  }
+
+  void keep(Line line, Finding finding, Id suspect, Nanos cost, bool is_error) {
+    finding.severity = is_error ? Severity::error : Severity::note;
+    finding.cost_ms = to_ms(cost);
+    priced_.push_back({line, std::move(finding), suspect, cost});
+  }
+
+  bool slows_lab_data(Id suspect) const {
+    for (Id node = 0; node < round_.window.size(); ++node) {
+      if (suspects_.slowed[node] == suspect && round_.is_lab_work[node]) return true;
+    }
+    return false;
+  }
+
+  void price_suspect(Id id) {
+    const Suspect& suspect = suspects_.list[id];
+    const Nanos cost = std::max<Nanos>(replay_.span(Baseline::needs, {id}) - needs_, 0);
+    const bool lenient = suspect.is_chain() || (suspect.cause == Cause::wait && suspect.frees_slot);
+    const bool is_error =
+        share(cost) >= (lenient ? thresholds_.chain_cost : thresholds_.wait_cost) ||
+        (suspect.cause == Cause::implicit_wait && suspect.awaits_earlier_work) ||
+        (suspect.cause == Cause::pageable_wait && slows_lab_data(id));
+    keep(suspect.line, describe(round_.window, suspect, findings_), id, cost, is_error);
+  }
+
+  /// A buffer that is reused needs an order that separate buffers would not.
+  void price_reuse() {
+    const Window& window = round_.window;
+    const auto reuses = [&](const Need& need) {
+      return !need.flow && round_.is_lab_work[need.first] && round_.is_lab_work[need.second];
+    };
+    const auto first = std::ranges::find_if(window.needs, reuses);
+    if (first == window.needs.end() || needs_ <= flows_) return;
+    const Id site = window.site_of(first->second);
+    Finding finding = findings_.at(site, Code::false_dependency, Severity::note);
+    finding.message = fmt::format(
+        "this {} reuses a buffer, so it cannot start until an earlier chunk is done with it",
+        describe(round_.trace, *window.operation_of(first->second)));
+    finding.help = "give each chunk its own part of the buffer, or take turns among several";
+    std::set<Id> operations;
+    for (const Need& need : window.needs) {
+      if (reuses(need) && window.site_of(need.second) == site) {
+        operations.insert(window.graph.nodes[need.second].operation);
+      }
+    }
+    finding.count = operations.size();
+    for (const Id operation : operations) mark(finding.operations, operation);
+    const Nanos cost = needs_ - flows_;
+    keep(findings_.line_of(site, none), std::move(finding), none, cost,
+         share(cost) >= thresholds_.chain_cost);
+  }
+
+  /// No line is an error alone. Takes away the dearest until the rest would pass.
+  void blame_several() {
+    std::vector<Id> rest;
+    for (Id id = 0; id < suspects_.list.size(); ++id) rest.push_back(id);
+    Baseline baseline = Baseline::needs;
+    const auto without = [&](const Priced& entry) {
+      std::vector<Id> others = rest;
+      std::erase(others, entry.suspect);
+      return replay_.span(entry.suspect == none ? Baseline::flows : baseline, others);
+    };
+    for (Nanos span = replay_.span(baseline, rest); !is_enough(span);) {
+      Priced* dearest = nullptr;
+      std::pair<Nanos, Nanos> best;
+      for (Priced& entry : priced_) {
+        if (entry.finding.severity == Severity::error) continue;
+        const std::pair<Nanos, Nanos> outcome(without(entry), -entry.cost);
+        if (dearest == nullptr || outcome < best)
+          std::tie(dearest, best) = std::pair(&entry, outcome);
+      }
+      if (dearest == nullptr) return;
+      dearest->finding.severity = Severity::error;
+      dearest->finding.cost_ms = to_ms(std::max(dearest->cost, span - best.first));
+      dearest->finding.detail = fmt::format(
+          "It is cheap alone, but with the rest it leaves an overlap of {:.2f}; {:.2f} is needed.",
+          ideal_.overlap(span), thresholds_.model_overlap);
+      if (dearest->suspect == none) baseline = Baseline::flows;
+      std::erase(rest, dearest->suspect);
+      span = best.first;
+    }
+  }
+
+  /// Even with every needless edge gone the work would not overlap: it is cut or issued badly.
+  void explain_pieces() {
+    std::map<Stage, std::size_t> planned;
+    std::set<Id> planned_devices, used_devices;
+    for (const PlanStep& step : round_.job.plan) {
+      ++planned[stage_of(step)];
+      planned_devices.insert(step.device);
+    }
+    for (const Id id : round_.lab_operations())
+      used_devices.insert(round_.trace.operations[id].device);
+
+    // The stage whose count is furthest from the plan's, either way; a kernel before a copy.
+    const Contribution* odd = nullptr;
+    std::size_t wanted = 1;
+    double furthest = 0;
+    for (const auto& [stage, contribution] : round_.stages) {
+      if (!planned.contains(stage)) continue;
+      const double ratio = static_cast<double>(contribution.nodes.size()) / planned[stage];
+      if (std::max(ratio, 1 / ratio) <= furthest) continue;
+      furthest = std::max(ratio, 1 / ratio);
+      odd = &contribution;
+      wanted = planned[stage];
+    }
+    if (odd == nullptr) return;
+
+    const Id node = odd->nodes.front();
+    const Id site = round_.window.site_of(node);
+    const std::size_t pieces = odd->nodes.size();
+    const std::string what = describe(round_.trace, *round_.window.operation_of(node));
+    Finding finding = findings_.at(site, Code::wrong_technique, Severity::error);
+    if (used_devices.size() < planned_devices.size()) {
+      finding.message = fmt::format("the work runs on {} of the {} devices", used_devices.size(),
+                                    planned_devices.size());
+      finding.help = "share the chunks among the devices";
+    } else if (pieces < wanted) {
+      finding.message = fmt::format("this {} runs {}: too few pieces for the stages to overlap",
+                                    what, times(pieces));
+      finding.help = fmt::format("cut every stage into about {} pieces", wanted);
+    } else if (pieces > 2 * wanted) {
+      finding.message = fmt::format(
+          "this {} runs {}: the host cannot submit such small pieces as fast as they finish", what,
+          times(pieces));
+      finding.help = fmt::format("use fewer and larger pieces; about {} is enough", wanted);
+    } else {
+      finding.message = "the work does not overlap, even with no wait or shared stream in its way";
+      finding.help = "cut it evenly, do each part once, and submit first what the rest waits for";
+    }
+    finding.count = pieces;
+    finding.cost_ms = to_ms(flows_ - ideal_.span);
+    findings_.add(findings_.line_of(site, none), std::move(finding));
+  }
+
+  const Round& round_;
+  const Thresholds& thresholds_;
+  Findings& findings_;
+  const Ideal ideal_;
+  const Suspects suspects_;
+  const Pace pace_;
+  const Replay replay_;
+  const Nanos flows_;
+  const Nanos needs_;
+  std::vector<Priced> priced_;
+};
+
+/// Allocating only takes the host's time, and how long depends on the machine.
+void warn_of_allocations(const Round& round, Findings& findings) {
+  const std::vector<Id> work = round.lab_operations();
+  if (work.empty()) return;
+  const Trace& trace = round.trace;
+  const Id last = trace.operations[work.back()].call;
+  for (Id id = trace.operations[work.front()].call; id < last; ++id) {
+    const Call& call = trace.calls[id];
+    if (call.kind != CallKind::allocate || call.outcome != Outcome::ok) continue;
+    Finding finding = findings.at(call.site, Code::implicit_sync, Severity::warning);
+    finding.message = fmt::format("{} keeps the host busy while the device waits for more work",
+                                  trace.name(call.name));
+    finding.help = "allocate in setup, or use cudaMallocAsync";
+    mark(finding.calls, id);
+    findings.add(findings.line_of(call), std::move(finding));
+  }
+}
+
+}  // namespace
+
+double find_waste(const Round& round, const Thresholds& thresholds, bool work_complete,
+                  Findings& findings) {
+  warn_of_allocations(round, findings);
+  return Judge(round, thresholds, findings).judge(work_complete);
+}
+
+}  // namespace overlab::analysis

@@ -1,0 +1,69 @@
+#include "analysis/order/knowledge.h"
+
+#include <algorithm>
+
+namespace overlab::analysis {
+namespace {
+
+using model::NodeKind;
+
+/// From call `from` on, the host knows of everything that leads to `node`.
+struct News {
+  Id from;
+  Id node;
+};
+
+/// A host function can set a flag that the host is watching. Only a round with the device
+/// delayed tells that from luck, so it is taken at its word here.
+Id first_call_after(const Trace& trace, const Operation& function, Id end_call) {
+  const auto calls = std::span(trace.calls).first(end_call).subspan(function.call + 1);
+  const auto next =
+      std::ranges::partition_point(calls, [&](const Call& c) { return c.start < function.end; });
+  return function.call + 1 + (next - calls.begin());
+}
+
+std::vector<News> news_of(const Trace& trace, const model::OrderGraph& graph, Nanos end) {
+  std::vector<News> news;
+  for (Id id = 0; id < graph.nodes.size(); ++id) {
+    const model::Node& node = graph.nodes[id];
+    if (node.kind == NodeKind::resume) {
+      const Id returned = trace.calls[node.call].returned_before;
+      news.push_back({returned == none ? node.call + 1 : std::max(returned, node.call + 1), id});
+    } else if (node.kind == NodeKind::operation) {
+      const Operation& operation = trace.operations[node.operation];
+      if (operation.kind == OperationKind::host_function && operation.timed &&
+          operation.end <= end) {
+        news.push_back({first_call_after(trace, operation, graph.nodes.back().call + 1), id});
+      }
+    }
+  }
+  std::ranges::stable_sort(news, {}, &News::from);
+  return news;
+}
+
+}  // namespace
+
+Knowledge::Knowledge(const Trace& trace, const model::OrderGraph& graph, Through through, Nanos end)
+    : known_from_(graph.nodes.size(), none), learnt_by_(graph.nodes.size(), none) {
+  std::vector<Id> stack;
+  for (const News& news : news_of(trace, graph, end)) {
+    const model::Node& source = graph.nodes[news.node];
+    const auto learn = [&](Id node) {
+      if (ever_known(node)) return;
+      known_from_[node] = news.from;
+      if (source.kind == NodeKind::resume) learnt_by_[node] = source.call;
+      stack.push_back(node);
+    };
+    learn(news.node);
+    while (!stack.empty()) {
+      const Id node = stack.back();
+      stack.pop_back();
+      for (const model::Edge& edge : graph.edges_into(node)) {
+        if (!edge.guaranteed && through == Through::guaranteed_edges) continue;
+        if (graph.nodes[edge.from].on_device()) learn(edge.from);
+      }
+    }
+  }
+}
+
+}  // namespace overlab::analysis

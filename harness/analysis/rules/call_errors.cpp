@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/rules/rules.h"
+
+namespace overlab::analysis {
+namespace {
+
+/// The runtime says cudaErrorIllegalAddress where the driver says CUDA_ERROR_ILLEGAL_ADDRESS.
+bool mentions(std::string_view error, std::string_view word) {
+  std::string plain;
+  for (const char c : error) {
+    if (c != '_') plain += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+  return plain.find(word) != std::string::npos;
+}
+
+std::string help_for(std::string_view call, std::string_view error) {
+  if (is_sticky(error)) {
+    return "work submitted earlier went wrong on the device; compute-sanitizer shows where";
+  }
+  if (mentions(error, "capture")) {
+    return "a stream that is being captured takes only asynchronous work, and every stream that "
+           "forks from it must join it again before the capture ends";
+  }
+  if (mentions(error, "handle") || mentions(error, "contextisdestroyed")) {
+    return "the stream or event was never created, has been destroyed, or belongs to another "
+           "device";
+  }
+  if (mentions(call, "launch") && mentions(error, "invalid")) {
+    return "a launch needs at least one block, and 1 to 1024 threads in each; it reports errors "
+           "only through cudaGetLastError";
+  }
+  if (mentions(call, "free") || mentions(call, "unregister")) {
+    return "release each buffer once, with the call that matches its allocation";
+  }
+  if (mentions(call, "memcpy") || mentions(call, "memset")) {
+    return "check the pointers, the direction, and that the size is in bytes and fits both buffers";
+  }
+  return "check what this call returns, and the arguments that it is given";
+}
+
+Finding describe_error(const Trace& trace, const Call& call, const Findings& findings) {
+  Finding finding = findings.at(call.site, Code::cuda_error, Severity::error);
+  const std::string_view name = trace.name(call.name);
+  if (call.in_host_function) {
+    finding.message = fmt::format("{} is called from a host function, which CUDA forbids", name);
+    finding.help = "let the host function only hand work on; make CUDA calls from your own thread";
+    return finding;
+  }
+  const std::string_view error = trace.name(call.error);
+  finding.message = fmt::format("{} failed{}{}", mentions(name, "launchkernel") ? "a launch" : name,
+                                error.empty() ? "" : " with ", error);
+  finding.help = help_for(name, error);
+  // Libraries probe with calls that may fail, and so may a program.
+  const bool probing = call.kind == CallKind::other && !is_sticky(error) &&
+                       !mentions(error, "capture") &&
+                       (mentions(name, "get") || mentions(error, "already"));
+  if (!trace.lab && probing) finding.severity = Severity::note;
+  return finding;
+}
+
+}  // namespace
+
+bool is_sticky(std::string_view error) {
+  constexpr std::array words = {"illegal",       "launchfail",         "misaligned",
+                                "assert",        "launchtimeout",      "invalidpc",
+                                "hardwarestack", "invalidaddressspace"};
+  return !mentions(error, "illegalstate") &&
+         std::ranges::any_of(words, [&](const char* word) { return mentions(error, word); });
+}
+
+void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail,
+                      Findings& findings) {
+  std::map<Line, Finding> found;
+  bool capture_failed = false;
+  for (Id id = first; id < end; ++id) {
+    const Call& call = trace.calls[id];
+    if (call.outcome != Outcome::failed && !call.in_host_function) continue;
+    const std::string_view error = trace.name(call.error);
+    // CUDA has shut down before a static destructor ran.
+    if (mentions(error, "unloading") || mentions(error, "deinitialized")) continue;
+    if (launches_may_fail && mentions(trace.name(call.name), "launchkernel")) continue;
+    // One mistake spoils a capture; the calls that then fail only repeat the news.
+    if (capture_failed &&
+        (mentions(error, "captureinvalidated") || mentions(trace.name(call.name), "graph"))) {
+      continue;
+    }
+    capture_failed |= mentions(error, "capture");
+
+    const auto [entry, added] = found.try_emplace(findings.line_of(call));
+    if (added) entry->second = describe_error(trace, call, findings);
+    if (!added) entry->second.count += call.repeats;
+    mark(entry->second.calls, id);
+    if (is_sticky(error)) break;
+  }
+  for (auto& [line, finding] : found) findings.add(line, std::move(finding));
+}
+
+}  // namespace overlab::analysis

@@ -1,0 +1,96 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/rules/rules.h"
+
+namespace overlab::analysis {
+namespace {
+
+constexpr std::size_t most_related = 5;
+
+std::string help_for(const Window& window, const Need& need) {
+  const Operation* first = window.operation_of(need.first);
+  const Operation& second = *window.operation_of(need.second);
+  if (second.kind == OperationKind::host_work) {
+    return "wait for that work, with an event recorded after it, before the host touches the "
+           "buffer; or give each chunk its own";
+  }
+  if (first != nullptr && first->stream != none && second.stream != none &&
+      window.trace.streams[first->stream].kind == StreamKind::legacy &&
+      window.trace.streams[second.stream].kind == StreamKind::non_blocking) {
+    return fmt::format(
+        "{} may return before its work is done, and a non-blocking stream does not wait for the "
+        "null stream: put both on one stream",
+        window.trace.name(window.call_of(need.first).name));
+  }
+  return need.flow ? "put both on one stream, or record an event after the first and make the "
+                     "second's stream wait for it"
+                   : "give each chunk its own bytes, or wait for an event recorded after the "
+                     "earlier use before reusing them";
+}
+
+Finding describe_race(const Window& window, const Need& need, const Findings& findings) {
+  const Severity severity = need.certain ? Severity::error : Severity::warning;
+  const Id first_site = window.site_of(need.first);
+  const std::string first = describe(window, need.first);
+  if (window.operation_of(need.second)->noticed) {
+    Finding finding = findings.at(first_site, Code::race, severity);
+    finding.message =
+        fmt::format("the host changes the source of this {} while it may still be running", first);
+    finding.help = help_for(window, need);
+    return finding;
+  }
+  Finding finding = findings.at(window.site_of(need.second), Code::race, severity);
+  finding.message = fmt::format(
+      need.flow ? fmt::runtime("{}this {} {} what the {} at {} writes, but nothing makes it wait")
+                : fmt::runtime("{}this {} {} bytes that the {} at {} may still be using"),
+      need.certain ? "" : "possible race: ", describe(window, need.second),
+      need.flow ? (need.certain ? "reads" : "may read")
+                : (need.certain ? "overwrites" : "may overwrite"),
+      first, findings.where(first_site));
+  finding.help = help_for(window, need);
+  if (!need.certain) finding.detail = "A kernel's bytes are guessed from its pointer arguments.";
+  return finding;
+}
+
+struct Group {
+  Finding finding;
+  std::vector<Line> others;
+  Id last_second = none;
+};
+
+}  // namespace
+
+void find_races(const Window& window, Findings& findings) {
+  std::map<std::pair<Line, bool>, Group> groups;
+  for (const Need& need : window.needs) {
+    if (need.met || window.is_release(need.second)) continue;
+    const bool noticed = window.operation_of(need.second)->noticed;
+    const Id shown = noticed ? need.first : need.second;
+    const Line line = findings.line_of(window.site_of(shown), window.call_of(shown).name);
+    auto [found, added] = groups.try_emplace({line, need.certain});
+    Group& group = found->second;
+    if (added) group.finding = describe_race(window, need, findings);
+    if (!added && group.last_second != need.second) ++group.finding.count;
+    group.last_second = need.second;
+
+    const Id site = window.site_of(need.first);
+    const Line other = findings.line_of(site, window.call_of(need.first).name);
+    if (!noticed && group.others.size() < most_related &&
+        std::ranges::find(group.others, other) == group.others.end()) {
+      const auto place = group.finding.related.begin() + std::ssize(group.others);
+      group.finding.related.insert(
+          place, findings.related(site, fmt::format("the {} that has to finish first",
+                                                    describe(window, need.first))));
+      group.others.push_back(other);
+    }
+    if (window.operation_of(need.first) != nullptr) {
+      mark(group.finding.operations, window.graph.nodes[need.first].operation);
+      mark(group.finding.operations, window.graph.nodes[need.second].operation);
+    }
+  }
+  for (auto& [key, group] : groups) findings.add(key.first, std::move(group.finding));
+}
+
+}  // namespace overlab::analysis

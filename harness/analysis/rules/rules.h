@@ -1,0 +1,37 @@
+#pragma once
+
+#include "analysis/findings.h"
+#include "analysis/order/window.h"
+
+// The rules that hold for any program, in a lab or not. Each has a file of its own.
+namespace overlab::analysis {
+
+/// What a node with bytes is: an operation, or a stream-ordered allocation.
+inline std::string describe(const Window& window, Id node) {
+  const Operation* operation = window.operation_of(node);
+  return operation != nullptr ? describe(window.trace, *operation) : "allocation";
+}
+
+/// Needs between two accesses that no guaranteed edge meets.
+void find_races(const Window& window, Findings& findings);
+
+/// Memory that is released while work may still be using it.
+void find_early_releases(const Window& window, Findings& findings);
+
+/// Waits on events that have no record yet. `first_record` gives each event's, by call.
+void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record,
+                      Findings& findings);
+std::map<Id, Id> first_records(const Trace& trace);
+
+/// Calls in [first, end) that failed, or that a host function may not make. With
+/// `launches_may_fail`, a launch that was refused is let pass.
+void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail,
+                      Findings& findings);
+
+/// After one of these the context is lost, and every call returns the same error.
+bool is_sticky(std::string_view error);
+
+/// Work that ran at once although its thread was capturing a graph.
+void find_capture_escapes(const Window& window, Findings& findings);
+
+}  // namespace overlab::analysis

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "analysis/analysis.h"
+#include "analysis/order/window.h"
+
+namespace overlab::analysis {
+
+/// The time during which at least one of these ran.
+Nanos busy_time(std::vector<std::pair<Nanos, Nanos>> intervals);
+
+/// The counts and times that any set of operations has. `overlap` is the share of the time that
+/// could be hidden behind the busiest engine and was.
+Metrics measure(const Trace& trace, std::span<const Id> operations);
+
+/// A window's host waits and event links; the caller adds the operations and the ideal.
+Timeline outline(const Window& window);
+
+}  // namespace overlab::analysis
