@@ -121,14 +121,7 @@ class Recorder {
   /// The allocation that holds this byte.
   std::optional<Allocation> find_allocation(std::uint64_t address) const;
   std::vector<Allocation> allocations() const;
-  /// Tells where a __device__ or __constant__ variable lives. Until this call or the program's
-  /// cudaGetSymbolAddress, a copy to a symbol takes the symbol's own address for it.
-  void add_symbol(const void* symbol, std::uint64_t address, std::uint64_t size);
 
-  /// A number for the capture that the stream is part of, or `none`.
-  Id capture_of_stream(Handle stream);
-  /// The capture in which the event was last recorded, even if that has ended, or `none`.
-  Id capture_of_event(Handle event) const;
   /// Whether all the work of the capture that this stream began has been joined back to it.
   bool capture_is_joined(Handle stream);
   /// How many nodes a graph has. cudaGraphGetNodes must list them in the order of their making.

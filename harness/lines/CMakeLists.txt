@@ -1,0 +1,1 @@
+overlab_module(lines USES overlab::trace elfutils::dw)

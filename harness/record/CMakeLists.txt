@@ -1,0 +1,2 @@
+overlab_module(record USES overlab::trace cuda::headers)
+add_subdirectory(cupti)

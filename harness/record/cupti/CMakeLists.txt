@@ -1,0 +1,1 @@
+overlab_module(cupti USES overlab::record cuda::cupti ${CMAKE_DL_LIBS})

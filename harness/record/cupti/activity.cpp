@@ -1,0 +1,137 @@
+#include "record/cupti/activity.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <ctime>
+#include <utility>
+
+#include "base/error.h"
+
+namespace overlab::record {
+namespace {
+
+#if CUPTI_API_VERSION >= 130000
+using KernelRecord = CUpti_ActivityKernel10;
+#else
+using KernelRecord = CUpti_ActivityKernel9;
+#endif
+#if CUPTI_API_VERSION >= 26
+using CopyRecord = CUpti_ActivityMemcpy6;
+#else
+using CopyRecord = CUpti_ActivityMemcpy5;
+#endif
+
+// CUPTI_ACTIVITY_KIND_KERNEL would make kernels take turns.
+constexpr CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                        CUPTI_ACTIVITY_KIND_MEMSET};
+constexpr std::size_t buffer_size = std::size_t{1} << 20;
+
+/// CUPTI's buffer callbacks take no argument of ours.
+std::atomic<Activity*> collector = nullptr;
+
+}  // namespace
+
+void require(CUptiResult result, std::string_view what) {
+  if (result == CUPTI_SUCCESS) return;
+  const char* name = "an unknown error";
+  cuptiGetResultString(result, &name);
+  std::string message = "CUPTI could not " + std::string(what) + ": " + name;
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    message += "; another profiler or debugger is attached, and only one can be";
+  }
+  throw MachineError(message);
+}
+
+Nanos monotonic_time() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000 * millisecond + time.tv_nsec;
+}
+
+Activity::Activity(Nanos epoch) : epoch_(epoch) {
+  const auto clock = [] { return static_cast<std::uint64_t>(monotonic_time()); };
+  require(cuptiActivityRegisterTimestampCallback(clock), "take our clock");
+  require(cuptiActivityRegisterCallbacks(give_buffer, read_buffer), "take our buffers");
+  for (const auto kind : kinds) require(cuptiActivityEnable(kind), "record the device's work");
+  collector = this;
+}
+
+Activity::~Activity() {
+  for (const auto kind : kinds) cuptiActivityDisable(kind);
+  cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  collector = nullptr;
+}
+
+Activity::Batch Activity::take(bool forced) {
+  cuptiActivityFlushAll(forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+  std::size_t dropped = 0;
+  cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped);
+  const std::lock_guard lock(mutex_);
+  batch_.dropped += dropped;
+  return std::exchange(batch_, {});
+}
+
+void Activity::note_clone(CUgraphNode clone, CUgraphNode original) {
+  const std::uint64_t tag = tag_of(clone);
+  std::uint64_t first = tag_of(original);
+  const std::lock_guard lock(mutex_);
+  if (const auto earlier = originals_.find(first); earlier != originals_.end()) {
+    first = earlier->second;
+  }
+  originals_[tag] = first;
+}
+
+std::uint64_t Activity::tag_of(CUgraphNode node) {
+  std::uint64_t tag = 0;
+  cuptiGetGraphNodeId(node, &tag);
+  return tag;
+}
+
+void Activity::give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most) {
+  *buffer = static_cast<std::uint8_t*>(std::malloc(buffer_size));
+  *size = *buffer != nullptr ? buffer_size : 0;
+  *most = 0;
+}
+
+void Activity::add(Timing timing, const auto& record) {
+  if (record.start == 0 || record.end < record.start) return;  // not collected
+  const std::uint64_t node = record.graphNodeId;
+  const auto original = originals_.find(node);
+  timing.node = original == originals_.end() ? node : original->second;
+  timing.correlation = record.correlationId;
+  timing.start = static_cast<Nanos>(record.start) - epoch_;
+  timing.end = static_cast<Nanos>(record.end) - epoch_;
+  batch_.timings.push_back(timing);
+}
+
+void Activity::read(const CUpti_Activity& record) {
+  const void* bytes = &record;
+  if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+    // CUPTI keeps the names for as long as the process lives.
+    const auto& kernel = *static_cast<const KernelRecord*>(bytes);
+    add({.kind = Timing::Kind::kernel, .symbol = kernel.name != nullptr ? kernel.name : ""},
+        kernel);
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+    const auto& copy = *static_cast<const CopyRecord*>(bytes);
+    add({.kind = Timing::Kind::copy, .bytes = copy.bytes}, copy);
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
+    const auto& copy = *static_cast<const CUpti_ActivityMemcpyPtoP4*>(bytes);
+    add({.kind = Timing::Kind::copy, .bytes = copy.bytes}, copy);
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    const auto& fill = *static_cast<const CUpti_ActivityMemset4*>(bytes);
+    add({.kind = Timing::Kind::memset, .bytes = fill.bytes}, fill);
+  }
+}
+
+void Activity::read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                           std::size_t /*size*/, std::size_t used) {
+  if (Activity* self = collector) {
+    const std::lock_guard lock(self->mutex_);
+    CUpti_Activity* record = nullptr;
+    while (cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) self->read(*record);
+  }
+  std::free(buffer);
+}
+
+}  // namespace overlab::record

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cupti.h>
+
+#include <mutex>
+
+#include "record/timings.h"
+
+namespace overlab::record {
+
+/// Throws MachineError, saying what could not be done.
+void require(CUptiResult result, std::string_view what);
+
+/// CLOCK_MONOTONIC, which CUPTI is told to use too.
+Nanos monotonic_time();
+
+/// Collects CUPTI's records of kernels, copies and memsets.
+class Activity {
+ public:
+  struct Batch {
+    std::vector<Timing> timings;
+    std::uint64_t dropped = 0;
+  };
+
+  explicit Activity(Nanos epoch);
+  Activity(const Activity&) = delete;
+  Activity& operator=(const Activity&) = delete;
+  ~Activity();
+
+  /// What has arrived since the last time. Forcing gives up the times of work still in flight.
+  Batch take(bool forced);
+
+  /// Instantiating a graph clones its nodes, and records name the clones.
+  void note_clone(CUgraphNode clone, CUgraphNode original);
+  static std::uint64_t tag_of(CUgraphNode node);
+
+ private:
+  static void CUPTIAPI give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most);
+  static void CUPTIAPI read_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t,
+                                   std::size_t used);
+  void read(const CUpti_Activity& record);
+  void add(Timing timing, const auto& record);
+
+  Nanos epoch_;
+  /// Its own lock, because CUPTI calls in here while it or the driver holds theirs.
+  std::mutex mutex_;
+  Batch batch_;
+  std::unordered_map<std::uint64_t, std::uint64_t> originals_;
+};
+
+}  // namespace overlab::record

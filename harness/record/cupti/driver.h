@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "record/work.h"
+#include "trace/trace.h"
+
+// Questions to the CUDA driver that the process has loaded. It is not linked, since the program's
+// own runtime decides which driver that is. An answer is empty when the driver cannot give it.
+namespace overlab::record::driver {
+
+std::vector<Device> devices();
+std::optional<Id> current_device();
+/// The greatest priority, which is the lowest number, then the least.
+std::optional<std::pair<int, int>> priority_range();
+bool loads_lazily();
+std::uint64_t variable_size(std::uint64_t address);
+void wait_for_device();
+
+/// `function` is a CUfunction or a CUkernel.
+std::string_view kernel_symbol(Handle function);
+std::vector<std::size_t> parameter_sizes(Handle function);
+
+}  // namespace overlab::record::driver

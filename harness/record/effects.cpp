@@ -1,0 +1,196 @@
+// What a call that succeeded does to the tables, and the operations that it makes.
+#include <driver_types.h>
+
+#include "record/inference.h"
+#include "record/state.h"
+
+namespace overlab::record {
+
+void Recorder::State::apply(Pending& pending) {
+  const Request& request = pending.request;
+  Call& call = pending.call;
+  Thread& self = thread();
+  // What a library made by means that are not recorded is learnt of on first use.
+  if (request.stream != nullptr && call.stream == none) {
+    call.stream = handles.add_stream(request.stream, {.device = self.device}, pending.hidden);
+  }
+  if (request.event != nullptr && handles.event(request.event) == none &&
+      request.verb != Verb::event_destroy) {
+    call.event = handles.add_event(request.event);
+  }
+
+  switch (request.verb) {
+    case Verb::submit:
+    case Verb::blocking_copy:
+      submit(pending);
+      break;
+    case Verb::event_record:
+      if (request.flags == cudaEventRecordExternal &&
+          capture(pending, {.payload = Payload::event_record, .event = request.event})) {
+        break;
+      }
+      captures.record(call.event, call.stream);
+      call.captured = captures.position(call.stream) != nullptr;
+      handles.note_record(call.event);
+      break;
+    case Verb::stream_wait:
+      if (request.flags == cudaEventWaitExternal &&
+          capture(pending, {.payload = Payload::event_wait, .event = request.event})) {
+        break;
+      }
+      call.captured = captures.wait(call.stream, call.event);
+      break;
+    case Verb::device_reset:
+      memory.reset_device(self.device);
+      handles.reset_device(self.device);
+      watches.forget(0, ~std::uint64_t{0});
+      break;
+    case Verb::stream_create: {
+      const bool blocking = (request.flags & cudaStreamNonBlocking) == 0;
+      const Stream stream{.kind = blocking ? StreamKind::blocking : StreamKind::non_blocking,
+                          .device = self.device,
+                          .priority = options.clamp_priority(request.priority)};
+      call.stream = handles.add_stream(*request.created, stream, pending.hidden);
+      call.flags = request.flags;
+      break;
+    }
+    case Verb::stream_destroy:
+      handles.destroy_stream(request.stream, call.stream);
+      break;
+    case Verb::event_create:
+      call.event = handles.add_event(*request.created);
+      call.flags = request.flags;
+      break;
+    case Verb::event_destroy:
+      handles.destroy_event(request.event, call.event);
+      break;
+    case Verb::set_device:
+      call.device = self.device = static_cast<Id>(request.device);
+      break;
+    case Verb::load_kernel:
+      loaded_kernels.emplace(self.device, request.launch.function);
+      break;
+    case Verb::unseen_order:
+      rows.add_limit("The order that " + std::string(request.name) + " makes is not seen.");
+      break;
+    default:
+      apply_to_memory(pending);
+      apply_to_graphs(pending);
+  }
+}
+
+void Recorder::State::apply_to_memory(Pending& pending) {
+  const Request& request = pending.request;
+  Call& call = pending.call;
+  switch (request.verb) {
+    case Verb::allocate:
+    case Verb::allocate_async:
+    case Verb::register_memory: {
+      const bool given = request.verb == Verb::register_memory;
+      const std::uint64_t row = request.chosen_pitch ? *request.chosen_pitch : request.size;
+      call.address = given ? request.target.address : address_of(*request.created);
+      call.size = row * request.rows * request.slices;
+      call.memory = request.memory;
+      call.flags = request.flags;
+      if (call.stream != none) call.device = trace.streams[call.stream].device;
+      const bool registered = given && call.memory == Memory::pinned;
+      memory.add({call.address, call.size, call.memory, call.device, registered, pending.hidden});
+      capture(pending, {});
+      break;
+    }
+    case Verb::release:
+    case Verb::release_async:
+      // Memory that a graph frees is there again at each launch.
+      if (capture(pending, {})) break;
+      if (pending.released) {
+        call.size = pending.released->size;
+        call.memory = pending.released->memory;
+        call.device = pending.released->device;
+        memory.remove(*pending.released);
+      } else if (call.address != 0) {
+        call.size = 1;  // of unknown size, but not null
+      }
+      break;
+    case Verb::symbol_address:
+      memory.add_symbol(reinterpret_cast<const void*>(request.target.address),
+                        address_of(*request.created), pending.variable_size, call.device);
+      break;
+    case Verb::mapped_address: {
+      const MemoryMap::Entry* host = memory.find(request.target.address);
+      const std::uint64_t mapped = address_of(*request.created);
+      if (host == nullptr || mapped == request.target.address) break;
+      Allocation alias = *host;
+      alias.address += mapped - request.target.address;
+      memory.add(alias, true);
+      break;
+    }
+    case Verb::enable_peer:
+      memory.enable_peer(call.device, static_cast<Id>(request.device));
+      break;
+    default:
+      break;
+  }
+}
+
+void Recorder::State::describe(Operation& operation, Work work) {
+  memory.locate(work.accesses);
+  if (!work.name.empty()) operation.name = rows.name(work.name);
+  operation.accesses = std::move(work.accesses);
+  operation.amount = work.amount;
+  operation.nominal = work.nominal;
+  operation.declared = work.declared;
+  operation.narrow = work.narrow;
+}
+
+Operation Recorder::State::operation_of(const Pending& pending) {
+  const Request& request = pending.request;
+  Operation operation;
+  if (request.payload == Payload::copy) operation = memory.copy(request);
+  if (request.payload == Payload::fill) operation = memory.fill(request);
+  if (request.payload == Payload::host_function) operation.kind = OperationKind::host_function;
+  if (request.payload == Payload::kernel && !pending.hidden) {
+    describe(operation,
+             pending.described ? *pending.described : Work{kernel_name(request.launch.symbol)});
+  }
+  operation.site = pending.call.site;
+  const Id stream = pending.call.stream;
+  operation.device = stream == none ? pending.call.device : trace.streams[stream].device;
+  return operation;
+}
+
+void Recorder::State::queue(Pending& pending, Operation operation) {
+  operation.stream = pending.call.stream;
+  operation.faults = memory.faults(operation);
+  pending.operations.push_back(std::move(operation));
+}
+
+void Recorder::State::submit(Pending& pending) {
+  Request& request = pending.request;
+  if (request.payload == Payload::copies) {
+    request.payload = Payload::copy;
+    for (std::size_t index = 0; index < request.count; ++index) {
+      request.source.address = address_of(request.sources[index]);
+      request.target.address = address_of(request.targets[index]);
+      request.size = request.sizes[index];
+      submit(pending);
+    }
+    return;
+  }
+
+  if (request.payload == Payload::kernel && !request.driver) {
+    const bool is_new = loaded_kernels.emplace(pending.call.device, request.launch.function).second;
+    pending.call.lazy_load =
+        is_new && pending.loads_lazily && !captures.position(pending.call.stream);
+  }
+  Operation operation = operation_of(pending);
+  const bool moves_bytes = request.payload == Payload::copy || request.payload == Payload::fill;
+  if (moves_bytes && operation.amount == 0) {
+    pending.call.kind = CallKind::other;  // CUDA returns at once, and queues nothing
+  } else if (captures.position(pending.call.stream) != nullptr) {
+    capture(pending, {request.payload, std::move(operation), pending.attachment});
+  } else {
+    queue(pending, std::move(operation));
+  }
+}
+
+}  // namespace overlab::record

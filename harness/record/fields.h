@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstring>
+
+#include "record/request.h"
+
+// CUPTI hands over a call's arguments as a struct with one member for each. The structs are named
+// after toolkit versions, and a traced program may be built with any toolkit, so they are read
+// by position: a function's signature is a list of fields.
+namespace overlab::record {
+
+class Cursor {
+ public:
+  explicit Cursor(const void* params) : bytes_(static_cast<const char*>(params)) {}
+
+  template <typename T>
+  T next() {
+    offset_ = (offset_ + alignof(T) - 1) / alignof(T) * alignof(T);
+    T value;
+    std::memcpy(&value, bytes_ + offset_, sizeof(T));  // NOLINT(bugprone-sizeof-expression)
+    offset_ += sizeof(T);                              // NOLINT(bugprone-sizeof-expression)
+    return value;
+  }
+
+ private:
+  const char* bytes_;
+  std::size_t offset_ = 0;
+};
+
+/// Reads one argument into the request, or notes what the function's name implies.
+using Field = void (*)(Cursor&, Request&);
+
+// Arguments that are, or point to, CUDA's structs. A null pointer is left for CUDA to refuse.
+namespace fields {
+
+void direction(Cursor&, Request&);
+void pitched_target(Cursor&, Request&);
+void extent(Cursor&, Request&);
+void copy_3d(Cursor&, Request&);
+void copy_3d_peer(Cursor&, Request&);
+void launch_config(Cursor&, Request&);
+void kernel_node(Cursor&, Request&);
+void fill_node(Cursor&, Request&);
+void allocation_node(Cursor&, Request&);
+void any_node(Cursor&, Request&);
+void driver_copy_2d(Cursor&, Request&);
+void driver_copy_3d(Cursor&, Request&);
+void driver_launch_config(Cursor&, Request&);
+void driver_kernel_node(Cursor&, Request&);
+
+}  // namespace fields
+}  // namespace overlab::record

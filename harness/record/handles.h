@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "record/recorder.h"
+
+namespace overlab::record {
+
+/// Which stream or event each handle stands for. CUDA reuses handles, and ids are never reused.
+class Handles {
+ public:
+  explicit Handles(std::vector<Stream>& streams) : streams_(streams) {}
+
+  /// Turns the null stream into cudaStreamLegacy or cudaStreamPerThread.
+  static Handle spelt_out(Handle stream, bool per_thread);
+
+  /// `none` unless it is alive. `stream` is spelt out; `thread` is any number unique to a thread.
+  Id stream(Handle stream, Id device, std::uint64_t thread);
+  /// The stream that this handle stood for until it was destroyed, or `none`.
+  Id destroyed_stream(Handle stream) const;
+  Id add_stream(Handle handle, const Stream& stream, bool hidden);
+  /// Does nothing when another thread has been given the handle meanwhile.
+  void destroy_stream(Handle handle, Id id);
+  std::vector<LiveStream> live_streams() const;
+
+  Id event(Handle event) const;
+  Id add_event(Handle handle);
+  void destroy_event(Handle handle, Id id);
+  void note_record(Id event) { last_record_[event] = ++records_; }
+  /// The one of two events that was recorded last.
+  Id later(Id first, Id second) const;
+
+  void reset_device(Id device);
+
+ private:
+  struct Created {
+    Id id = none;
+    bool hidden = false;
+    bool destroyed = false;
+  };
+
+  std::vector<Stream>& streams_;
+  std::unordered_map<Handle, Created> created_;
+  std::map<std::pair<Id, std::uint64_t>, Id> built_in_;  ///< by device and thread; 0 for legacy
+  std::unordered_map<Handle, Id> events_;
+  std::vector<std::uint64_t> last_record_;
+  std::uint64_t records_ = 0;
+};
+
+}  // namespace overlab::record

@@ -1,0 +1,136 @@
+#include "record/memory_map.h"
+
+#include <algorithm>
+
+namespace overlab::record {
+namespace {
+
+using Place = Side::Place;
+
+// A launch with wild arguments must still give a valid trace.
+constexpr std::uint64_t address_space = std::uint64_t{1} << 52;
+constexpr std::uint64_t largest_run = std::uint64_t{1} << 48;
+
+bool on_device(const Access& access, const Side& side) {
+  if (access.memory == Memory::managed) return side.place != Place::host;
+  return access.memory == Memory::device;
+}
+
+}  // namespace
+
+void MemoryMap::add(const Allocation& allocation, bool variable) {
+  if (allocation.size == 0) return;
+  if (const Entry* stale = find(allocation.address)) entries_.erase(stale->address);
+  entries_.erase(entries_.lower_bound(allocation.address), entries_.lower_bound(allocation.end()));
+  entries_[allocation.address] = {allocation, ++serial_, variable};
+}
+
+void MemoryMap::remove(const Entry& entry) {
+  const auto found = entries_.find(entry.address);
+  if (found != entries_.end() && found->second.serial == entry.serial) entries_.erase(found);
+}
+
+void MemoryMap::reset_device(Id device) {
+  std::erase_if(entries_, [&](const auto& entry) { return entry.second.device == device; });
+}
+
+void MemoryMap::add_symbol(const void* symbol, std::uint64_t address, std::uint64_t size,
+                           Id device) {
+  symbols_[address_of(symbol)] = address;
+  if (find(address) != nullptr) return;
+  add({address, std::max<std::uint64_t>(size, 1), Memory::device, device}, true);
+}
+
+const MemoryMap::Entry* MemoryMap::find(std::uint64_t address) const {
+  auto after = entries_.upper_bound(address);
+  if (after == entries_.begin()) return nullptr;
+  const Entry& entry = (--after)->second;
+  return address < entry.end() ? &entry : nullptr;
+}
+
+std::vector<Allocation> MemoryMap::all() const {
+  std::vector<Allocation> allocations;
+  for (const auto& [address, entry] : entries_) {
+    if (!entry.variable) allocations.push_back(entry);
+  }
+  return allocations;
+}
+
+Access MemoryMap::access(const Side& side, const Request& request, bool write) const {
+  // An array has no addresses.
+  if (side.place == Place::array) return {.memory = Memory::device, .write = write};
+
+  Access access{.address = side.address, .size = request.size, .write = write};
+  if (side.place == Place::symbol && symbols_.contains(side.address)) {
+    access.address = symbols_.at(side.address);
+  }
+  access.address += side.offset;
+
+  // An Access cannot hold slices with gaps between them. Naming only the first invents no race.
+  const bool slices_touch = side.slice_rows == 0 || side.slice_rows == request.rows;
+  const std::uint64_t rows = request.rows * (slices_touch ? request.slices : 1);
+  if (rows > 1 && side.pitch > request.size) {
+    access.rows = static_cast<std::uint32_t>(rows);
+    access.pitch = side.pitch;
+  } else {
+    access.size *= rows;
+  }
+
+  const bool said_device = side.place == Place::device || side.place == Place::symbol;
+  const Entry* entry = find(access.address);
+  access.memory = entry ? entry->memory : said_device ? Memory::device : Memory::pageable;
+  return access;
+}
+
+Operation MemoryMap::copy(const Request& request) const {
+  const Access source = access(request.source, request, false);
+  const Access target = access(request.target, request, true);
+  const bool from_device = on_device(source, request.source);
+  const bool to_device = on_device(target, request.target);
+
+  Operation operation{.amount = request.size * request.rows * request.slices,
+                      .accesses = {source, target}};
+  if (from_device && to_device) {
+    operation.kind = OperationKind::device_copy;
+  } else if (from_device || to_device) {
+    operation.kind = to_device ? OperationKind::upload : OperationKind::download;
+    operation.host_memory = to_device ? source.memory : target.memory;
+  } else {
+    operation.kind = OperationKind::host_copy;
+    operation.host_memory = source.memory == Memory::pageable ? source.memory : target.memory;
+  }
+  return operation;
+}
+
+Operation MemoryMap::fill(const Request& request) const {
+  Side side = request.target;
+  side.place = Place::device;
+  const Access target = access(side, request, true);
+  return {.kind = OperationKind::memset,
+          .host_memory = target.memory,
+          .amount = request.size * request.rows * request.slices,
+          .accesses = {target}};
+}
+
+void MemoryMap::locate(std::vector<Access>& accesses) const {
+  std::erase_if(accesses, [](const Access& one) { return one.size == 0 || one.rows == 0; });
+  for (Access& one : accesses) {
+    one.address = std::min(one.address, address_space - 1);
+    one.size = std::min(one.size, largest_run);
+    one.pitch = std::min(one.pitch, largest_run / one.rows);
+    const Entry* entry = find(one.address);
+    one.memory = entry ? entry->memory : Memory::pageable;
+  }
+}
+
+bool MemoryMap::faults(const Operation& operation) const {
+  if (operation.kind != OperationKind::kernel || !operation.declared) return false;
+  return std::any_of(operation.accesses.begin(), operation.accesses.end(), [&](const Access& one) {
+    const Entry* entry = find(one.address);
+    if (entry == nullptr || end_of(one) > entry->end()) return true;
+    return entry->memory == Memory::device && !entry->variable &&
+           entry->device != operation.device && !peers_.contains({operation.device, entry->device});
+  });
+}
+
+}  // namespace overlab::record

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "record/request.h"
+
+namespace overlab::record {
+
+/// The memory that CUDA knows of, and what follows from it for an operation's bytes.
+class MemoryMap {
+ public:
+  struct Entry : Allocation {
+    std::uint64_t serial = 0;  ///< tells an allocation from a later one at the same address
+    bool variable = false;     ///< a device variable or a second mapping: nobody allocated it
+  };
+
+  /// Replaces whatever it overlaps.
+  void add(const Allocation& allocation, bool variable = false);
+  /// Does nothing when another thread has been given the address meanwhile.
+  void remove(const Entry& entry);
+  void reset_device(Id device);
+  void add_symbol(const void* symbol, std::uint64_t address, std::uint64_t size, Id device);
+  void enable_peer(Id device, Id peer) { peers_.emplace(device, peer); }
+
+  const Entry* find(std::uint64_t address) const;
+  std::vector<Allocation> all() const;
+
+  Operation copy(const Request& request) const;
+  Operation fill(const Request& request) const;
+  /// Drops empty accesses, and says what memory the others touch.
+  void locate(std::vector<Access>& accesses) const;
+  /// Whether a declared kernel touches bytes that its device may not.
+  bool faults(const Operation& operation) const;
+
+ private:
+  Access access(const Side& side, const Request& request, bool write) const;
+
+  std::map<std::uint64_t, Entry> entries_;
+  std::map<std::uint64_t, std::uint64_t> symbols_;
+  std::set<std::pair<Id, Id>> peers_;
+  std::uint64_t serial_ = 0;
+};
+
+}  // namespace overlab::record

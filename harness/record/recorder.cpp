@@ -1,0 +1,232 @@
+#include "record/recorder.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "record/stack.h"
+#include "record/state.h"
+
+namespace overlab::record {
+namespace {
+
+thread_local int hidden_depth = 0;
+
+/// Runs a function when the scope ends, also by an exception of the solution's.
+template <typename Function>
+struct Finally {
+  Function function;
+  ~Finally() { function(); }
+};
+template <typename Function>
+Finally(Function) -> Finally<Function>;
+
+Id current_site(Rows& rows) {
+  std::array<std::uintptr_t, 96> buffer;
+  return rows.site(read_stack(buffer));
+}
+
+}  // namespace
+
+Recorder::Hidden::Hidden() { ++hidden_depth; }
+Recorder::Hidden::~Hidden() { --hidden_depth; }
+bool Recorder::Hidden::active() { return hidden_depth > 0; }
+
+Recorder::State::State(Options given) : options(std::move(given)) {
+  if (!options.clock) {
+    options.clock = [epoch = std::chrono::steady_clock::now()] {
+      return std::chrono::nanoseconds(std::chrono::steady_clock::now() - epoch).count();
+    };
+  }
+  if (!options.clamp_priority) {
+    options.clamp_priority = [](int priority) { return std::clamp(priority, -5, 0); };
+  }
+}
+
+HostRun Recorder::State::run_host_function(const std::function<void()>& body) {
+  HostRun run;
+  HostRun* outer = nullptr;
+  {
+    const std::lock_guard lock(mutex);
+    outer = std::exchange(thread().host_run, &run);
+    watches.host_function_begins();
+    run.start = options.clock();
+  }
+  {
+    // The function is the program's, even when the harness's own wait is what runs it.
+    const Finally restore{[&, depth = std::exchange(hidden_depth, 0)] {
+      hidden_depth = depth;
+      const std::lock_guard lock(mutex);
+      thread().host_run = outer;
+      watches.host_function_ends();
+      run.end = options.clock();
+    }};
+    body();
+  }
+  return run;
+}
+
+void Recorder::State::apply_host_run(Id operation, HostRun run) {
+  if (operation == none) return;
+  const std::lock_guard lock(mutex);
+  Operation& row = trace.operations[operation];
+  describe(row, std::move(run.work));
+  row.timed = true;
+  row.start = run.start;
+  row.end = std::max(run.start, run.end);
+  rows.changed(none, operation);
+}
+
+Recorder::Recorder(Options options) : state_(std::make_unique<State>(std::move(options))) {}
+Recorder::~Recorder() = default;
+
+void Recorder::enter(std::string_view name, const void* params, std::string_view symbol) {
+  state_->enter(name, params, symbol);
+}
+
+Id Recorder::exit(int result, Attachment attachment) {
+  return state_->exit(result, std::move(attachment), {}).call;
+}
+
+void Recorder::returned(Id call) {
+  const std::lock_guard lock(state_->mutex);
+  state_->rows.returned(call, now());
+}
+
+Id Recorder::host_work(Work work, const std::function<void()>& body) {
+  State& state = *state_;
+  Id row = none;
+  bool flooded = false;
+  if (!Hidden::active()) {
+    const std::lock_guard lock(state.mutex);
+    Thread& self = state.thread();
+    if (self.host_run != nullptr) {
+      Work& whole = self.host_run->work;
+      if (whole.name.empty() || (work.declared && !whole.declared)) whole.name = work.name;
+      whole.accesses.insert(whole.accesses.end(), work.accesses.begin(), work.accesses.end());
+      if (work.declared) whole.amount += work.amount;
+      whole.nominal += work.nominal;
+      whole.declared |= work.declared;
+    } else {
+      state.look_at_watches();
+      Call call = state.new_call(work.name, current_site(state.rows));
+      call.kind = CallKind::host_work;
+      Operation operation{.kind = OperationKind::host_work,
+                          .timed = true,
+                          .site = call.site,
+                          .device = call.device,
+                          .start = call.start,
+                          .end = call.start};
+      state.describe(operation, std::move(work));
+      state.watches.observe(operation);
+      row = state.rows.finish(none, call, {std::move(operation)}, self.polling);
+      flooded = state.rows.newly_flooded();
+    }
+  }
+  if (flooded && state.options.flooded) state.options.flooded();
+  body();
+  if (row == none) return none;
+  const std::lock_guard lock(state.mutex);
+  state.rows.returned(row, now());
+  const Call& call = state.trace.calls[row];
+  state.trace.operations[call.first_operation].end = call.end;
+  return row;
+}
+
+Id Recorder::sleep(std::string_view name, const std::function<void()>& body) {
+  State& state = *state_;
+  std::unique_lock lock(state.mutex);
+  Thread& self = state.thread();
+  if (Hidden::active() || self.host_run != nullptr) {
+    lock.unlock();
+    body();
+    return none;
+  }
+  state.look_at_watches();
+  Call call = state.new_call(name, current_site(state.rows));
+  call.kind = CallKind::sleep;
+  lock.unlock();
+  body();
+  lock.lock();
+  call.end = now();
+  return state.rows.finish(none, call, {}, self.polling);
+}
+
+void Recorder::run_host_function(Id operation, const std::function<void()>& body) {
+  state_->apply_host_run(operation, state_->run_host_function(body));
+}
+
+void Recorder::watch_sources(bool on) {
+  const std::lock_guard lock(state_->mutex);
+  state_->watches.enable(on);
+}
+
+Id Recorder::settle() {
+  const std::lock_guard lock(state_->mutex);
+  state_->look_at_watches();
+  state_->watches.forget(0, ~std::uint64_t{0});
+  for (auto& [serial, thread] : state_->threads) state_->rows.end_polling(thread.polling);
+  return state_->rows.settle();
+}
+
+Nanos Recorder::now() const { return state_->options.clock(); }
+
+Recorder::Locked Recorder::lock() { return {state_->mutex, state_->trace}; }
+
+Attachment Recorder::take_attachment(Id operation) {
+  const std::lock_guard lock(state_->mutex);
+  auto taken = state_->attachments.extract(operation);
+  return taken ? std::move(taken.mapped()) : nullptr;
+}
+
+Id Recorder::stream_id(Handle stream) {
+  const std::lock_guard lock(state_->mutex);
+  const Thread& self = state_->thread();
+  return state_->handles.stream(Handles::spelt_out(stream, false), self.device, self.serial);
+}
+
+Id Recorder::event_id(Handle event) const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->handles.event(event);
+}
+
+std::vector<LiveStream> Recorder::live_streams() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->handles.live_streams();
+}
+
+Id Recorder::current_device() {
+  const std::lock_guard lock(state_->mutex);
+  return state_->thread().device;
+}
+
+void Recorder::set_current_device(Id device) {
+  const std::lock_guard lock(state_->mutex);
+  state_->thread().device = device;
+}
+
+std::optional<Allocation> Recorder::find_allocation(std::uint64_t address) const {
+  const std::lock_guard lock(state_->mutex);
+  const Allocation* found = state_->memory.find(address);
+  return found ? std::optional(*found) : std::nullopt;
+}
+
+std::vector<Allocation> Recorder::allocations() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->memory.all();
+}
+
+bool Recorder::capture_is_joined(Handle stream) {
+  const std::lock_guard lock(state_->mutex);
+  return state_->captures.is_joined(stream_id(stream));
+}
+
+std::size_t Recorder::node_count(Handle graph) const {
+  const std::lock_guard lock(state_->mutex);
+  const auto found = state_->graphs.find(graph);
+  if (!found) return 0;
+  return std::count_if(found->nodes.begin(), found->nodes.end(),
+                       [](const Node& node) { return !node.destroyed; });
+}
+
+}  // namespace overlab::record

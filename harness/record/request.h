@@ -1,0 +1,132 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "record/work.h"
+
+namespace overlab::record {
+
+/// What a call asks for. Many functions of both APIs share each verb.
+enum class Verb : std::uint8_t {
+  other,
+  submit,
+  blocking_copy,
+  event_record,
+  stream_wait,
+  device_sync,
+  device_reset,
+  stream_sync,
+  event_sync,
+  stream_query,
+  event_query,
+  allocate,
+  register_memory,
+  release,
+  allocate_async,
+  release_async,
+  stream_create,
+  stream_destroy,
+  event_create,
+  event_destroy,
+  set_device,
+  enable_peer,
+  symbol_address,
+  mapped_address,
+  load_kernel,
+  unseen_order,  ///< orders work by means that a Trace cannot express
+  capture_begin,
+  capture_end,
+  capture_update,
+  graph_create,
+  graph_clone,
+  graph_destroy,
+  node_add,
+  node_set,
+  node_enable,
+  node_destroy,
+  node_find_in_clone,
+  nodes_list,
+  edges_add,
+  edges_remove,
+  instantiate,
+  executable_update,
+  executable_destroy,
+  graph_launch,
+};
+
+/// What a submission or a graph node does.
+enum class Payload : std::uint8_t {
+  nothing,
+  kernel,
+  copy,
+  copies,
+  fill,
+  host_function,
+  child_graph,
+  event_record,
+  event_wait,
+  allocation,
+  unknown,
+};
+
+/// One end of a copy, or what a memset fills.
+struct Side {
+  /// What the call says of it. The allocation that holds the address has the last word.
+  enum class Place : std::uint8_t { unsaid, host, device, symbol, array };
+
+  std::uint64_t address = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t pitch = 0;
+  std::uint64_t slice_rows = 0;  ///< from one slice of a 3D copy to the next; 0 when they touch
+  Place place = Place::unsaid;
+};
+
+/// A call's arguments, whichever function took them. Outputs are read once the call has succeeded.
+struct Request {
+  Verb verb = Verb::other;
+  Payload payload = Payload::nothing;
+  std::string_view name;  ///< without suffixes
+  bool driver = false;
+  bool per_thread = false;  ///< the null stream is the thread's own
+  int version = 0;          ///< from a name that ends in _v12030
+  int revision = 1;         ///< from a name that ends in _v2
+
+  Handle stream = nullptr;
+  Handle event = nullptr;
+  Handle other_event = nullptr;
+  Handle graph = nullptr;
+  Handle child = nullptr;
+  Handle executable = nullptr;
+  Handle node = nullptr;
+  const Handle* created = nullptr;
+  const Handle* nodes = nullptr;       ///< dependencies, or where edges start
+  const Handle* next_nodes = nullptr;  ///< where edges end
+  std::size_t count = 0;               ///< of nodes, edges or copies
+  const std::size_t* counted = nullptr;
+
+  unsigned flags = 0;
+  int priority = 0;
+  int device = 0;
+
+  Memory memory = Memory::unknown;
+  Side source;
+  Side target;  ///< also the memory that a call registers, releases or asks about
+  std::uint64_t size = 0;
+  std::uint64_t rows = 1;
+  std::uint64_t slices = 1;
+  const std::size_t* chosen_pitch = nullptr;
+  const Handle* sources = nullptr;
+  const Handle* targets = nullptr;
+  const std::size_t* sizes = nullptr;
+
+  Launch launch;
+};
+
+/// `params` may be null, and then only the name is decoded.
+Request decode(std::string_view name, const void* params);
+
+/// Whether this function has a bearing on order or memory.
+bool is_decoded(std::string_view name);
+
+}  // namespace overlab::record

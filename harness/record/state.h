@@ -1,0 +1,103 @@
+#pragma once
+
+#include <set>
+#include <unordered_map>
+
+#include "record/captures.h"
+#include "record/graphs.h"
+#include "record/handles.h"
+#include "record/memory_map.h"
+#include "record/recorder.h"
+#include "record/rows.h"
+#include "record/watches.h"
+
+// How a call is recorded. `enter` decodes its arguments, looks up its handles and holds its place
+// in the trace. `exit` applies it to the tables if it succeeded, and writes its row. The lock is
+// not held in between, nor while a hook runs: either may block on the device, or call CUDA.
+namespace overlab::record {
+
+/// One run of a stream's host function.
+struct HostRun {
+  Work work;
+  Nanos start = 0;
+  Nanos end = 0;
+};
+
+/// A call between its entry and its exit.
+struct Pending {
+  Request request;
+  Call call;
+  Id row = none;
+  bool hidden = false;
+  std::optional<MemoryMap::Entry> released;  ///< looked up before another thread can reuse it
+  Id graph_number = none;
+
+  // Known at exit.
+  std::optional<Work> described;
+  std::uint64_t variable_size = 0;
+  bool loads_lazily = false;
+  Attachment attachment;
+  NewNode node;
+  std::vector<Operation> operations;
+  std::shared_ptr<const FlatGraph> launched;
+};
+
+struct Thread {
+  std::uint64_t serial = 0;
+  Id number = none;  ///< given with its first row
+  Id device = 0;
+  std::vector<Pending> pending;  ///< more than one when a hook calls CUDA
+  Polling polling;
+  HostRun* host_run = nullptr;
+};
+
+struct Recorder::State {
+  /// What a call left in the trace.
+  struct Result {
+    Id call = none;
+    std::shared_ptr<const FlatGraph> launched;
+  };
+
+  explicit State(Options given);
+
+  // These take the lock themselves.
+  void enter(std::string_view name, const void* params, std::string_view symbol);
+  Result exit(int result, Attachment attachment, const NewNode& node);
+  HostRun run_host_function(const std::function<void()>& body);
+  void apply_host_run(Id operation, HostRun run);
+
+  // These need it held.
+  Thread& thread();
+  Call new_call(std::string_view name, Id site);
+  void look_at_watches();
+  void look_up(Pending& pending);
+  void apply(Pending& pending);
+  void apply_to_memory(Pending& pending);
+  void apply_to_graphs(Pending& pending);
+  void submit(Pending& pending);
+  void launch_graph(Pending& pending);
+  Operation operation_of(const Pending& pending);
+  NodeContent content_of(const Pending& pending);
+  /// Adds a node at the call's stream's place in a capture; false when there is none.
+  bool capture(Pending& pending, NodeContent content);
+  void describe(Operation& operation, Work work);
+  void queue(Pending& pending, Operation operation);
+  Id write(Pending& pending);
+  void add_event_node(const Pending& launch, CallKind kind, Handle event);
+
+  Options options;
+  mutable std::recursive_mutex mutex;
+  Trace trace;
+  Rows rows{trace, options};
+  Handles handles{trace.streams};
+  MemoryMap memory;
+  Graphs graphs;
+  Captures captures;
+  Watches watches;
+  std::unordered_map<std::uint64_t, Thread> threads;
+  Id numbered_threads = 0;
+  std::unordered_map<Id, Attachment> attachments;
+  std::set<std::pair<Id, const void*>> loaded_kernels;
+};
+
+}  // namespace overlab::record

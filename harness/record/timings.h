@@ -1,0 +1,50 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "record/state.h"
+
+namespace overlab::record {
+
+/// When something ran on the device: one of CUPTI's activity records, as plain data.
+struct Timing {
+  enum class Kind : std::uint8_t { kernel, copy, memset };
+
+  Kind kind = Kind::kernel;
+  std::uint32_t correlation = 0;  ///< shared with the call that caused it
+  std::uint64_t node = 0;         ///< the tag of its graph node, or 0
+  std::uint64_t bytes = 0;
+  std::string_view symbol;
+  Nanos start = 0;
+  Nanos end = 0;
+};
+
+/// Gives operations their times. Records arrive in any order. Use it under the recorder's lock.
+class Timings {
+ public:
+  explicit Timings(Recorder::State& state) : state_(state) {}
+
+  /// `symbol` is that of a launch's kernel, if it is known.
+  void expect(std::uint32_t correlation, Recorder::State::Result result, std::string_view symbol);
+  /// A record whose call has not returned yet gets one more try, with the next batch.
+  void apply(std::vector<Timing> batch);
+
+ private:
+  struct Expected {
+    Recorder::State::Result result;
+    std::size_t symbol_hash = 0;
+  };
+
+  bool apply(const Timing& timing);
+  Id find_in_call(const Expected& expected, const Timing& timing) const;
+  Id find_in_graph(const Expected& expected, const Timing& timing);
+
+  Recorder::State& state_;
+  std::unordered_map<std::uint32_t, Expected> expected_;
+  std::vector<Timing> early_;
+  /// Which operations bear each tag, in the graph that was asked about last.
+  const FlatGraph* indexed_ = nullptr;
+  std::unordered_multimap<std::uint64_t, Id> by_tag_;
+};
+
+}  // namespace overlab::record
