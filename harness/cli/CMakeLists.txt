@@ -4,6 +4,9 @@ add_library(overlab_cli OBJECT ${sources})
 target_link_libraries(overlab_cli PUBLIC
   CLI11::CLI11
   overlab::base
+  overlab::course
+  overlab::import
+  overlab::report
 )
 
 add_executable(overlab main/main.cpp)

@@ -26,11 +26,14 @@ std::string printable(std::string_view text, const Style& style);
 /// The columns that text without control characters takes.
 int columns(std::string_view text);
 
+/// Makes `text` printable, on one line, and cuts it to `room` columns.
+std::string fit(std::string_view text, int room, const Style& style);
+
 /// Makes `text` printable and breaks it at spaces, for a cursor that is `used` columns into its
 /// line. Later lines start with `indent` spaces. There is no final newline.
 std::string wrap(std::string_view text, int used, int indent, const Style& style);
 
-/// "840 us", "2.39 ms", "1.84 s".
+/// "84 us", "2.39 ms", "1.84 s".
 std::string format_ms(double milliseconds);
 
 }  // namespace overlab::report

@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "cli/trace_report.h"
+#include "course/course.h"
+#include "import/import.h"
+#include "score/score.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Options {
+  std::string file;
+  std::string compare;
+  std::string course;
+  TraceReport report;
+};
+
+struct Analysed {
+  std::string title;
+  Trace trace;
+  Analysis analysis;
+  std::optional<Result> result;
+
+  report::Subject subject() const { return {title, trace, analysis, result ? &*result : nullptr}; }
+};
+
+/// A lab's trace is scored by the course's rubric as it is now.
+Analysed analyse_file(const fs::path& path, const std::string& course_dir) {
+  Analysed file{.title = path.filename().string(), .trace = import_trace(path)};
+  if (file.trace.lab) {
+    const Course course(course_dir);
+    if (course.find(file.trace.lab->lab) != nullptr) {
+      const Lab lab = course.lab(file.trace.lab->lab);
+      file.title = lab.name;
+      file.analysis = analyze(file.trace, lab.rubric.thresholds, lab.rubric.facts());
+      file.result = score(lab, file.trace, file.analysis);
+      return file;
+    }
+    file.trace.limits.push_back(
+        fmt::format("It has no score, because this course has no lab '{}'; --course names another.",
+                    file.trace.lab->lab));
+  }
+  file.analysis = analyze(file.trace);
+  return file;
+}
+
+void refuse_to_overwrite(const Options& options) {
+  for (const std::string& output : {options.report.html, options.report.perfetto}) {
+    for (const std::string& input : {options.file, options.compare}) {
+      std::error_code ignored;
+      if (!fs::equivalent(output, input, ignored)) continue;
+      throw InputError(fmt::format("{} is the trace itself; write to another file", output));
+    }
+  }
+}
+
+Exit run(const Options& options) {
+  options.report.check();
+  refuse_to_overwrite(options);
+  const Analysed first = analyse_file(options.file, options.course);
+  if (options.compare.empty()) return options.report.deliver(first.subject());
+  const Analysed second = analyse_file(options.compare, options.course);
+  const report::Subject before = first.subject();
+  return options.report.deliver(second.subject(), &before);
+}
+
+const Command command(
+    "analyze", Audience::anyone, "Explain a trace from overlab, Nsight Systems or PyTorch",
+    [](Arguments& arguments) {
+      const auto options = std::make_shared<Options>();
+      arguments.option("FILE", options->file, "The trace, plain or gzipped").required();
+      arguments
+          .option("--compare", options->compare,
+                  "A later trace, shown after FILE on the same scale; the exit code is its own")
+          .shown_as("AFTER");
+      options->report.bind(arguments);
+      arguments.option("--course", options->course, "The course that scores a lab's trace")
+          .shown_as("DIR");
+      return [options] { return run(*options); };
+    });
+
+}  // namespace
+}  // namespace overlab::cli

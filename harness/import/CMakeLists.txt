@@ -1,0 +1,1 @@
+overlab_module(import USES overlab::trace overlab::sandbox SQLite::SQLite3)

@@ -1,0 +1,172 @@
+#include "report/html.h"
+
+#include <algorithm>
+
+#include "base/layout.h"
+#include "base/text.h"
+#include "report/html_parts.h"
+#include "report/wording.h"
+#include "score/result.h"
+
+namespace overlab::report {
+namespace {
+
+/// One of the one or two traces on the page.
+struct Run {
+  const Subject& subject;
+  int number;
+  Listing listing;
+};
+
+Markup header(const Subject& subject, const HtmlOptions& options) {
+  const std::string& reason =
+      subject.result != nullptr ? subject.result->reason : subject.analysis.unjudged;
+  const bool good =
+      subject.result != nullptr
+          ? subject.result->status == Status::passed
+          : std::ranges::count(findings_of(subject), Severity::error, &Finding::severity) == 0;
+  Markup html;
+  html.add("<header class=top><h1>{}</h1><span class='verdict {}'>{}</span><p>", subject.title,
+           !reason.empty() ? "warning"
+           : good          ? "good"
+                           : "error",
+           verdict(subject));
+  if (!options.author.empty()) html.add("{} · ", options.author);
+  html.add("<b id=provenance>{}</b>", provenance(subject.trace));
+  if (subject.trace.program) html.add(" · the program {}", program_ending(subject.trace));
+  html.add("</p><button id=theme class=tool>Light or dark</button></header>\n");
+  if (!reason.empty()) html.add("<p class='card warning reason'><b>Unjudged:</b> {}</p>", reason);
+  return html;
+}
+
+Markup figures(const Subject& subject, const Subject* before) {
+  const auto ran = [](const Subject* one) {
+    return one != nullptr && !one->analysis.timeline.operations.empty();
+  };
+  if (!ran(&subject)) return {};
+  const std::vector<Figure> now = figures_of(subject.analysis.metrics);
+  const std::vector<Figure> old = ran(before) ? figures_of(before->analysis.metrics) : now;
+  Markup html;
+  for (std::size_t index = 0; index < now.size(); ++index) {
+    if (now[index].value.empty()) continue;
+    html.add("<div><dt>{}<dd>{}", now[index].label, now[index].value);
+    if (ran(before) && !old[index].value.empty())
+      html.add("<small>was {}</small>", old[index].value);
+    html.add("</div>");
+  }
+  return Markup().add("<dl class='figures card'>{}</dl>\n", html);
+}
+
+Markup timelines(const std::vector<Run>& runs) {
+  Markup canvases;
+  for (const Run& run : runs) {
+    const Subject& subject = run.subject;
+    canvases.add("<figure>");
+    if (runs.size() > 1) {
+      canvases.add("<figcaption><b>{}</b> {}: {}, {}</figcaption>",
+                   run.number == 0 ? "Before" : "After", subject.title, verdict(subject),
+                   provenance(subject.trace));
+    }
+    canvases.add(
+        "<canvas id=run-{} tabindex=0 role=application aria-describedby=keys "
+        "aria-label='Timeline of {}'></canvas></figure>\n",
+        run.number, subject.title);
+  }
+  return Markup().add(R"(<section id=timeline><div class=bar><h2>Timeline</h2><div class=tools>
+<label><input type=checkbox id=show-streams checked>Streams</label>
+<label><input type=checkbox id=show-ideal checked>Ideal</label>
+<button class=tool id=zoom-out aria-label='Zoom out'>−</button>
+<button class=tool id=zoom-in aria-label='Zoom in'>+</button>
+<button class=tool id=zoom-home>Fit</button></div></div>
+<div class=card><noscript>The timeline needs JavaScript.</noscript>{}<ul id=legend></ul></div>
+<p id=keys>Drag to pan, Ctrl+wheel to zoom, click to select. Keys: <kbd>←</kbd> <kbd>→</kbd> pan,
+<kbd>+</kbd> <kbd>−</kbd> zoom, <kbd>0</kbd> fit, <kbd>↑</kbd> <kbd>↓</kbd> row,
+<kbd>n</kbd> <kbd>p</kbd> next and previous bar, <kbd>Esc</kbd> clear.</p>
+<div id=tip role=status hidden></div></section>
+)",
+                      canvases);
+}
+
+Markup section(std::string_view name, std::string_view heading, const Markup& content) {
+  if (content.str().empty()) return {};
+  return Markup().add("<section class={}><h2>{}</h2>{}</section>\n", name, heading, content);
+}
+
+/// The part for the main run, and folded under it the same part for the run before.
+Markup with_before(const std::vector<Run>& runs, std::string_view summary, auto render) {
+  Markup html = render(runs.back());
+  if (runs.size() == 1) return html;
+  const Markup before = render(runs.front());
+  if (before.str().empty()) return html;
+  return html.add("<details><summary>{}</summary>{}</details>", summary, before);
+}
+
+Markup findings(const std::vector<Run>& runs) {
+  Markup html = with_before(runs, "Findings before", [](const Run& run) {
+    return findings_html(run.subject, run.listing, run.number);
+  });
+  Markup limits;
+  for (const std::string& limit : limits_of(runs.back().subject.trace)) limits.add("<li>{}", limit);
+  if (!limits.str().empty()) {
+    html.add("<div class='card limits'><h3>What this trace cannot show</h3><ul>{}</ul></div>",
+             limits);
+  }
+  return section("findings", "Findings", html);
+}
+
+Markup appendix(const Subject& subject, const HtmlOptions& options) {
+  Markup html;
+  if (subject.result != nullptr) html.add("{}", marks_html(*subject.result));
+  html.add("{}{}", devices_html(subject.trace), chunk_curve_html(subject.analysis));
+  Markup rest;
+  rest.add("<div class=tables>{}</div>\n", html);
+  if (!trim(options.writeup).empty()) {
+    rest.add("{}",
+             section("writeup", "Write-up",
+                     Markup().add("<div class=card>{}</div>", from_markdown(options.writeup))));
+  }
+  if (!trim(subject.trace.output).empty()) {
+    rest.add("{}", section("output", "What it printed",
+                           Markup().add("<pre class=card>{}</pre>", subject.trace.output)));
+  }
+  rest.add("<footer>overlab {}", layout::version());
+  if (subject.trace.lab) rest.add(" · seed {}", subject.trace.lab->seed);
+  return rest.add("</footer>\n");
+}
+
+/// JSON that cannot end its script element, or open a comment in it.
+std::string data_block(const std::vector<Run>& runs) {
+  json::Writer out;
+  out.begin_array();
+  for (const Run& run : runs) write_run(out, run.subject, run.listing);
+  return join(split(out.end_array().str(), '<'), "\\u003c");
+}
+
+}  // namespace
+
+std::string render_html(const Subject& subject, const HtmlOptions& options) {
+  std::vector<Run> runs;
+  for (const Subject* each : {options.before, &subject}) {
+    const int number = runs.size();
+    if (each != nullptr) runs.push_back({*each, number, Listing(*each, number)});
+  }
+  const Markup source =
+      with_before(runs, "Source before", [](const Run& run) { return run.listing.render(); });
+  Markup head;
+  head.add(R"(<!doctype html>
+<html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>
+<meta http-equiv=Content-Security-Policy content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>{}: {}</title>
+)",
+           subject.title, verdict(subject));
+  Markup body;
+  body.add("<body>{}{}<main>{}{}{}</main>{}", header(subject, options),
+           figures(subject, options.before), timelines(runs), findings(runs),
+           section("sources", "Source", source), appendix(subject, options));
+  return fmt::format(
+      "{}<style>\n{}</style>\n{}<script type=application/json id=runs>{}</script>\n"
+      "<script>\n{}</script>\n</html>\n",
+      head.str(), page_style, body.str(), data_block(runs), page_script);
+}
+
+}  // namespace overlab::report

@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <cmath>
+
+#include "report/html_parts.h"
+#include "report/style.h"
+#include "report/wording.h"
+#include "score/result.h"
+
+namespace overlab::report {
+namespace {
+
+Markup place_html(const std::string& text, const std::string& anchor) {
+  if (anchor.empty()) return Markup().add("<span class=place>{}</span>", text);
+  return Markup().add("<a class=place href='#{}'>{}</a>", anchor, text);
+}
+
+Markup finding_html(const Finding& finding, const Subject& subject, const Listing& listing) {
+  Markup html;
+  html.add("<header><button aria-pressed=false><b>{}</b> {}</button>{}</header><p>{}</p>",
+           to_string(finding.severity), to_string(finding.code),
+           place_html(location(finding, subject.trace), listing.anchor(finding.file, finding.line)),
+           finding.message);
+  const Metrics& metrics = subject.analysis.metrics;
+  if (const std::string costs = cost(finding, metrics); !costs.empty()) {
+    const double share = *finding.cost_ms / std::max(metrics.span_ms, *finding.cost_ms);
+    html.add("<p class=cost><span class=meter><span style='width:{:.1f}%'></span></span>{}</p>",
+             100 * share, costs);
+  }
+  for (const Related& related : finding.related) {
+    const std::string place =
+        related.line > 0 ? fmt::format("{}:{}", related.file, related.line) : "";
+    html.add("<p class=related>{} {}</p>",
+             place_html(place, listing.anchor(related.file, related.line)), related.message);
+  }
+  if (!finding.detail.empty()) html.add("<pre>{}</pre>", finding.detail);
+  if (!finding.help.empty()) html.add("<p class=help><b>Help:</b> {}</p>", finding.help);
+  return html;
+}
+
+Markup mark_table(std::string_view heading, const std::vector<Mark>& marks, bool questions) {
+  Markup rows;
+  for (const Mark& mark : marks) {
+    std::string_view word = to_string(mark.outcome);
+    if (questions && mark.outcome == Verdict::met) word = "right";
+    if (questions && mark.outcome == Verdict::missed) word = "wrong";
+    const bool open = mark.outcome == Verdict::deferred || mark.outcome == Verdict::unjudged;
+    rows.add("<tr><td class='standing {}'>{}<td>{}", to_string(mark.outcome), word, mark.title);
+    if (!mark.answer.empty()) rows.add("<small>Answer given: {}</small>", mark.answer);
+    if (!mark.note.empty()) rows.add("<small>{}</small>", mark.note);
+    rows.add("<td class=number>{}\n", mark.max_score == 0 ? ""
+                                      : open              ? fmt::format("–/{:g}", mark.max_score)
+                                             : format_points(mark.score, mark.max_score));
+  }
+  if (marks.empty()) return rows;
+  return Markup().add("<section><h2>{}</h2><table class=card>{}</table></section>\n", heading,
+                      rows);
+}
+
+std::string_view engines_allow(int copy_engines) {
+  if (copy_engines <= 0) return "copies take turns with kernels";
+  return copy_engines == 1 ? "one copy at a time, beside kernels"
+                           : "an upload and a download at once, beside kernels";
+}
+
+}  // namespace
+
+Markup findings_html(const Subject& subject, const Listing& listing, int run) {
+  Markup html;
+  int number = 0;
+  for (const Finding& finding : findings_of(subject)) {
+    html.add("<article class='finding card {}' id=finding-{}-{}>{}</article>\n",
+             to_string(finding.severity), run, number++, finding_html(finding, subject, listing));
+  }
+  if (number == 0) html.add("<p class='card none'>No findings.</p>");
+  return html;
+}
+
+Markup marks_html(const Result& result) {
+  return Markup().add("{}{}{}", mark_table("Criteria", result.criteria, false),
+                      mark_table("Questions", result.questions, true),
+                      mark_table("Scored by a person", result.manual, false));
+}
+
+Markup devices_html(const Trace& trace) {
+  // Another profiler's trace does not say, and a Device then holds its defaults.
+  if (trace.origin == Origin::nsight || trace.origin == Origin::pytorch) return {};
+  Markup html;
+  for (const Device& device : trace.devices) {
+    html.add("<table class=card><tr><th colspan=2>{}{}", device.name,
+             trace.measured() ? "" : " (a model)");
+    html.add("<tr><td>Copy engines<td>{}: {}", device.copy_engines,
+             engines_allow(device.copy_engines));
+    html.add("<tr><td>Concurrent kernels<td>{}",
+             device.concurrent_kernels ? "yes, when one leaves room" : "no");
+    if (device.multiprocessors > 0)
+      html.add("<tr><td>Multiprocessors<td>{}", device.multiprocessors);
+    html.add("</table>\n");
+  }
+  if (trace.devices.empty()) return html;
+  return Markup().add("<section><h2>The device’s limits</h2>{}</section>\n", html);
+}
+
+Markup chunk_curve_html(const Analysis& analysis) {
+  const auto& curve = analysis.chunk_curve;
+  if (curve.size() < 2) return {};
+  constexpr double left = 64, width = 470, top = 24, height = 150;
+  const auto best = *std::ranges::min_element(curve, {}, &std::pair<int, double>::second);
+  // Thousands of pieces take so long that, to scale, they would flatten the part that matters.
+  const double slowest = std::ranges::max(curve, {}, &std::pair<int, double>::second).second;
+  const double ceiling = 1.1 * std::min(slowest, 4 * best.second);
+  const double range = std::log2(std::max(curve.back().first, 2));
+  if (!(ceiling > 0)) return {};
+  const auto x = [&](int pieces) { return left + width * std::log2(std::max(pieces, 1)) / range; };
+  const auto y = [&](double ms) { return top + height * (1 - ms / ceiling); };
+
+  Markup svg;
+  for (const double ms : {0.0, ceiling / 2, ceiling}) {
+    svg.add(
+        "<path class=grid d='M{0} {1:.1f}h{2}'/><text x={3} y={1:.1f} dy=4 "
+        "text-anchor=end>{4}</text>",
+        left, y(ms), width, left - 8, format_ms(ms));
+  }
+  std::string points;
+  double last_label = 0;
+  for (const auto& [pieces, ms] : curve) {
+    points += fmt::format("{:.1f},{:.1f} ", x(pieces) - left, y(ms) - top);
+    if (ms <= ceiling) {
+      svg.add("<circle cx={:.1f} cy={:.1f} r=3><title>{} pieces: {}</title></circle>", x(pieces),
+              y(ms), pieces, format_ms(ms));
+    }
+    if (x(pieces) - last_label < 32) continue;
+    last_label = x(pieces);
+    svg.add("<text x={:.1f} y={} text-anchor=middle>{}</text>", last_label, top + height + 16,
+            pieces);
+  }
+  svg.add("<svg x={} y={} width={} height={}><polyline points='{}'/></svg>", left, top, width,
+          height, points);
+  return Markup().add(
+      "<section><h2>Predicted time against pieces</h2><figure class=card>"
+      "<svg class=curve viewBox='0 0 560 200' role=img aria-labelledby=curve>{}</svg>"
+      "<figcaption id=curve>The model’s best is {} pieces, at a predicted {}.</figcaption>"
+      "</figure></section>\n",
+      svg, best.first, format_ms(best.second));
+}
+
+}  // namespace overlab::report

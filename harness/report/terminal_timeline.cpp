@@ -1,0 +1,123 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/terminal_parts.h"
+#include "report/timeline.h"
+
+namespace overlab::report {
+namespace {
+
+constexpr int label_width = 11;
+constexpr std::size_t most_kernel_rows = 4;
+constexpr Id most_devices = 4;
+
+/// How much of each column's time is covered.
+class Row {
+ public:
+  Row(Interval shown, int width) : shown_(shown), cover_(width) {}
+
+  void add(Interval interval) {
+    if (interval.end < shown_.start || interval.start > shown_.end) return;
+    const double from = column(interval.start);
+    const double to = column(interval.end);
+    const double last = cover_.size() - 1;
+    for (double at = std::min(std::floor(from), last); at <= last && (at < to || at <= from);
+         ++at) {
+      constexpr double trace_of_work = 1e-9;
+      cover_[static_cast<std::size_t>(at)] +=
+          std::max(std::min(to, at + 1) - std::max(from, at), trace_of_work);
+    }
+  }
+
+  /// A column that is mostly idle gets a light mark, unless it is just the edge of a block.
+  std::string draw(std::string_view full, std::string_view light) const {
+    const auto is_full = [&](std::size_t at) { return at < cover_.size() && cover_[at] >= 0.5; };
+    std::string text;
+    for (std::size_t at = 0; at < cover_.size(); ++at) {
+      const bool faint = cover_[at] > 0 && !is_full(at - 1) && !is_full(at + 1);
+      text += is_full(at) ? full : faint ? light : " ";
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    return text;
+  }
+
+ private:
+  double column(Nanos time) const {
+    const double share = static_cast<double>(time - shown_.start) / (shown_.end - shown_.start);
+    return std::clamp(share, 0.0, 1.0) * cover_.size();
+  }
+
+  Interval shown_;
+  std::vector<double> cover_;
+};
+
+Tone tone_of(Bar bar) {
+  if (bar == Bar::upload) return Tone::upload;
+  if (bar == Bar::kernel) return Tone::kernel;
+  return bar == Bar::download ? Tone::download : Tone::faint;
+}
+
+std::string draw_row(Bar bar, std::size_t level, const Row& row, const Style& style) {
+  const std::string blocks = bar == Bar::wait ? row.draw("-", ".")
+                             : style.unicode  ? row.draw("█", "░")
+                                              : row.draw("#", ".");
+  if (blocks.empty()) return "";
+  return fmt::format("  {:{}}{}\n", level == 0 ? to_string(bar) : "", label_width,
+                     paint(blocks, tone_of(bar), style));
+}
+
+}  // namespace
+
+std::string sketch_timeline(const Subject& subject, Nanos length, const Style& style) {
+  const Trace& trace = subject.trace;
+  const Timeline& timeline = subject.analysis.timeline;
+  if (timeline.operations.empty()) return "";
+  const Nanos start = device_interval(subject).start;
+  const Row blank({start, start + std::max<Nanos>(length, 1)}, style.width - label_width - 3);
+
+  // Kernels that run side by side get rows of their own, and for that they must come in order.
+  std::map<Id, std::vector<Interval>> kernels;
+  std::map<Id, std::map<std::pair<Bar, std::size_t>, Row>> devices;
+  const auto add = [&](Id device, Bar bar, std::size_t level, Interval interval) {
+    devices[device].try_emplace({bar, level}, blank).first->second.add(interval);
+  };
+  for (const Id id : timeline.operations) {
+    const Operation& operation = trace.operations[id];
+    if (operation.kind == OperationKind::kernel) {
+      kernels[operation.device].push_back({operation.start, operation.end});
+    } else {
+      add(operation.device, bar_of(operation.kind), 0, {operation.start, operation.end});
+    }
+  }
+  for (auto& [device, intervals] : kernels) {
+    if (!std::ranges::is_sorted(intervals, {}, &Interval::start)) {
+      std::ranges::sort(intervals, {}, &Interval::start);
+    }
+    RowPacker packer;
+    for (const Interval& interval : intervals) {
+      // Consecutive kernels overlap by a sliver as one drains; that is not running side by side.
+      const Nanos sliver = (interval.end - interval.start) / 4;
+      const std::size_t level = packer.place({interval.start, interval.end - sliver});
+      add(device, Bar::kernel, std::min(level, most_kernel_rows - 1), interval);
+    }
+  }
+
+  std::string text;
+  Id drawn = 0;
+  for (const auto& [device, rows] : devices) {
+    if (drawn++ == most_devices) {
+      text +=
+          fmt::format("  and {} more; --html draws every device\n", devices.size() - most_devices);
+      break;
+    }
+    if (devices.size() > 1) text += fmt::format("  device {}\n", device);
+    for (const auto& [key, row] : rows) text += draw_row(key.first, key.second, row, style);
+  }
+  Row waits = blank;
+  for (const Id id : timeline.host_waits) waits.add({trace.calls[id].start, trace.calls[id].end});
+  return text + draw_row(Bar::wait, 0, waits, style);
+}
+
+}  // namespace overlab::report

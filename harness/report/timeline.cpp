@@ -1,0 +1,62 @@
+#include "report/timeline.h"
+
+#include <algorithm>
+
+namespace overlab::report {
+
+Bar bar_of(OperationKind kind) {
+  if (kind == OperationKind::kernel) return Bar::kernel;
+  if (kind == OperationKind::upload) return Bar::upload;
+  if (kind == OperationKind::download) return Bar::download;
+  return on_host(kind) ? Bar::host_work : Bar::other_copy;
+}
+
+std::string_view to_string(Bar bar) {
+  constexpr std::string_view names[] = {"upload",    "kernel", "download",  "copy, set",
+                                        "host work", "call",   "host waits"};
+  return names[static_cast<int>(bar)];
+}
+
+std::string_view label_of(const Operation& operation, const Trace& trace) {
+  if (operation.name != none) return trace.name(operation.name);
+  switch (operation.kind) {
+    case OperationKind::device_copy:
+      return "device copy";
+    case OperationKind::host_copy:
+      return "host copy";
+    case OperationKind::memset:
+      return "memset";
+    case OperationKind::host_function:
+      return "host function";
+    default:
+      return to_string(bar_of(operation.kind));
+  }
+}
+
+std::string stream_label(Id id, const Trace& trace) {
+  const Stream& stream = trace.streams[id];
+  if (stream.kind == StreamKind::legacy) return "null stream";
+  const std::string number = stream.label.empty() ? std::to_string(id) : stream.label;
+  return (stream.kind == StreamKind::per_thread ? "per-thread " : "stream ") + number;
+}
+
+Interval device_interval(const Subject& subject) {
+  std::optional<Interval> all;
+  for (const Id id : subject.analysis.timeline.operations) {
+    const Operation& operation = subject.trace.operations[id];
+    all = all ? Interval{std::min(all->start, operation.start), std::max(all->end, operation.end)}
+              : Interval{operation.start, operation.end};
+  }
+  return all.value_or(Interval{});
+}
+
+std::size_t RowPacker::place(Interval interval) {
+  // More than this overlap only in a damaged trace, which must not take quadratic time.
+  constexpr std::size_t most_rows = 256;
+  auto row = std::ranges::find_if(ends_, [&](Nanos end) { return end <= interval.start; });
+  if (row == ends_.end()) row = ends_.size() < most_rows ? ends_.emplace(row) : row - 1;
+  *row = interval.end;
+  return row - ends_.begin();
+}
+
+}  // namespace overlab::report

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "report/subject.h"
+
+// What every drawing of a timeline shares.
+namespace overlab::report {
+
+/// The kinds of bar, in the order of their rows. web/model.js lists them too.
+enum class Bar : std::uint8_t { upload, kernel, download, other_copy, host_work, call, wait };
+
+Bar bar_of(OperationKind kind);
+std::string_view to_string(Bar bar);
+
+/// A kernel's or host function's own name, else what the operation does: "upload", "memset".
+std::string_view label_of(const Operation& operation, const Trace& trace);
+
+/// "stream 7", "null stream".
+std::string stream_label(Id stream, const Trace& trace);
+
+struct Interval {
+  Nanos start = 0;
+  Nanos end = 0;
+};
+
+/// From the first start to the last end of the timeline's operations.
+Interval device_interval(const Subject& subject);
+
+/// Puts each interval in the first row where it meets no other. Give them in order of start.
+class RowPacker {
+ public:
+  std::size_t place(Interval interval);
+
+ private:
+  std::vector<Nanos> ends_;
+};
+
+}  // namespace overlab::report

@@ -1,0 +1,125 @@
+#include "report/wording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "base/text.h"
+#include "report/style.h"
+#include "score/result.h"
+
+namespace overlab::report {
+namespace {
+
+void add_once(std::vector<std::string>& words, std::string_view word) {
+  if (!word.empty() && std::ranges::count(words, word) == 0) words.emplace_back(word);
+}
+
+std::string first_few(std::vector<std::string> words) {
+  constexpr std::size_t most = 2;
+  if (words.size() <= most) return join(words, ", ");
+  const std::size_t others = words.size() - most;
+  words.resize(most);
+  return fmt::format("{} and {} more", join(words, ", "), others);
+}
+
+}  // namespace
+
+const std::vector<Finding>& findings_of(const Subject& subject) {
+  return subject.result != nullptr ? subject.result->findings : subject.analysis.findings;
+}
+
+std::string provenance(const Trace& trace) {
+  if (!trace.measured()) return "predicted by the simulator";
+  if (trace.lab && trace.lab->phases.empty()) return "not run";
+  std::vector<bool> used(trace.devices.size(), trace.operations.empty());
+  for (const Operation& operation : trace.operations) {
+    if (operation.device < used.size()) used[operation.device] = true;
+  }
+  std::vector<std::string> devices;
+  for (std::size_t device = 0; device < used.size(); ++device) {
+    if (used[device]) add_once(devices, trace.devices[device].name);
+  }
+  std::string text = "measured";
+  if (!devices.empty()) text += " on " + first_few(devices);
+  if (trace.origin == Origin::nsight) text += " by Nsight Systems";
+  if (trace.origin == Origin::pytorch) text += " by PyTorch's profiler";
+  return text;
+}
+
+std::string format_points(double score, double max_score) {
+  const auto rounded = [](double points) { return std::round(points * 100) / 100; };
+  return fmt::format("{:g}/{:g}", rounded(score), rounded(max_score));
+}
+
+std::string verdict(const Subject& subject) {
+  if (const Result* result = subject.result) {
+    return result->status == Status::unjudged ? "unjudged"
+                                              : format_points(result->score, result->max_score);
+  }
+  if (!subject.analysis.unjudged.empty()) return "unjudged";
+  std::vector<std::string> counts;
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    const auto count = std::ranges::count(findings_of(subject), severity, &Finding::severity);
+    if (count > 0) counts.push_back(count_of(count, to_string(severity)));
+  }
+  if (!counts.empty()) return join(counts, ", ");
+  return subject.trace.calls.empty() && subject.trace.operations.empty() ? "no CUDA activity"
+                                                                         : "no findings";
+}
+
+std::string location(const Finding& finding, const Trace& trace) {
+  if (finding.line > 0) return fmt::format("{}:{}", finding.file, finding.line);
+  if (!finding.file.empty()) return finding.file;
+  std::vector<std::string> names;
+  std::vector<std::string> callers;
+  for (const Id id : finding.calls) {
+    const Call& call = trace.calls[id];
+    add_once(names, trace.name(call.name));
+    if (call.site == none || trace.sites[call.site].frames.empty()) continue;
+    add_once(callers, trace.sites[call.site].frames.front().function);
+  }
+  if (names.empty() || callers.empty()) return first_few(names);
+  return first_few(names) + " in " + first_few(callers);
+}
+
+std::string cost(const Finding& finding, const Metrics& metrics) {
+  if (!finding.cost_ms || *finding.cost_ms <= 0) return "";
+  const std::string text = "costs about " + format_ms(*finding.cost_ms);
+  return *finding.cost_ms <= metrics.span_ms ? text + " of " + format_ms(metrics.span_ms) : text;
+}
+
+std::string program_ending(const Trace& trace) {
+  if (!trace.program) return "";
+  const int signal = trace.program->signal;
+  return signal != 0 ? fmt::format("was ended by signal {} ({})", signal, ::strsignal(signal))
+                     : fmt::format("exited with status {}", trace.program->exit_code);
+}
+
+std::vector<std::string> limits_of(const Trace& trace) {
+  std::vector<std::string> limits = trace.limits;
+  if (trace.dropped_records > 0) {
+    limits.push_back(fmt::format("It has lost {}, so some work or its times are missing.",
+                                 count_of(trace.dropped_records, "record")));
+  }
+  return limits;
+}
+
+std::vector<Figure> figures_of(const Metrics& metrics) {
+  const auto time = [](std::optional<double> ms) { return ms ? format_ms(*ms) : ""; };
+  return {{"device span", time(metrics.span_ms)},
+          {"ideal (predicted)", time(metrics.ideal_ms)},
+          {"end to end", time(metrics.run_ms)},
+          {"submitting", time(metrics.submit_ms)},
+          {"overlap", fmt::format("{:.0f}%", 100 * metrics.overlap)},
+          {"kernels running", time(metrics.kernel_ms)},
+          {"copies running", time(metrics.copy_ms)},
+          {"both at once", time(metrics.overlapped_ms)},
+          {"kernels", std::to_string(metrics.kernels)},
+          {"copies", std::to_string(metrics.copies)},
+          {"pageable copies", std::to_string(metrics.pageable_copies)}};
+}
+
+}  // namespace overlab::report

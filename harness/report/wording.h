@@ -1,0 +1,34 @@
+#pragma once
+
+#include "report/subject.h"
+
+// What the terminal and the page both say, so that they say it alike.
+namespace overlab::report {
+
+/// "40/100", "7.5/10".
+std::string format_points(double score, double max_score);
+
+/// "40/100", "unjudged", or for a trace "2 errors, 1 warning".
+std::string verdict(const Subject& subject);
+
+/// "solution.cu:31". With no line, the calls at fault: "cudaMemcpyAsync in aten::item".
+std::string location(const Finding& finding, const Trace& trace);
+
+/// "costs about 1.20 ms of 2.39 ms"; empty when the finding has no cost.
+std::string cost(const Finding& finding, const Metrics& metrics);
+
+/// "exited with status 3"; empty when the trace is not of a whole program.
+std::string program_ending(const Trace& trace);
+
+/// What the trace cannot show, as sentences.
+std::vector<std::string> limits_of(const Trace& trace);
+
+struct Figure {
+  std::string label;
+  std::string value;  ///< empty when this trace has no such figure
+};
+
+/// The same labels in the same order for every trace.
+std::vector<Figure> figures_of(const Metrics& metrics);
+
+}  // namespace overlab::report

@@ -1,0 +1,143 @@
+#include "import/import.h"
+
+#include <gtest/gtest.h>
+
+#include "base/error.h"
+#include "samples/database.h"
+#include "samples/pipeline.h"
+#include "support/paths.h"
+#include "trace/file.h"
+#include "trace/input.h"
+
+namespace overlab {
+namespace {
+
+class Import : public testing::Test {
+ protected:
+  static std::string sample(const char* name) {
+    return read_file(test::source_dir() / "tests" / "samples" / name);
+  }
+
+  std::string nsight(const std::string& changes = "") {
+    const fs::path path = folder_.path() / "made.sqlite";
+    fs::remove(path);
+    samples::run_sql(path, sample("nsight-2022.sql") + changes);
+    return read_file(path);
+  }
+
+  /// A name that ends in .gz gzips the bytes; no other name says anything of them.
+  Trace read(std::string_view bytes, const char* name = "file") {
+    write_file_by_suffix(folder_.path() / name, bytes);
+    Trace trace = import_trace(folder_.path() / name);
+    validate_trace(trace, name);
+    return trace;
+  }
+
+  std::string refusal(std::string_view bytes) {
+    try {
+      read(bytes);
+    } catch (const InputError& error) {
+      const std::string message = error.what();
+      const std::string path = (folder_.path() / "file").string();
+      return message.substr(message.find(path) + path.size());
+    }
+    return "accepted";
+  }
+
+  TempDir folder_;
+};
+
+TEST_F(Import, NsightJoinsWithinEachProcess) {
+  const Trace trace = read(nsight());
+  ASSERT_EQ(trace.calls.size(), 7U);  // without the nested cuLaunchKernel
+  ASSERT_EQ(trace.operations.size(), 3U);
+  EXPECT_EQ(trace.calls[0].kind, CallKind::blocking_copy);
+  EXPECT_EQ(trace.operations[0].host_memory, Memory::pageable);
+  EXPECT_EQ(trace.streams[trace.operations[0].stream].kind, StreamKind::legacy);
+
+  EXPECT_EQ(trace.name(trace.calls[1].name), "cudaLaunchKernel");
+  const Operation& first = trace.operations[1];
+  const Operation& second = trace.operations[2];
+  EXPECT_EQ(std::tuple(first.call, first.device, first.narrow), std::tuple(1U, 0U, true));
+  EXPECT_EQ(std::tuple(second.call, second.device, second.narrow), std::tuple(6U, 1U, false));
+  EXPECT_EQ(trace.streams[first.stream].priority, -1);
+  EXPECT_EQ(trace.streams[second.stream].kind, StreamKind::non_blocking);
+  EXPECT_EQ(trace.devices.at(1).name, "Another made-up GPU");
+  EXPECT_FALSE(trace.has_addresses);
+  EXPECT_EQ(encode_trace(trace).find("secret"), std::string::npos);
+}
+
+TEST_F(Import, NsightReadsOutcomes) {
+  const Trace trace = read(nsight(), "file.gz");
+  EXPECT_EQ(trace.calls.at(2).outcome, Outcome::not_ready);
+  EXPECT_EQ(trace.calls[2].stream, trace.operations.at(1).stream);
+  EXPECT_EQ(trace.calls.at(3).size, 0U);  // it returned before the kernel ended
+  EXPECT_EQ(trace.name(trace.calls.at(4).error), "cudaErrorInvalidConfiguration");
+  EXPECT_GT(trace.calls.at(5).size, 0U);
+  EXPECT_EQ(trace.calls[5].returned_before, 7U);
+}
+
+TEST_F(Import, NsightWithoutDeviceRowsSaysSo) {
+  const Trace trace =
+      read(nsight("DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL; DROP TABLE CUPTI_ACTIVITY_KIND_MEMCPY;"));
+  EXPECT_EQ(trace.calls.size(), 7U);
+  EXPECT_TRUE(trace.limits.at(1).starts_with("It holds calls but no kernels or copies"));
+}
+
+TEST_F(Import, PyTorchKeepsNanosecondsAndOrder) {
+  const Trace trace = read("\xEF\xBB\xBF" + sample("pytorch.json"), "file.gz");
+  ASSERT_EQ(trace.calls.size(), 6U);
+  ASSERT_EQ(trace.operations.size(), 3U);
+  const Operation& kernel = trace.operations[0];
+  const Operation& copy = trace.operations[1];
+  EXPECT_EQ(std::pair(kernel.start, kernel.end), std::pair(Nanos{10'122}, Nanos{60'126}));
+  EXPECT_TRUE(kernel.narrow);
+  EXPECT_EQ(trace.streams[kernel.stream].label, "7");
+  EXPECT_EQ(trace.streams[copy.stream].label, "20");
+  EXPECT_EQ(copy.kind, OperationKind::download);
+  EXPECT_EQ(copy.host_memory, Memory::pageable);
+  EXPECT_EQ(copy.end - copy.start, 2000);
+  EXPECT_EQ(trace.sites.at(copy.site).frames.at(0).function, "aten::item");
+
+  EXPECT_EQ(trace.calls[1].stream, kernel.stream);
+  EXPECT_EQ(trace.calls[2].kind, CallKind::stream_wait);
+  EXPECT_EQ(trace.calls[2].event, trace.calls[1].event);
+  EXPECT_EQ(trace.calls[3].kind, CallKind::other);  // a query whose answer is unknown
+  EXPECT_EQ(trace.calls[5].stream, copy.stream);
+  EXPECT_EQ(trace.operations[2].call, none);
+  EXPECT_EQ(trace.dropped_records, 1U);
+  EXPECT_EQ(trace.devices.at(0).name, "Made-up GPU");
+}
+
+TEST_F(Import, OurTraceIsKnownWhateverItsKeyOrder) {
+  EXPECT_EQ(read(encode_trace(samples::pipeline()), "file.gz").operations.size(), 24U);
+  const std::string sorted =
+      R"({"names": [")" + std::string(99, 'x') + R"("], "overlab_trace": 1})";
+  EXPECT_EQ(read(sorted).names.size(), 1U);
+}
+
+TEST_F(Import, ABadFileIsRefusedWithItsCause) {
+  write_file_by_suffix(folder_.path() / "whole.gz", sample("pytorch.json"));
+  const std::string gzipped = read_file(folder_.path() / "whole.gz");
+  samples::run_sql(folder_.path() / "other.db", "CREATE TABLE recipes (name);");
+  const std::pair<std::string, std::string_view> cases[] = {
+      {"", " is empty"},
+      {" \n", " is empty"},
+      {"Time (%),Total Time (ns)\n", " is not a trace"},
+      {std::string(9, '\0'), " is not a trace"},
+      {"\177ELF\2", " is a program"},
+      {"version https://git-lfs.github.com/spec/v1", " is a Git LFS pointer"},
+      {R"({"name": "a package"})", " is JSON, but neither"},
+      {R"({"traceEvents": []})", " holds no CUDA activity"},
+      {R"({"traceEvents": [{"ph" "X"}]})", " is damaged at byte 23: expected ':'"},
+      {"{\"a\":" + std::string(100'000, '['), " is cut off"},
+      {sample("pytorch.json").substr(0, 900), " is cut off: its JSON stops after 900 bytes"},
+      {gzipped.substr(0, gzipped.size() / 2), " is cut off: its gzip data ends early"},
+      {nsight().substr(0, 2000), " is cut off: it has 2000 of "},
+      {read_file(folder_.path() / "other.db"), " is an SQLite database, but not an Nsight"},
+  };
+  for (const auto& [bytes, cause] : cases) EXPECT_EQ(refusal(bytes).substr(0, cause.size()), cause);
+}
+
+}  // namespace
+}  // namespace overlab

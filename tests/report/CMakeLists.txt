@@ -1,0 +1,1 @@
+overlab_tests(report USES overlab::report overlab::samples overlab::sandbox)
