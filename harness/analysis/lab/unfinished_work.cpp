@@ -48,13 +48,14 @@ void find_unfinished_work(const Round& round, Findings& findings) {
   const Id site = window.site_of(last);
   Finding finding =
       findings.at(site, Code::unfinished_work, matters ? Severity::error : Severity::warning);
-  finding.count = std::ranges::count(running, site, [&](Id node) { return window.site_of(node); });
+  const auto line_of = [&](Id node) { return findings.line_of(window.site_of(node), none); };
+  finding.count = std::ranges::count(running, line_of(last), line_of);
   finding.message = fmt::format("run returns before the host knows that this {} has finished",
                                 describe(round.trace, *window.operation_of(last)));
   finding.help = "before returning, wait for every stream that has work, or for the device";
   relate_join(round, findings, finding);
   for (const Id node : running) mark(finding.operations, window.graph.nodes[node].operation);
-  findings.add(findings.line_of(site, none), std::move(finding));
+  findings.add(line_of(last), std::move(finding));
 }
 
 }  // namespace overlab::analysis

@@ -48,6 +48,8 @@ Knowledge::Knowledge(const Trace& trace, const model::OrderGraph& graph, Through
   std::vector<Id> stack;
   for (const News& news : news_of(trace, graph, end)) {
     const model::Node& source = graph.nodes[news.node];
+    // Costs are blamed on waits, which must not depend on when a host function happened to run.
+    if (source.kind != NodeKind::resume && through == Through::all_edges) continue;
     const auto learn = [&](Id node) {
       if (ever_known(node)) return;
       known_from_[node] = news.from;

@@ -1,0 +1,1 @@
+overlab_tests(analysis USES overlab::analysis)

@@ -1,0 +1,153 @@
+#include <gtest/gtest.h>
+
+#include "analysis/summary.h"
+#include "support/program_builder.h"
+
+namespace overlab {
+namespace {
+
+using enum OperationKind;
+using test::summary;
+
+constexpr std::uint64_t size = 1 << 20;
+constexpr std::uint64_t host = 1ULL << 32, device = 2ULL << 32;
+
+class Program : public testing::Test, public test::ProgramBuilder {
+ protected:
+  /// A kernel of the program's own, given a pointer into an allocation of four chunks.
+  Operation unknown(std::uint64_t offset = 0) {
+    return {.name = name("mine"),
+            .accesses = {{.address = device + offset,
+                          .size = 4 * size - offset,
+                          .memory = Memory::device,
+                          .write = true,
+                          .inferred = true}}};
+  }
+
+  void pipeline(bool base_pointer) {
+    for (std::uint64_t offset = 0; offset < 4 * size; offset += size) {
+      const Id s = stream();
+      at(1).copy(upload, s, device + offset, host + offset, size);
+      at(2).launch(s, unknown(base_pointer ? 0 : offset));
+      at(3).copy(download, s, host + offset, device + offset, size);
+    }
+  }
+
+  std::string verdict() { return summary(analyze(trace)); }
+
+  Id a = stream(StreamKind::non_blocking);
+  Id b = stream(StreamKind::non_blocking);
+};
+
+TEST_F(Program, ChunksOfOneBufferDoNotRace) {
+  pipeline(false);
+  EXPECT_EQ(verdict(), "");
+}
+
+TEST_F(Program, NorDoTheyWithABasePointerAndAnOffset) {
+  pipeline(true);
+  EXPECT_EQ(verdict(), "");
+}
+
+TEST_F(Program, ARaceWithAnUnknownKernelIsOnlyPossible) {
+  at(1).launch(a, unknown());
+  at(2).copy(download, b, host, device, size);
+  EXPECT_EQ(verdict(), "warning race 2");
+}
+
+TEST_F(Program, AGuessDoesNotHideACertainRace) {
+  at(1).copy(upload, a, device, host, size);
+  at(2).launch(b, unknown());
+  at(3).copy(download, b, host + size, device, size);
+  EXPECT_EQ(verdict(), "error race 3; warning race 2");
+}
+
+TEST_F(Program, AWaitBindsToTheLatestRecord) {
+  at(1).copy(upload, a, device, host, size);
+  call(CallKind::event_record, a, 0);
+  call(CallKind::event_record, stream(), 0);
+  call(CallKind::stream_wait, b, 0);
+  at(2).copy(download, b, host + size, device, size);
+  EXPECT_EQ(verdict(), "error race 2");
+  trace.calls[2].event = 1;
+  EXPECT_EQ(verdict(), "");
+}
+
+TEST_F(Program, ABlockingUploadOfPageableMemoryMayStillBeRunning) {
+  at(1).copy(upload, null_stream, device, host, size, Memory::pageable, CallKind::blocking_copy);
+  at(2).launch(a, work(device, device, size));
+  EXPECT_EQ(verdict(), "error race 2");
+  trace.operations[0].host_memory = Memory::pinned;
+  EXPECT_EQ(verdict(), "");
+}
+
+TEST_F(Program, AnotherThreadsWaitCountsOnceItHasReturned) {
+  at(1).copy(upload, a, device, host, size);
+  call(CallKind::stream_sync, a);
+  on_thread(1).at(2).launch(b, work(device, device, size));
+  EXPECT_EQ(verdict(), "");
+  trace.calls[1].returned_before = 3;
+  EXPECT_EQ(verdict(), "error race 2");
+}
+
+TEST_F(Program, BranchesOfAGraphRaceButItsLaunchesDoNot) {
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    call(CallKind::graph_launch, repeat == 0 ? a : b, 0);
+    const Id first = at(1).add(work(device, device + size, size));
+    Operation second = work(device + size, device + 2 * size, size);
+    second.after = {first};
+    at(2).add(second);
+  }
+  EXPECT_EQ(verdict(), "");
+  trace.operations[3].after.clear();
+  EXPECT_EQ(verdict(), "error race 2");
+}
+
+TEST_F(Program, ColumnsOfAMatrixDoNotRace) {
+  for (const Id s : {a, b}) {
+    call(CallKind::submit, s);
+    at(1).add(
+        {.kind = memset,
+         .accesses = {
+             {.address = device + 64 * s, .size = 64, .pitch = 256, .rows = 9, .write = true}}});
+  }
+  EXPECT_EQ(verdict(), "");
+  trace.operations[0].accesses[0].size = 65;
+  EXPECT_EQ(verdict(), "error race 1");
+}
+
+TEST_F(Program, AStreamOrderedFreeMustFollowTheWork) {
+  at(1).launch(a, work(device, device, size));
+  Call& release = at(2).call(CallKind::release_async, b);
+  release.address = device;
+  release.size = size;
+  EXPECT_EQ(verdict(), "error unfinished-work 2");
+  trace.calls[1].stream = a;
+  EXPECT_EQ(verdict(), "");
+}
+
+TEST_F(Program, CleanUpIsNoMistake) {
+  at(1).launch(a, work(device, device, size));
+  Call& release = at(2).call(CallKind::release);
+  release.address = device;
+  release.size = size;
+  EXPECT_TRUE(analyze(trace).findings.empty());
+}
+
+TEST_F(Program, AWaitAfterADownloadIsAtMostAWarning) {
+  for (std::uint64_t offset = 0; offset < 64 * size; offset += 8 * size) {
+    const Id s = stream();
+    at(1).copy(upload, s, device + offset, host + offset, 8 * size);
+    at(2).launch(s, work(device + offset, device + offset, 8 * size));
+    at(3).copy(download, s, host + offset, device + offset, 8 * size);
+    at(4).call(CallKind::stream_sync, s);
+  }
+  EXPECT_EQ(verdict(), "warning early-sync 4");
+  for (Operation& operation : trace.operations) {
+    if (operation.kind == download) operation.kind = device_copy;
+  }
+  EXPECT_EQ(verdict(), "error early-sync 4");
+}
+
+}  // namespace
+}  // namespace overlab

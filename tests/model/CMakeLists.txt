@@ -1,0 +1,1 @@
+overlab_tests(model USES overlab::model)
