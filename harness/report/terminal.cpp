@@ -57,7 +57,7 @@ std::string timeline(const Subject& subject, Nanos length, const Style& style) {
   return sketch + indented(caption, caption_indent, style);
 }
 
-std::string totals(const Metrics& metrics, const Style& style) {
+std::string totals(const Metrics& metrics) {
   if (metrics.kernels + metrics.copies == 0) return "";
   std::string text = fmt::format("  {:11}{}, running for {}\n", "kernels", metrics.kernels,
                                  format_ms(metrics.kernel_ms));
@@ -181,7 +181,7 @@ std::string render_terminal(const Subject& subject, const Style& style) {
   const Trace& trace = subject.trace;
   std::vector<std::string> blocks = {
       headline(subject, style), timeline(subject, length_of(subject), style),
-      trace.lab || subject.result != nullptr ? "" : totals(subject.analysis.metrics, style),
+      trace.lab || subject.result != nullptr ? "" : totals(subject.analysis.metrics),
       findings(subject, style), program(trace, style)};
   if (const Result* result = subject.result) {
     blocks.push_back(marks("Criteria", result->criteria, false, style));
