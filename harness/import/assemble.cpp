@@ -21,8 +21,11 @@ Id number_in(std::map<K, Id>& ids, const K& key) {
 template <class Row>
 std::span<Row> rows_of(std::vector<Row>& rows, const CallRecord& call) {
   if (call.correlation <= 0) return {};
-  return std::ranges::equal_range(rows, Key(call.process, call.correlation), {},
-                                  [](const Row& row) { return call_key(row.place); });
+  const Key key(call.process, call.correlation);
+  const auto key_of = [](const Row& row) { return call_key(row.place); };
+  const auto first = std::ranges::lower_bound(rows, key, {}, key_of);
+  return {first,
+          std::find_if(first, rows.end(), [&](const Row& row) { return key_of(row) != key; })};
 }
 
 /// A call whose arguments the profile lacks adds no order: it becomes `other`, or a wait that

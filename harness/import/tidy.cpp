@@ -43,10 +43,10 @@ void drop_nested_calls(std::vector<CallRecord>& calls) {
   sort_by(calls, [](const CallRecord& call) {
     return std::tuple(call.process, call.correlation, call.start, -call.end);
   });
-  const auto nested = std::ranges::unique(calls, [](const CallRecord& a, const CallRecord& b) {
+  const auto same_call = [](const CallRecord& a, const CallRecord& b) {
     return a.correlation > 0 && a.correlation == b.correlation && a.process == b.process;
-  });
-  calls.erase(nested.begin(), nested.end());
+  };
+  calls.erase(std::unique(calls.begin(), calls.end(), same_call), calls.end());
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "report/html.h"
 
-#include <algorithm>
-
 #include "base/layout.h"
 #include "base/text.h"
 #include "report/html_parts.h"
@@ -19,17 +17,13 @@ struct Run {
 };
 
 Markup header(const Subject& subject, const HtmlOptions& options) {
-  const std::string& reason =
-      subject.result != nullptr ? subject.result->reason : subject.analysis.unjudged;
-  const bool good =
-      subject.result != nullptr
-          ? subject.result->status == Status::passed
-          : std::ranges::count(findings_of(subject), Severity::error, &Finding::severity) == 0;
+  const std::string& reason = why_unjudged(subject);
+  const Tone tone = verdict_tone(subject);
   Markup html;
   html.add("<header class=top><h1>{}</h1><span class='verdict {}'>{}</span><p>", subject.title,
-           !reason.empty() ? "warning"
-           : good          ? "good"
-                           : "error",
+           tone == Tone::good    ? "good"
+           : tone == Tone::error ? "error"
+                                 : "warning",
            verdict(subject));
   if (!options.author.empty()) html.add("{} · ", options.author);
   html.add("<b id=provenance>{}</b>", provenance(subject.trace));
@@ -50,8 +44,8 @@ Markup figures(const Subject& subject, const Subject* before) {
   for (std::size_t index = 0; index < now.size(); ++index) {
     if (now[index].value.empty()) continue;
     html.add("<div><dt>{}<dd>{}", now[index].label, now[index].value);
-    if (ran(before) && !old[index].value.empty())
-      html.add("<small>was {}</small>", old[index].value);
+    const std::string& was = old[index].value;
+    if (!was.empty() && was != now[index].value) html.add("<small>was {}</small>", was);
     html.add("</div>");
   }
   return Markup().add("<dl class='figures card'>{}</dl>\n", html);

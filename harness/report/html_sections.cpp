@@ -40,16 +40,11 @@ Markup finding_html(const Finding& finding, const Subject& subject, const Listin
 Markup mark_table(std::string_view heading, const std::vector<Mark>& marks, bool questions) {
   Markup rows;
   for (const Mark& mark : marks) {
-    std::string_view word = to_string(mark.outcome);
-    if (questions && mark.outcome == Verdict::met) word = "right";
-    if (questions && mark.outcome == Verdict::missed) word = "wrong";
-    const bool open = mark.outcome == Verdict::deferred || mark.outcome == Verdict::unjudged;
-    rows.add("<tr><td class='standing {}'>{}<td>{}", to_string(mark.outcome), word, mark.title);
+    rows.add("<tr><td class='standing {}'>{}<td>{}", to_string(mark.outcome),
+             standing(mark, questions), mark.title);
     if (!mark.answer.empty()) rows.add("<small>Answer given: {}</small>", mark.answer);
     if (!mark.note.empty()) rows.add("<small>{}</small>", mark.note);
-    rows.add("<td class=number>{}\n", mark.max_score == 0 ? ""
-                                      : open              ? fmt::format("–/{:g}", mark.max_score)
-                                             : format_points(mark.score, mark.max_score));
+    rows.add("<td class=number>{}\n", points_of(mark));
   }
   if (marks.empty()) return rows;
   return Markup().add("<section><h2>{}</h2><table class=card>{}</table></section>\n", heading,

@@ -31,13 +31,10 @@ std::string indented(std::string_view text, int indent, const Style& style) {
 std::string headline(const Subject& subject, const Style& style) {
   const std::string title = printable(subject.title, style);
   const std::string said = verdict(subject);
-  const bool errors = std::ranges::count(findings_of(subject), Severity::error, &Finding::severity);
-  const bool good = subject.result != nullptr ? subject.result->status == Status::passed : !errors;
-  const Tone tone = said == "unjudged" ? Tone::warning : good ? Tone::good : Tone::error;
   const std::string source = "(" + fit(provenance(subject.trace), style.width - 4, style) + ")";
   const bool fits = columns(title + said + source) + 3 <= style.width;
-  return fmt::format("{}: {}{}{}\n", paint(title, Tone::bold, style), paint(said, tone, style),
-                     fits ? " " : "\n  ", source);
+  return fmt::format("{}: {}{}{}\n", paint(title, Tone::bold, style),
+                     paint(said, verdict_tone(subject), style), fits ? " " : "\n  ", source);
 }
 
 Nanos length_of(const Subject& subject) {
@@ -96,14 +93,8 @@ std::string mark_row(const Mark& mark, bool question, const Style& style) {
   const Tone tone = !settled                       ? Tone::faint
                     : mark.outcome == Verdict::met ? Tone::good
                                                    : Tone::error;
-  std::string word(to_string(mark.outcome));
-  if (question && settled) word = mark.outcome == Verdict::met ? "right" : "wrong";
-  std::string points;
-  if (mark.max_score > 0) {
-    const bool open = mark.outcome == Verdict::deferred || mark.outcome == Verdict::unjudged;
-    points =
-        open ? fmt::format("-/{:g}", mark.max_score) : format_points(mark.score, mark.max_score);
-  }
+  const std::string_view word = standing(mark, question);
+  const std::string points = points_of(mark);
   const int room = style.width - indent - 8;
   const std::string title = fit(question ? mark.id + ": " + mark.title : mark.title, room, style);
   std::string row = fmt::format("  {}{}", paint(fmt::format("{:11}", word), tone, style), title);
@@ -124,8 +115,7 @@ std::string marks(std::string_view heading, const std::vector<Mark>& rows, bool 
 }
 
 std::string unjudged(const Subject& subject, const Style& style) {
-  const std::string& reason =
-      subject.result != nullptr ? subject.result->reason : subject.analysis.unjudged;
+  const std::string& reason = why_unjudged(subject);
   if (reason.empty()) return "";
   return paint("unjudged", Tone::warning, style) + ": " + wrap(reason, 10, 2, style) + "\n";
 }

@@ -7,8 +7,6 @@
 #include <cstring>
 
 #include "base/text.h"
-#include "report/style.h"
-#include "score/result.h"
 
 namespace overlab::report {
 namespace {
@@ -23,6 +21,11 @@ std::string first_few(std::vector<std::string> words) {
   const std::size_t others = words.size() - most;
   words.resize(most);
   return fmt::format("{} and {} more", join(words, ", "), others);
+}
+
+std::string format_points(double score, double max_score) {
+  const auto rounded = [](double points) { return std::round(points * 100) / 100; };
+  return fmt::format("{:g}/{:g}", rounded(score), rounded(max_score));
 }
 
 }  // namespace
@@ -49,11 +52,6 @@ std::string provenance(const Trace& trace) {
   return text;
 }
 
-std::string format_points(double score, double max_score) {
-  const auto rounded = [](double points) { return std::round(points * 100) / 100; };
-  return fmt::format("{:g}/{:g}", rounded(score), rounded(max_score));
-}
-
 std::string verdict(const Subject& subject) {
   if (const Result* result = subject.result) {
     return result->status == Status::unjudged ? "unjudged"
@@ -68,6 +66,32 @@ std::string verdict(const Subject& subject) {
   if (!counts.empty()) return join(counts, ", ");
   return subject.trace.calls.empty() && subject.trace.operations.empty() ? "no CUDA activity"
                                                                          : "no findings";
+}
+
+Tone verdict_tone(const Subject& subject) {
+  if (!why_unjudged(subject).empty()) return Tone::warning;
+  if (subject.result != nullptr) {
+    return subject.result->status == Status::passed ? Tone::good : Tone::error;
+  }
+  Severity worst = Severity::note;
+  for (const Finding& finding : findings_of(subject)) worst = std::min(worst, finding.severity);
+  if (worst == Severity::note) return Tone::good;
+  return worst == Severity::error ? Tone::error : Tone::warning;
+}
+
+const std::string& why_unjudged(const Subject& subject) {
+  return subject.result != nullptr ? subject.result->reason : subject.analysis.unjudged;
+}
+
+std::string_view standing(const Mark& mark, bool question) {
+  if (question && mark.outcome == Verdict::met) return "right";
+  return question && mark.outcome == Verdict::missed ? "wrong" : to_string(mark.outcome);
+}
+
+std::string points_of(const Mark& mark) {
+  if (mark.max_score == 0) return "";
+  const bool open = mark.outcome == Verdict::deferred || mark.outcome == Verdict::unjudged;
+  return open ? fmt::format("-/{:g}", mark.max_score) : format_points(mark.score, mark.max_score);
 }
 
 std::string location(const Finding& finding, const Trace& trace) {

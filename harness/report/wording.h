@@ -1,15 +1,26 @@
 #pragma once
 
+#include "report/style.h"
 #include "report/subject.h"
+#include "score/result.h"
 
 // What the terminal and the page both say, so that they say it alike.
 namespace overlab::report {
 
-/// "40/100", "7.5/10".
-std::string format_points(double score, double max_score);
-
 /// "40/100", "unjudged", or for a trace "2 errors, 1 warning".
 std::string verdict(const Subject& subject);
+
+/// How the verdict should look: Tone::good, warning or error.
+Tone verdict_tone(const Subject& subject);
+
+/// Why there is no verdict; empty when there is one.
+const std::string& why_unjudged(const Subject& subject);
+
+/// "met", "skipped"; an answer to a question is "right" or "wrong".
+std::string_view standing(const Mark& mark, bool question);
+
+/// "40/40"; "-/20" while it is open; empty for a mark that is worth nothing.
+std::string points_of(const Mark& mark);
 
 /// "solution.cu:31". With no line, the calls at fault: "cudaMemcpyAsync in aten::item".
 std::string location(const Finding& finding, const Trace& trace);

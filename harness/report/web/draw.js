@@ -122,20 +122,25 @@ function drawArrow({ run, pen, x, width, colour }, pair, missing) {
   if (Math.max(x0, x1) < LABEL_WIDTH || Math.min(x0, x1) > width) return false;
   const rows = [rowOf(run, from), rowOf(run, to)];
   const [y0, y1] = rows.map((row) => row.top + row.height / 2);
-  pen.strokeStyle = pen.fillStyle = colour(missing ? "--error" : "--text");
-  pen.lineWidth = missing ? 2 : 1;
-  pen.setLineDash(missing ? [4, 3] : []);
-  pen.beginPath();
-  pen.moveTo(x0, y0);
-  pen.bezierCurveTo(x0 + 16, y0, x1 - 20, y1, x1 - 4, y1);
-  pen.stroke();
+  // It bulges above the rows when it must run backwards, as the edge that a race lacks often does.
+  const lift = x1 < x0 - 8 ? 22 : 0;
+  const line = new Path2D(`M${x0} ${y0}C${x0 + 16} ${y0 - lift} ${x1 - 20} ${y1 - lift} ${x1 - 4} ${y1}`);
+  const head = new Path2D(`M${x1} ${y1}l-6 -3.5v7z`);
+  const ink = colour(missing ? "--error" : "--text");
+  if (missing) {
+    [pen.strokeStyle, pen.lineWidth] = [ink, 2];
+    [from, to].forEach((item, side) => {
+      const { top, height } = rows[side];
+      pen.strokeRect(x(item.start), top + 1, x(item.end) - x(item.start), height - 2);
+    });
+    [pen.strokeStyle, pen.lineWidth] = [colour("--card"), 4];
+    for (const path of [line, head]) pen.stroke(path);
+  }
+  [pen.strokeStyle, pen.fillStyle, pen.lineWidth] = [ink, ink, missing ? 2 : 1];
+  pen.setLineDash(missing ? [4, 2] : []);
+  pen.stroke(line);
   pen.setLineDash([]);
-  pen.fill(new Path2D(`M${x1} ${y1}l-6 -3.5v7z`));
-  if (!missing) return true;
-  [from, to].forEach((item, side) => {
-    const { top, height } = rows[side];
-    pen.strokeRect(x(item.start), top + 1, x(item.end) - x(item.start), height - 2);
-  });
+  pen.fill(head);
   return true;
 }
 
