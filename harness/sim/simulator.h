@@ -21,7 +21,7 @@ class Runtime;
 struct Kernel {
   std::vector<std::size_t> argument_sizes;
   /// Fills `accesses` (their `memory` is not read), `nominal` and `narrow`. Called at the launch,
-  /// with the pointers that the program passed.
+  /// with the pointers that the program passed. It makes no CUDA call.
   std::function<Operation(void** arguments, dim3 grid, dim3 block)> describe;
   /// Does the whole grid's work. Called later, on any thread, with each device pointer replaced by
   /// one that the host can use. It makes no CUDA call. Empty for a kernel that only takes time.

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+/// The simulated device's figures. The launch limits are those of every GPU that CUDA 12 supports.
+namespace overlab::sim::limits {
+
+inline constexpr std::size_t memory_bytes = std::size_t{16} << 30;
+inline constexpr int multiprocessors = 64;
+inline constexpr int warp = 32;
+inline constexpr int threads_per_block = 1024;
+inline constexpr int threads_per_multiprocessor = 2048;
+inline constexpr int blocks_per_multiprocessor = 32;
+inline constexpr int registers = 65536;
+inline constexpr std::array<int, 3> block = {1024, 1024, 64};
+inline constexpr std::array<int, 3> grid = {2147483647, 65535, 65535};
+inline constexpr int shared_bytes = 48 << 10;
+inline constexpr int shared_bytes_opt_in = 96 << 10;
+inline constexpr int least_priority = 0;
+inline constexpr int greatest_priority = -5;
+
+}  // namespace overlab::sim::limits

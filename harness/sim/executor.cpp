@@ -1,0 +1,218 @@
+#include "sim/executor.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "record/recorder.h"
+#include "sim/host_thread.h"
+
+namespace overlab::sim {
+namespace {
+
+/// After this many queries in a row each one takes longer, so that a long wait ends in few more.
+constexpr std::uint64_t exact_queries = 4096;
+
+/// Lets other threads submit their work before this one's wait settles the schedule.
+void give_way(Lock& lock) {
+  if (!solution_has_several_threads()) return;
+  lock.unlock();
+  std::this_thread::yield();
+  lock.lock();
+}
+
+}  // namespace
+
+Executor::Executor(record::Recorder& recorder, const model::DeviceModel& device, std::mutex& mutex)
+    : recorder_(recorder), device_(device), mutex_(mutex), progress_([this] { run_progress(); }) {}
+
+Executor::~Executor() {
+  {
+    const Lock lock(mutex_);
+    stopping_ = true;
+  }
+  work_arrived_.notify_one();
+  progress_.join();
+}
+
+Id Executor::add_stream(const Stream& stream) {
+  trace_.streams.push_back(stream);
+  return trace_.streams.size() - 1;
+}
+
+void Executor::perform(std::string_view name, Call call, std::vector<Step> steps, Lock& lock) {
+  HostThread& thread = this_thread();
+  thread.clock += model::nominal_cost(call);
+  thread.unanswered = 0;
+
+  call.name = std::ranges::find(trace_.names, name) - trace_.names.begin();
+  if (call.name == trace_.names.size()) trace_.names.emplace_back(name);
+  call.thread = thread.number;
+  call.first_operation = trace_.operations.size();
+  call.operation_count = steps.size();
+  for (const Step& step : steps) {
+    Operation& operation = trace_.operations.emplace_back(step.work->operation);
+    operation.stream = call.stream;
+    operation.device = trace_.streams[call.stream].device;
+    for (const Id earlier : step.after) operation.after.push_back(call.first_operation + earlier);
+  }
+  trace_.calls.push_back(call);
+
+  if (idle()) work_arrived_.notify_one();
+  const model::Added added = order_.add(trace_.calls.size() - 1);
+  std::vector<Id> awaited;
+  for (Id id = added.first; id < added.end; ++id) {
+    const model::Node& node = order_.graph().nodes[id];
+    if (node.kind == model::NodeKind::operation) {
+      Step& step = pending_[id] = std::move(steps[node.operation - call.first_operation]);
+      if (step.recorded != none) to_report_.emplace_back(id, step.recorded);
+      if (step.work->operation.kind == OperationKind::host_function) host_functions_.insert(id);
+    } else if (node.kind == model::NodeKind::marker) {
+      pending_.try_emplace(id);
+    } else if (node.kind == model::NodeKind::resume) {
+      for (const model::Edge& edge : order_.graph().edges_into(id)) awaited.push_back(edge.from);
+    }
+    schedule_.add(task_of(id, thread.clock));
+    if (!node.on_device()) unfixed_.push_back(id);
+  }
+
+  if (awaited.empty()) return;
+  give_way(lock);
+  finish(awaited, Patience::endless, lock);
+  for (const Id node : awaited) thread.clock = std::max(thread.clock, schedule_.span(node).end);
+}
+
+model::Task Executor::task_of(Id node, Nanos now) const {
+  const Id id = order_.graph().nodes[node].operation;
+  if (id == none) return {.not_before = now};
+  const Operation& operation = trace_.operations[id];
+  model::Task task{
+      .duration = model::nominal_duration(operation, device_),
+      .not_before = now,
+      .engine = model::engine_of(operation.kind, operation.amount, operation.narrow, device_),
+      .device = operation.device,
+      .priority = trace_.streams[operation.stream].priority};
+  if (const auto* function = std::get_if<HostFunction>(&pending_.at(node).work->effect)) {
+    const auto last = last_durations_.find(function->identity());
+    if (last != last_durations_.end()) task.duration = last->second;
+  }
+  return task;
+}
+
+bool Executor::query_stream(Id stream, Lock& lock) {
+  return query(order_.stream_tails(stream), lock);
+}
+
+bool Executor::query_events(std::initializer_list<Id> events, Lock& lock) {
+  std::vector<Id> records;
+  for (const Id event : events) {
+    if (const Id record = order_.latest_record(event); record != none) records.push_back(record);
+  }
+  return query(records, lock);
+}
+
+Nanos Executor::time_of(Id event) { return schedule_.span(order_.latest_record(event)).end; }
+
+bool Executor::query(const std::vector<Id>& nodes, Lock& lock) {
+  HostThread& thread = this_thread();
+  if (thread.unanswered == 0) thread.polling_since = thread.clock;
+  thread.clock += model::nominal_cost({.kind = CallKind::stream_query});
+  if (thread.unanswered > exact_queries) thread.clock += (thread.clock - thread.polling_since) / 64;
+  run_due(Due::host_functions, lock);
+
+  // Asked twice, because host functions among the work may have lasted longer than was guessed.
+  const auto ended = [&] {
+    return std::ranges::all_of(nodes, [&](Id id) { return schedule_.ends_by(id, thread.clock); });
+  };
+  if (ended() && finish(nodes, Patience::brief, lock) && ended()) {
+    thread.unanswered = 0;
+    return true;
+  }
+  ++thread.unanswered;
+  give_way(lock);
+  return false;
+}
+
+void Executor::run_due(Due due, Lock& lock) {
+  const Nanos time = now();
+  std::vector<Id> nodes;
+  const auto consider = [&](Id node) {
+    if (schedule_.ends_by(node, time)) nodes.push_back(node);
+  };
+  if (due == Due::everything) {
+    for (const auto& [node, step] : pending_) consider(node);
+  } else {
+    std::ranges::for_each(host_functions_, consider);
+  }
+  if (!nodes.empty()) finish(nodes, Patience::brief, lock);
+}
+
+void Executor::drain(Lock& lock) {
+  // Other threads may submit more while a host function runs.
+  do {
+    std::vector<Id> nodes;
+    for (const auto& [node, step] : pending_) nodes.push_back(node);
+    finish(nodes, Patience::endless, lock);
+  } while (!idle());
+
+  const record::Recorder::Locked trace = recorder_.lock();
+  for (const auto& [node, row] : std::exchange(to_report_, {})) {
+    Operation& operation = trace->operations[row];
+    const Schedule::Span span = schedule_.span(node);
+    operation.timed = true;
+    operation.start = span.start;
+    operation.end = span.end;
+  }
+  align_clocks(latest_end_);
+  schedule_.restart();
+}
+
+/// In the order of their predicted starts, so that a race goes the way that the timeline shows.
+std::vector<Id> Executor::pending_before(std::vector<Id> nodes) {
+  std::vector<std::pair<Nanos, Id>> found;
+  std::unordered_set<Id> seen;
+  while (!nodes.empty()) {
+    const Id node = nodes.back();
+    nodes.pop_back();
+    if (!pending_.contains(node) || !seen.insert(node).second) continue;
+    found.emplace_back(0, node);
+    for (const model::Edge& edge : order_.graph().edges_into(node)) nodes.push_back(edge.from);
+  }
+  for (auto& [start, node] : found) start = schedule_.span(node).start;
+  std::ranges::sort(found);
+  for (const auto& [start, node] : found) nodes.push_back(node);
+  return nodes;
+}
+
+bool Executor::finish(const std::vector<Id>& nodes, Patience patience, Lock& lock) {
+  const bool finished = std::ranges::all_of(
+      pending_before(nodes), [&](Id node) { return carry_out(node, patience, lock); });
+  for (const Id node : std::exchange(unfixed_, {})) {
+    schedule_.fix(node);
+    latest_end_ = std::max(latest_end_, schedule_.span(node).end);
+  }
+  return finished;
+}
+
+bool Executor::carry_out(Id node, Patience patience, Lock& lock) {
+  const auto found = pending_.find(node);
+  if (found == pending_.end()) return true;  // another thread got there first
+  if (host_functions_.contains(node)) return await_host_function(node, patience, lock);
+
+  const Step& step = found->second;
+  if (step.faults) sticky_error = cudaErrorIllegalAddress;
+  if (step.work && sticky_error == cudaSuccess) {
+    if (const auto* copy = std::get_if<Copy>(&step.work->effect)) copy->run();
+    if (const auto* fill = std::get_if<Fill>(&step.work->effect)) fill->run();
+    if (const auto* launch = std::get_if<Launch>(&step.work->effect)) launch->run();
+  }
+  retire(node);
+  return true;
+}
+
+void Executor::retire(Id node) {
+  pending_.erase(node);
+  host_functions_.erase(node);
+  unfixed_.push_back(node);
+}
+
+}  // namespace overlab::sim

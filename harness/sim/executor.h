@@ -1,0 +1,99 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <thread>
+#include <utility>
+
+#include "model/order.h"
+#include "sim/schedule.h"
+#include "sim/work.h"
+
+namespace overlab::sim {
+
+using Lock = std::unique_lock<std::mutex>;
+
+/// One operation of a call.
+struct Step {
+  std::shared_ptr<Work> work;
+  Id recorded = none;     ///< its row in the recorder's trace, unless it is hidden
+  std::vector<Id> after;  ///< in a graph launch: earlier steps
+  bool faults = false;
+};
+
+/// The devices. They take calls in order, and carry work out as late as that order allows: when
+/// the host learns that it is done. A missing wait therefore shows in the output.
+///
+/// It has a trace of its own for model::OrderBuilder to read, because the recorder's lacks the
+/// harness's hidden calls. Callers hold the mutex; whatever takes a Lock may release it meanwhile.
+class Executor {
+ public:
+  Executor(record::Recorder& recorder, const model::DeviceModel& device, std::mutex& mutex);
+  ~Executor();
+
+  Id add_stream(const Stream& stream);
+
+  /// The calling thread makes this call, and waits for whatever CUDA's rules make it wait for.
+  void perform(std::string_view name, Call call, std::vector<Step> steps, Lock& lock);
+
+  /// Whether the work is done by the thread's clock. Asking takes time.
+  bool query_stream(Id stream, Lock& lock);
+  bool query_events(std::initializer_list<Id> events, Lock& lock);
+  /// When a finished event was reached.
+  Nanos time_of(Id event);
+
+  enum class Due : std::uint8_t { host_functions, everything };
+  /// Carries out work that has ended by the thread's clock, for a host that may be watching it.
+  void run_due(Due due, Lock& lock);
+
+  void drain(Lock& lock);
+  bool idle() const { return pending_.empty(); }
+
+  /// Set by a kernel that faults. Later work has no effect.
+  cudaError_t sticky_error = cudaSuccess;
+
+ private:
+  enum class Patience : std::uint8_t { endless, brief };
+
+  model::Task task_of(Id node, Nanos now) const;
+  bool query(const std::vector<Id>& nodes, Lock& lock);
+  std::vector<Id> pending_before(std::vector<Id> nodes);
+  /// Carries out these nodes and all that they follow. False if patience ran out.
+  bool finish(const std::vector<Id>& nodes, Patience patience, Lock& lock);
+  bool carry_out(Id node, Patience patience, Lock& lock);
+  void retire(Id node);
+
+  // The progress thread, in progress.cpp.
+  void run_progress();
+  bool await_host_function(Id node, Patience patience, Lock& lock);
+  void run_host_function(Id node, Lock& lock);
+  void signal_next_host_function(Lock& lock);
+
+  record::Recorder& recorder_;
+  model::DeviceModel device_;
+  std::mutex& mutex_;
+
+  Trace trace_;
+  model::OrderBuilder order_{trace_};
+  Schedule schedule_{order_.graph(), device_};
+  std::map<Id, Step> pending_;                ///< by node; a marker's step is empty
+  std::vector<Id> unfixed_;                   ///< retired, but their times may still move
+  std::vector<std::pair<Id, Id>> to_report_;  ///< a node, and its row in the recorder's trace
+  Nanos latest_end_ = 0;
+
+  std::set<Id> host_functions_;                  ///< those that are pending
+  std::map<const void*, Nanos> last_durations_;  ///< by host function, as a guess at the next
+  std::deque<Id> wanted_;                        ///< host functions that a thread is waiting for
+  std::optional<std::chrono::steady_clock::time_point> running_since_;
+  std::condition_variable work_arrived_;
+  std::condition_variable host_function_ended_;
+  bool stopping_ = false;
+  std::thread progress_;
+};
+
+}  // namespace overlab::sim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <driver_types.h>
+#include <sys/types.h>
+
+#include <atomic>
+#include <functional>
+
+#include "sim/simulator.h"
+
+namespace overlab::sim {
+
+/// What the simulator keeps for one of the program's threads.
+struct HostThread {
+  enum class Doing : std::uint8_t {
+    nothing,       ///< the thread is not inside the solution
+    own_code,      ///< it may be waiting for the device by means that no call shows
+    harness_code,  ///< it has called out of the solution, and will come back unaided
+  };
+
+  Id number = none;
+  Nanos clock = 0;
+  int device = 0;
+  cudaError_t last_error = cudaSuccess;
+  cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
+  bool in_host_function = false;
+  std::uint64_t unanswered = 0;  ///< queries in a row that found work running
+  Nanos polling_since = 0;
+
+  CpuScope::Owner owner = CpuScope::Owner::harness;
+  int solution_scopes = 0;
+  Nanos cpu_mark = 0;
+  std::uint64_t signals_seen = 0;
+
+  // Other threads read these.
+  pid_t system_id = 0;
+  clockid_t cpu_clock = 0;
+  std::atomic<Doing> doing = Doing::nothing;
+  std::atomic<std::uint64_t> scope_changes = 0;
+};
+
+/// The calling thread, its clock brought up to date.
+HostThread& this_thread();
+
+/// None of the threads can end while it is being visited.
+void visit_threads(const std::function<void(const HostThread&)>& visit);
+bool solution_has_several_threads();
+
+Nanos read_clock(clockid_t clock);
+
+/// Moves every thread's clock up to `time`, or to the latest of them if that is later.
+void align_clocks(Nanos time);
+
+/// Brackets a host function that runs because the host is stalled. The host may be waiting for a
+/// flag that the function sets, so its clock goes to the function's end instead of counting the
+/// time that it spent spinning.
+void begin_signal();
+void end_signal(Nanos time);
+
+}  // namespace overlab::sim

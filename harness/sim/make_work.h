@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sim/runtime.h"
+
+namespace overlab::sim {
+
+// Streams and graph nodes take the same work. Each function checks its arguments as CUDA does, and
+// returns null when there is nothing to do.
+
+/// One side of a copy.
+struct Place {
+  const void* pointer = nullptr;
+  std::size_t pitch = 0;
+  bool variable = false;  ///< known to lie in a __device__ or __constant__ variable
+};
+
+/// The place `offset` bytes into a variable, which must have room for `size` more.
+Place in_variable(const void* symbol, std::size_t offset, std::size_t size);
+
+std::shared_ptr<Work> make_copy(const MemoryMap& memory, Place to, Place from, std::size_t width,
+                                std::size_t rows, cudaMemcpyKind kind);
+std::shared_ptr<Work> make_copy(const MemoryMap& memory, const cudaMemcpy3DParms* copy);
+std::shared_ptr<Work> make_fill(const MemoryMap& memory, const cudaMemsetParams& fill);
+std::shared_ptr<Work> make_launch(Runtime& runtime, const cudaKernelNodeParams& launch);
+std::shared_ptr<Work> make_host_function(const HostFunction& function);
+
+}  // namespace overlab::sim

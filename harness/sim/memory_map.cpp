@@ -1,0 +1,78 @@
+#include "sim/memory_map.h"
+
+#include "sim/device_limits.h"
+#include "sim/refusal.h"
+
+namespace overlab::sim {
+namespace {
+
+int account_of(const Block& block) { return block.memory == Memory::device ? block.device : -1; }
+
+}  // namespace
+
+std::uint64_t extent_of(const Access& access) {
+  std::uint64_t extent = 0;
+  const bool overflows = __builtin_mul_overflow(access.rows - 1, access.pitch, &extent) ||
+                         __builtin_add_overflow(extent, access.size, &extent);
+  return overflows ? ~std::uint64_t{0} : extent;
+}
+
+std::uint64_t MemoryMap::reserve(const Block& block) {
+  std::uint64_t& used = used_[account_of(block)];
+  require(block.size <= limits::memory_bytes - used, cudaErrorMemoryAllocation);
+  const bool on_device = block.memory == Memory::device;
+  const std::uint64_t address = (on_device ? device_bytes_ : host_bytes_).allocate(block.size);
+  require(address != 0, cudaErrorMemoryAllocation);
+  used += block.size;
+  return on_device ? address - device_bytes_.base() + device_view_.base() : address;
+}
+
+void MemoryMap::unreserve(const Block& block, bool idle) {
+  if (block.origin != Block::Origin::allocated) return;
+  used_[account_of(block)] -= block.size;
+  if (block.memory == Memory::device) {
+    device_bytes_.release(reinterpret_cast<std::uintptr_t>(bytes_at(block.address)), block.size,
+                          false);
+  } else {
+    host_bytes_.release(block.address, block.size, idle);
+  }
+}
+
+const Block* MemoryMap::find(std::uint64_t address) const {
+  auto found = blocks_.upper_bound(address);
+  if (found == blocks_.begin()) return nullptr;
+  const Block& block = (--found)->second;
+  return block.holds(address, 1) ? &block : nullptr;
+}
+
+bool MemoryMap::overlaps(std::uint64_t address, std::uint64_t size) const {
+  const auto next = blocks_.lower_bound(address);
+  return find(address) != nullptr || (next != blocks_.end() && next->first - address < size);
+}
+
+std::vector<Block> MemoryMap::blocks_of(int device) const {
+  std::vector<Block> blocks;
+  for (const auto& [address, block] : blocks_) {
+    if (block.device == device) blocks.push_back(block);
+  }
+  return blocks;
+}
+
+std::uint64_t MemoryMap::used_on(int device) const {
+  const auto found = used_.find(device);
+  return found == used_.end() ? 0 : found->second;
+}
+
+std::byte* MemoryMap::bytes_at(std::uint64_t address) const {
+  if (device_view_.holds(address)) address += device_bytes_.base() - device_view_.base();
+  return reinterpret_cast<std::byte*>(address);
+}
+
+bool MemoryMap::reachable(const Access& access, int device) const {
+  const Block* block = find(access.address);
+  if (block == nullptr || !block->holds(access.address, extent_of(access))) return false;
+  return block->memory != Memory::device || block->origin == Block::Origin::variable ||
+         block->device == device || peers.contains({device, block->device});
+}
+
+}  // namespace overlab::sim

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "sim/arena.h"
+#include "trace/operation.h"
+
+namespace overlab::sim {
+
+/// A range that CUDA knows about.
+struct Block {
+  enum class Origin : std::uint8_t { allocated, registered, variable };
+
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  Memory memory = Memory::device;
+  Origin origin = Origin::allocated;
+  int device = 0;
+  unsigned flags = 0;
+
+  bool holds(std::uint64_t first, std::uint64_t bytes) const {
+    return first - address <= size && bytes <= size - (first - address);
+  }
+};
+
+/// The bytes from an access's first to its last.
+std::uint64_t extent_of(const Access& access);
+
+/// All device, pinned and managed memory.
+///
+/// Device memory has two addresses. The program is given one that faults when the host touches it;
+/// the bytes lie a fixed distance away.
+class MemoryMap {
+ public:
+  /// Finds room for the block and returns its address, which stays unknown to `find` until the
+  /// block is added. Refuses when memory is short.
+  std::uint64_t reserve(const Block& block);
+  /// Gives a removed block's room back. `idle` says that no queued work can still touch it.
+  void unreserve(const Block& block, bool idle);
+
+  void add(const Block& block) { blocks_[block.address] = block; }
+  void remove(std::uint64_t address) { blocks_.erase(address); }
+
+  /// The block that holds this byte, or null for pageable memory.
+  const Block* find(std::uint64_t address) const;
+  bool overlaps(std::uint64_t address, std::uint64_t size) const;
+  std::vector<Block> blocks_of(int device) const;
+  std::uint64_t used_on(int device) const;
+
+  /// Where the host finds the byte at this address.
+  std::byte* bytes_at(std::uint64_t address) const;
+
+  /// Whether a kernel on this device may touch the bytes.
+  bool reachable(const Access& access, int device) const;
+
+  /// Pairs of a device and another whose memory it may touch.
+  std::set<std::pair<int, int>> peers;
+
+ private:
+  Reservation device_view_;
+  Arena device_bytes_;
+  Arena host_bytes_;
+  std::map<std::uint64_t, Block> blocks_;
+  std::map<int, std::uint64_t> used_;  ///< by device; -1 is the host
+};
+
+}  // namespace overlab::sim

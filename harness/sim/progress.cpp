@@ -1,0 +1,121 @@
+// The executor's own thread. It runs every host function, as CUDA's thread does, and it carries
+// work out for a host that waits without making a call. That adds no edge to the order.
+#include <algorithm>
+#include <cstdlib>
+
+#include "record/recorder.h"
+#include "sim/executor.h"
+#include "sim/host_thread.h"
+#include "sim/stall_detector.h"
+
+namespace overlab::sim {
+namespace {
+
+constexpr std::chrono::microseconds look_interval{500};
+/// How long a query or a sleep waits for a host function, which may be waiting for it in turn.
+constexpr std::chrono::milliseconds brief_patience{100};
+
+/// CPU time without a call after which a thread is taken to be waiting for a host function, and
+/// after which it is taken to be watching memory that the device writes.
+constexpr Nanos awaiting_function = 400 * microsecond;
+constexpr Nanos awaiting_memory = 50 * millisecond;
+
+}  // namespace
+
+void Executor::run_progress() {
+  StallDetector detector;
+  std::size_t signalled = 0;  // host functions run since the host last made a call
+  std::size_t calls = 0;
+  Lock lock(mutex_);
+  while (!stopping_) {
+    if (!wanted_.empty()) {
+      const Id node = wanted_.front();
+      wanted_.pop_front();
+      if (pending_.contains(node)) run_host_function(node, lock);
+      detector.reset();
+      continue;
+    }
+    if (idle()) {
+      work_arrived_.wait(lock);
+      continue;
+    }
+    work_arrived_.wait_for(lock, look_interval);
+    if (!wanted_.empty()) continue;
+    if (std::exchange(calls, trace_.calls.size()) != calls) signalled = 0;
+
+    const StallDetector::Stall stall = detector.look();
+    if (!host_functions_.empty() && (stall.asleep || stall.spinning > awaiting_function)) {
+      // One at a time, so that the host's clock goes no further than the one that it waits for,
+      // until it is plain that the host is waiting for many.
+      for (std::size_t left = 1 + signalled / 8; left > 0 && !host_functions_.empty(); --left) {
+        signal_next_host_function(lock);
+        ++signalled;
+      }
+      detector.reset();
+    } else if (host_functions_.empty() && stall.spinning > awaiting_memory) {
+      finish({pending_.begin()->first}, Patience::endless, lock);
+    }
+  }
+}
+
+bool Executor::await_host_function(Id node, Patience patience, Lock& lock) {
+  if (std::this_thread::get_id() == progress_.get_id()) {
+    run_host_function(node, lock);
+    return true;
+  }
+  if (std::ranges::find(wanted_, node) == wanted_.end()) wanted_.push_back(node);
+  work_arrived_.notify_one();
+  while (pending_.contains(node)) {
+    if (patience == Patience::brief && running_since_ &&
+        std::chrono::steady_clock::now() > *running_since_ + brief_patience) {
+      return false;
+    }
+    host_function_ended_.wait_for(lock, brief_patience);
+  }
+  return true;
+}
+
+void Executor::run_host_function(Id node, Lock& lock) {
+  const Step step = pending_.at(node);
+  const auto& function = std::get<HostFunction>(step.work->effect);
+  const Schedule::Span planned = schedule_.rough_span(node);
+  const cudaError_t status = sticky_error;
+  HostThread& thread = this_thread();
+  thread.in_host_function = true;
+  thread.clock = planned.start;
+  running_since_ = std::chrono::steady_clock::now();
+
+  lock.unlock();
+  if (step.recorded == none) {
+    const record::Recorder::Hidden hidden;
+    function.run(status);
+  } else {
+    recorder_.run_host_function(step.recorded, [&] { function.run(status); });
+  }
+  lock.lock();
+
+  const Nanos duration = std::max(thread.clock - planned.start,
+                                  model::nominal_duration(step.work->operation, device_));
+  const Nanos guess = planned.end - planned.start;
+  last_durations_[function.identity()] = duration;
+  // A change costs a new schedule, so a guess that was near stands.
+  if (std::abs(duration - guess) > guess / 20) schedule_.set_duration(node, duration);
+  thread.in_host_function = false;
+  running_since_.reset();
+  retire(node);
+  host_function_ended_.notify_all();
+}
+
+void Executor::signal_next_host_function(Lock& lock) {
+  const Id next =
+      std::ranges::min(host_functions_, {}, [&](Id node) { return schedule_.span(node).start; });
+  std::vector<Id> before;
+  for (const model::Edge& edge : order_.graph().edges_into(next)) before.push_back(edge.from);
+  finish(before, Patience::endless, lock);
+
+  begin_signal();
+  finish({next}, Patience::endless, lock);
+  end_signal(schedule_.span(next).end);
+}
+
+}  // namespace overlab::sim

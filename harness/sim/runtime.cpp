@@ -1,0 +1,128 @@
+#include "sim/runtime.h"
+
+#include <dlfcn.h>
+
+#include <stdexcept>
+
+#include "record/recorder.h"
+#include "sim/device_limits.h"
+#include "sim/properties.h"
+
+namespace overlab::sim {
+namespace {
+
+std::atomic<Runtime*> living = nullptr;
+
+void pass_time(Nanos duration, Executor::Due due) {
+  const CpuScope scope(CpuScope::Owner::harness);
+  HostThread& thread = this_thread();
+  thread.clock += duration;
+  Runtime* const runtime = Runtime::current();
+  if (runtime == nullptr || thread.in_host_function) return;
+  Lock lock(runtime->mutex);
+  runtime->executor.run_due(due, lock);
+}
+
+}  // namespace
+
+Runtime::Runtime(record::Recorder& watcher, Options given)
+    : recorder(watcher), options(std::move(given)) {
+  Runtime* expected = nullptr;
+  if (!living.compare_exchange_strong(expected, this)) {
+    throw std::logic_error("only one simulator may live at a time");
+  }
+}
+
+Runtime::~Runtime() { living = nullptr; }
+
+Runtime* Runtime::current() { return living; }
+
+StreamState& Runtime::stream(cudaStream_t handle) {
+  const bool per_thread = handle == cudaStreamPerThread;
+  if (handle != nullptr && handle != cudaStreamLegacy && !per_thread) return streams.at(handle);
+  const HostThread& thread = this_thread();
+  StreamState& state = implicit_streams_[{thread.device, per_thread ? thread.number : none}];
+  if (state.id == none) {
+    state = make_stream(per_thread ? StreamKind::per_thread : StreamKind::legacy, 0);
+  }
+  return state;
+}
+
+StreamState Runtime::make_stream(StreamKind kind, int priority) {
+  const int device = this_thread().device;
+  const Stream stream{.kind = kind, .device = static_cast<Id>(device), .priority = priority};
+  return {executor.add_stream(stream), kind, device, priority};
+}
+
+std::vector<cudaGraphNode_t>& Runtime::nodes_of(cudaGraph_t graph) {
+  GraphState& state = graphs.at(graph);
+  if (!std::exchange(state.nodes_named, true)) {
+    state.nodes.resize(recorder.node_count(graph));
+    for (cudaGraphNode_t& node : state.nodes) node = nodes.add(graph);
+  }
+  return state.nodes;
+}
+
+void Runtime::require_device(int device) const {
+  require(0 <= device && device < options.device_count, cudaErrorInvalidDevice);
+}
+
+void Runtime::reset(int device) {
+  for (const Block& block : memory.blocks_of(device)) {
+    memory.remove(block.address);
+    pools.discharge(block);
+    memory.unreserve(block, executor.idle());
+  }
+  std::erase_if(memory.peers,
+                [&](auto pair) { return pair.first == device || pair.second == device; });
+  captures.abandon_on(device);
+  streams.remove_on(device);
+  events.remove_on(device);
+  device_flags.erase(device);
+  executor.sticky_error = cudaSuccess;
+}
+
+Simulator::Simulator(record::Recorder& recorder, Options options)
+    : runtime_(std::make_unique<Runtime>(recorder, std::move(options))) {}
+
+Simulator::~Simulator() = default;
+
+void Simulator::add_kernel(const void* stub, Kernel kernel) {
+  const Lock lock(runtime_->mutex);
+  runtime_->kernels[stub] = {std::make_shared<const Kernel>(std::move(kernel)),
+                             limits::shared_bytes};
+}
+
+std::vector<Device> Simulator::devices() const {
+  const cudaDeviceProp properties = properties_of(runtime_->options.device, 0);
+  const Device device{.name = properties.name,
+                      .copy_engines = properties.asyncEngineCount,
+                      .concurrent_kernels = properties.concurrentKernels != 0,
+                      .multiprocessors = properties.multiProcessorCount};
+  return std::vector<Device>(runtime_->options.device_count, device);
+}
+
+bool Simulator::drain() {
+  const CpuScope scope(CpuScope::Owner::harness);
+  Lock lock(runtime_->mutex);
+  runtime_->executor.drain(lock);
+  runtime_->pools.trim();
+  return runtime_->executor.sticky_error == cudaSuccess;
+}
+
+bool provides(const std::string& symbol) { return dlsym(RTLD_DEFAULT, symbol.c_str()) != nullptr; }
+
+void advance(Nanos duration) {
+  this_thread().unanswered = 0;
+  pass_time(duration, Executor::Due::host_functions);
+}
+
+void sleep(Nanos duration) {
+  pass_time(duration, Executor::Due::everything);
+  // A loop that sleeps until another thread is done would otherwise run its clock far ahead.
+  if (!solution_has_several_threads()) return;
+  const CpuScope scope(CpuScope::Owner::harness);
+  std::this_thread::sleep_for(std::chrono::nanoseconds(std::min(duration, millisecond)));
+}
+
+}  // namespace overlab::sim
