@@ -2,12 +2,16 @@ cmake_minimum_required(VERSION 3.22)
 project(overlab VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Teach, trace and grade CUDA streams and events")
 
-option(OVERLAB_BUILD_TESTS "Build the tests" ON)
+include(CMakeDependentOption)
+file(GLOB has_tests tests) # a handout has none
+cmake_dependent_option(OVERLAB_BUILD_TESTS "Build the tests" ON has_tests OFF)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/modules.cmake)
 include(cmake/course.cmake)
+include(cmake/source.cmake)
+include(cmake/install.cmake)
 
 overlab_add_folders(harness)
 

@@ -3,6 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(overlab_cli OBJECT ${sources})
 target_link_libraries(overlab_cli PUBLIC
   CLI11::CLI11
+  overlab::authoring
   overlab::base
   overlab::course
   overlab::import

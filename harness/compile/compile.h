@@ -40,4 +40,10 @@ Compiled compile_solution(const Toolkit& toolkit, const Sources& sources, const 
 fs::path compile_driver(const Toolkit& toolkit, const fs::path& driver, const fs::path& lab_dir,
                         const Options& options);
 
+/// Links a solution with its lab's driver and a main into `program`, with line info that names the
+/// student's own files. Returns why it did not compile, if so. Throws as `compile_driver` does.
+std::optional<Failure> compile_program(const Toolkit& toolkit, const Sources& sources,
+                                       const fs::path& driver, const fs::path& lab_dir,
+                                       const fs::path& program, const Options& options);
+
 }  // namespace overlab::compile

@@ -44,6 +44,9 @@ std::string error_in(const std::string& line) {
   if (line.starts_with(' ')) return "";
   if (const std::size_t at = line.find(": undefined reference"); at != npos)
     return line.substr(at + 2);
+  if (const std::size_t at = line.find(": multiple definition"); at != npos) {
+    return line.substr(at + 2, line.find(';', at) - at - 2);
+  }
   for (const char* word :
        {": error", ": fatal error", ": catastrophic error", "; error", ": Error", " fatal "}) {
     const std::size_t at = line.find(word);

@@ -54,8 +54,10 @@ Node Node::parse(std::string_view bytes, const std::string& origin) {
   try {
     Converter().fill(root, YAML::Load(decode_text(bytes)), 0);
   } catch (const YAML::Exception& error) {
-    throw InputError(fmt::format("{}:{}: this is not valid YAML: {}", origin,
-                                 std::max(error.mark.line + 1, 1), error.msg));
+    throw InputError(
+        fmt::format("{}:{}: this is not valid YAML: {}; look at its indentation, and put text that "
+                    "has any of : ? # [ {{ in quotes",
+                    origin, std::max(error.mark.line + 1, 1), error.msg));
   }
   return root;
 }

@@ -27,6 +27,10 @@ struct Target {
 /// Settles the course, the lab and the file. Throws InputError, saying what to type.
 Target locate(const Request& request);
 
+/// For a command that is about a lab and needs no solution: `request.lab`, else the lab that
+/// `locate` finds, else the one that was checked last. `solution` may be empty.
+Target locate_lab(const Request& request);
+
 /// Keeps the result for `list` and `hint`. It never throws: a read-only folder still gets a check.
 void remember(const Target& target, const Result& result);
 
@@ -34,7 +38,7 @@ void remember(const Target& target, const Result& result);
 std::string next_step(const Target& target, const Result& result);
 
 /// Calls `check` now and after every save, until Ctrl-C ends the process. `check` prints its own
-/// report and calls `remember`. At the top of a workspace it follows the student from lab to lab.
+/// report and calls `remember`. In a workspace it follows the student from lab to lab.
 [[noreturn]] void watch(const Request& request, const std::function<void(const Target&)>& check);
 
 }  // namespace overlab::workspace

@@ -1,0 +1,5 @@
+title: "Capstone: a whole pipeline"
+column: Capstone
+points: 100
+labs:
+  - pipeline

@@ -1,0 +1,1 @@
+overlab_module(authoring USES overlab::workspace)

@@ -1,0 +1,87 @@
+#include "authoring/handout.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/layout.h"
+#include "compile/sources.h"
+#include "workspace/workspace.h"
+
+// A handout is made by naming what goes in, never by leaving things out of a copy, so that a new
+// kind of staff file cannot leak into it.
+namespace overlab::authoring {
+namespace {
+
+void require_empty(const fs::path& dir) {
+  if (!fs::exists(dir)) return;
+  bool empty = fs::is_directory(dir);
+  if (empty) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(dir))
+      empty &= entry.path().filename() == ".git";
+  }
+  if (!empty) {
+    throw InputError(fmt::format(
+        "{} is not empty, and what it holds would reach the students; name a new folder",
+        dir.string()));
+  }
+}
+
+/// The copy is the user's to edit, even where the installed original is read-only.
+void copy_one(const fs::path& from, const fs::path& to) {
+  write_file(to, read_file(from));
+  constexpr auto executable =
+      fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec;
+  fs::permissions(to, fs::status(from).permissions() & executable, fs::perm_options::add);
+}
+
+void copy_program(const fs::path& dir) {
+  const fs::path source = layout::share_dir() / "source";
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source)) {
+    const fs::path name = entry.path().lexically_relative(source);
+    // The model lab has a reference, and it is close to the first labs' answers.
+    if (entry.is_regular_file() && !name.native().starts_with("templates/lab/"))
+      copy_one(entry, dir / name);
+  }
+  copy_one(source / "templates/handout/README.md", dir / "README.md");
+  write_file(dir / ".gitignore", "/build/\n/.env/\n");
+}
+
+void copy_lab(const Course& course, const Lab& lab, const fs::path& dir) {
+  for (const fs::path& file : workspace::student_files(lab))
+    copy_one(lab.dir / file, dir / "labs" / lab.folder / file);
+  const fs::path rubric = fs::path("rubric") / (lab.folder + ".yaml");
+  copy_one(course.dir() / rubric, dir / rubric);
+
+  const fs::path drivers = fs::canonical(lab.driver.parent_path());
+  for (const compile::SourceFile& file :
+       compile::read_sources(lab.driver, lab.dir, drivers).files) {
+    copy_one(file.path, dir / "labs/drivers" / file.shown);
+  }
+}
+
+}  // namespace
+
+std::size_t write_handout(const fs::path& dir, const Course& course,
+                          const std::optional<Assignment>& assignment) {
+  require_empty(dir);
+  std::vector<Lab> labs;
+  for (const LabName& name : workspace::labs_of(course, assignment))
+    labs.push_back(course.lab(name.name));
+  if (labs.empty())
+    throw InputError(fmt::format("the course in {} has no labs", course.dir().string()));
+  std::vector<Assignment> assignments;
+  if (assignment) {
+    assignments = {*assignment};
+  } else {
+    for (const std::string& name : assignment_names(course))
+      assignments.push_back(load_assignment(course, name));
+  }
+
+  copy_program(dir);
+  for (const Lab& lab : labs) copy_lab(course, lab, dir);
+  for (const Assignment& each : assignments)
+    copy_one(each.file, dir / "assignments" / (each.name + ".yaml"));
+  return labs.size();
+}
+
+}  // namespace overlab::authoring

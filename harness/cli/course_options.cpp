@@ -1,0 +1,20 @@
+#include "cli/course_options.h"
+
+namespace overlab::cli {
+
+void bind_course(Arguments& arguments, std::string& course) {
+  arguments.option("--course", course, "Another course than the stock one").shown_as("DIR");
+}
+
+std::optional<Assignment> assignment_named(const Course& course, const std::string& name) {
+  return name.empty() ? std::nullopt : std::optional(load_assignment(course, name));
+}
+
+std::string typed(const fs::path& path) {
+  if (path.native().find_first_of(" \t\"'`$&|;<>()[]{}*?!#~\\") == std::string::npos) return path;
+  std::string quoted = "'";
+  for (const char c : path.native()) c == '\'' ? quoted += "'\\''" : quoted += c;
+  return quoted + "'";
+}
+
+}  // namespace overlab::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/command.h"
+#include "course/assignment.h"
+
+// Options and wording that the commands about a course share.
+namespace overlab::cli {
+
+void bind_course(Arguments& arguments, std::string& course);
+
+/// Nothing when the name is empty.
+std::optional<Assignment> assignment_named(const Course& course, const std::string& name);
+
+/// A path as it must be typed at a shell.
+std::string typed(const fs::path& path);
+
+}  // namespace overlab::cli

@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "authoring/handout.h"
+#include "base/text.h"
+#include "cli/course_options.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Options {
+  std::string dir, assignment, course;
+};
+
+Exit run(const Options& options) {
+  if (options.dir.empty()) throw InputError("name a folder for the handout");
+  const Course course(options.course);
+  const std::size_t labs =
+      authoring::write_handout(options.dir, course, assignment_named(course, options.assignment));
+  fmt::print(
+      "{} has overlab's source and {}, with no references or answer keys.\n"
+      "Commit it, and have students follow its README.\n",
+      options.dir, count_of(labs, "lab"));
+  if (course.is_stock())
+    fmt::print("The stock labs' answers are public, in overlab's own repository.\n");
+  return Exit::ok;
+}
+
+std::function<Exit()> bind(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  arguments.option("dir", options->dir, "A new folder, or an empty clone")
+      .required()
+      .shown_as("DIR");
+  arguments.option("--assignment", options->assignment, "Only this assignment's labs")
+      .shown_as("NAME");
+  bind_course(arguments, options->course);
+  return [options] { return run(*options); };
+}
+
+const Command command("handout", Audience::staff, "Write the repository that students clone", bind);
+
+}  // namespace
+}  // namespace overlab::cli

@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <memory>
+
+#include "base/text.h"
+#include "cli/course_options.h"
+#include "report/style.h"
+#include "workspace/progress.h"
+#include "workspace/target.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Options {
+  workspace::Request request;
+};
+
+Exit run(const Options& options) {
+  const workspace::Target target = workspace::locate_lab(options.request);
+  const Lab& lab = target.lab;
+  const fs::path file = workspace::progress_file(target.workspace, target.course, lab);
+  workspace::Progress progress = workspace::load_progress(file);
+  std::erase_if(progress.hints, [&](std::size_t hint) { return hint >= lab.rubric.hints.size(); });
+
+  const report::Style style = report::detect_style(STDOUT_FILENO);
+  const auto show = [&](std::size_t place) {
+    const std::string heading = fmt::format("{}, hint {}", lab.name, place + 1);
+    fmt::print("{}\n  {}\n\n", report::paint(heading, report::Tone::bold, style),
+               report::wrap(lab.rubric.hints[progress.hints[place]].text, 2, 2, style));
+  };
+
+  if (workspace::take_hint(lab.rubric, progress)) {
+    workspace::save_progress(file, progress);
+    show(progress.hints.size() - 1);
+    const bool more = workspace::take_hint(lab.rubric, progress).has_value();
+    fmt::print("{}\n", more ? "Try that, and ask again if you need more."
+                            : "That was the last hint. Ask again to see them all.");
+    return Exit::ok;
+  }
+  for (std::size_t place = 0; place < progress.hints.size(); ++place) show(place);
+  const std::string code(progress.codes.empty() ? "CODE" : to_string(progress.codes.front()));
+  fmt::print("There are no more hints. `overlab explain {}` has an example.\n", code);
+  return Exit::ok;
+}
+
+std::function<Exit()> bind(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  arguments.option("lab", options->request.lab, "Its name or number; by default, the lab at hand")
+      .shown_as("LAB");
+  bind_course(arguments, options->request.course);
+  return [options] { return run(*options); };
+}
+
+const Command command("hint", Audience::students, "Give the next hint for a lab", bind);
+
+}  // namespace
+}  // namespace overlab::cli

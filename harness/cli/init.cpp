@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "base/text.h"
+#include "cli/course_options.h"
+#include "workspace/progress.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Options {
+  std::string dir, assignment, course;
+};
+
+Exit run(const Options& options) {
+  if (options.dir.empty()) throw InputError("name a folder for the workspace");
+  const std::optional<workspace::Workspace> known = workspace::find_workspace(options.dir);
+  if (known && (!fs::exists(options.dir) || !fs::equivalent(known->root, options.dir))) {
+    throw InputError(
+        fmt::format("{} lies inside the workspace {}; name that, or a folder outside it",
+                    options.dir, known->root.string()));
+  }
+  const Course course = workspace::open_course(options.course, known);
+  const std::string assignment =
+      options.assignment.empty() && known ? known->assignment : options.assignment;
+  const workspace::Made made =
+      workspace::init(options.dir, course, assignment_named(course, assignment));
+
+  const std::vector<workspace::Standing> labs = workspace::standings(made.workspace, course);
+  fmt::print("{} has {}: wrote {}", options.dir == "." ? "This folder" : options.dir,
+             count_of(labs.size(), "lab"), count_of(made.written, "file"));
+  if (made.kept > 0) fmt::print(", and left {} as they were", made.kept);
+  fmt::print(".\n");
+  if (const workspace::Standing* next = workspace::at_hand(labs)) {
+    fmt::print("\nNext: cd {}\n      read README.md, edit solution.cu, and run `overlab check`\n",
+               typed((fs::path(options.dir) / next->lab.folder).lexically_normal()));
+  }
+  return Exit::ok;
+}
+
+std::function<Exit()> bind(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  arguments.option("dir", options->dir, "Where; files that are there already are kept")
+      .required()
+      .shown_as("DIR");
+  arguments.option("--assignment", options->assignment, "Only this assignment's labs")
+      .shown_as("NAME");
+  bind_course(arguments, options->course);
+  return [options] { return run(*options); };
+}
+
+const Command command("init", Audience::students, "Make a workspace with the labs' starters", bind);
+
+}  // namespace
+}  // namespace overlab::cli

@@ -1,0 +1,42 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "authoring/scaffold.h"
+#include "cli/course_options.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Options {
+  std::string name, course;
+};
+
+Exit run(const Options& options) {
+  if (options.course.empty()) throw InputError("--course needs the name of a folder");
+  for (const fs::path& file : authoring::scaffold_lab(options.course, options.name)) {
+    fmt::print("  {}\n", file.lexically_normal().string());
+  }
+  fmt::print(
+      "\nIt passes as it stands. Change it a step at a time, and after each run\n"
+      "  overlab verify {} --course {}\n",
+      options.name, typed(options.course));
+  return Exit::ok;
+}
+
+std::function<Exit()> bind(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  arguments.option("name", options->name, "Lower-case words with dashes")
+      .required()
+      .shown_as("NAME");
+  arguments.option("--course", options->course, "Your course's folder, new or not")
+      .required()
+      .shown_as("DIR");
+  return [options] { return run(*options); };
+}
+
+const Command command("new-lab", Audience::staff, "Start a lab of your own from one that works",
+                      bind);
+
+}  // namespace
+}  // namespace overlab::cli

@@ -1,0 +1,37 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "cli/course_options.h"
+#include "workspace/workspace.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Options {
+  std::string lab, course;
+};
+
+Exit run(const Options& options) {
+  const std::optional<workspace::Workspace> here = workspace::find_workspace(".");
+  if (!here) throw InputError("this folder is not in a workspace; `overlab init DIR` makes one");
+  const Lab lab = workspace::open_course(options.course, here).lab(options.lab);
+  const std::vector<fs::path> backups = workspace::reset(*here, lab);
+  fmt::print("{} is the starter.\n", here->solution(lab).string());
+  for (const fs::path& backup : backups)
+    fmt::print("Your version is kept in {}\n", typed(fs::proximate(backup)));
+  return Exit::ok;
+}
+
+std::function<Exit()> bind(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  arguments.option("lab", options->lab, "Its name or number").required().shown_as("LAB");
+  bind_course(arguments, options->course);
+  return [options] { return run(*options); };
+}
+
+const Command command("reset", Audience::students, "Put a lab's starter back, and keep a backup",
+                      bind);
+
+}  // namespace
+}  // namespace overlab::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "compile/compile.h"
+#include "sandbox/process.h"
+
+namespace overlab::compile {
+
+/// Decides whether a failed compile is the student's fault or the machine's.
+Failure failure_of(const sandbox::Outcome& outcome, const Toolkit& toolkit, const Sources& sources,
+                   const Options& options);
+
+Failure machine_failure(const std::string& cause, const std::string& detail = "");
+
+}  // namespace overlab::compile

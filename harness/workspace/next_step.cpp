@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "workspace/progress.h"
+#include "workspace/target.h"
+
+namespace overlab::workspace {
+namespace {
+
+std::string after_a_miss(const Target& target, const Result& result) {
+  const auto error = std::ranges::find(result.findings, Severity::error, &Finding::severity);
+  if (error == result.findings.end()) {
+    return fmt::format("Next: the code is done. The other points are for {}.\n",
+                       (target.solution.parent_path() / answers_file).string());
+  }
+  if (error->code == Code::compile_error) return "";
+  const std::string explain = fmt::format("overlab explain {}", to_string(error->code));
+  const std::string hint = target.workspace.empty()
+                               ? "overlab hint " + std::to_string(target.lab.number)
+                               : "overlab hint";
+  std::string text = fmt::format("Stuck? {:<34}shows a wrong and a right example\n", explain);
+  if (!target.lab.rubric.hints.empty())
+    text += fmt::format("       {:<34}gives this lab's next hint\n", hint);
+  return text;
+}
+
+std::string after_a_pass(const Target& target, const Result& result) {
+  const Workspace workspace{.root = target.workspace};
+  std::string text;
+  if (std::ranges::any_of(result.questions, [](const Mark& mark) { return mark.answer.empty(); })) {
+    text = fmt::format("Questions are waiting in {}.\n",
+                       (target.solution.parent_path() / answers_file).string());
+  }
+
+  std::vector<Standing> open = standings(workspace, target.course);
+  std::erase_if(open,
+                [&](const Standing& s) { return s.passed() || s.lab.number == target.lab.number; });
+  if (open.empty())
+    return text + "Every lab here has passed. `overlab pack` writes the file to hand in.\n";
+
+  const auto later = std::ranges::find_if(
+      open, [&](const Standing& s) { return s.lab.number > target.lab.number; });
+  const LabName& next = (later != open.end() ? *later : open.front()).lab;
+  const fs::path folder = workspace.solution(next).parent_path();
+  text += fmt::format("Next: lab {}, {}.\n", next.number, next.name);
+  // Inside a lab's folder, a bare `overlab check` would go on checking that lab.
+  if (folder.native().starts_with(".."))
+    return text + fmt::format("      cd {} and read README.md\n", folder.string());
+  return text + fmt::format("      Read {}\n", (folder / "README.md").string());
+}
+
+}  // namespace
+
+std::string next_step(const Target& target, const Result& result) {
+  if (result.status == Status::failed) return after_a_miss(target, result);
+  return result.status == Status::passed && !target.workspace.empty() ? after_a_pass(target, result)
+                                                                      : "";
+}
+
+}  // namespace overlab::workspace

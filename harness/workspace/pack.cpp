@@ -1,0 +1,91 @@
+#include "workspace/pack.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/encoding.h"
+#include "base/json.h"
+#include "base/layout.h"
+#include "base/text.h"
+#include "compile/sources.h"
+
+namespace overlab::workspace {
+namespace {
+
+std::string encode_answers(const Answers& answers) {
+  std::string text;
+  for (const auto& [id, answer] : answers) {
+    // A JSON string is a YAML string too.
+    text += fmt::format("{}: {}\n", id, json::Writer().value(answer).str());
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> Pack::add(const Target& target) {
+  std::vector<std::string> reminders;
+  const compile::Sources sources = compile::read_sources(target.solution, target.lab.dir);
+
+  // An include may climb out of the lab's folder, but not out of the zip.
+  fs::path folder = target.lab.folder;
+  for (const compile::SourceFile& file : sources.files) {
+    while (*(folder / file.staged).lexically_normal().begin() == "..") folder = "work" / folder;
+  }
+  for (const compile::SourceFile& file : sources.files) {
+    if (fs::path(file.staged).is_absolute()) {
+      reminders.push_back(
+          fmt::format("{} is included by its full path, which the grader does not have; "
+                      "copy it beside the solution",
+                      file.staged));
+    } else {
+      files_[(folder / file.staged).lexically_normal()] = file.text;
+    }
+  }
+  solutions_.emplace_back(target.lab.name, folder / sources.main().staged);
+
+  Answers answers = answers_beside(target.solution).value_or(Answers());
+  const std::vector<Question>& questions = target.lab.rubric.questions;
+  std::erase_if(answers, [&](const auto& given) {
+    return std::ranges::count(questions, given.first, &Question::id) == 0;
+  });
+  if (!answers.empty()) files_[folder / answers_file] = encode_answers(answers);
+  if (answers.size() < questions.size()) {
+    reminders.push_back(fmt::format("{} not answered in {}",
+                                    count_of(questions.size() - answers.size(), "question"),
+                                    answers_file));
+  }
+
+  for (const ManualItem& item : target.lab.rubric.manual) {
+    if (item.file.empty()) continue;
+    const fs::path file = target.solution.parent_path() / item.file;
+    if (!fs::is_regular_file(file)) {
+      reminders.push_back(
+          fmt::format("there is no {}, which is worth {:g} points", file.string(), item.points));
+      continue;
+    }
+    const std::string& text = files_[folder / item.file] = read_file(file);
+    const fs::path blank = target.lab.dir / item.file;
+    if (trim(text).empty() ||
+        (fs::exists(blank) && decode_text(text) == decode_text(read_file(blank)))) {
+      reminders.push_back(fmt::format("{} is not written yet, and is worth {:g} points",
+                                      file.string(), item.points));
+    }
+  }
+  return reminders;
+}
+
+std::map<std::string, std::string> Pack::files() const {
+  json::Writer out(json::Writer::Style::indented);
+  out.begin_object().field("overlab_pack", 1).field("version", layout::version());
+  assignment_.empty() ? out.key("assignment").null() : out.field("assignment", assignment_);
+  out.key("labs").begin_array();
+  for (const auto& [lab, file] : solutions_)
+    out.begin_object().field("lab", lab).field("solution", file).end_object();
+  std::map<std::string, std::string> files = files_;
+  files["overlab-pack.json"] = out.end_array().end_object().str() + '\n';
+  return files;
+}
+
+}  // namespace overlab::workspace

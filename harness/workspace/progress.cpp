@@ -1,0 +1,119 @@
+#include "workspace/progress.h"
+
+#include <algorithm>
+
+#include "base/digest.h"
+#include "base/encoding.h"
+#include "base/json.h"
+#include "base/layout.h"
+#include "compile/sources.h"
+
+namespace overlab::workspace {
+namespace {
+
+bool is_untouched(const fs::path& solution, const fs::path& lab_dir) {
+  return !fs::is_regular_file(solution) ||
+         decode_text(read_file(solution)) == decode_text(read_file(lab_dir / "solution.cu"));
+}
+
+}  // namespace
+
+fs::path progress_file(const fs::path& root, const Course& course, const LabName& lab) {
+  if (!root.empty()) return root / ".overlab/progress" / (lab.name + ".json");
+  return layout::cache_dir() / "progress" / Digest().add(course.dir().string()).str() /
+         (lab.name + ".json");
+}
+
+Progress load_progress(const fs::path& file) {
+  try {
+    const json::Value value = json::Value::parse(read_file(file), file.string());
+    Progress progress;
+    progress.state = value["state"].string();
+    for (const Status status : {Status::passed, Status::failed}) {
+      if (value["status"].string() == to_string(status)) progress.status = status;
+    }
+    progress.score = value["score"].number();
+    progress.max_score = value["max_score"].number();
+    for (const json::Value& name : value["codes"].items()) {
+      if (const std::optional<Code> code = parse_code(name.string()))
+        progress.codes.push_back(*code);
+    }
+    for (const json::Value& hint : value["hints"].items()) progress.hints.push_back(hint.natural());
+    return progress;
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+void save_progress(const fs::path& file, const Progress& progress) {
+  json::Writer out;
+  out.begin_object().field("state", progress.state).field("status", to_string(progress.status));
+  out.field("score", progress.score).field("max_score", progress.max_score);
+  out.key("codes").begin_array();
+  for (const Code code : progress.codes) out.value(to_string(code));
+  out.end_array().key("hints").begin_array();
+  for (const std::size_t hint : progress.hints) out.value(hint);
+  try {
+    write_file(file, out.end_array().end_object().str() + '\n');
+  } catch (const MachineError&) {
+    // The verdict matters, and this note of it does not.
+  }
+}
+
+std::string state_of(const fs::path& solution, const fs::path& lab_dir) {
+  try {
+    Digest state;
+    state.add(compile::read_sources(solution, lab_dir).digest());
+    for (const auto& [id, answer] : answers_beside(solution).value_or(Answers()))
+      state.add(id).add(answer);
+    return state.str();
+  } catch (const std::runtime_error&) {
+    return "";
+  }
+}
+
+std::vector<Standing> standings(const Workspace& workspace, const Course& course) {
+  std::vector<Standing> all;
+  for (const LabName& lab : workspace.labs(course)) {
+    const fs::path solution = workspace.solution(lab);
+    const fs::path lab_dir = course.dir() / "labs" / lab.folder;
+    Standing standing{.lab = lab,
+                      .progress = load_progress(progress_file(workspace.root, course, lab))};
+    std::error_code missing;
+    standing.saved = fs::last_write_time(solution, missing);
+    standing.edited = !is_untouched(solution, lab_dir);
+    standing.checked =
+        !standing.progress.state.empty() && standing.progress.state == state_of(solution, lab_dir);
+    all.push_back(std::move(standing));
+  }
+  return all;
+}
+
+const Standing* at_hand(const std::vector<Standing>& standings) {
+  const Standing* chosen = nullptr;
+  for (const Standing& standing : standings) {
+    if (standing.passed()) continue;
+    if (chosen == nullptr ||
+        (standing.edited && (!chosen->edited || standing.saved > chosen->saved))) {
+      chosen = &standing;
+    }
+  }
+  return chosen;
+}
+
+std::optional<std::size_t> take_hint(const Rubric& rubric, Progress& progress) {
+  const auto first_new = [&](const auto& fits) -> std::optional<std::size_t> {
+    for (std::size_t i = 0; i < rubric.hints.size(); ++i) {
+      if (fits(rubric.hints[i]) && std::ranges::count(progress.hints, i) == 0)
+        return progress.hints.emplace_back(i);
+    }
+    return std::nullopt;
+  };
+  for (const Code code : progress.codes) {
+    if (auto hint = first_new([&](const Hint& h) { return std::ranges::count(h.when, code) > 0; }))
+      return hint;
+  }
+  return first_new([](const Hint& hint) { return hint.when.empty(); });
+}
+
+}  // namespace overlab::workspace

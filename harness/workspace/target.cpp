@@ -1,0 +1,167 @@
+#include "workspace/target.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "workspace/progress.h"
+
+namespace overlab::workspace {
+namespace {
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+/// solution.cu, or else the folder's only CUDA source; empty if it has none.
+fs::path solution_in(const fs::path& dir) {
+  if (is_file(dir / "solution.cu")) return (dir / "solution.cu").lexically_normal();
+  std::vector<std::string> names;
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(dir, unreadable)) {
+    const std::string name = entry.path().filename().string();
+    if (is_file(entry) && !name.starts_with('.') && to_lower(name).ends_with(".cu"))
+      names.push_back(name);
+  }
+  std::ranges::sort(names);
+  if (names.size() > 1) {
+    throw InputError(fmt::format("{} has no solution.cu, and could mean any of {}; name the file",
+                                 dir == "." ? "this folder" : dir.string(), join(names, ", ")));
+  }
+  return names.empty() ? fs::path() : (dir / names.front()).lexically_normal();
+}
+
+/// The lab in whose folder `path` lies.
+const LabName* lab_around(const fs::path& path, const Workspace& workspace, const Course& course) {
+  return course.lab_of_folder(*fs::canonical(path).lexically_relative(workspace.root).begin());
+}
+
+fs::path own_solution(const Workspace& workspace, const LabName& lab) {
+  const fs::path solution = workspace.solution(lab);
+  if (is_file(solution)) return solution;
+  throw InputError(fmt::format("there is no {}; `overlab reset {}` puts the starter there",
+                               solution.string(), lab.name));
+}
+
+fs::path solution_in_workspace(const fs::path& dir, const Workspace& workspace,
+                               const Course& course, const LabName* asked, bool dir_was_named) {
+  const LabName* around = lab_around(dir, workspace, course);
+  const bool elsewhere = asked != nullptr && around != nullptr && asked != around && !dir_was_named;
+  if (!elsewhere && !fs::equivalent(dir, workspace.root)) {
+    if (fs::path solution = solution_in(dir); !solution.empty()) return solution;
+  }
+  if (asked != nullptr || around != nullptr)
+    return own_solution(workspace, asked != nullptr ? *asked : *around);
+
+  const std::vector<Standing> all = standings(workspace, course);
+  if (all.empty()) {
+    throw InputError(fmt::format("this workspace has no labs; `overlab init {}` adds them",
+                                 fs::proximate(workspace.root).string()));
+  }
+  const Standing* next = at_hand(all);
+  return own_solution(workspace, (next != nullptr ? *next : all.back()).lab);
+}
+
+fs::path solution_in_plain_folder(const fs::path& dir, const LabName* asked) {
+  if (asked != nullptr && !is_file(dir / "solution.cu")) {
+    for (const std::string& folder : {asked->folder, asked->name}) {
+      if (is_file(dir / folder / "solution.cu"))
+        return (dir / folder / "solution.cu").lexically_normal();
+    }
+  }
+  if (fs::path solution = solution_in(dir); !solution.empty()) return solution;
+  throw InputError(fmt::format(
+      "there is no solution.cu in {}; name a file, or start the course with `overlab init DIR`",
+      dir == "." ? "this folder" : dir.string()));
+}
+
+const LabName& lab_of(const fs::path& solution, const Course& course) {
+  const std::string text = read_file(solution);
+  if (const LabName* lab = course.infer(solution, text)) return *lab;
+  if (const std::string marked = marked_lab(text); !marked.empty()) return course.name_of(marked);
+  throw InputError(
+      fmt::format("which lab is {} for? Say so with --lab LAB (`overlab list` has the names), "
+                  "or keep the starter's `// overlab: LAB` line",
+                  solution.string()));
+}
+
+const LabName* checked_last(const Course& course) {
+  const LabName* last = nullptr;
+  auto latest = fs::file_time_type::min();
+  for (const LabName& lab : course.labs()) {
+    std::error_code never;
+    const auto time = fs::last_write_time(progress_file({}, course, lab), never);
+    if (!never && time > latest) std::tie(last, latest) = std::pair(&lab, time);
+  }
+  return last;
+}
+
+}  // namespace
+
+Target locate(const Request& request) {
+  fs::path path = request.path.empty() ? "." : request.path;
+  const std::optional<Workspace> workspace = find_workspace(path);
+  const Course course = open_course(request.course, workspace);
+  const LabName* asked = request.lab.empty() ? nullptr : &course.name_of(request.lab);
+
+  std::error_code error;
+  bool named = !request.path.empty();
+  if (!fs::exists(path, error)) {
+    // `overlab check 2` in a workspace.
+    if (!workspace || asked != nullptr || request.path.find_first_of("./") != std::string::npos) {
+      throw InputError(fmt::format("there is no file or folder {}", request.path));
+    }
+    asked = &course.name_of(request.path);
+    path = ".";
+    named = false;
+  }
+
+  fs::path solution = path;
+  if (fs::is_directory(path)) {
+    solution = workspace ? solution_in_workspace(path, *workspace, course, asked, named)
+                         : solution_in_plain_folder(path, asked);
+  } else if (!is_file(path)) {
+    throw InputError(
+        fmt::format("{} is not a plain file; save the solution and name that", path.string()));
+  }
+
+  Target target{course, course.lab((asked != nullptr ? *asked : lab_of(solution, course)).name),
+                solution};
+  if (workspace && fs::equivalent(solution, workspace->solution(target.lab), error))
+    target.workspace = workspace->root;
+  target.state = state_of(solution, target.lab.dir);
+  return target;
+}
+
+Target locate_lab(const Request& request) {
+  const std::optional<Workspace> workspace = find_workspace(".");
+  const Course course = open_course(request.course, workspace);
+  if (!request.lab.empty())
+    return {course, course.lab(request.lab), {}, workspace ? workspace->root : ""};
+  try {
+    return locate(request);
+  } catch (const InputError&) {
+    if (workspace) throw;
+    const LabName* last = checked_last(course);
+    if (last == nullptr)
+      throw InputError("which lab? Give its name or number; `overlab list` has them");
+    return {course, course.lab(last->name)};
+  }
+}
+
+void remember(const Target& target, const Result& result) {
+  const fs::path file = progress_file(target.workspace, target.course, target.lab);
+  Progress progress{
+      target.state, result.status, result.score, result.max_score, {}, load_progress(file).hints};
+  for (const Finding& finding : result.findings) {
+    if (finding.severity != Severity::note &&
+        std::ranges::count(progress.codes, finding.code) == 0) {
+      progress.codes.push_back(finding.code);
+    }
+  }
+  save_progress(file, progress);
+}
+
+}  // namespace overlab::workspace
