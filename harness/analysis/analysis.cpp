@@ -1,6 +1,9 @@
 #include "analysis/analysis.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "analysis/cost/program_costs.h"
@@ -11,10 +14,20 @@
 namespace overlab {
 namespace {
 
+Finding describe_signal(int signal) {
+  return {.code = Code::crash,
+          .message =
+              fmt::format("the program was ended by signal {} ({})", signal, ::strsignal(signal)),
+          .help = "the trace holds what was recorded until then"};
+}
+
 Analysis analyze_program(const Trace& trace) {
   using namespace analysis;
   const Window whole(trace, 0, trace.calls.size());
   Findings findings(trace);
+  if (trace.program && trace.program->signal != 0) {
+    findings.add({none, none}, describe_signal(trace.program->signal));
+  }
   find_call_errors(trace, 0, whole.end_call, false, findings);
   find_races(whole, findings);
   find_early_releases(whole, findings);
@@ -27,6 +40,9 @@ Analysis analyze_program(const Trace& trace) {
   std::erase_if(operations, [&](Id id) { return !trace.operations[id].timed; });
   result.timeline.operations = std::move(operations);
   result.timeline.ideal = find_program_costs(whole, findings);
+  // Operations whose calls are missing cannot be scheduled, and an ideal without them is too good.
+  if (std::ranges::count(trace.operations, none, &Operation::call) > 0)
+    result.timeline.ideal.clear();
   if (!result.timeline.ideal.empty()) {
     const Nanos end = std::ranges::max(result.timeline.ideal, {}, &IdealBar::end).end;
     result.metrics.ideal_ms = std::min(to_ms(end), result.metrics.span_ms);

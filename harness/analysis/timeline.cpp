@@ -80,14 +80,32 @@ Metrics measure(const Trace& trace, std::span<const Id> operations) {
   return metrics;
 }
 
+std::vector<Nanos> work_ends(const Window& window) {
+  std::vector<Nanos> ends(window.size(), std::numeric_limits<Nanos>::min());
+  for (Id node = 0; node < window.size(); ++node) {
+    if (const Operation* operation = window.operation_of(node)) {
+      ends[node] = operation->timed ? operation->end : std::numeric_limits<Nanos>::max();
+      continue;
+    }
+    for (const model::Edge& edge : window.graph.edges_into(node)) {
+      if (window.graph.nodes[edge.from].on_device())
+        ends[node] = std::max(ends[node], ends[edge.from]);
+    }
+  }
+  return ends;
+}
+
 Timeline outline(const Window& window) {
   Timeline timeline{.first_call = window.first_call, .end_call = window.end_call};
   std::vector<Id> last_operation(window.size(), none);  // in the node's stream
-  std::map<Id, std::vector<EventLink>> open;            // by the node that is last in its stream
+  const std::vector<Nanos> ends = work_ends(window);
+  std::map<Id, std::vector<EventLink>> open;  // by the node that is last in its stream
   for (Id node = 0; node < window.size(); ++node) {
     const model::Node& info = window.graph.nodes[node];
     const auto edges = window.graph.edges_into(node);
-    if (std::ranges::any_of(edges, stops_the_host) ||
+    // A lab is judged on its order; elsewhere a wait counts when the work was still running.
+    const bool running = window.trace.lab || ends[node] > window.call_of(node).start;
+    if ((running && std::ranges::any_of(edges, stops_the_host)) ||
         (info.kind == NodeKind::issue && window.call_of(node).outcome == Outcome::not_ready)) {
       timeline.host_waits.push_back(info.call);
     }

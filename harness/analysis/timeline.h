@@ -14,6 +14,9 @@ Nanos busy_time(std::vector<std::pair<Nanos, Nanos>> intervals);
 /// could be hidden behind the busiest engine and was.
 Metrics measure(const Trace& trace, std::span<const Id> operations);
 
+/// By node: when the last device work that leads to it ended, on the trace's own clock.
+std::vector<Nanos> work_ends(const Window& window);
+
 /// A window's host waits and event links; the caller adds the operations and the ideal.
 Timeline outline(const Window& window);
 

@@ -126,6 +126,13 @@ TEST_F(Program, AStreamOrderedFreeMustFollowTheWork) {
   EXPECT_EQ(verdict(), "");
 }
 
+TEST_F(Program, ASignalIsACrashButAnExitCodeIsNot) {
+  trace.program = ProgramEnd{.exit_code = 1};
+  EXPECT_EQ(verdict(), "");
+  trace.program->signal = 11;
+  EXPECT_EQ(verdict(), "error crash 0");
+}
+
 TEST_F(Program, CleanUpIsNoMistake) {
   at(1).launch(a, work(device, device, size));
   Call& release = at(2).call(CallKind::release);

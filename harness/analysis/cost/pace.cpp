@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "analysis/cost/replay.h"
+#include "analysis/timeline.h"
 
 namespace overlab::analysis {
 namespace {
@@ -42,9 +43,15 @@ Pace Pace::measured(const Window& window) {
   pace.counted.resize(window.size());
   if (!trace.devices.empty()) pace.device = model::model_of(trace.devices.front());
 
-  std::vector<bool> waits(window.end_call - window.first_call);
-  for (const model::Node& node : window.graph.nodes) {
-    if (node.kind == NodeKind::resume) waits[node.call - window.first_call] = true;
+  // By call: how long it was blocked by work, which a replay works out for itself.
+  std::vector<Nanos> blocked(window.end_call - window.first_call);
+  const std::vector<Nanos> ends = work_ends(window);
+  for (Id node = 0; node < window.size(); ++node) {
+    const model::Node& info = window.graph.nodes[node];
+    const Call& call = trace.calls[info.call];
+    if (info.kind != NodeKind::resume) continue;
+    blocked[info.call - window.first_call] =
+        std::clamp(ends[node], call.start, call.end) - call.start;
   }
   std::unordered_map<Id, Nanos> thread_time;
   for (Id node = 0; node < window.size(); ++node) {
@@ -58,11 +65,10 @@ Pace Pace::measured(const Window& window) {
     } else if (info.kind == NodeKind::issue) {
       Nanos& last =
           thread_time.try_emplace(call.thread, trace.calls[window.first_call].start).first->second;
-      const bool waited = waits[info.call - window.first_call] || call.lazy_load ||
-                          call.outcome == Outcome::not_ready;
-      const Nanos taken = call.end - call.start;
+      const bool only_waits = call.lazy_load || call.outcome == Outcome::not_ready;
+      const Nanos taken = call.end - call.start - blocked[info.call - window.first_call];
       pace.duration[node] = std::max<Nanos>(call.start - last, 0) +
-                            (waited ? std::min(taken, without_waiting) : taken);
+                            (only_waits ? std::min(taken, without_waiting) : taken);
       last = std::max(last, call.end);
     }
   }

@@ -66,7 +66,8 @@ class Context {
       Facts& facts = calls_[wait];
       const Id own = trace_.calls[wait].stream;
       facts.download |= operation->kind == OperationKind::download;
-      facts.other_stream |= operation->stream != own && operation->call != wait;
+      facts.other_stream |= operation->stream != own && operation->call != wait &&
+                            (!operation->timed || operation->end > trace_.calls[wait].start);
       facts.real_work |= operation->kind != OperationKind::memset &&
                          (operation->name == none || last_launch[operation->name] < wait);
     }

@@ -80,10 +80,11 @@ class Judge {
     const Suspect& suspect = suspects_.list[id];
     const Nanos cost = std::max<Nanos>(replay_.span(Baseline::needs, {id}) - needs_, 0);
     const bool lenient = suspect.is_chain() || (suspect.cause == Cause::wait && suspect.frees_slot);
+    const bool always = (suspect.cause == Cause::implicit_wait && suspect.awaits_earlier_work) ||
+                        (suspect.cause == Cause::pageable_wait && slows_lab_data(id));
     const bool is_error =
         share(cost) >= (lenient ? thresholds_.chain_cost : thresholds_.wait_cost) ||
-        (suspect.cause == Cause::implicit_wait && suspect.awaits_earlier_work) ||
-        (suspect.cause == Cause::pageable_wait && slows_lab_data(id));
+        (always && thresholds_.model_overlap > 0);
     keep(suspect.line, describe(round_.window, suspect, findings_), id, cost, is_error);
   }
 

@@ -13,13 +13,13 @@ struct News {
   Id node;
 };
 
-/// A host function can set a flag that the host is watching. Only a round with the device
-/// delayed tells that from luck, so it is taken at its word here.
+/// Once it has begun, a host function can set a flag that the host is watching. Only a round with
+/// the device delayed tells that from luck, so it is taken at its word here.
 Id first_call_after(const Trace& trace, const Operation& function, Id end_call) {
-  const auto calls = std::span(trace.calls).first(end_call).subspan(function.call + 1);
   const auto next =
-      std::ranges::partition_point(calls, [&](const Call& c) { return c.start < function.end; });
-  return function.call + 1 + (next - calls.begin());
+      std::partition_point(trace.calls.begin() + function.call + 1, trace.calls.begin() + end_call,
+                           [&](const Call& c) { return c.start < function.start; });
+  return next - trace.calls.begin();
 }
 
 std::vector<News> news_of(const Trace& trace, const model::OrderGraph& graph, Nanos end) {
@@ -32,7 +32,7 @@ std::vector<News> news_of(const Trace& trace, const model::OrderGraph& graph, Na
     } else if (node.kind == NodeKind::operation) {
       const Operation& operation = trace.operations[node.operation];
       if (operation.kind == OperationKind::host_function && operation.timed &&
-          operation.end <= end) {
+          operation.start <= end) {
         news.push_back({first_call_after(trace, operation, graph.nodes.back().call + 1), id});
       }
     }

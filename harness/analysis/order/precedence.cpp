@@ -77,7 +77,8 @@ void Precedence::merge_edges(Id node) {
   std::ranges::sort(scratch_, [](const Tick& a, const Tick& b) {
     return a.chain != b.chain ? a.chain < b.chain : a.node > b.node;
   });
-  scratch_.erase(std::ranges::unique(scratch_, {}, &Tick::chain).begin(), scratch_.end());
+  const auto same_chain = [](const Tick& a, const Tick& b) { return a.chain == b.chain; };
+  scratch_.erase(std::unique(scratch_.begin(), scratch_.end(), same_chain), scratch_.end());
   if (scratch_ == clocks_[place.clock]) return;
   place.clock = clocks_.size();
   clocks_.push_back(scratch_);

@@ -42,8 +42,8 @@ struct Window {
   }
 
   std::span<const Need> needs_of(Id node) const {
-    const auto found = std::ranges::equal_range(needs, node, {}, &Need::second);
-    return {found.begin(), found.end()};
+    return {std::ranges::lower_bound(needs, node, {}, &Need::second),
+            std::ranges::upper_bound(needs, node, {}, &Need::second)};
   }
 
   const Trace& trace;
