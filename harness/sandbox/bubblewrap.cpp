@@ -171,6 +171,12 @@ View view_for(const Isolation& isolation, const std::vector<fs::path>& programs)
   return view;
 }
 
+/// A conda environment that overlab was built in need not be active.
+fs::path find_bwrap() {
+  const fs::path on_path = find_program("bwrap");
+  return on_path.empty() ? find_program(OVERLAB_BWRAP) : on_path;
+}
+
 /// Bubblewrap learnt --size in 0.7, after Ubuntu 22.04.
 bool can_size_tmpfs(const fs::path& bwrap) {
   static const bool can =
@@ -181,7 +187,7 @@ bool can_size_tmpfs(const fs::path& bwrap) {
 }  // namespace
 
 Words bubblewrap_words(const Command& command, const std::vector<fs::path>& programs) {
-  const fs::path bwrap = find_program("bwrap");
+  const fs::path bwrap = find_bwrap();
   if (bwrap.empty()) {
     throw MachineError(
         "bubblewrap is not installed; install the package `bubblewrap` with apt, "
@@ -224,7 +230,7 @@ std::string isolation_problem() {
                                .isolation = Isolation{}});
     return trial.succeeded() ? "" : "a shell inside bubblewrap " + trial.describe();
   } catch (const MachineError& error) {
-    if (find_program("bwrap").empty()) return error.what();
+    if (find_bwrap().empty()) return error.what();
     return fmt::format(
         "{}\nBubblewrap needs user namespaces. On Ubuntu 24.04 and later, allow them for bwrap "
         "with an AppArmor profile; elsewhere check `sysctl user.max_user_namespaces`; a Docker "

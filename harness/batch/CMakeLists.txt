@@ -1,0 +1,5 @@
+add_subdirectory(hosted)
+add_subdirectory(intake)
+add_subdirectory(sheet)
+
+overlab_module(batch USES overlab::intake overlab::report overlab::sandbox overlab::sheet)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+
+// A whole class, from a course system's download to the sheet that goes back.
+//
+//   download, roster, overrides -> Plan -> Marker, once a student -> Rows -> outputs
+//
+// The Marker keeps each result in the Journal and runs only what has no current one, so resuming,
+// rescoring and merging the work of Slurm's tasks are all the same pass.
+namespace overlab::batch {
+
+struct SlurmRequest {
+  bool wanted = false;
+  int tasks = 1;
+  std::string partition;
+  std::string account;
+  std::string gres;  ///< by default one GPU, or none for the simulator
+  std::string time;
+  std::vector<std::string> extra;  ///< more of sbatch's options
+  int task = -1;                   ///< set in a task: which share of the class is its own
+};
+
+/// The command line of `grade`.
+struct Request {
+  std::string submissions;
+  std::vector<std::string> labs;
+  std::string assignment;
+  std::string course;
+  std::string out;
+  std::string roster;
+  std::string column;
+  std::string backend;  ///< "gpu", "sim", or empty when not given
+  int jobs = 0;         ///< 0: as many as there are cores
+  double timeout = 0;   ///< seconds; 0: as `check` has it
+  std::string only;
+  bool rerun = false;
+  bool rescore = false;
+  bool no_sandbox = false;
+  SlurmRequest slurm;
+};
+
+/// Shows progress on stderr and the summary on stdout.
+Exit grade(Request request);
+
+}  // namespace overlab::batch

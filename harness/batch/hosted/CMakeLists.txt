@@ -1,0 +1,1 @@
+overlab_module(hosted USES overlab::score)

@@ -1,0 +1,240 @@
+#include "batch/intake/choose.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/digest.h"
+#include "base/encoding.h"
+#include "base/text.h"
+#include "batch/intake/rules.h"
+
+namespace overlab::intake {
+namespace {
+
+struct Candidate {
+  std::string file;
+  std::string digest;
+  std::string lab;             ///< empty if nothing says
+  bool has_functions = false;  ///< else it is a helper or a scratch file, unless it is all there is
+  bool untouched = false;      ///< a starter as it was handed out
+  bool other_labs_folder = false;
+};
+
+using Candidates = std::vector<Candidate>;
+
+std::string without_spaces(std::string text) {
+  std::erase_if(text, [](char c) { return c == ' ' || c == '\t' || c == '\n'; });
+  return text;
+}
+
+/// Whether text without spaces has `setup(Job...){` or `run(const Job...){`.
+bool defines_a_lab_function(const std::string& text) {
+  for (std::string_view head :
+       {"voidsetup(Job", "voidrun(constJob", "voidrun(Job", "voidteardown(Job"}) {
+    for (std::size_t at = text.find(head); at != text.npos; at = text.find(head, at + 1)) {
+      const std::size_t end = text.find_first_of("{;", at);
+      if (end != text.npos && text[end] == '{') return true;
+    }
+  }
+  return false;
+}
+
+/// A clone of a whole course has answers that are not the student's.
+bool is_a_reference(const Course& course, const std::string& file) {
+  const std::vector<std::string> parts = split(file, '/');
+  return std::ranges::adjacent_find(parts, [&](const std::string& a, const std::string& b) {
+           return a == "reference" && course.lab_of_folder(b) != nullptr;
+         }) != parts.end();
+}
+
+/// The one lab being graded that the file's name mentions: ada_pinned_memory.cu.
+std::string lab_in_name(const std::string& file, const std::vector<Lab>& labs) {
+  std::string stem = to_lower(stem_of(file));
+  std::ranges::replace_if(
+      stem, [](char c) { return c == '_' || c == ' '; }, '-');
+  const auto mentioned = [&](const Lab& lab) { return stem.find(lab.name) != stem.npos; };
+  return std::ranges::count_if(labs, mentioned) == 1 ? std::ranges::find_if(labs, mentioned)->name
+                                                     : "";
+}
+
+Candidates candidates_in(const Unpacked& work, const Course& course, const std::vector<Lab>& labs) {
+  std::vector<std::string> starters;
+  for (const Lab& lab : labs)
+    starters.push_back(without_spaces(decode_text(read_file(lab.starter()))));
+
+  Candidates proper;
+  Candidates misnamed;
+  for (const std::string& file : work.files) {
+    const std::string extension = extension_of(file);
+    const bool is_cuda = extension == ".cu";
+    const bool may_be_cuda = extension == ".cpp" || extension == ".cc" || extension == ".c" ||
+                             extension == ".txt" || extension == ".cuda" || extension.empty();
+    if ((!is_cuda && !may_be_cuda) || is_a_reference(course, file)) continue;
+    const std::string text = decode_text(read_file(work.root / file));
+    const std::string dense = without_spaces(text);
+    Candidate candidate{.file = file,
+                        .digest = sha256(text),
+                        .has_functions = defines_a_lab_function(dense),
+                        .untouched = std::ranges::count(starters, dense) > 0};
+    const LabName* folders = course.lab_of_folder(fs::path(file).parent_path());
+    if (folders == nullptr) candidate.lab = lab_in_name(file, labs);
+    const LabName* inferred = course.infer("/" + file, text);
+    if (candidate.lab.empty() && inferred != nullptr) candidate.lab = inferred->name;
+    candidate.other_labs_folder = folders != nullptr && marked_lab(text) != labs[0].name;
+    if (is_cuda || candidate.has_functions) (is_cuda ? proper : misnamed).push_back(candidate);
+  }
+  const auto is_work = [](const Candidate& c) { return c.has_functions && !c.untouched; };
+  if (std::ranges::none_of(proper, is_work))
+    proper.insert(proper.end(), misnamed.begin(), misnamed.end());
+  // The shallowest of equal files stands for them.
+  std::ranges::stable_sort(proper, {},
+                           [](const Candidate& c) { return std::ranges::count(c.file, '/'); });
+  return proper;
+}
+
+Candidates those(Candidates pool, const auto& wanted) {
+  std::erase_if(pool, [&](const Candidate& candidate) { return !wanted(candidate); });
+  return pool;
+}
+
+/// Keeps those that pass, unless none does.
+void prefer(Candidates& pool, const auto& better) {
+  if (std::ranges::any_of(pool, better)) pool = those(pool, better);
+}
+
+bool named_as_solution(const Candidate& candidate) {
+  return to_lower(stem_of(candidate.file)).find("solution") != std::string::npos;
+}
+
+Candidates narrowed(Candidates pool) {
+  prefer(pool,
+         [](const Candidate& c) { return c.has_functions || original_stem(c.file) == "solution"; });
+  prefer(pool, [](const Candidate& c) { return !c.untouched; });
+  std::set<std::string> seen;
+  return those(pool, [&](const Candidate& c) { return seen.insert(c.digest).second; });
+}
+
+std::string listed(const Candidates& pool) {
+  constexpr std::size_t most = 4;
+  std::vector<std::string> names;
+  for (const Candidate& candidate : pool) names.push_back(candidate.file);
+  if (names.size() > most) {
+    names.resize(most);
+    names.push_back(fmt::format("{} more", pool.size() - most));
+  }
+  return join(names, ", ");
+}
+
+Choice one_of(const Candidates& pool) {
+  if (pool.size() == 1) return {Choice::Kind::found, pool[0].file};
+  // solution.cu is the name that the lab asks for. It settles nothing against solution (1).cu.
+  const Candidates named = those(pool, named_as_solution);
+  if (named.size() == 1 && to_lower(stem_of(named[0].file)) == "solution") {
+    const Candidates others = those(pool, [](const Candidate& c) { return !named_as_solution(c); });
+    return {Choice::Kind::found, named[0].file,
+            fmt::format("graded {}, not {}", named[0].file, listed(others))};
+  }
+  return {Choice::Kind::unclear, pool[0].file,
+          "more than one file could be the solution: " + listed(pool)};
+}
+
+Choice named_file(const Unpacked& work, const std::string& name) {
+  if (std::ranges::count(work.files, name) > 0) return {Choice::Kind::found, name};
+  std::vector<std::string> matches = work.files;
+  std::erase_if(matches, [&](const std::string& file) { return !file.ends_with('/' + name); });
+  if (matches.size() == 1) return {Choice::Kind::found, matches[0]};
+  return {Choice::Kind::unclear, matches.empty() ? nearest(name, work.files) : matches[0],
+          fmt::format("overrides.csv names {}, but {} of this student's files {} called that", name,
+                      matches.empty() ? "none" : "several", matches.empty() ? "is" : "are")};
+}
+
+Choice for_the_only_lab(const Candidates& all, const Lab& lab) {
+  const Candidates pool =
+      narrowed(those(all, [&](const Candidate& c) { return c.lab == lab.name || c.lab.empty(); }));
+  // Students start one lab from a copy of the last, marker and all.
+  const Candidates marked = narrowed(those(all, [&](const Candidate& c) {
+    return !c.lab.empty() && c.lab != lab.name && !c.other_labs_folder;
+  }));
+  const bool has_work =
+      !pool.empty() && !pool[0].untouched && (pool[0].has_functions || marked.empty());
+  if (has_work || (!pool.empty() && marked.empty())) return one_of(pool);
+  if (marked.empty()) return {};
+  if (marked.size() > 1 || !pool.empty()) {
+    return {Choice::Kind::unclear, marked[0].file,
+            "the edited files are marked for other labs: " + listed(marked)};
+  }
+  return {Choice::Kind::found, marked[0].file,
+          fmt::format("{} is marked for {}", marked[0].file, marked[0].lab)};
+}
+
+std::vector<Choice> for_several_labs(const Candidates& all, const std::vector<Lab>& labs) {
+  // Work that no lab has taken. While there is any, no lab can be called missing.
+  Candidates spare = those(all, [](const Candidate& c) {
+    return c.lab.empty() && (c.has_functions || named_as_solution(c));
+  });
+  std::vector<Candidates> pools;
+  for (const Lab& lab : labs) {
+    pools.push_back(narrowed(those(all, [&](const Candidate& c) { return c.lab == lab.name; })));
+    if (pools.back().size() > 1)
+      spare.insert(spare.end(), pools.back().begin(), pools.back().end());
+  }
+  std::vector<Choice> choices;
+  for (const Candidates& pool : pools) {
+    if ((pool.empty() || pool[0].untouched) && !spare.empty()) {
+      choices.push_back({Choice::Kind::unclear, spare[0].file,
+                         "nothing says whether this lab's solution is among: " + listed(spare)});
+    } else {
+      choices.push_back(pool.empty() ? Choice{} : one_of(pool));
+    }
+  }
+  return choices;
+}
+
+}  // namespace
+
+std::vector<Choice> choose_solutions(const Unpacked& work, const Course& course,
+                                     const std::vector<Lab>& labs,
+                                     const std::map<std::string, std::string>& named) {
+  if (!work.refusal.empty()) {
+    return std::vector(labs.size(), Choice{Choice::Kind::unclear, "", "refused: " + work.refusal});
+  }
+  Candidates all = candidates_in(work, course, labs);
+  for (const auto& [lab, name] : named) {
+    const std::string taken = named_file(work, name).file;
+    std::erase_if(all, [&](const Candidate& candidate) { return candidate.file == taken; });
+  }
+  std::vector<Choice> choices =
+      labs.size() == 1 ? std::vector{for_the_only_lab(all, labs[0])} : for_several_labs(all, labs);
+  for (std::size_t i = 0; i < labs.size(); ++i) {
+    if (named.contains(labs[i].name)) choices[i] = named_file(work, named.at(labs[i].name));
+    if (choices[i].kind != Choice::Kind::missing) continue;
+    choices[i].note = all.empty() && named.empty() ? "handed in no CUDA source"
+                                                   : "handed in nothing for this lab";
+  }
+  return choices;
+}
+
+std::vector<std::string> companions(const Unpacked& work, const std::string& solution,
+                                    const std::string& name, bool anywhere) {
+  std::vector<std::string> found;
+  for (const std::string& file : work.files) {
+    const std::string extension = extension_of(file);
+    const bool right_kind = extension == extension_of(name) || extension == ".txt" ||
+                            (extension == ".yml" && name.ends_with(".yaml"));
+    const bool right_name =
+        original_stem(file) == original_stem(name) || stem_of(file) == stem_of(solution);
+    if (right_kind && right_name && file != solution) found.push_back(file);
+  }
+  const auto elsewhere = [&](const std::string& file) {
+    return fs::path(file).parent_path() != fs::path(solution).parent_path();
+  };
+  if (!anywhere || !std::ranges::all_of(found, elsewhere)) std::erase_if(found, elsewhere);
+  std::set<std::string> seen;
+  std::erase_if(found, [&](const std::string& file) {
+    return !seen.insert(sha256(decode_text(read_file(work.root / file)))).second;
+  });
+  return found;
+}
+
+}  // namespace overlab::intake

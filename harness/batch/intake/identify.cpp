@@ -1,0 +1,129 @@
+#include "batch/intake/identify.h"
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <ctime>
+#include <map>
+
+#include "base/encoding.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "batch/intake/rules.h"
+
+namespace overlab::intake {
+namespace {
+
+/// Gradescope writes Ruby's symbols, `:name`.
+YAML::Node member(const YAML::Node& node, const std::string& name) {
+  if (!node.IsMap()) return {};
+  for (const std::string& key : {':' + name, name}) {
+    if (node[key]) return node[key];
+  }
+  return {};
+}
+
+std::string text_of(const YAML::Node& node) {
+  if (!node.IsScalar()) return "";
+  if (!node.Tag().ends_with("binary")) return std::string(trim(node.Scalar()));
+  const std::vector<unsigned char> bytes = YAML::DecodeBase64(node.Scalar());
+  return decode_text(std::string(bytes.begin(), bytes.end()));
+}
+
+/// "2024-03-10 01:59:00.000 -08:00", as seconds; 0 if it is not a time.
+std::time_t time_of(const std::string& text) {
+  std::tm time{};
+  const char* rest = ::strptime(text.c_str(), "%Y-%m-%d %H:%M:%S", &time);
+  if (rest == nullptr) rest = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &time);
+  if (rest == nullptr) return 0;
+  std::tm zone{};
+  const std::size_t sign = text.find_first_of("+-", rest - text.c_str());
+  if (sign != text.npos) ::strptime(text.c_str() + sign, "%z", &zone);
+  return ::timegm(&time) - zone.tm_gmtoff;
+}
+
+}  // namespace
+
+bool apply_receipt(std::string_view receipt, Submission& submission) {
+  const std::string text = decode_text(receipt);
+  const std::string_view line = trim(std::string_view(text).substr(0, text.find('\n')));
+  const std::size_t colon = line.find(':');
+  const std::size_t open = line.rfind('(');
+  if (open == line.npos || colon > open || !line.ends_with(')')) return false;
+  const std::string user(line.substr(open + 1, line.size() - open - 2));
+  if (!submission.id.ends_with('_' + user)) return false;
+  submission.id = user;
+  submission.name = trim(line.substr(colon + 1, open - colon - 1));
+  return true;
+}
+
+std::string blackboard_user(const std::string& head, const std::vector<std::string>& heads) {
+  std::size_t cut = head.rfind('_');
+  const auto shares_title = [&](const std::string& other) {
+    return other.starts_with(head.substr(0, cut + 1));
+  };
+  while (cut != head.npos && cut > 0 && !std::ranges::all_of(heads, shares_title)) {
+    cut = head.rfind('_', cut - 1);
+  }
+  return head.substr((cut == head.npos ? head.rfind('_') : cut) + 1);
+}
+
+void apply_gradescope_metadata(const std::string& metadata, Download& download) {
+  YAML::Node records;
+  try {
+    records = YAML::Load(decode_text(metadata));
+  } catch (const YAML::Exception& error) {
+    throw InputError(fmt::format("submission_metadata.yml:{}: {}; export the submissions again",
+                                 error.mark.line + 1, error.msg));
+  }
+
+  std::map<std::string, Submission> folders;
+  std::erase_if(download.submissions, [&](const Submission& submission) {
+    return submission.system == System::gradescope &&
+           folders.emplace(submission.id, submission).second;
+  });
+  std::set<std::string> named;
+  std::multimap<std::time_t, Submission, std::greater<>> newest_first;
+  for (const auto& record : records.IsMap() ? records : YAML::Node()) {
+    const std::string folder = text_of(record.first);
+    const YAML::Node people = member(record.second, "submitters");
+    for (const auto& person : people.IsSequence() ? people : YAML::Node()) {
+      Submission submission =
+          folders.contains(folder)
+              ? folders[folder]
+              : Submission{.system = System::gradescope,
+                           .refusal = "the download lacks its folder, " + folder};
+      submission.name = text_of(member(person, "name"));
+      submission.email = text_of(member(person, "email"));
+      for (const std::string& id :
+           {folder, submission.name, submission.email, text_of(member(person, "sid"))}) {
+        if (!id.empty()) submission.id = id;
+      }
+      // The members of a group share a folder, and each gets a report in it.
+      if (people.size() > 1) submission.feedback_prefix += file_name_for(submission.id) + '_';
+      newest_first.emplace(time_of(text_of(member(record.second, "created_at"))), submission);
+      named.insert(folder);
+    }
+  }
+
+  std::map<std::string, std::size_t> taken;
+  for (auto& [time, submission] : newest_first) {
+    const auto [place, is_new] = taken.emplace(submission.id, download.submissions.size());
+    if (is_new) {
+      download.submissions.push_back(std::move(submission));
+    } else if (Submission& kept = download.submissions[place->second];
+               kept.email != submission.email) {
+      submission.id = submission.email;  // two people typed one id
+      if (!kept.email.empty()) kept.id = kept.email;
+      download.submissions.push_back(std::move(submission));
+    } else {
+      kept.unread.push_back({submission.feedback_prefix, "an earlier attempt"});
+    }
+  }
+  for (auto& [folder, submission] : folders) {
+    if (!named.contains(folder)) download.submissions.push_back(std::move(submission));
+  }
+}
+
+}  // namespace overlab::intake

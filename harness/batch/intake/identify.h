@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "batch/intake/download.h"
+
+// Blackboard and Gradescope say who handed something in inside files of their own.
+namespace overlab::intake {
+
+/// Sets the user and the name from "Name: Ada Example (aexample)". False if there is no such line.
+bool apply_receipt(std::string_view receipt, Submission& submission);
+
+/// The user in "Assignment_user" where there is no receipt, given every such head in the download.
+std::string blackboard_user(const std::string& head, const std::vector<std::string>& heads);
+
+/// Gives each submitter in the metadata their newest submission folder. Throws InputError.
+void apply_gradescope_metadata(const std::string& metadata, Download& download);
+
+}  // namespace overlab::intake

@@ -1,0 +1,139 @@
+#include "batch/intake/naming.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "base/text.h"
+#include "batch/intake/rules.h"
+
+namespace overlab::intake {
+namespace {
+
+using Words = std::vector<std::string>;
+
+bool is_number(std::string_view word) {
+  return !word.empty() && word.find_first_not_of("0123456789") == word.npos;
+}
+
+std::string joined(const Words& words, std::size_t from, std::size_t to) {
+  return join({words.begin() + from, words.begin() + to}, "_");
+}
+
+/// Full Name_PARTICIPANT_assignsubmission_file[_][file]
+std::optional<Label> moodle_label(const TopName& top) {
+  const Words words = split(top.name, '_');
+  for (std::size_t i = 2; i + 1 < words.size(); ++i) {
+    if (words[i] != "assignsubmission" || !is_number(words[i - 1])) continue;
+    const bool typed = words[i + 1] != "file";
+    const std::string owner = joined(words, 0, i) + "_assignsubmission_file";
+    return Label{
+        .system = System::moodle,
+        .id = words[i - 1],
+        .name = words[0] == "Participant" ? "" : joined(words, 0, i - 1),
+        .file = joined(words, i + 2, words.size()),
+        .prefix = !top.folder ? owner + '_' : owner + (top.name.ends_with("file") ? "/" : "_/"),
+        .typed = typed};
+  }
+  return std::nullopt;
+}
+
+/// Assignment_user_attempt_YYYY-MM-DD-HH-MM-SS(_file | .txt)
+std::optional<Label> blackboard_label(const std::string& name) {
+  constexpr std::string_view mark = "_attempt_";
+  constexpr std::string_view date_shape = "0000-00-00-00-00-00";
+  for (std::size_t at = name.find(mark); at != name.npos; at = name.find(mark, at + 1)) {
+    const std::string date = name.substr(at + mark.size(), date_shape.size());
+    const auto fits = [](char c, char shape) {
+      return shape == '0' ? is_number({&c, 1}) : c == shape;
+    };
+    const std::size_t end = at + mark.size() + date.size();
+    if (!std::ranges::equal(date, date_shape, fits) || end == name.size()) continue;
+    return Label{.system = System::blackboard,
+                 .id = name.substr(0, at),
+                 .attempt = date,
+                 .file = name.substr(end + 1),
+                 .prefix = name.substr(0, end) + '_',
+                 .typed = name[end] != '_'};
+  }
+  return std::nullopt;
+}
+
+/// name[_LATE]_USERID_FILEID_file, [LATE_]anon_ID_FILEID_file, or name[_LATE]_USERID_text.html
+struct CanvasReading {
+  Label label;
+  std::string file_id;
+};
+
+std::vector<CanvasReading> canvas_readings(const std::string& name) {
+  const Words words = split(name, '_');
+  const auto is_late = [&](std::size_t i) { return to_lower(words[i]) == "late"; };
+  std::vector<CanvasReading> readings;
+  for (std::size_t id = 1; id + 1 < words.size(); ++id) {
+    const bool anonymous = words[id - 1] == "anon" && (id == 1 || (id == 2 && is_late(0)));
+    const bool typed =
+        id + 2 == words.size() && (words.back() == "text.html" || words.back() == "link.html");
+    const bool has_file = id + 2 < words.size() && is_number(words[id + 1]);
+    if (!(anonymous || is_number(words[id])) || !(typed || has_file)) continue;
+    const bool late = id > 1 && is_late(anonymous ? 0 : id - 1);
+    const std::size_t file = typed ? id + 1 : id + 2;
+    readings.push_back({{.system = System::canvas,
+                         .id = words[id],
+                         .name = anonymous ? "" : joined(words, 0, late ? id - 1 : id),
+                         .file = joined(words, file, words.size()),
+                         .prefix = joined(words, 0, file) + '_',
+                         .late = late,
+                         .typed = typed},
+                        typed ? "" : words[id + 1]});
+  }
+  return readings;
+}
+
+std::optional<CanvasReading> likeliest(const std::vector<CanvasReading>& readings,
+                                       const std::set<std::string>& known) {
+  // Failing the roster and LATE: a number in a name or a file name is short, and ids are long.
+  const auto rank = [&](const CanvasReading& reading) {
+    const Label& label = reading.label;
+    const std::size_t shorter =
+        label.typed ? label.id.size() : std::min(label.id.size(), reading.file_id.size());
+    return std::tuple(known.contains(label.id), label.late, shorter);
+  };
+  if (readings.empty()) return std::nullopt;
+  return *std::ranges::max_element(readings, {}, rank);
+}
+
+Label plain_label(const TopName& top) {
+  const std::string id = top.folder ? top.name : stem_of(top.name);
+  return {.id = id, .file = top.folder ? "" : top.name, .prefix = id + '_'};
+}
+
+}  // namespace
+
+std::vector<Label> read_labels(const std::vector<TopName>& names,
+                               const std::set<std::string>& canvas_ids) {
+  const bool gradescope = std::ranges::count(names, metadata_file, &TopName::name) > 0;
+  std::vector<Label> labels;
+  std::map<std::string, std::set<std::string>> canvas_names;
+  for (const TopName& top : names) {
+    if (const auto moodle = moodle_label(top)) {
+      labels.push_back(*moodle);
+    } else if (const auto blackboard = blackboard_label(top.name)) {
+      labels.push_back(*blackboard);
+    } else if (gradescope && top.folder && top.name.starts_with("submission_")) {
+      labels.push_back({.system = System::gradescope, .id = top.name, .prefix = top.name + '/'});
+    } else if (const auto canvas = likeliest(canvas_readings(top.name), canvas_ids)) {
+      labels.push_back(canvas->label);
+      canvas_names[canvas->label.id].insert(canvas->label.name);
+    } else {
+      labels.push_back(plain_label(top));
+    }
+  }
+  // ada_2024_01_lab.cu and bo_2024_01_lab.cu only look like Canvas's: no two people share an id.
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const bool shared = labels[i].system == System::canvas && canvas_names[labels[i].id].size() > 1;
+    if (shared && !canvas_ids.contains(labels[i].id)) labels[i] = plain_label(names[i]);
+  }
+  return labels;
+}
+
+}  // namespace overlab::intake

@@ -1,0 +1,95 @@
+#include "batch/intake/source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "batch/intake/rules.h"
+
+namespace overlab::intake {
+
+Source::Source(const fs::path& path, fs::path scratch, const fs::path& skipped)
+    : scratch_(std::move(scratch)) {
+  if (!fs::exists(path))
+    throw InputError(fmt::format("there is no file or folder {}", path.string()));
+  if (fs::is_directory(path)) {
+    list_folder(path, "", skipped);
+  } else if (extension_of(path.string()) == ".cu") {
+    entries_ = {{.path = decode_name(path.filename().string()), .size = fs::file_size(path)}};
+    places_ = {path};
+  } else {
+    archive_ = path;
+    try {
+      ArchiveReader reader(path);
+      while (auto entry = reader.next()) entries_.push_back(std::move(*entry));
+    } catch (const InputError& error) {
+      throw InputError(
+          fmt::format("{} is not an archive of submissions, or is cut off ({}); download it again",
+                      path.string(), error.what()));
+    }
+  }
+}
+
+void Source::list_folder(const fs::path& folder, const std::string& prefix,
+                         const fs::path& skipped) {
+  std::error_code error;
+  std::vector<fs::path> children(fs::directory_iterator(folder, error), fs::directory_iterator{});
+  if (error && prefix.empty()) {
+    throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
+  }
+  if (error) {  // as a file, so that reading it fails where its owner is known
+    entries_.back().kind = Entry::Kind::file;
+    entries_.back().path += "/";
+  }
+  std::ranges::sort(children);
+  for (const fs::path& child : children) {
+    Entry entry{.path = prefix + decode_name(child.filename().string()),
+                .kind = Entry::Kind::special};
+    const fs::file_status status = fs::symlink_status(child, error);
+    if (fs::is_symlink(status)) {
+      entry.kind = Entry::Kind::link;
+      entry.target = decode_name(fs::read_symlink(child, error).string());
+    } else if (fs::is_regular_file(status)) {
+      entry.kind = Entry::Kind::file;
+      entry.size = fs::file_size(child, error);
+    } else if (fs::is_directory(status)) {
+      if (fs::equivalent(child, skipped, error)) continue;
+      if (clutter_in(entry.path).empty()) entry.kind = Entry::Kind::folder;
+    }
+    entries_.push_back(entry);
+    places_.push_back(child);
+    if (entry.kind == Entry::Kind::folder) list_folder(child, entry.path + '/', skipped);
+  }
+}
+
+std::map<std::size_t, std::string> Source::fetch(std::vector<std::size_t> wanted) const {
+  std::map<std::size_t, std::string> failures;
+  if (!is_archive()) return failures;
+  std::ranges::sort(wanted);
+  wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
+
+  std::optional<ArchiveReader> reader;
+  std::size_t next = 0;
+  for (std::size_t index : wanted) {
+    try {
+      if (!reader) reader.emplace(archive_);
+      for (; next <= index; ++next) reader->next();
+      const Entry& entry = entries_[index];
+      const auto bytes = reader->read(entry.size);
+      if (!bytes) throw InputError("it is larger than the archive says");
+      write_file(place_of(index), *bytes);
+    } catch (const InputError& error) {
+      failures[index] = error.what();
+      reader.reset();  // it may not go on after an error, and the other entries may be whole
+      next = 0;
+    }
+  }
+  return failures;
+}
+
+fs::path Source::place_of(std::size_t entry) const {
+  return is_archive() ? scratch_ / std::to_string(entry) : fs::path(places_[entry]);
+}
+
+}  // namespace overlab::intake

@@ -1,0 +1,109 @@
+#include "batch/intake/unpack.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "batch/intake/rules.h"
+
+namespace overlab::intake {
+namespace {
+
+class Unpacker {
+ public:
+  Unpacker(Unpacked& unpacked, const fs::path& scratch) : unpacked_(unpacked), scratch_(scratch) {}
+
+  void add(const std::string& path, const std::string& bytes, int depth) {
+    // A zip is often renamed to get past an upload filter.
+    const bool zip_in_disguise =
+        bytes.starts_with("PK\x03\x04") &&
+        (extension_of(path) == ".cu" || extension_of(path) == ".txt" || extension_of(path).empty());
+    if (archive_suffix(path) > 0 || zip_in_disguise) return open(path, bytes, depth + 1);
+
+    const std::string place = free_place(fs::path(path).lexically_normal());
+    write_file(unpacked_.root / place, bytes);
+    unpacked_.files.push_back(place);
+  }
+
+ private:
+  /// An archive becomes a folder of the same name, so that messages can say where a file was.
+  void open(const std::string& path, const std::string& bytes, int depth) {
+    if (depth > deepest_nesting) {
+      throw InputError(fmt::format("archives are nested more than {} deep", deepest_nesting));
+    }
+    const fs::path copy = scratch_ / fmt::format("archive-{}", depth);
+    write_file(copy, bytes);
+    try {
+      // The whole list first, so that a bomb is refused before any of it is unpacked.
+      std::vector<std::string> reasons;
+      for (ArchiveReader reader(copy); const auto entry = reader.next();) {
+        reasons.push_back(budget_.admit(*entry, true));
+        budget_.spend(entry->size);
+      }
+      ArchiveReader reader(copy);
+      for (const std::string& why_not : reasons) {
+        const Entry entry = reader.next().value();
+        if (entry.kind == Entry::Kind::folder) continue;
+        if (!why_not.empty()) {
+          note_unread(unpacked_.unread, path + '/' + entry.path, why_not);
+        } else if (const auto content = reader.read(entry.size)) {
+          add(path + '/' + entry.path, *content, depth);
+        } else {
+          throw InputError(fmt::format("{} is larger than the archive says", entry.path));
+        }
+      }
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", fs::path(path).filename().string(), error.what()));
+    }
+  }
+
+  /// Two files may have one name, or a file the name of another's folder.
+  std::string free_place(const fs::path& path) const {
+    for (int copy = 1;; ++copy) {
+      const fs::path place = copy == 1 ? path : fmt::format("copy {}", copy) / path;
+      std::error_code error;
+      fs::create_directories((unpacked_.root / place).parent_path(), error);
+      const bool clash = error == std::errc::not_a_directory || error == std::errc::file_exists;
+      if (!clash && !fs::exists(unpacked_.root / place, error)) return place;
+    }
+  }
+
+  Unpacked& unpacked_;
+  const fs::path& scratch_;
+  Budget budget_;
+};
+
+/// An upload renames helper.h to helper-1.h, but not the line that includes it.
+void restore_header_names(const Unpacked& unpacked) {
+  for (const std::string& file : unpacked.files) {
+    const std::string extension = extension_of(file);
+    if (extension != ".h" && extension != ".cuh" && extension != ".hpp" && extension != ".cu")
+      continue;
+    const fs::path original = unpacked.root / fs::path(file).parent_path() /
+                              (stem_of(file).substr(0, original_stem(file).size()) + extension);
+    if (!fs::exists(original)) write_file(original, read_file(unpacked.root / file));
+  }
+}
+
+}  // namespace
+
+Unpacked unpack(const Submission& submission, const fs::path& scratch) {
+  Unpacked unpacked{
+      .root = scratch / "work", .unread = submission.unread, .refusal = submission.refusal};
+  try {
+    Unpacker unpacker(unpacked, scratch);
+    for (const HandedFile& file : submission.files) {
+      if (unpacked.refusal.empty()) unpacker.add(file.path, read_file(file.place), 0);
+    }
+    std::ranges::sort(unpacked.files);
+    restore_header_names(unpacked);
+  } catch (const InputError& error) {
+    unpacked.refusal = error.what();
+    unpacked.files.clear();
+  }
+  return unpacked;
+}
+
+}  // namespace overlab::intake

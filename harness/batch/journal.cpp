@@ -1,0 +1,123 @@
+#include "batch/journal.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <cstring>
+
+#include "base/json.h"
+#include "batch/intake/rules.h"
+#include "score/result_json.h"
+#include "trace/file.h"
+
+namespace overlab::batch {
+namespace {
+
+constexpr const char* state_file = "batch.json";
+constexpr const char* record_file = "result.json";
+constexpr const char* trace_file = "trace.json.gz";
+
+}  // namespace
+
+Descriptor Journal::lock() const {
+  std::error_code ignored;
+  fs::create_directories(dir_, ignored);
+  Descriptor lock(::open((dir_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!lock) {
+    const std::string message =
+        fmt::format("cannot write in {}: {}", dir_.string(), std::strerror(errno));
+    if (errno == ENOSPC || errno == EDQUOT) throw MachineError(message);
+    throw InputError(message);
+  }
+  // Some cluster file systems have no locks. Results are safe without one; only work is wasted.
+  if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    fmt::print(stderr, "Another overlab grade is using {}; waiting for it to finish.\n",
+               dir_.string());
+    ::flock(lock.get(), LOCK_EX);
+  }
+  return lock;
+}
+
+BatchState Journal::state() const {
+  const fs::path path = dir_ / state_file;
+  if (!fs::exists(path)) return {};
+  const json::Value state = json::Value::parse(read_file(path), path.string());
+  return {state["backend"].string(), state["rerun"].string()};
+}
+
+void Journal::save_state(const BatchState& state) const {
+  json::Writer out;
+  out.begin_object().field("backend", state.backend).field("rerun", state.rerun).end_object();
+  write_file(dir_ / state_file, out.str() + '\n');
+}
+
+std::optional<Record> Journal::load(const std::string& student, const std::string& lab) const {
+  try {
+    const json::Value record =
+        json::Value::parse(read_file(dir_ / place_of(student, lab) / record_file), record_file);
+    return Record{record["run"].string(),     record["sources"].string(),
+                  record["answers"].string(), record["backend"].string(),
+                  record["rerun"].string(),   decode_result(record["result"])};
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void Journal::save(const std::string& student, const Record& record) const {
+  json::Writer out(json::Writer::Style::indented);
+  out.begin_object().field("student", student).field("run", record.run);
+  out.field("sources", record.sources).field("answers", record.answers);
+  out.field("backend", record.backend).field("rerun", record.rerun);
+  out.key("result").raw(encode_result(record.result)).end_object();
+  write_file(dir_ / place_of(student, record.result.lab) / record_file, out.str() + '\n');
+}
+
+std::string Journal::save_run(const std::string& student, const compile::Sources& sources,
+                              const check::Checked& checked) const {
+  std::string name = fmt::format("run-{:016x}", checked.result.seed);
+  const fs::path run = dir_ / place_of(student, checked.result.lab) / name;
+  try {
+    for (const compile::SourceFile& source : sources.files) {
+      write_file(run / "source" / source.shown, source.text);
+    }
+    save_trace(checked.trace, run / trace_file);
+    write_file(run / record_file, encode_result(checked.result) + '\n');
+  } catch (const MachineError&) {
+    std::error_code ignored;
+    fs::remove_all(run, ignored);
+    throw;
+  }
+  return name;
+}
+
+std::optional<Trace> Journal::load_trace(const std::string& student, const Record& record) const {
+  try {
+    return overlab::load_trace(dir_ / place_of(student, record.result.lab) / record.run /
+                               trace_file);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void Journal::save_rubric(const Course& course, const Lab& lab) const {
+  const fs::path kept = dir_ / "rubrics" / fmt::format("{}-{}.yaml", lab.name, lab.version.scoring);
+  if (!fs::exists(kept))
+    write_file(kept, read_file(course.dir() / "rubric" / (lab.folder + ".yaml")));
+}
+
+std::vector<std::string> Journal::students() const {
+  std::vector<std::string> names;
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(dir_ / "results", missing)) {
+    if (entry.path().filename() != intake::file_name_for(starter_owner))
+      names.push_back(entry.path().filename());
+  }
+  return names;
+}
+
+fs::path Journal::place_of(const std::string& student, const std::string& lab) {
+  return fs::path("results") / intake::file_name_for(student) / lab;
+}
+
+}  // namespace overlab::batch

@@ -1,0 +1,119 @@
+#include "batch/machine.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "check/gpus.h"
+#include "compile/toolkit.h"
+
+namespace overlab::batch {
+namespace {
+
+/// Contexts are made one at a time, so a few runners keep a GPU busy. More would only use up its
+/// memory, and an allocation that failed for that reason would look like the student's mistake.
+int runners_for(const check::Gpu& gpu) {
+  constexpr std::uint64_t memory_each = std::uint64_t{2} << 30;
+  return gpu.exclusive
+             ? 1
+             : static_cast<int>(std::clamp<std::uint64_t>(gpu.memory / memory_each, 1, 8));
+}
+
+std::vector<check::Gpu> required_gpus() {
+  try {
+    return check::list_gpus();
+  } catch (const MachineError& error) {
+    throw MachineError(fmt::format(
+        "{}\nGrading needs a GPU. Add --backend sim to use the simulator, or --slurm on a cluster.",
+        error.what()));
+  }
+}
+
+sandbox::Isolation required_isolation(const Request& request, const Course& course) {
+  if (const std::string problem = sandbox::isolation_problem(); !problem.empty()) {
+    throw MachineError(fmt::format(
+        "{}\nWithout a sandbox, students' code can read and change whatever you can, the grades "
+        "included. To grade that way all the same, add --no-sandbox.",
+        problem));
+  }
+  return {.hidden = {course.dir(), request.submissions, request.out, request.roster,
+                     fs::temp_directory_path()}};
+}
+
+}  // namespace
+
+int usable_cores() {
+  cpu_set_t allowed;
+  int cores = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  double quota = 0;
+  double period = 0;
+  if (const fs::path limit = "/sys/fs/cgroup/cpu.max";
+      fs::exists(limit) && std::sscanf(read_file(limit).c_str(), "%lf %lf", &quota, &period) == 2) {
+    cores = std::min(cores, static_cast<int>(std::ceil(quota / period)));
+  }
+  return std::max(cores, 1);
+}
+
+/// The right to one runner, on the device with the most room.
+class Machine::Seat {
+ public:
+  explicit Seat(Machine& machine) : machine_(machine) {
+    std::unique_lock lock(machine.mutex_);
+    machine.freed_.wait(lock, [&] {
+      device_ = &*std::ranges::max_element(machine.devices_, {}, &Device::free);
+      return device_->free > 0;
+    });
+    --device_->free;
+  }
+  Seat(const Seat&) = delete;
+  ~Seat() {
+    const std::lock_guard lock(machine_.mutex_);
+    ++device_->free;
+    machine_.freed_.notify_one();
+  }
+
+  const std::string& gpu() const { return device_->uuid; }
+
+ private:
+  Machine& machine_;
+  Device* device_ = nullptr;
+};
+
+Machine::Machine(const Request& request, const Course& course) {
+  options_.backend = check::parse_backend(request.backend);
+  if (request.timeout > 0) {
+    options_.timeout = std::chrono::milliseconds(std::llround(std::ceil(request.timeout * 1000)));
+  }
+  compile::require_toolkit();
+  // Never more runners than cores, whatever --jobs says: a starved one would time out.
+  if (options_.backend == check::Backend::sim) {
+    devices_.push_back({"", usable_cores()});
+  } else {
+    const std::vector<check::Gpu> gpus = required_gpus();
+    const int cores_each = std::max(1, usable_cores() / static_cast<int>(gpus.size()));
+    for (const check::Gpu& gpu : gpus)
+      devices_.push_back({gpu.uuid, std::min(cores_each, runners_for(gpu))});
+  }
+  if (!request.no_sandbox) options_.isolation = required_isolation(request, course);
+}
+
+check::Checked Machine::check(const Lab& lab, const check::Submission& submission) {
+  check::Options options = options_;
+  options.gpu = devices_[0].uuid;
+  std::random_device entropy;
+  options.seed = (std::uint64_t{entropy()} << 32 | entropy()) >> 11;  // exact in any JSON reader
+  if (!check::precompile(lab, submission, options)) return check::check(lab, submission, options);
+  const Seat seat(*this);
+  options.gpu = seat.gpu();
+  return check::check(lab, submission, options);
+}
+
+int Machine::useful_threads() const {
+  return usable_cores() +
+         (options_.backend == check::Backend::sim ? 0 : 2 * static_cast<int>(devices_.size()));
+}
+
+}  // namespace overlab::batch

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+#include "batch/grade.h"
+#include "check/check.h"
+#include "course/course.h"
+
+namespace overlab::batch {
+
+/// The cores that this process may use: its affinity, within its control group's quota.
+int usable_cores();
+
+/// The cores and GPUs that we were given, shared between the threads that grade.
+class Machine {
+ public:
+  /// Throws MachineError if the toolkit, the GPU or the sandbox is not there.
+  Machine(const Request& request, const Course& course);
+
+  /// Compiles at once, then waits for a place to run.
+  check::Checked check(const Lab& lab, const check::Submission& submission);
+
+  /// Enough threads to keep every core compiling while others wait for a GPU.
+  int useful_threads() const;
+
+ private:
+  struct Device {
+    std::string uuid;  ///< empty for the simulator
+    int free = 0;      ///< how many more runners it takes
+  };
+  class Seat;
+
+  check::Options options_;
+  std::vector<Device> devices_;
+  std::mutex mutex_;  ///< for `Device::free`
+  std::condition_variable freed_;
+};
+
+}  // namespace overlab::batch

@@ -1,0 +1,242 @@
+#include "batch/page.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <set>
+
+#include "base/text.h"
+#include "batch/journal.h"
+#include "report/markup.h"
+
+namespace overlab::batch {
+namespace {
+
+using report::Markup;
+
+constexpr const char* style = R"(
+:root { color-scheme: light dark; --bar: #3b7dd8; --line: #8884; --faint: #777; }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+h1 { margin-bottom: 0; } h2 { margin-top: 2rem; font-size: 1.15rem; }
+table { border-collapse: collapse; width: 100%; }
+th, td { text-align: left; vertical-align: top; padding: .3rem .8rem .3rem 0; }
+th, td { border-bottom: 1px solid var(--line); } td:last-child { overflow-wrap: anywhere; }
+code { white-space: nowrap; } small { color: var(--faint); }
+.spread { display: flex; gap: 4px; align-items: end; height: 10rem; text-align: center; }
+.spread div { flex: 1; } .spread i { display: block; background: var(--bar); min-height: 1px; }
+)";
+
+Markup link(std::string_view path, const Markup& label) {
+  std::string address;
+  for (unsigned char c : path) {
+    const bool plain = std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-';
+    address += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  }
+  return path.empty() ? label : Markup().add("<a href=\"{}\">{}</a>", address, label);
+}
+
+std::string document(const std::string& title, const Markup& body) {
+  return Markup()
+      .add(
+          "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
+          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+          "<meta http-equiv=\"Content-Security-Policy\" "
+          "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+          "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n{2}</html>\n",
+          title, style, body)
+      .str();
+}
+
+Markup table_row(const auto&... cells) {
+  Markup row;
+  row.add("\n<tr>");
+  (row.add("<td>{}", cells), ...);
+  return row;
+}
+
+/// Nothing if there are no rows.
+Markup section(const std::string& title, const std::vector<std::string>& header,
+               const Markup& rows) {
+  Markup html;
+  if (rows.str().empty()) return html;
+  html.add("<h2>{}</h2>\n<table><tr>", title);
+  for (const std::string& cell : header) html.add("<th>{}", cell);
+  return html.add("{}</table>\n", rows);
+}
+
+Markup name_of(const Person& person) {
+  if (person.name.empty()) return Markup().add("<bdi>{}</bdi>", person.id);
+  return Markup().add("<bdi>{}</bdi> <small>{}</small>", person.name, person.id);
+}
+
+std::string grade_of(const Row& row) {
+  if (!row.judged()) return std::string(to_string(row.standing));
+  return sheet::format_number(row.score) + '/' + sheet::format_number(row.max_score);
+}
+
+class ClassPage {
+ public:
+  ClassPage(const Plan& plan, const ClassMarks& marks) : plan_(plan), marks_(marks) {}
+
+  Markup body() const {
+    Markup html = overview();
+    for (std::size_t lab = 0; lab < plan_.labs.size(); ++lab)
+      html.add("{}{}", spread(lab), findings(lab));
+    return html.add("{}{}{}", needs_a_look(), waiting(), everyone());
+  }
+
+ private:
+  void each_row(const auto& visit) const {
+    for (std::size_t p = 0; p < marks_.size(); ++p) {
+      for (std::size_t l = 0; l < plan_.labs.size(); ++l)
+        visit(plan_.people[p], plan_.labs[l], marks_[p].rows[l]);
+    }
+  }
+
+  Markup overview() const {
+    std::map<Standing, int> counts;
+    std::set<std::string> ways;
+    each_row([&](const Person&, const Lab&, const Row& row) {
+      ++counts[row.standing];
+      if (!row.backend.empty())
+        ways.insert(row.backend == "gpu" ? "measured on a GPU" : "predicted by the simulator");
+    });
+    std::vector<std::string> parts;
+    for (const auto& [standing, count] : counts)
+      parts.push_back(fmt::format("{} {}", count, to_string(standing)));
+    const std::string times =
+        ways.empty() ? "" : fmt::format(" Times are {}.", join({ways.begin(), ways.end()}, " or "));
+    return Markup().add(
+        "<p>{0}: {1}.{2} <a href=\"{3}\">{3}</a> says what became of each file.</p>\n",
+        count_of(marks_.size(), "student"), join(parts, ", "), times, file::files);
+  }
+
+  Markup needs_a_look() const {
+    Markup urgent;
+    Markup rest;
+    for (const Person& person : plan_.people) {
+      if (!person.doubt.empty()) urgent.add("{}", table_row(name_of(person), "", "", person.doubt));
+    }
+    each_row([&](const Person& person, const Lab& lab, const Row& row) {
+      if (!row.needs_a_look) return;
+      std::vector<std::string> why = row.notes;
+      for (Code code : row.errors) why.emplace_back(to_string(code));
+      (row.judged() ? rest : urgent)
+          .add("{}", table_row(link(row.report, name_of(person)), lab.name, grade_of(row),
+                               join(why, "; ")));
+    });
+    for (const intake::FileNote& stray : plan_.download.strays) {
+      if (stray.may_be_work) rest.add("{}", table_row(stray.path, "", "", stray.note));
+    }
+    return section("Needs a look", {"Student", "Lab", "Grade", "Why"}, urgent.add("{}", rest));
+  }
+
+  Markup waiting() const {
+    Markup rows;
+    each_row([&](const Person& person, const Lab& lab, const Row& row) {
+      for (const Waiting& item : row.waiting) {
+        const std::string line =
+            sheet::csv_line({person.id, lab.name, item.item, "POINTS", "COMMENT"});
+        rows.add("{}", table_row(link(row.report, name_of(person)), item.handed_in ? "yes" : "no",
+                                 sheet::format_number(item.points),
+                                 Markup().add("<code>{}</code>", trim(line))));
+      }
+    });
+    return section("Waiting for your score",
+                   {"Student", "Handed in", "Out of", "Row for overrides.csv"}, rows);
+  }
+
+  Markup spread(std::size_t lab) const {
+    std::vector<double> percents;
+    std::array<int, 11> bins{};
+    double sum = 0;
+    for (const Marks& marks : marks_) {
+      const Row& row = marks.rows[lab];
+      if (!row.judged() || row.max_score <= 0) continue;
+      sum += percents.emplace_back(100 * row.score / row.max_score);
+      ++bins.at(static_cast<std::size_t>(percents.back() / 10 + 1e-9));
+    }
+    Markup html;
+    if (percents.empty()) return html;
+    std::ranges::sort(percents);
+    const std::size_t count = percents.size();
+    html.add(
+        "<h2>{}: scores</h2>\n<p>{} judged; mean {:.0f}%, median {:.0f}%.</p>\n<div "
+        "class=\"spread\">",
+        plan_.labs[lab].name, count, sum / count,
+        (percents[(count - 1) / 2] + percents[count / 2]) / 2);
+    for (std::size_t bin = 0; bin < bins.size(); ++bin) {
+      html.add("<div>{}<i style=\"height:{:.2f}rem\"></i><small>{}</small></div>",
+               bins[bin] > 0 ? std::to_string(bins[bin]) : "",
+               7.0 * bins[bin] / std::ranges::max(bins),
+               bin == 10 ? "100%" : fmt::format("{}–{}", 10 * bin, 10 * bin + 9));
+    }
+    return html.add("</div>\n");
+  }
+
+  Markup findings(std::size_t lab) const {
+    std::map<Code, std::pair<std::size_t, Markup>> makers;
+    for (std::size_t p = 0; p < marks_.size(); ++p) {
+      const Row& row = marks_[p].rows[lab];
+      for (Code code : row.errors) {
+        auto& [count, names] = makers[code];
+        names.add("{}{}", count++ > 0 ? "; " : "", link(row.report, name_of(plan_.people[p])));
+      }
+    }
+    std::multimap<std::size_t, Markup, std::greater<>> commonest;
+    for (const auto& [code, made] : makers) {
+      constexpr std::size_t few = 8;
+      const auto& [count, names] = made;
+      const Markup who = count <= few
+                             ? names
+                             : Markup().add("<details><summary>show</summary>{}</details>", names);
+      commonest.emplace(count,
+                        table_row(Markup().add("<code>{}</code>", to_string(code)), count, who));
+    }
+    Markup rows;
+    for (const auto& [count, row] : commonest) rows.add("{}", row);
+    return section(plan_.labs[lab].name + ": commonest findings", {"Finding", "Students", "Who"},
+                   rows);
+  }
+
+  Markup everyone() const {
+    std::vector<std::string> header{"Student"};
+    for (const Lab& lab : plan_.labs) header.push_back(lab.name);
+    header.insert(header.end(), {"Total", "Notes"});
+    Markup rows;
+    for (std::size_t p = 0; p < marks_.size(); ++p) {
+      rows.add("{}", table_row(name_of(plan_.people[p])));
+      std::vector<std::string> notes;
+      if (is_late(plan_.people[p])) notes.emplace_back("late");
+      for (const Row& row : marks_[p].rows) {
+        rows.add("<td>{}", link(row.report, Markup().add("{}", grade_of(row))));
+        if (!row.needs_a_look) notes.insert(notes.end(), row.notes.begin(), row.notes.end());
+      }
+      const std::optional<double> share = total_share(plan_, marks_[p]);
+      rows.add("<td>{}<td>{}", share ? sheet::format_number(100 * *share) + '%' : "",
+               join(notes, "; "));
+    }
+    return section("Everyone", header, rows);
+  }
+
+  const Plan& plan_;
+  const ClassMarks& marks_;
+};
+
+}  // namespace
+
+std::string class_page(const Plan& plan, const ClassMarks& marks) {
+  return document(plan.assignment.title, ClassPage(plan, marks).body());
+}
+
+std::string notice_page(const Person& person, const Lab& lab, const Row& row) {
+  Markup body;
+  body.add("<p>{}</p>\n<p>{}</p>\n", name_of(person), join(row.notes, "; "));
+  if (row.standing == Standing::unjudged)
+    body.add("<p>This is not a zero: the course's staff will look at it.</p>\n");
+  return document(fmt::format("{}: {}", lab.name, grade_of(row)), body);
+}
+
+}  // namespace overlab::batch

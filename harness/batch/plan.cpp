@@ -1,0 +1,77 @@
+#include "batch/plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "batch/journal.h"
+#include "batch/people.h"
+
+namespace overlab::batch {
+namespace {
+
+Assignment assignment_for(const Request& request, const Course& course) {
+  if (request.labs.empty() == request.assignment.empty()) {
+    throw InputError("say what to grade with either --assignment NAME or --lab LAB");
+  }
+  if (!request.assignment.empty()) return load_assignment(course, request.assignment);
+  Assignment assignment;
+  for (const std::string& word : request.labs) {
+    const std::string& name = course.name_of(word).name;
+    if (std::ranges::count(assignment.labs, name, &Assignment::Part::lab) > 0) continue;
+    assignment.title += (assignment.labs.empty() ? "" : " + ") + name;
+    assignment.labs.push_back({name});
+  }
+  assignment.name = assignment.column = assignment.title;
+  return assignment;
+}
+
+sheet::ColumnRequest column_for(const Request& request, const Plan& plan) {
+  const bool one_lab = plan.labs.size() == 1;
+  sheet::ColumnRequest column{
+      .titles = {plan.assignment.column, plan.assignment.name},
+      .points = plan.assignment.points.value_or(one_lab ? plan.labs[0].rubric.points : 100)};
+  if (one_lab && request.assignment.empty()) column.titles.push_back(plan.labs[0].rubric.title);
+  if (!request.column.empty()) {
+    column.titles = {request.column};
+    column.must_exist = true;
+  }
+  return column;
+}
+
+}  // namespace
+
+Plan::Plan(const Request& request, const fs::path& scratch)
+    : course(request.course), assignment(assignment_for(request, course)) {
+  for (const Assignment::Part& part : assignment.labs) labs.push_back(course.lab(part.lab));
+
+  const fs::path out = request.out;
+  intake::DownloadOptions options{.scratch = scratch, .skipped = out};
+  if (!request.roster.empty()) {
+    for (const char* name : {file::grades, file::upload, file::files}) {
+      std::error_code missing;
+      if (!fs::equivalent(request.roster, out / name, missing)) continue;
+      throw InputError(
+          fmt::format("grading writes {}, so keep the roster under another name", request.roster));
+    }
+    roster = sheet::read_roster(request.roster);
+    gradebook.emplace(*roster, column_for(request, *this));
+    for (const sheet::Student& student : roster->students) {
+      if (roster->kind == sheet::Roster::Kind::canvas) options.canvas_ids.insert(student.id);
+    }
+  }
+  download = intake::read_download(request.submissions, course, options);
+  if (download.submissions.empty()) {
+    throw InputError(fmt::format(
+        "{} holds no submissions: it needs a folder, a .cu file or an archive for each student",
+        request.submissions));
+  }
+
+  std::vector<sheet::Override> overrides;
+  if (fs::exists(out / file::overrides)) overrides = sheet::read_overrides(out / file::overrides);
+  people = match_people(download, roster ? &*roster : nullptr, overrides);
+  apply_overrides(overrides, *this);
+  if (!request.only.empty()) only = &find_person(people, request.only, "--only");
+}
+
+}  // namespace overlab::batch

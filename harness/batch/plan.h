@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "batch/grade.h"
+#include "batch/intake/download.h"
+#include "batch/sheet/gradebook.h"
+#include "course/assignment.h"
+
+namespace overlab::batch {
+
+struct Points {
+  double points = 0;
+  std::string reason;
+};
+
+/// What overrides.csv says about one student's lab.
+struct Decisions {
+  std::string file;
+  std::optional<Points> score;
+  std::map<std::string, Points> manual;
+};
+
+/// Somebody in the download, on the roster, or both.
+struct Person {
+  std::string id;
+  std::string name;
+  const intake::Submission* submission = nullptr;
+  const sheet::Student* student = nullptr;
+  /// Why a submission has no roster row, or why a row may have a submission after all.
+  std::string doubt;
+  std::map<std::string, Decisions> decisions;  ///< by lab
+};
+
+/// Everything that a batch is asked to do, read and checked before anything runs.
+struct Plan {
+  /// Throws InputError. An archive is unpacked into `scratch`.
+  Plan(const Request& request, const fs::path& scratch);
+  Plan(const Plan&) = delete;
+
+  Course course;
+  Assignment assignment;
+  std::vector<Lab> labs;  ///< one for each of the assignment's parts
+  std::optional<sheet::Roster> roster;
+  std::optional<sheet::Gradebook> gradebook;
+  intake::Download download;
+  std::vector<Person> people;  ///< by id
+  const Person* only = nullptr;
+};
+
+}  // namespace overlab::batch

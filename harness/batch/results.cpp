@@ -1,0 +1,74 @@
+#include "batch/results.h"
+
+#include "base/digest.h"
+
+namespace overlab::batch {
+namespace {
+
+std::string digest_of(const Answers& answers) {
+  Digest digest;
+  for (const auto& [question, answer] : answers) digest.add(question).add(answer);
+  return digest.str();
+}
+
+/// Why a kept trace no longer stands for this submission; empty if it does.
+std::string why_stale(const std::optional<Record>& kept, const Record& wanted, const Lab& lab) {
+  if (!kept) return "it has not been run yet";
+  if (kept->sources != wanted.sources) return "the file has changed since it was run";
+  if (kept->backend != wanted.backend) return "it was run on the other back end";
+  if (kept->result.lab_version != lab.version.runs)
+    return "the lab's header or driver has changed since it was run";
+  return "";
+}
+
+bool is_judged(const std::optional<Record>& record) {
+  return record && record->result.status != Status::unjudged;
+}
+
+}  // namespace
+
+Judged current_result(const Journal& journal, const Policy& policy, const std::string& student,
+                      const Lab& lab, const check::Submission& submission) {
+  const compile::Sources sources =
+      compile::read_sources(submission.solution, lab.dir, submission.root);
+  Record fresh{.sources = sources.digest(),
+               .answers = digest_of(submission.answers.value_or(Answers{})),
+               .backend = policy.backend,
+               .rerun = policy.rerun};
+
+  Judged judged{.record = journal.load(student, lab.name)};
+  judged.note = why_stale(judged.record, fresh, lab);
+  if (!judged.note.empty()) judged.record.reset();
+  Record* kept = judged.record ? &*judged.record : nullptr;
+  const bool other_version = kept != nullptr && kept->result.version != layout::version();
+
+  if (kept != nullptr && (policy.rescore || kept->answers != fresh.answers ||
+                          kept->result.scoring_version != lab.version.scoring)) {
+    if (auto trace = journal.load_trace(student, *kept)) {
+      judged.checked = check::rescore(lab, std::move(*trace), submission.answers);
+      kept->answers = fresh.answers;
+      kept->result = judged.checked->result;
+      journal.save(student, *kept);
+    } else {
+      judged = {.note = "its kept trace is damaged"};
+    }
+  }
+
+  const bool owed_a_rerun =
+      !policy.rerun.empty() && judged.record && judged.record->rerun != policy.rerun;
+  if (policy.machine == nullptr) return judged;
+  if (is_judged(judged.record) && !owed_a_rerun && !other_version) return judged;
+
+  check::Checked checked = policy.machine->check(lab, submission);
+  if (checked.result.status == Status::unjudged && is_judged(judged.record)) {
+    judged.note =
+        "the rerun could not be judged, so the earlier result stands: " + checked.result.reason;
+    return judged;
+  }
+  fresh.run = journal.save_run(student, sources, checked);
+  fresh.result = checked.result;
+  journal.save(student, fresh);
+  return {.record = std::move(fresh), .checked = std::move(checked), .ran = true};
+}
+
+}  // namespace overlab::batch

@@ -1,0 +1,32 @@
+#include "batch/row.h"
+
+#include <algorithm>
+#include <array>
+
+namespace overlab::batch {
+
+std::string_view to_string(Standing standing) {
+  constexpr std::array names{"passed", "failed", "unjudged", "missing"};
+  return names[static_cast<int>(standing)];
+}
+
+std::optional<double> total_share(const Plan& plan, const Marks& marks) {
+  if (std::ranges::none_of(marks.rows, &Row::judged)) return std::nullopt;
+  double earned = 0;
+  double weights = 0;
+  for (std::size_t i = 0; i < marks.rows.size(); ++i) {
+    const Row& row = marks.rows[i];
+    if (row.standing == Standing::unjudged || !row.waiting.empty()) return std::nullopt;
+    const double weight = plan.assignment.labs[i].weight;
+    if (row.judged() && row.max_score > 0) earned += weight * row.score / row.max_score;
+    weights += weight;
+  }
+  return earned / weights;
+}
+
+bool is_late(const Person& person) {
+  return person.submission != nullptr &&
+         (person.submission->late || (person.student != nullptr && person.student->late));
+}
+
+}  // namespace overlab::batch

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/finding.h"
+#include "batch/plan.h"
+
+namespace overlab::batch {
+
+enum class Standing : std::uint8_t { passed, failed, unjudged, missing };
+
+std::string_view to_string(Standing standing);
+
+/// A manual item with no points yet.
+struct Waiting {
+  std::string item;
+  double points = 0;
+  bool handed_in = false;
+};
+
+/// How one student's lab stands, with the TA's decisions. It is all that stays in memory.
+struct Row {
+  Standing standing = Standing::missing;
+  double score = 0;
+  double max_score = 0;
+  std::string backend;
+  std::vector<Code> errors;
+  std::vector<std::string> notes;
+  std::vector<Waiting> waiting;
+  std::string suggested_file;  ///< set when the TA must choose the file
+  std::string report;          ///< relative to the results' folder; empty if there is none
+  bool needs_a_look = false;
+  bool ran = false;             ///< in this pass
+  bool worth_retrying = false;  ///< it ran, and may be unjudged only because the machine was busy
+
+  bool judged() const { return standing == Standing::passed || standing == Standing::failed; }
+};
+
+/// One person's rows, in the order of the plan's labs.
+struct Marks {
+  std::vector<Row> rows;
+  std::vector<intake::FileNote> files;
+};
+
+/// In the order of the plan's people.
+using ClassMarks = std::vector<Marks>;
+
+/// The share of the assignment's points, with a lab that was not handed in as zero. Nothing if no
+/// lab was, or while any part is unjudged or waits for a person.
+std::optional<double> total_share(const Plan& plan, const Marks& marks);
+
+bool is_late(const Person& person);
+
+}  // namespace overlab::batch

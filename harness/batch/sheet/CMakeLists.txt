@@ -1,0 +1,1 @@
+overlab_module(sheet USES overlab::base)

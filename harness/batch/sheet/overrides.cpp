@@ -1,0 +1,50 @@
+#include "batch/sheet/overrides.h"
+
+#include <fmt/core.h>
+
+#include "base/encoding.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace overlab::sheet {
+
+std::vector<Override> read_overrides(const fs::path& path) {
+  const Table table = read_table(path, [](const Table& candidate) {
+    return candidate.column({"student"}) && candidate.column({"set"}) &&
+           candidate.column({"value"});
+  });
+  if (table.header.empty() && !trim(decode_text(read_file(path))).empty()) {
+    throw InputError(fmt::format("{} needs the header `{}`", table.origin, trim(overrides_header)));
+  }
+
+  std::vector<Override> overrides;
+  for (const Row& row : table.rows) {
+    const auto cell = [&](std::string_view name) {
+      const auto column = table.column({name});
+      return column ? row.cells[*column] : std::string();
+    };
+    Override entry{cell("student"), cell("lab"),    to_lower(cell("set")),
+                   cell("value"),   cell("reason"), fmt::format("{}:{}", table.origin, row.line)};
+    if (entry.student.starts_with('#')) continue;
+    if (entry.student.empty() || entry.set.empty()) {
+      table.refuse(
+          row, fmt::format("a row needs a student and what to set: `{}`", trim(overrides_header)));
+    }
+    if (entry.value.empty()) continue;  // a row prepared for later
+
+    if (table.separator == ',' && parse_number(entry.value) && parse_number(entry.reason)) {
+      table.refuse(row,
+                   fmt::format("is the value {0},{1}? Write {0}.{1}, or give a reason in words",
+                               entry.value, entry.reason));
+    }
+    for (std::size_t extra = table.header.size(); extra < row.cells.size(); ++extra) {
+      if (squash(table.header.back()) != "reason")
+        table.refuse(row, "this row has more cells than the header");
+      entry.reason += fmt::format("{} {}", table.separator, row.cells[extra]);
+    }
+    overrides.push_back(std::move(entry));
+  }
+  return overrides;
+}
+
+}  // namespace overlab::sheet

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "batch/sheet/table.h"
+
+namespace overlab::sheet {
+
+/// One decision of the TA's: a row of overrides.csv.
+struct Override {
+  std::string student;
+  std::string lab;
+  std::string set;  ///< "file", "roster", "score", or the id of a manual item; in lower case
+  std::string value;
+  std::string reason;
+  std::string place;  ///< "overrides.csv:3"
+};
+
+inline constexpr std::string_view overrides_header = "student,lab,set,value,reason\n";
+
+/// Checks the file's form, not what it names. Throws InputError.
+std::vector<Override> read_overrides(const fs::path& path);
+
+}  // namespace overlab::sheet

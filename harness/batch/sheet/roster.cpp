@@ -1,0 +1,256 @@
+#include "batch/sheet/roster.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace overlab::sheet {
+namespace {
+
+using Names = std::vector<std::string_view>;
+
+// Best first: the first that a row fills is its id.
+const Names id_headers{"ID",
+                       "SID",
+                       "Username",
+                       "User name",
+                       "Student ID",
+                       "User ID",
+                       "ID number",
+                       "Student number",
+                       "SIS User ID",
+                       "SIS Login ID",
+                       "Login",
+                       "Login ID",
+                       "NetID",
+                       "GitHub username",
+                       "Identifier",
+                       "Email",
+                       "Email address",
+                       "Mail"};
+const Names name_headers{"Name", "Full name", "Student name", "Student"};
+const Names first_name_headers{"First name", "Given name", "First"};
+const Names last_name_headers{"Last name", "Surname", "Family name", "Last"};
+const Names canvas_identity{"Student",     "LastName",     "FirstName",      "ID",
+                            "SIS User ID", "SIS Login ID", "Integration ID", "Root Account",
+                            "Section"};
+
+std::vector<std::size_t> columns_named(const Table& table, const Names& names) {
+  std::vector<std::size_t> columns;
+  for (std::string_view name : names) {
+    const auto column = table.column({name});
+    if (column && std::ranges::count(columns, *column) == 0) columns.push_back(*column);
+  }
+  return columns;
+}
+
+/// "Participant 12" and "Teilnehmer/in12" give "12".
+std::string participant_number(const std::string& cell) {
+  const std::size_t last_letter = cell.find_last_not_of("0123456789");
+  return last_letter == cell.npos ? "" : cell.substr(last_letter + 1);
+}
+
+/// Moodle translates its headers, so its sheet is known by its shape: participants in one column,
+/// and two headers that differ only in brackets, "Last modified (submission)" and "(grade)".
+std::optional<std::size_t> moodle_identifier(const Table& table) {
+  if (table.column({"Grade"}) && table.column({"Identifier"})) return table.column({"Identifier"});
+  const auto bracketed = [](const std::string& title) {
+    return (title.ends_with(')') || title.ends_with("）")) &&
+           participant_number(title.substr(0, title.size() - 1)).empty();
+  };
+  if (table.rows.empty() || table.header.size() < 4 ||
+      std::ranges::none_of(table.header, bracketed)) {
+    return std::nullopt;
+  }
+  const std::size_t first =
+      std::ranges::find_if_not(table.header, &std::string::empty) - table.header.begin();
+  const std::string& cell = table.rows[0].cells[first];
+  const std::size_t word = cell.size() - participant_number(cell).size();
+  constexpr std::size_t shortest_word = 6;  // so that ids such as "s123" are not taken for them
+  if (word < shortest_word || word == cell.size()) return std::nullopt;
+  return first;
+}
+
+bool is_canvas(const Table& table) {
+  return table.column({"ID"}) && table.column({"Student", "LastName"}) &&
+         table.column({"Section", "SIS User ID", "SIS Login ID"});
+}
+
+bool is_roster(const Table& table) {
+  return table.column(id_headers) || table.column(name_headers) ||
+         table.column(last_name_headers) || moodle_identifier(table);
+}
+
+/// Composed and decomposed accents compare equal, and so does a name typed without them.
+std::string name_key(std::string_view name) {
+  constexpr std::string_view latin_1 =
+      "aaaaaaaceeeeiiiidnooooo-ouuuuytsaaaaaaaceeeeiiiidnooooo-ouuuuyty";
+  std::string plain;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const bool two_bytes = i + 1 < name.size();
+    if (two_bytes && name[i] == '\xC3') {
+      plain += latin_1[name[++i] & 0x3F];
+    } else if (two_bytes && name[i] == '\xCC') {
+      ++i;
+    } else {
+      plain += name[i];
+    }
+  }
+  return squash(plain);
+}
+
+/// The name as written, and turned at each space: "Example, Ada" is also "Ada Example".
+std::vector<std::string> spellings(const std::string& name) {
+  std::vector<std::string> keys;
+  for (std::size_t at = 0; at != name.npos; at = name.find_first_of(" ,", at + 1)) {
+    keys.push_back(name_key(name.substr(at) + name.substr(0, at)));
+  }
+  std::erase(keys, "");
+  return keys;
+}
+
+/// Where a roster keeps what.
+struct Columns {
+  std::vector<std::size_t> ids;
+  std::vector<std::size_t> name;
+};
+
+Columns columns_of(const Roster& roster) {
+  const Table& table = roster.table;
+  Columns columns{.ids = columns_named(table, id_headers)};
+  const auto first = table.column(first_name_headers);
+  const auto last = table.column(last_name_headers);
+  const auto whole = table.column(name_headers);
+  if (first && last) {
+    columns.name = {*first, *last};
+  } else if (whole || last) {
+    columns.name = {whole ? *whole : *last};
+  }
+  const auto student = table.column({"Student"});
+  if (student && std::ranges::count(columns.name, *student) == 0) {
+    columns.ids.insert(columns.ids.begin(), *student);
+  }
+  if (roster.kind == Roster::Kind::moodle) {
+    const std::size_t identifier = *moodle_identifier(table);
+    std::erase(columns.ids, identifier);
+    columns.ids.insert(columns.ids.begin(), identifier);
+    if (!table.column({"Identifier"})) columns = {{identifier, identifier + 2}, {identifier + 1}};
+  }
+  return columns;
+}
+
+Student student_in(const Roster& roster, const Columns& columns, std::size_t index) {
+  const Row& row = roster.table.rows[index];
+  Student student{.row = index};
+  for (std::size_t column : columns.name) student.name += ' ' + row.cells.at(column);
+  student.name = std::string(trim(student.name));
+  student.name_keys = spellings(student.name);
+
+  for (std::size_t column : columns.ids) {
+    std::string id = row.cells.at(column);
+    const bool main = column == columns.ids[0];
+    if (main && roster.kind == Roster::Kind::moodle) id = participant_number(id);
+    if (main && roster.kind != Roster::Kind::plain && id.empty()) return student;
+    if (id.empty()) continue;
+    if (student.id.empty() && to_lower(id).find("e+") != id.npos && parse_number(id)) {
+      roster.table.refuse(
+          row, fmt::format("a spreadsheet has rounded the id {}; download the sheet again", id));
+    }
+    if (student.id.empty()) student.id = roster.kind == Roster::Kind::plain ? id : id_key(id);
+    student.keys.push_back(id_key(id));
+    if (id.find('@') != id.npos) student.keys.push_back(id_key(id.substr(0, id.find('@'))));
+  }
+  if (columns.ids.empty()) {
+    student.id = student.name;
+    student.keys = {id_key(student.id)};
+  }
+  if (const auto status = roster.table.column({"Status"});
+      status && roster.kind == Roster::Kind::moodle) {
+    student.late = row.cells[*status].find(" late") != std::string::npos;
+  }
+  return student;
+}
+
+std::vector<const Student*> having(const Roster& roster, std::vector<std::string> Student::*keys,
+                                   const std::string& key) {
+  std::vector<const Student*> found;
+  for (const Student& student : roster.students) {
+    if (std::ranges::count(student.*keys, key) > 0) found.push_back(&student);
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<const Student*> Roster::with_key(std::string_view id) const {
+  return having(*this, &Student::keys, id_key(id));
+}
+
+std::vector<const Student*> Roster::with_name(std::string_view name) const {
+  return having(*this, &Student::name_keys, name_key(name));
+}
+
+Roster read_roster(const fs::path& path) {
+  Roster roster{.table = read_table(path, is_roster)};
+  const Table& table = roster.table;
+  if (table.header.empty()) {
+    throw InputError(fmt::format(
+        "{} is not a roster: no row is a header with a column such as ID, Username, Email or Name. "
+        "Use Canvas's gradebook export, Moodle's grading worksheet, or a CSV that starts `id,name`",
+        table.origin));
+  }
+  if (is_canvas(table)) {
+    roster.kind = Roster::Kind::canvas;
+  } else if (moodle_identifier(table)) {
+    roster.kind = Roster::Kind::moodle;
+  }
+  const Columns columns = columns_of(roster);
+  roster.identity = columns.ids;
+  roster.identity.insert(roster.identity.end(), columns.name.begin(), columns.name.end());
+  if (roster.kind == Roster::Kind::canvas) roster.identity = columns_named(table, canvas_identity);
+  std::ranges::sort(roster.identity);
+
+  std::map<std::string, std::size_t> seen;
+  for (std::size_t index = 0; index < table.rows.size(); ++index) {
+    const Row& row = table.rows[index];
+    if (row.cells.size() > table.header.size()) {
+      table.refuse(
+          row,
+          fmt::format(
+              "this row has {} cells and the header {}; put quotes round a name that holds '{}'",
+              row.cells.size(), table.header.size(), table.separator));
+    }
+    Student student = student_in(roster, columns, index);
+    const std::string label = squash(student.name);
+    const bool alone = std::ranges::count(row.cells, "") + 1 == std::ssize(row.cells);
+    if (student.id.empty()) {
+      // Canvas puts its points, which may be translated, in the first named row with no ID.
+      const bool may_be_points =
+          roster.kind == Roster::Kind::canvas && !label.empty() &&
+          (label == "pointspossible" || (seen.empty() && !roster.points_row && !alone));
+      if (may_be_points) {
+        roster.points_row = index;
+      } else if (!label.empty() && !alone && !label.starts_with("total")) {
+        table.refuse(row, fmt::format("{} has no id", student.name));
+      }
+      continue;
+    }
+    if (alone && roster.kind == Roster::Kind::moodle) continue;  // a note below the table
+    const auto [earlier, is_new] = seen.emplace(student.keys[0], roster.students.size());
+    if (is_new) {
+      roster.students.push_back(std::move(student));
+    } else if (const Student& other = roster.students[earlier->second];
+               other.name != student.name) {
+      table.refuse(row, fmt::format("{} has the id {}, as {} does on line {}", student.name,
+                                    student.id, other.name, table.rows[other.row].line));
+    }
+  }
+  if (roster.students.empty()) throw InputError(fmt::format("{} lists no students", table.origin));
+  return roster;
+}
+
+}  // namespace overlab::sheet

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+
+// CSV files, read as people and spreadsheets save them.
+namespace overlab::sheet {
+
+using Cells = std::vector<std::string>;
+
+struct Row {
+  int line = 0;
+  Cells cells;  ///< trimmed; at least as many as the header has
+};
+
+struct Table {
+  std::string origin;
+  char separator = ',';
+  Cells header;           ///< empty if no row looks like one
+  std::vector<Row> rows;  ///< those below the header, without empty ones
+
+  /// The column with the first of these names that the header has, compared by `squash`.
+  std::optional<std::size_t> column(const std::vector<std::string_view>& names) const;
+  /// Throws InputError, naming the file and the line.
+  [[noreturn]] void refuse(const Row& row, std::string_view why) const;
+};
+
+/// Says whether the header is the right row, given the rows below it.
+using HeaderTest = std::function<bool(const Table&)>;
+
+/// Finds the encoding, the separator and the header, which may have titles above it.
+Table read_table(const fs::path& path, const HeaderTest& is_header);
+
+/// One line of CSV. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
+std::string csv_line(const Cells& cells, char separator = ',');
+
+/// Lower case, with no ASCII spaces or punctuation: "SIS User ID" is "sisuserid".
+std::string squash(std::string_view text);
+
+/// Takes a decimal point or a decimal comma.
+std::optional<double> parse_number(std::string_view text);
+
+/// To two decimals, without trailing zeros.
+std::string format_number(double number);
+
+/// An id without what a spreadsheet does to one: "00123", "123.0" and "123" are the same.
+std::string id_key(std::string_view id);
+
+}  // namespace overlab::sheet

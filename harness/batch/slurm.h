@@ -1,0 +1,28 @@
+#pragma once
+
+#include "batch/plan.h"
+
+// A batch as a Slurm job array over a shared folder. Each task grades a fixed share of the class
+// into the journal, so one that is run again skips what it had finished.
+namespace overlab::batch {
+
+/// Those whose work one task grades.
+std::vector<const Person*> share_of(const Plan& plan, int task, int tasks);
+
+/// How a task tells its submitter, through the shared folder, how far it is.
+class TaskReport {
+ public:
+  explicit TaskReport(const Request& request);
+
+  void progress(std::size_t done, std::size_t worked) const;
+  void finished() const;
+
+ private:
+  fs::path stem_;
+};
+
+/// Submits the array, or finds the one that an earlier call left running; shows its progress; and
+/// submits again the tasks that did not finish. False if the TA left before the end.
+bool grade_through_slurm(const Request& request, const Plan& plan);
+
+}  // namespace overlab::batch

@@ -1,0 +1,183 @@
+#include "batch/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "batch/intake/rules.h"
+#include "batch/progress.h"
+#include "report/style.h"
+
+namespace overlab::batch {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+/// What the rows come to.
+struct Tally {
+  std::map<Standing, std::size_t> standings;
+  std::size_t ran = 0;
+  std::size_t late = 0;
+  std::size_t waiting = 0;
+  std::set<std::string> simulated;  ///< labs
+  Lines looks;
+  /// For each kind of open question, a row of overrides.csv that would settle one.
+  std::map<std::string, std::string> examples;
+};
+
+Tally tally_of(const Plan& plan, const ClassMarks& marks) {
+  Tally tally;
+  const auto example = [&](const Person& person, const std::string& lab, const std::string& set,
+                           const std::string& value, const std::string& reason) {
+    tally.examples.emplace(set, trim(sheet::csv_line({person.id, lab, set, value, reason})));
+  };
+  for (std::size_t p = 0; p < marks.size(); ++p) {
+    const Person& person = plan.people[p];
+    tally.late += is_late(person);
+    if (!person.doubt.empty() && person.submission != nullptr) {
+      tally.looks.push_back(
+          fmt::format("{}: {}, so not in {}", person.id, person.doubt, file::upload));
+      example(person, "", "roster", "ID-OR-none", "");
+    }
+    for (std::size_t l = 0; l < plan.labs.size(); ++l) {
+      const Row& row = marks[p].rows[l];
+      const std::string& lab = plan.labs[l].name;
+      ++tally.standings[row.standing];
+      tally.ran += row.ran;
+      tally.waiting += row.waiting.size();
+      if (row.backend == "sim") tally.simulated.insert(lab);
+      if (!row.waiting.empty()) example(person, lab, row.waiting[0].item, "POINTS", "COMMENT");
+      if (row.needs_a_look && row.notes.size() > row.waiting.size()) {
+        tally.looks.push_back(fmt::format("{}, {}: {}: {}", person.id, lab, to_string(row.standing),
+                                          join(row.notes, "; ")));
+      }
+      if (row.standing != Standing::unjudged) continue;
+      if (row.suggested_file.empty()) {
+        example(person, lab, "score", "POINTS", "REASON");
+      } else {
+        example(person, lab, "file", row.suggested_file, "");
+      }
+    }
+  }
+  for (const intake::FileNote& stray : plan.download.strays) {
+    if (stray.may_be_work)
+      tally.looks.push_back(fmt::format("{}: not graded: {}", stray.path, stray.note));
+  }
+  return tally;
+}
+
+Lines warnings_of(const Request& request, const Plan& plan, const Journal& journal,
+                  const Tally& tally) {
+  Lines warnings = plan.gradebook ? plan.gradebook->warnings() : Lines();
+  if (request.backend == "gpu" && !tally.simulated.empty()) {
+    warnings.push_back(fmt::format("{} needs more GPUs than there are here, so it was simulated.",
+                                   join({tally.simulated.begin(), tally.simulated.end()}, ", ")));
+  }
+  const Lines kept = journal.students();
+  std::set<std::string> gone(kept.begin(), kept.end());
+  for (const Person& person : plan.people) {
+    if (person.submission != nullptr) gone.erase(intake::file_name_for(person.id));
+  }
+  if (!gone.empty()) {
+    warnings.push_back(
+        fmt::format("This download leaves out {} graded here before, such as {}. Their results are "
+                    "kept, but are in none of the files below.",
+                    count_of(gone.size(), "student"), *gone.begin()));
+  }
+  return warnings;
+}
+
+class Text {
+ public:
+  void line(std::string_view start, std::string_view words) {
+    const int indent = static_cast<int>(start.size());
+    text_ += fmt::format("{}{}\n", start, report::wrap(words, indent, std::max(indent, 4), style_));
+  }
+  /// Not wrapped, so that it can be copied.
+  void verbatim(std::string_view words) { text_ += report::printable(words, style_) + '\n'; }
+  void list(std::string_view title, const Lines& items, std::size_t most) {
+    if (items.empty()) return;
+    text_ += fmt::format("\n{}\n", title);
+    for (std::size_t i = 0; i < std::min(most, items.size()); ++i) line("  ", items[i]);
+    if (items.size() > most) line("  ", fmt::format("and {} more", items.size() - most));
+  }
+  const std::string& str() const { return text_; }
+
+ private:
+  report::Style style_ = report::detect_style(STDOUT_FILENO);
+  std::string text_;
+};
+
+void add_next_steps(Text& text, const Request& request, const Plan& plan, Tally& tally) {
+  const auto path = [&](const char* name) { return (fs::path(request.out) / name).string(); };
+  int steps = 0;
+  const auto step = [&](const std::string& words) {
+    text.line(fmt::format("  {}. ", ++steps), words);
+  };
+  text.verbatim("\nNext");
+  step(fmt::format("Open {} to see how the class did.", path(file::page)));
+  if (!tally.examples.empty()) {
+    step(fmt::format("Settle what is open in {}, with rows like these:", path(file::overrides)));
+    for (const auto& [set, row] : tally.examples) text.verbatim("       " + row);
+    const bool blanks = tally.standings[Standing::unjudged] + tally.waiting > 0;
+    step(fmt::format(
+        "Run {} again{}.", request.rescore ? "this, without --rescore," : "the same command",
+        blanks ? ": it retries what is unjudged. Until then those grades are blank" : ""));
+  }
+  if (plan.gradebook) {
+    step(fmt::format("Upload {} (\"{}\", out of {}) and {}.", path(file::upload),
+                     plan.gradebook->title(), sheet::format_number(plan.gradebook->points()),
+                     path(file::feedback)));
+  } else {
+    step(
+        fmt::format("The grades are in {} and the reports in {}. Add --roster with your "
+                    "gradebook's export to get a sheet to upload.",
+                    path(file::grades), path(file::feedback)));
+  }
+}
+
+}  // namespace
+
+std::string summary(const Request& request, const Plan& plan, const Journal& journal,
+                    const ClassMarks& marks, const std::vector<Move>& moves, double seconds) {
+  Tally tally = tally_of(plan, marks);
+  Lines counts;
+  for (const auto& [standing, count] : tally.standings)
+    counts.push_back(fmt::format("{} {}", count, to_string(standing)));
+  if (tally.late > 0) counts.push_back(fmt::format("{} late", tally.late));
+  if (tally.waiting > 0) counts.push_back(fmt::format("{} waiting for your score", tally.waiting));
+
+  Text text;
+  text.line("", fmt::format("{}: {}, {}", plan.assignment.title, count_of(marks.size(), "student"),
+                            request.backend == "gpu" ? "on the GPU" : "on the simulator"));
+  text.line("  ", join(counts, ", "));
+  const std::string work = request.slurm.wanted ? "through Slurm" : count_of(tally.ran, "run");
+  text.line("  ", fmt::format("{}, in {}", request.rescore ? "rescored from the kept traces" : work,
+                              format_duration(seconds)));
+
+  Lines moved;
+  for (const Move& move : moves)
+    moved.push_back(fmt::format("{}, {}: {} -> {}", move.student, move.lab, move.from, move.to));
+  if (moved.empty() && (request.rescore || request.rerun)) text.line("  ", "no grade moved");
+  text.list("Grades that moved", moved, moved.size());
+  if (plan.only != nullptr) {
+    Lines grades;
+    for (const Row& row : marks[plan.only - plan.people.data()].rows) {
+      const std::string grade =
+          row.judged() ? sheet::format_number(row.score) : std::string(to_string(row.standing));
+      grades.push_back(
+          fmt::format("{}: {} {}", plan.labs[grades.size()].name, grade,
+                      row.report.empty() ? "" : (journal.dir() / row.report).string()));
+    }
+    text.list("The student you asked for", grades, grades.size());
+  }
+  text.list("Needs a look", tally.looks, 15);
+  const Lines warnings = warnings_of(request, plan, journal, tally);
+  text.list("Before you upload", warnings, warnings.size());
+  add_next_steps(text, request, plan, tally);
+  return text.str();
+}
+
+}  // namespace overlab::batch

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "batch/journal.h"
+#include "batch/outputs.h"
+
+namespace overlab::batch {
+
+/// What `grade` prints when it has finished. It ends with what to do next.
+std::string summary(const Request& request, const Plan& plan, const Journal& journal,
+                    const ClassMarks& marks, const std::vector<Move>& moves, double seconds);
+
+}  // namespace overlab::batch

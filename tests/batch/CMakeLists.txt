@@ -1,0 +1,1 @@
+overlab_tests(batch USES overlab::hosted overlab::intake overlab::sheet)

@@ -1,0 +1,209 @@
+#include <archive.h>
+#include <archive_entry.h>
+#include <gtest/gtest.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "batch/intake/choose.h"
+#include "batch/intake/rules.h"
+#include "support/paths.h"
+
+namespace overlab::intake {
+namespace {
+
+using Files = std::vector<std::pair<std::string, std::string>>;
+using Lines = std::vector<std::string>;
+
+std::string work(const std::string& comment = "") {
+  return "// " + comment + "\nvoid run(const Job& job) {}\n";
+}
+
+class Intake : public testing::Test {
+ protected:
+  std::string zipped(const Files& files) {
+    ZipWriter zip(dir_.path() / "inner.zip");
+    for (const auto& [name, bytes] : files) zip.add(name, bytes);
+    zip.finish();
+    return read_file(dir_.path() / "inner.zip");
+  }
+
+  /// For each student: "id name [late]: " and each lab's file, or why there is none.
+  Lines chosen(const std::string& archive, const Lines& lab_names = {"1"}) {
+    write_file(dir_.path() / "class.zip", archive);
+    return chosen_in(dir_.path() / "class.zip", lab_names);
+  }
+  Lines chosen(const Files& files, const Lines& labs = {"1"}) {
+    return chosen(zipped(files), labs);
+  }
+
+  Lines chosen_in(const fs::path& path, const Lines& lab_names = {"1"}) {
+    std::vector<Lab> labs;
+    for (const std::string& name : lab_names) labs.push_back(course_.lab(name));
+    const TempDir scratch;
+    download_ = read_download(path, course_, {.scratch = scratch.path()});
+    Lines lines;
+    for (const Submission& s : download_.submissions) {
+      const TempDir own;
+      Lines parts;
+      for (const Choice& c : choose_solutions(unpack(s, own.path()), course_, labs, {})) {
+        parts.push_back(c.kind == Choice::Kind::found ? c.file : c.note);
+      }
+      lines.push_back(std::string(trim(s.id + ' ' + s.name)) + (s.late ? " late: " : ": ") +
+                      join(parts, " | "));
+    }
+    return lines;
+  }
+
+  TempDir dir_;
+  Course course_{test::source_dir()};
+  Download download_;
+};
+
+TEST_F(Intake, Canvas) {
+  EXPECT_EQ(chosen(Files{{"example_ada_2_10001_900001_solution-1.cu", work()},
+                         {"样本_late_10002_900002_1_2_Solution.CU", work()},
+                         {"LATE_anon_aB3xY_900003_solution.cu.txt", work()},
+                         {"madeupcy_10004_900004_w.tar-1.gz", zipped({{"w/solution.cu", work()}})},
+                         {"fictiondi_10005_link.html", ""},
+                         {"__MACOSX/._fictiondi_10005_link.html", ""}}),
+            (Lines{"10001 example_ada_2: solution-1.cu", "10002 样本 late: 1_2_Solution.CU",
+                   "10004 madeupcy: w.tar-1.gz/w/solution.cu",
+                   "10005 fictiondi: handed in no CUDA source", "aB3xY late: solution.cu.txt"}));
+  EXPECT_EQ(download_.submissions[1].feedback_prefix, "样本_late_10002_900002_");
+  EXPECT_EQ(download_.strays.at(0).path, "__MACOSX");
+}
+
+TEST_F(Intake, MoodleAndBlackboard) {
+  EXPECT_EQ(chosen(Files{{"Week 1/Ada Example_7_assignsubmission_file_/solution.cu", work()},
+                         {"Week 1/Ada Example_7_assignsubmission_onlinetext_/onlinetext.html", ""},
+                         {"Week 1/Participant_8_assignsubmission_file_my_lab.cu", work()}}),
+            (Lines{"7 Ada Example: solution.cu", "8: my_lab.cu"}));
+  EXPECT_EQ(download_.submissions[0].feedback_prefix, "Ada Example_7_assignsubmission_file_/");
+  EXPECT_EQ(
+      chosen(Files{{"Lab_1_a_ex_attempt_2030-01-02-10-00-00_old.cu", work("old")},
+                   {"Lab_1_a_ex_attempt_2030-01-03-09-00-00_new.cu", work()},
+                   {"Lab_1_a_ex_attempt_2030-01-03-09-00-00.txt", "Name: Ada Example (a_ex)\r\n"},
+                   {"Lab_1_b_sa_attempt_2030-01-01-09-00-00_b.cu", work()}}),
+      (Lines{"a_ex Ada Example: new.cu", "b_sa: b.cu"}));
+}
+
+TEST_F(Intake, GradescopeGroupsAndResubmissions) {
+  const std::string metadata = R"(---
+submission_1:
+  :submitters:
+  - :name: Ada Example
+    :sid: '001'
+  - :name: Bo Sample
+    :email: bo@example.org
+  :created_at: 2030-01-02 10:00:00.000000000 -08:00
+submission_2:
+  :submitters:
+  - :name: Ada Example
+    :sid: '001'
+  :created_at: 2030-01-02 12:00:00.000000000 Z
+)";
+  EXPECT_EQ(chosen(Files{{"export/submission_metadata.yml", metadata},
+                         {"export/submission_1/later.cu", work()},
+                         {"export/submission_2/earlier.cu", work()},
+                         {"export/submission_3/x.cu", work()}}),
+            (Lines{"001 Ada Example: later.cu", "bo@example.org Bo Sample: later.cu",
+                   "submission_3: x.cu"}));
+}
+
+TEST_F(Intake, PlainFoldersFilesAndOneStudentsPack) {
+  const fs::path folder = dir_.path() / "class";
+  write_file(folder / "ada/solution.cu", work());
+  write_file(folder / "ada/.git/old.cu", work("old"));
+  EXPECT_EQ(chosen_in(folder), Lines{"ada: solution.cu"});
+  for (const char* name : {"bo_2030_01_lab.cu", "cy_2030_01_lab.cu", "notes.pdf"})
+    write_file(folder / name, work());
+  fs::create_symlink("ada/solution.cu", folder / "eve.cu");
+  EXPECT_EQ(chosen_in(folder),
+            (Lines{"ada: solution.cu", "bo_2030_01_lab: bo_2030_01_lab.cu",
+                   "cy_2030_01_lab: cy_2030_01_lab.cu",
+                   "eve: refused: eve.cu is a link, and links are not followed"}));
+  EXPECT_EQ(download_.strays.at(0).path, "notes.pdf");
+  EXPECT_EQ(chosen(Files{{"overlab-pack.json", "{}"}, {"01-move-the-sync/solution.cu", work()}}),
+            Lines{"class: 01-move-the-sync/solution.cu"});
+}
+
+TEST_F(Intake, ChoosesAFileOnlyWhenItIsClear) {
+  const std::string starter = read_file(course_.lab("1").starter());
+  EXPECT_EQ(chosen(Files{{"a/solution.cu", work()},
+                         {"a/solution (1).cu", work("other")},
+                         {"b/solution.cu", work()},
+                         {"b/solution (1).cu", work()},
+                         {"b/util.cu", "int f();"},
+                         {"c/solution.cu", starter},
+                         {"c/mine.cu", work()},
+                         {"d/labs/01-move-the-sync/solution.cu", starter},
+                         {"d/reference/01-move-the-sync/solution.cu", work()},
+                         {"e/02-pinned-memory/solution.cu", work()}}),
+            (Lines{"a: more than one file could be the solution: solution (1).cu, solution.cu",
+                   "b: solution (1).cu", "c: mine.cu", "d: labs/01-move-the-sync/solution.cu",
+                   "e: handed in nothing for this lab"}));
+  EXPECT_EQ(chosen(Files{{"a/one.cu", work("overlab: move-the-sync")},
+                         {"a/a_pinned_memory.cu", work("overlab: move-the-sync ")},
+                         {"b/01-move-the-sync/solution.cu", work()},
+                         {"c/01-move-the-sync/solution.cu", work()},
+                         {"c/two.cu", work("2")}},
+                   {"1", "2"}),
+            (Lines{"a: one.cu | a_pinned_memory.cu",
+                   "b: 01-move-the-sync/solution.cu | handed in nothing for this lab",
+                   "c: 01-move-the-sync/solution.cu | nothing says whether this lab's solution is "
+                   "among: two.cu"}));
+}
+
+std::string tar_with(const char* name, const char* link, std::int64_t size) {
+  std::string bytes(1 << 20, '\0');
+  std::size_t used = 0;
+  archive* tar = archive_write_new();
+  archive_write_set_format_pax_restricted(tar);
+  archive_write_add_filter_gzip(tar);
+  archive_write_open_memory(tar, bytes.data(), bytes.size(), &used);
+  archive_entry* entry = archive_entry_new();
+  archive_entry_set_pathname(entry, name);
+  archive_entry_set_filetype(entry, link == nullptr ? AE_IFREG : AE_IFLNK);
+  archive_entry_set_symlink(entry, link);
+  archive_entry_set_size(entry, size);
+  archive_write_header(tar, entry);
+  archive_write_free(tar);
+  archive_entry_free(entry);
+  return bytes.substr(0, used);
+}
+
+TEST_F(Intake, ABadArchiveCostsOnlyItsOwner) {
+  std::string nested = zipped({{"solution.cu", work()}});
+  for (int depth = 0; depth < deepest_nesting; ++depth) nested = zipped({{"z.zip", nested}});
+  Files many;
+  for (std::size_t i = 0; i <= most_files; ++i) many.emplace_back(std::to_string(i), "");
+  EXPECT_EQ(chosen(Files{{"a.zip", zipped({{"../x.cu", work()}})},
+                         {"b/../../x.cu", work()},
+                         {"c.tgz", tar_with("solution.cu", "/etc/hostname", 0)},
+                         {"d.tgz", tar_with("zeros", nullptr, most_bytes + 1)},
+                         {"e.zip", nested},
+                         {"f.zip", zipped(many)},
+                         {"g.zip", nested.substr(0, 90)},
+                         {"h.cu", work()}}),
+            (Lines{"a: refused: a.zip: the path ../x.cu leads out of it",
+                   "b: refused: the path ../../x.cu leads out of it",
+                   "c: refused: c.tgz: the link solution.cu leads out of it, to /etc/hostname",
+                   "d: refused: d.tgz: it unpacks to more than 256 MiB",
+                   "e: refused: e.zip: z.zip: z.zip: archives are nested more than 3 deep",
+                   "f: refused: f.zip: it has more than 5000 files",
+                   "g: refused: g.zip: Unrecognized archive format", "h: h.cu"}));
+  const std::string whole = zipped({{"a.cu", work()}, {"b.cu", work()}});
+  EXPECT_THROW(chosen(whole.substr(0, whole.find("PK\x03\x04", 4))), InputError);
+}
+
+TEST(Names, AreDecodedAndMadeSafe) {
+  EXPECT_EQ(decode_name("M\x81ller"), "Müller");
+  EXPECT_EQ(decode_name("\xD1\xF9\xB1\xBE.cu"), "样本.cu");
+  EXPECT_EQ(original_stem("a/Answers-1 (2).yaml.txt"), "answers");
+  EXPECT_EQ(file_name_for("ada"), "ada");
+  EXPECT_NE(file_name_for("a/b"), file_name_for("a:b"));
+  EXPECT_TRUE(file_name_for("..").starts_with("_..-"));
+}
+
+}  // namespace
+}  // namespace overlab::intake
