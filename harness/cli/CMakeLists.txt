@@ -5,12 +5,16 @@ target_link_libraries(overlab_cli PUBLIC
   CLI11::CLI11
   overlab::authoring
   overlab::base
+  overlab::check
   overlab::course
+  overlab::doctor
   overlab::import
   overlab::report
+  overlab::verify
+  overlab::workspace
 )
 
 add_executable(overlab main/main.cpp)
 target_link_libraries(overlab PRIVATE overlab_cli)
 set_target_properties(overlab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OVERLAB_BIN_DIR})
-add_dependencies(overlab overlab_course_files)
+add_dependencies(overlab overlab_check_parts overlab_course_files)

@@ -22,6 +22,12 @@ class Round {
     }
   }
 
+  /// One element of what `fill` writes.
+  std::uint32_t bits(const BufferInfo& buffer, std::size_t position, Size index) const {
+    const std::int32_t value = key(position + 1).hash(static_cast<std::uint32_t>(index));
+    return buffer.is_float ? bit_cast<std::uint32_t>(static_cast<float>(value)) : value;
+  }
+
   /// Marks the outputs as unwritten and then fills the inputs, in case they share memory.
   void prepare(const JobInfo& info, JobValue& job) const {
     for (const BufferInfo& buffer : info.buffers) {

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <optional>
+
+#include "check/mapping.h"
+#include "lab_api/round.h"
+#include "trace/lab_run.h"
+
+namespace overlab::check {
+
+/// The right answers of one check, made outside the solution's process.
+class Expected {
+ public:
+  /// Starts on the first `rounds` answers of each full-size job, on a thread of its own.
+  Expected(const lab::Definition& lab, std::uint64_t seed, std::uint64_t rounds);
+
+  /// `outputs` holds the job's output buffers, one after another. `phase` has what `run` returned.
+  std::optional<WrongValue> compare(const Phase& phase, std::uint64_t round,
+                                    const std::byte* outputs);
+
+ private:
+  using Answers = std::map<std::pair<Id, std::uint64_t>, Mapping>;
+
+  Mapping answer(Id job, std::uint64_t round, const Mapping& scratch) const;
+  Mapping take_answer(Id job, std::uint64_t round);
+  WrongValue::Looks looks_of(std::uint32_t actual, Id job, std::uint64_t round, std::uint64_t word,
+                             std::uint64_t index) const;
+
+  const lab::Definition& lab_;
+  std::uint64_t seed_;
+  Answers ready_;
+  std::future<Answers> coming_;
+};
+
+}  // namespace overlab::check

@@ -1,0 +1,101 @@
+#include "check/gpus.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <fstream>
+
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "check/runner_process.h"
+
+namespace overlab::check {
+namespace {
+
+bool has_entry(const fs::path& folder, std::string_view start) {
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(start) && std::isdigit(name[start.size()]) != 0) return true;
+  }
+  return false;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "unset" : value;
+}
+
+std::vector<Gpu> parse_gpus(std::string_view text) {
+  const json::Value document = json::Value::parse(text, "the list of GPUs");
+  if (!document["error"].is_null()) throw MachineError(document["error"].string());
+  std::vector<Gpu> gpus;
+  for (const json::Value& gpu : document["gpus"].items()) {
+    const auto number = [&](const char* name) { return static_cast<int>(gpu[name].integer()); };
+    gpus.push_back({gpu["name"].string(), gpu["uuid"].string(), number("architecture"),
+                    number("copy_engines"), gpu["concurrent_kernels"].boolean(),
+                    gpu["exclusive"].boolean(), gpu["memory"].natural(), number("driver_version")});
+  }
+  if (gpus.empty()) throw InputError("the list of GPUs is empty");
+  return gpus;
+}
+
+std::string ask_cuda() {
+  if (!gpu_present()) throw MachineError("this machine has no NVIDIA GPU that overlab can see");
+  const sandbox::Outcome outcome =
+      sandbox::run({.argv = {runner_program(true), runner::list_gpus_argument},
+                    .environment = runner_environment(compile::require_toolkit()),
+                    .streams = sandbox::Streams::separate,
+                    .limits = {.time = std::chrono::minutes(2)}});
+  if (outcome.succeeded()) return outcome.output;
+  throw MachineError(
+      fmt::format("the GPU's runner {}: {}", outcome.describe(), trim(outcome.errors)));
+}
+
+/// Hardware does not change while a machine is up, but what CUDA may show of it does.
+fs::path note_path(const fs::path& cache) {
+  std::string boot;
+  std::getline(std::ifstream("/proc/sys/kernel/random/boot_id"), boot);
+  Digest key;
+  key.add(boot).add(variable("CUDA_VISIBLE_DEVICES")).add(variable("CUDA_DEVICE_ORDER"));
+  return cache / "gpus" / (key.str() + ".json");
+}
+
+}  // namespace
+
+bool gpu_present() {
+  const std::string visible = variable("CUDA_VISIBLE_DEVICES");
+  if (visible.empty() || visible.starts_with('-') || visible == "NoDevFiles") return false;
+  if (has_entry("/dev", "nvidia")) return true;
+  // WSL2 has no such files, and a driver may not have made them yet. A container can see the
+  // host's /proc/driver without being given its GPU, but then it lacks the library.
+  std::error_code missing;
+  if (!fs::exists("/dev/dxg", missing) && !has_entry("/proc/driver/nvidia/gpus", "")) return false;
+  return ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) != nullptr;
+}
+
+std::vector<Gpu> list_gpus() { return parse_gpus(ask_cuda()); }
+
+std::vector<Gpu> remembered_gpus(const fs::path& cache) {
+  const fs::path note = note_path(cache);
+  try {
+    if (gpu_present()) return parse_gpus(read_file(note));
+  } catch (const InputError&) {  // not noted yet, or damaged
+  }
+  const std::string text = ask_cuda();
+  std::vector<Gpu> gpus = parse_gpus(text);
+  write_file(note, text);
+  return gpus;
+}
+
+void forget_gpus(const fs::path& cache) {
+  std::error_code ignored;
+  fs::remove(note_path(cache), ignored);
+}
+
+}  // namespace overlab::check

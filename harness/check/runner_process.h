@@ -1,0 +1,77 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/driver.h"
+#include "check/mapping.h"
+#include "compile/toolkit.h"
+#include "runner/protocol.h"
+#include "sandbox/process.h"
+#include "trace/trace.h"
+
+namespace overlab::check {
+
+fs::path runner_program(bool gpu);
+/// Finds CUDA's libraries beside nvcc, and undoes settings that would change a verdict.
+std::map<std::string, std::string> runner_environment(const compile::Toolkit& toolkit);
+
+/// The parent's end of one runner. Whatever the runner sends is treated as untrusted input.
+class RunnerProcess {
+ public:
+  using Duration = std::chrono::steady_clock::duration;
+
+  struct Options {
+    bool gpu = false;
+    std::string visible_gpus;  ///< for CUDA_VISIBLE_DEVICES; empty leaves it alone
+    std::optional<sandbox::Isolation> isolation;
+    runner::Startup startup;
+  };
+
+  /// A phase that a failure cut short comes with it. A timeout has no message when the parent's
+  /// own limit caused it.
+  struct Reply {
+    std::optional<Phase> phase;
+    std::optional<Failure> failure;
+  };
+
+  /// Returns at once, while the runner makes its GPU context.
+  RunnerProcess(const compile::Toolkit& toolkit, const Driver& driver, const Options& options);
+
+  /// Waits until the runner is ready for a solution. Like `ask`, it adds the runner's new rows to
+  /// `trace`, and throws MachineError for a reply that makes no sense.
+  Reply greet(Trace& trace);
+  /// The next Action::load loads this.
+  void offer(const fs::path& object);
+  Reply ask(const runner::Request& request, Duration patience, Trace& trace);
+
+  /// The output buffers of the last round.
+  const std::byte* outputs() const { return outputs_.data(); }
+
+  /// Tells the runner to end, without waiting for that.
+  void dismiss();
+  /// Ends the runner, and gives what the solution printed.
+  std::string take_output();
+
+ private:
+  using Deadline = std::chrono::steady_clock::time_point;
+  enum class Read : std::uint8_t { done, late, ended };
+
+  Read read(void* bytes, std::size_t size, Deadline deadline);
+  Read read_message(runner::Header& header, std::string& text, Deadline deadline);
+  Reply await(Duration patience, Trace& trace);
+  Reply last_words(const std::string& failure_text, Trace& trace);
+  Failure cause_of_death();
+
+  Descriptor socket_;
+  Descriptor outputs_file_;
+  Descriptor solution_file_;
+  Mapping outputs_;
+  std::optional<sandbox::Process> process_;
+  bool offered_ = false;
+};
+
+}  // namespace overlab::check

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "compile/sources.h"
+#include "lines/resolver.h"
+
+namespace overlab::check {
+
+/// Turns the addresses that a runner sends into the student's own files and lines.
+class SourceLines {
+ public:
+  SourceLines(const fs::path& object, const compile::Sources& sources);
+
+  lines::Resolver& resolver() { return resolver_; }
+
+  Site resolve(Site site);
+  /// Resolves the sites that were added since the last time.
+  void resolve_new(Trace& trace);
+
+ private:
+  fs::path object_;
+  lines::Resolver resolver_;
+  std::size_t resolved_ = 0;
+};
+
+}  // namespace overlab::check

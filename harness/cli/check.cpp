@@ -1,0 +1,117 @@
+#include "check/check.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <future>
+#include <memory>
+
+#include "base/encoding.h"
+#include "cli/check_settings.h"
+#include "cli/course_options.h"
+#include "report/html.h"
+#include "report/json.h"
+#include "report/terminal.h"
+#include "trace/file.h"
+#include "workspace/target.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Settings {
+  workspace::Request request;
+  CheckSettings check;
+  bool json = false;
+  bool watch = false;
+  std::string html;
+  std::string trace;
+};
+
+report::Subject subject_of(const Lab& lab, const check::Checked& checked) {
+  return {lab.name, checked.trace, checked.analysis, &checked.result};
+}
+
+/// The page sets the solution against the lab's starter, which is checked beside it.
+std::future<check::Checked> check_starter(const workspace::Target& target,
+                                          const check::Options& options) {
+  const Lab& lab = target.lab;
+  if (!fs::exists(lab.starter()) || read_file(lab.starter()) == read_file(target.solution))
+    return {};
+  return std::async(std::launch::async, [&] {
+    return check::check(lab, {lab.starter(), lab.dir}, options);
+  });
+}
+
+std::string render_page(const workspace::Target& target, const report::Subject& subject,
+                        std::future<check::Checked> coming_starter) {
+  report::HtmlOptions options;
+  for (const ManualItem& item : target.lab.rubric.manual) {
+    const fs::path file = target.solution.parent_path() / item.file;
+    if (fs::is_regular_file(file)) options.writeup += decode_text(read_file(file));
+  }
+  if (!coming_starter.valid()) return report::render_html(subject, options);
+  const check::Checked starter = coming_starter.get();
+  report::Subject before = subject_of(target.lab, starter);
+  before.title = "starter";
+  if (!starter.analysis.timeline.operations.empty()) options.before = &before;
+  return report::render_html(subject, options);
+}
+
+Exit check_once(const Settings& settings, const workspace::Target& target) {
+  const check::Options options = settings.check.options();
+  std::future<check::Checked> starter;
+  if (!settings.html.empty()) starter = check_starter(target, options);
+  const check::Checked checked = check::check(
+      target.lab, {.solution = target.solution, .answers = answers_beside(target.solution)},
+      options);
+  workspace::remember(target, checked.result);
+
+  // The verdict first: a file that cannot be written must not hide it.
+  const report::Subject subject = subject_of(target.lab, checked);
+  if (settings.json) {
+    fmt::print("{}", report::render_json(subject));
+  } else {
+    const std::string next = workspace::next_step(target, checked.result);
+    fmt::print("{}{}{}", report::render_terminal(subject, report::detect_style(STDOUT_FILENO)),
+               next.empty() ? "" : "\n", next);
+  }
+  std::fflush(stdout);
+  if (!settings.trace.empty()) save_trace(checked.trace, settings.trace);
+  if (!settings.html.empty()) {
+    write_file(settings.html, render_page(target, subject, std::move(starter)));
+    if (!settings.json) fmt::print("\nWrote {}; open it in a browser.\n", settings.html);
+  }
+  return exit_of(checked.result);
+}
+
+Exit run(const Settings& settings) {
+  settings.check.options();  // so that --watch does not begin with a bad option
+  for (const std::string& path : {settings.html, settings.trace}) {
+    if (fs::is_directory(path)) throw InputError(fmt::format("{} is a folder; name a file", path));
+  }
+  if (!settings.watch) return check_once(settings, workspace::locate(settings.request));
+  if (settings.json) throw InputError("--json prints one document, so it cannot go with --watch");
+  workspace::watch(settings.request,
+                   [&](const workspace::Target& target) { check_once(settings, target); });
+}
+
+const Command command(
+    "check", Audience::students, "Compile, run and score a solution", [](Arguments& arguments) {
+      auto settings = std::make_shared<Settings>();
+      workspace::Request& request = settings->request;
+      arguments.option("path", request.path, "A file or a folder; by default, the lab at hand")
+          .shown_as("PATH");
+      arguments.option("--lab", request.lab, "The lab's name or number").shown_as("LAB");
+      bind_course(arguments, request.course);
+      arguments.flag("--watch", settings->watch, "Check again after every save");
+      arguments.flag("--json", settings->json, "Print one JSON document and nothing else");
+      arguments.option("--html", settings->html, "Write the report as one page").shown_as("FILE");
+      arguments.option("--save-trace", settings->trace, "Keep the trace, for `overlab analyze`")
+          .shown_as("FILE");
+      settings->check.bind(arguments);
+      return [settings] { return run(*settings); };
+    });
+
+}  // namespace
+}  // namespace overlab::cli

@@ -1,0 +1,46 @@
+#include "cli/check_settings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace overlab::cli {
+
+void CheckSettings::bind(Arguments& arguments) {
+  arguments.option("--backend", backend_, "Where to run; auto takes the GPU if there is one")
+      .one_of({"auto", "gpu", "sim"});
+  arguments
+      .option("--timeout", timeout_,
+              fmt::format("How long a solution may run (default {:g})", timeout_))
+      .positive()
+      .shown_as("SECONDS");
+  arguments.option("--seed", seed_, "Use the inputs of an earlier result").shown_as("N");
+  arguments.flag("--sandbox", sandbox_, "Compile and run in the sandbox, as grade does");
+  arguments.option("--sim-copy-engines", copy_engines_, "The simulated device's copy engines")
+      .one_of({"0", "1", "2"});
+  arguments.option("--sim-bus", bus_, "The simulated device's bus, in GB/s")
+      .positive()
+      .shown_as("SPEED");
+}
+
+check::Options CheckSettings::options() const {
+  constexpr double day = 86'400;
+  check::Options options{
+      .backend = check::parse_backend(backend_),
+      .timeout = std::chrono::milliseconds(std::llround(std::clamp(timeout_, 0.001, day) * 1000)),
+      .simulated = {.copy_engines = std::stoi(copy_engines_),
+                    .bytes_per_ns = std::max(bus_, 0.01)}};
+  if (sandbox_) options.isolation.emplace();
+  if (!seed_.empty()) {
+    const char* end = seed_.data() + seed_.size();
+    const auto [stop, error] = std::from_chars(seed_.data(), end, options.seed.emplace());
+    if (stop != end || error != std::errc()) {
+      throw InputError(fmt::format("--seed takes a whole number, not '{}'", seed_));
+    }
+  }
+  return options;
+}
+
+}  // namespace overlab::cli

@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <deque>
+#include <memory>
+#include <utility>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/check_settings.h"
+#include "cli/course_options.h"
+#include "course/course.h"
+#include "report/style.h"
+#include "score/result_json.h"
+#include "verify/run.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Settings {
+  std::vector<std::string> labs;
+  std::string course;
+  std::string only;
+  std::string save;
+  int jobs = 0;
+  bool json = false;
+  CheckSettings check;
+};
+
+std::vector<verify::Case> chosen_cases(const Settings& settings, std::deque<Lab>& labs) {
+  const Course course(settings.course);
+  for (const std::string& word : settings.labs) labs.push_back(course.lab(word));
+  if (labs.empty()) {
+    for (const LabName& name : course.labs()) labs.push_back(course.lab(name.folder));
+  }
+  std::vector<verify::Case> cases;
+  for (const Lab& lab : labs) {
+    for (verify::Case& test : verify::cases_of(lab)) {
+      if (test.name.find(settings.only) != std::string::npos) cases.push_back(std::move(test));
+    }
+  }
+  if (cases.empty()) throw InputError(fmt::format("no solution's name has '{}'", settings.only));
+  return cases;
+}
+
+void print_row(const verify::Verified& verified, const report::Style& style) {
+  const Result& result = verified.result;
+  std::vector<std::string> errors;
+  for (const Finding& finding : result.findings) {
+    if (finding.severity != Severity::error) continue;
+    errors.push_back(fmt::format("{}:{}", to_string(finding.code), finding.line));
+  }
+  const bool ok = verified.problems.empty();
+  const std::string score =
+      result.status == Status::unjudged ? "-" : fmt::format("{:g}", result.score);
+  const std::string rest =
+      fmt::format("{:<34} {:>3}  {}", verified.test->name, score, join(errors, " "));
+  fmt::print(
+      "  {} {}\n",
+      report::paint(ok ? "ok  " : "FAIL", ok ? report::Tone::good : report::Tone::error, style),
+      report::printable(trim(rest), style));
+  for (const std::string& problem : verified.problems) {
+    fmt::print("         {}\n", report::wrap(problem, 9, 11, style));
+  }
+  std::fflush(stdout);
+}
+
+void write_entry(json::Writer& out, const verify::Verified& verified) {
+  out.begin_object().field("lab", verified.test->lab->name).field("name", verified.test->name);
+  out.field("ok", verified.problems.empty()).key("problems").begin_array();
+  for (const std::string& problem : verified.problems) out.value(problem);
+  out.end_array().key("result").raw(encode_result(verified.result, json::Writer::Style::compact));
+  out.end_object();
+}
+
+Exit run(const Settings& settings) {
+  std::deque<Lab> labs;
+  const std::vector<verify::Case> cases = chosen_cases(settings, labs);
+  const report::Style style = report::detect_style(1);
+  json::Writer out(json::Writer::Style::indented);
+  out.begin_object().field("format", result_format).key("solutions").begin_array();
+  std::size_t failed = 0;
+  std::size_t unjudged = 0;
+  const Lab* current = nullptr;
+
+  const verify::Options options{settings.check.options(), settings.jobs, settings.save};
+  verify::run_cases(cases, options, [&](const verify::Verified& verified) {
+    const Result& result = verified.result;
+    failed += verified.problems.empty() ? 0 : 1;
+    unjudged += result.status == Status::unjudged ? 1 : 0;
+    if (settings.json) return write_entry(out, verified);
+    if (std::exchange(current, verified.test->lab) != verified.test->lab) {
+      const bool named = result.backend == "gpu" && !result.device.empty();
+      fmt::print("{} ({})\n", report::paint(current->name, report::Tone::bold, style),
+                 named ? result.device : result.backend);
+    }
+    print_row(verified, style);
+  });
+
+  if (settings.json) {
+    fmt::print("{}\n", out.end_array().field("ok", failed == 0).end_object().str());
+  } else {
+    fmt::print("\n{} of {} in {} got what they must\n", cases.size() - failed,
+               count_of(cases.size(), "solution"), count_of(labs.size(), "lab"));
+  }
+  if (failed == 0) return Exit::ok;
+  return failed == unjudged ? Exit::unjudged : Exit::short_of_full_marks;
+}
+
+const Command command(
+    "verify", Audience::staff,
+    "Prove that right answers pass, and that starters and wrong ones fail",
+    [](Arguments& arguments) {
+      auto settings = std::make_shared<Settings>();
+      arguments.option("labs", settings->labs, "Names or numbers; by default, every lab")
+          .shown_as("LAB");
+      bind_course(arguments, settings->course);
+      arguments.option("--only", settings->only, "Only solutions whose name has this text")
+          .shown_as("TEXT");
+      arguments.option("--jobs", settings->jobs, "How many to check at once")
+          .positive()
+          .shown_as("N");
+      arguments.option("--save", settings->save, "Keep each solution's trace and verdict here")
+          .shown_as("DIR");
+      arguments.flag("--json", settings->json, "Print one JSON document");
+      settings->check.bind(arguments);
+      return [settings] { return run(*settings); };
+    });
+
+}  // namespace
+}  // namespace overlab::cli

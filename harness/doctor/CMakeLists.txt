@@ -1,0 +1,1 @@
+overlab_module(doctor USES overlab::check)

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "lab_api/definition.h"
+#include "record/recorder.h"
+#include "runner/protocol.h"
+
+namespace overlab::runner {
+
+/// The little that differs between a GPU and the simulator. All else is plain CUDA calls.
+class Backend {
+ public:
+  using Body = std::function<void()>;
+
+  virtual ~Backend() = default;
+
+  virtual record::Recorder& recorder() = 0;
+  /// False when times are predicted.
+  virtual bool measures() const = 0;
+
+  /// Makes the driver's kernels ready to launch. Throws MachineError.
+  virtual void attach(const lab::Definition& lab) = 0;
+  virtual void begin_round(lab::Secret secret) = 0;
+  /// Waits for every device, and brings the trace's times up to date. False after an error that
+  /// ends the use of a device.
+  virtual bool drain() = 0;
+
+  /// Runs `body` as the solution's own code, whose CPU time counts.
+  virtual void as_solution(const Body& body) = 0;
+  /// Runs `body` as overlab's code, whose CPU time does not count where times are predicted.
+  virtual void as_harness(const Body& body) = 0;
+  /// Runs `body`, and takes as long as `nominal` stands for on this device.
+  virtual void occupy(Nanos nominal, const Body& body) = 0;
+  /// `really` sleeps on the machine's clock.
+  virtual void sleep(Nanos duration, const Body& really) = 0;
+};
+
+using BackendFactory = std::unique_ptr<Backend> (*)(record::Recorder::Options, const Startup&);
+
+/// The whole of a runner's `main`.
+[[noreturn]] void serve(int argc, char** argv, BackendFactory make_backend);
+
+}  // namespace overlab::runner

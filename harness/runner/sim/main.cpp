@@ -1,0 +1,89 @@
+// overlab-run-sim: runs a solution against the simulator.
+
+#include "runner/backend.h"
+#include "runner/ending.h"
+#include "runner/kernels.h"
+#include "sim/simulator.h"
+
+namespace overlab::runner {
+namespace {
+
+record::Recorder::Options with_virtual_clock(record::Recorder::Options options) {
+  options.clock = sim::now;
+  return options;
+}
+
+void refuse(const std::string& what) {
+  fail(Failure::Kind::unsupported, "the simulator cannot run " + what,
+       "check this solution on a GPU");
+}
+
+lab::Work work_of(const lab::KernelInfo& kernel, void** arguments, dim3 grid, dim3 block) {
+  const record::Launch launch{.grid = {grid.x, grid.y, grid.z},
+                              .block = {block.x, block.y, block.z}};
+  return kernel.work(launch.threads(), arguments);
+}
+
+class SimulatedBackend final : public Backend {
+ public:
+  SimulatedBackend(record::Recorder::Options options, const Startup& startup)
+      : recorder_(with_virtual_clock(std::move(options))),
+        simulator_(recorder_, {startup.simulated, startup.devices, refuse}) {
+    const record::Recorder::Locked trace = recorder_.lock();
+    trace->origin = Origin::sim;
+    trace->devices = simulator_.devices();
+  }
+
+  record::Recorder& recorder() override { return recorder_; }
+  bool measures() const override { return false; }
+
+  void attach(const lab::Definition& lab) override {
+    for (const lab::KernelInfo& kernel : lab.kernels) add(kernel);
+    add(lab.hold);
+    add(lab.stand_in);
+  }
+  void begin_round(lab::Secret secret) override { secret_ = secret; }
+  bool drain() override { return simulator_.drain(); }
+
+  void as_solution(const Body& body) override {
+    const sim::CpuScope scope(sim::CpuScope::Owner::solution);
+    body();
+  }
+  void as_harness(const Body& body) override {
+    const sim::CpuScope scope(sim::CpuScope::Owner::harness);
+    body();
+  }
+  void occupy(Nanos nominal, const Body& body) override {
+    body();
+    sim::advance(nominal);
+  }
+  void sleep(Nanos duration, const Body&) override { sim::sleep(duration); }
+
+ private:
+  void add(const lab::KernelInfo& kernel) {
+    const auto describe = [&kernel](void** arguments, dim3 grid, dim3 block) {
+      record::Work work = to_work(kernel.name, work_of(kernel, arguments, grid, block));
+      return Operation{
+          .narrow = work.narrow, .nominal = work.nominal, .accesses = std::move(work.accesses)};
+    };
+    const auto body = [this, &kernel](void** arguments, dim3 grid, dim3 block) {
+      kernel.run_on_host(secret_, work_of(kernel, arguments, grid, block).amount, arguments);
+    };
+    simulator_.add_kernel(kernel.stub, {kernel.parameter_sizes, describe, body});
+  }
+
+  record::Recorder recorder_;
+  sim::Simulator simulator_;
+  lab::Secret secret_{};
+};
+
+std::unique_ptr<Backend> make_backend(record::Recorder::Options options, const Startup& startup) {
+  return std::make_unique<SimulatedBackend>(std::move(options), startup);
+}
+
+}  // namespace
+}  // namespace overlab::runner
+
+int main(int argc, char** argv) {
+  overlab::runner::serve(argc, argv, overlab::runner::make_backend);
+}

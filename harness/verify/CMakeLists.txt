@@ -1,0 +1,1 @@
+overlab_module(verify USES overlab::check)

@@ -1,0 +1,122 @@
+#include "verify/cases.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+
+namespace overlab::verify {
+namespace {
+
+std::set<fs::path> solutions_in(const fs::path& folder) {
+  std::set<fs::path> files;
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+    if (entry.path().extension() == ".cu") files.insert(entry.path());
+  }
+  return files;
+}
+
+std::string place_of(const Finding& finding) {
+  return fmt::format("{}[{}] at {}:{}", to_string(finding.severity), to_string(finding.code),
+                     fs::path(finding.file).filename().string(), finding.line);
+}
+
+bool matches(const Declared& declared, const Finding& finding, const Result& result) {
+  return declared.code == finding.code && declared.severity == finding.severity &&
+         (declared.lines.empty() || (finding.file == result.solution &&
+                                     std::ranges::count(declared.lines, finding.line) > 0));
+}
+
+std::string describe(const Declared& declared) {
+  std::vector<std::string> lines;
+  for (const int line : declared.lines) lines.push_back(std::to_string(line));
+  return fmt::format("{}[{}]{}", to_string(declared.severity), to_string(declared.code),
+                     lines.empty() ? "" : " at line " + join(lines, " or "));
+}
+
+/// Whether an error accounts for a criterion that was missed: the mark's note lists such codes.
+bool is_explained(const Mark& mark, const Result& result) {
+  return std::ranges::any_of(result.findings, [&](const Finding& finding) {
+    return finding.severity == Severity::error &&
+           mark.note.find(to_string(finding.code)) != std::string::npos;
+  });
+}
+
+}  // namespace
+
+std::vector<Case> cases_of(const Lab& lab) {
+  const fs::path reference = lab.reference / "solution.cu";
+  if (!fs::exists(reference)) {
+    throw InputError(fmt::format("{} cannot be verified: it has no reference, {}", lab.name,
+                                 reference.string()));
+  }
+  std::vector<Case> cases{{&lab, "solution", reference, true}};
+  for (const fs::path& file : solutions_in(lab.reference / "right")) {
+    cases.push_back({&lab, "right/" + file.stem().string(), file, true});
+  }
+
+  const auto add_wrong = [&](Case test, const fs::path& origin, const char* example) {
+    if (test.declared.empty()) {
+      throw InputError(
+          fmt::format("{} must name the finding to expect, as in `{}`", origin.string(), example));
+    }
+    cases.push_back(std::move(test));
+  };
+  const fs::path expectations = lab.reference / starter_expectations;
+  const std::string text = fs::exists(expectations) ? read_file(expectations) : "";
+  add_wrong({&lab, "starter", lab.starter(), false,
+             declared_for_starter(text, expectations, read_file(lab.starter()))},
+            expectations, "early-sync: cudaDeviceSynchronize();");
+  for (const fs::path& file : solutions_in(lab.reference / "wrong")) {
+    add_wrong({&lab, "wrong/" + file.stem().string(), file, false,
+               declared_in_comments(read_file(file), file)},
+              file, "// expect: early-sync");
+  }
+  return cases;
+}
+
+std::vector<std::string> problems_with(const Case& test, const Result& result) {
+  if (result.status == Status::unjudged) return {"unjudged: " + result.reason};
+  std::vector<std::string> problems;
+  for (const Declared& declared : test.declared) {
+    const auto found = [&](const Finding& finding) { return matches(declared, finding, result); };
+    if (std::ranges::none_of(result.findings, found))
+      problems.push_back("no " + describe(declared));
+  }
+  for (const Finding& finding : result.findings) {
+    const bool counts = finding.severity == Severity::error ||
+                        (test.right && finding.severity == Severity::warning);
+    const auto covers = [&](const Declared& declared) {
+      return matches(declared, finding, result);
+    };
+    if (counts && std::ranges::none_of(test.declared, covers)) {
+      problems.push_back(fmt::format("unexpected {}: {}", place_of(finding), finding.message));
+    }
+  }
+  for (const Mark& mark : result.criteria) {
+    if (mark.outcome == Verdict::missed && !is_explained(mark, result)) {
+      problems.push_back(fmt::format("'{}' was lost, and no finding says why", mark.id));
+    }
+  }
+  const bool full_marks = result.status == Status::passed && result.score == result.max_score;
+  if (!test.right && result.score == result.max_score) problems.emplace_back("it lost no points");
+  if (test.right && !full_marks && problems.empty())
+    problems.emplace_back("it is short of full marks");
+  return problems;
+}
+
+std::string verdict_text(const Result& result) {
+  std::multiset<std::string> places;
+  for (const Finding& finding : result.findings) {
+    if (finding.severity != Severity::note) places.insert(place_of(finding));
+  }
+  std::string text =
+      fmt::format("{} {:g}/{:g}\n", to_string(result.status), result.score, result.max_score);
+  for (const std::string& place : places) text += place + '\n';
+  return text;
+}
+
+}  // namespace overlab::verify
