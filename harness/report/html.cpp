@@ -48,6 +48,9 @@ Markup figures(const Subject& subject, const Subject* before) {
     if (!was.empty() && was != now[index].value) html.add("<small>was {}</small>", was);
     html.add("</div>");
   }
+  for (const Figure& figure : reported_by(subject)) {
+    html.add("<div><dt>{}<dd>{}<small>as reported</small></div>", figure.label, figure.value);
+  }
   return Markup().add("<dl class='figures card'>{}</dl>\n", html);
 }
 

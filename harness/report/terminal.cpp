@@ -51,6 +51,13 @@ std::string timeline(const Subject& subject, Nanos length, const Style& style) {
   if (metrics.ideal_ms) {
     caption += fmt::format("; the ideal is a predicted {}", format_ms(*metrics.ideal_ms));
   }
+  if (metrics.run_ms && metrics.submit_ms) {
+    caption += fmt::format("\nrun returned after {}, of which submitting took {}",
+                           format_ms(*metrics.run_ms), format_ms(*metrics.submit_ms));
+  }
+  for (const Figure& figure : reported_by(subject)) {
+    caption += fmt::format("\nreported: {} = {}", figure.label, figure.value);
+  }
   return sketch + indented(caption, caption_indent, style);
 }
 

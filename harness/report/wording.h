@@ -42,4 +42,7 @@ struct Figure {
 /// The same labels in the same order for every trace.
 std::vector<Figure> figures_of(const Metrics& metrics);
 
+/// The numbers that a lab asked its solution for, in the round that is shown.
+std::vector<Figure> reported_by(const Subject& subject);
+
 }  // namespace overlab::report

@@ -59,6 +59,21 @@ TEST_F(Analyze, ComparesAndWritesItsFiles) {
   EXPECT_TRUE(holds(read_file(folder_.path() / "a.json"), R"("source":"pipeline.cu:5")"));
 }
 
+TEST_F(Analyze, ALabsTraceIsScoredAgain) {
+  const auto analyze = [&](const char* lab, Mistake mistake) {
+    save_trace(samples::pipeline_as_lab(lab, {.mistake = mistake}), folder_.path() / "lab");
+    return run({"lab"});
+  };
+  const sandbox::Outcome right = analyze("move-the-sync", Mistake::nothing);
+  EXPECT_EQ(right.code, 0);
+  EXPECT_TRUE(holds(right.output, "move-the-sync: 100/100"));
+  EXPECT_TRUE(holds(right.output, "reported: kernel_ms = 0.12"));
+  const sandbox::Outcome slow = analyze("move-the-sync", Mistake::sync_each_chunk);
+  EXPECT_EQ(slow.code, 1);
+  EXPECT_TRUE(holds(slow.output, "move-the-sync: 40/100"));
+  EXPECT_TRUE(holds(analyze("made-up", Mistake::nothing).output, "has no lab 'made-up'"));
+}
+
 TEST_F(Analyze, AnNsightReportNeedsNsys) {
   write_file(folder_.path() / "my run.nsys-rep", "NVIDIA Tegra Profiler Report 2022@4");
   const sandbox::Outcome without = run({"my run.nsys-rep"});

@@ -120,4 +120,30 @@ class Builder {
 
 Trace pipeline(const PipelineShape& shape) { return Builder(shape).build(); }
 
+Trace pipeline_as_lab(const std::string& lab, const PipelineShape& shape) {
+  Trace trace = pipeline(shape);
+  LabJob job{.label = "made up", .chunks = static_cast<int>(shape.chunks), .full = true};
+  for (Operation& operation : trace.operations) {
+    if (operation.kind == OperationKind::kernel) {
+      operation.declared = true;
+      operation.amount = chunk_bytes / sizeof(float);
+      operation.nominal = operation.end - operation.start;
+    }
+    PlanStep step{operation.kind, std::string(trace.name(operation.name)), operation.amount,
+                  operation.nominal};
+    if (operation.kind != OperationKind::upload) step.after.push_back(job.plan.size() - 1);
+    job.plan.push_back(step);
+  }
+  const std::uint64_t size = shape.chunks * chunk_bytes;
+  const Phase round{.kind = PhaseKind::timed,
+                    .end_call = static_cast<Id>(trace.calls.size()),
+                    .end = trace.calls.back().end,
+                    .finished = true,
+                    .buffers = {{"input", input, size, false, Memory::pinned},
+                                {"output", output, size, true, Memory::pinned}},
+                    .reports = {{"kernel_ms", 0.12}}};
+  trace.lab = {.lab = lab, .solution = "pipeline.cu", .jobs = {job}, .phases = {round}};
+  return trace;
+}
+
 }  // namespace overlab::samples

@@ -23,4 +23,7 @@ struct PipelineShape {
 /// takes 80 us, a kernel 120 us and a call 5 us.
 Trace pipeline(const PipelineShape& shape = {});
 
+/// The same calls as the one timed round of a check of `lab`.
+Trace pipeline_as_lab(const std::string& lab, const PipelineShape& shape = {});
+
 }  // namespace overlab::samples

@@ -5,6 +5,9 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "support/paths.h"
+#include "trace/schema.h"
 
 namespace overlab {
 namespace {
@@ -148,6 +151,29 @@ TEST(TraceFile, EveryPrefixIsCutOff) {
   for (std::size_t size = 1; size + 1 < text.size(); ++size) {
     const std::string message = refusal(text.substr(0, size));
     ASSERT_TRUE(message.starts_with("t is cut off")) << size << ": " << message;
+  }
+}
+
+template <class Row>
+std::string columns_of() {
+  std::vector<std::string> names;
+  schema::fields(schema::Of<Row>{}, [&](const char* name, auto) { names.emplace_back(name); });
+  return join(names, ", ");
+}
+
+template <class Kind>
+std::string values_of() {
+  const auto names = schema::names(schema::Of<Kind>{});
+  return join({names.begin(), names.end()}, ", ");
+}
+
+// Saved traces and other people's scripts depend on these positions.
+TEST(TraceFile, RowsAreAsDocumented) {
+  const std::string page = read_file(test::source_dir() / "docs" / "formats.md");
+  for (const std::string& list :
+       {columns_of<Call>(), columns_of<Operation>(), columns_of<Access>(), values_of<CallKind>(),
+        values_of<OperationKind>(), values_of<Outcome>(), values_of<Memory>()}) {
+    EXPECT_NE(page.find("| " + list + " |"), page.npos) << list;
   }
 }
 
