@@ -7,6 +7,7 @@ file(GLOB has_tests tests) # a handout has none
 cmake_dependent_option(OVERLAB_BUILD_TESTS "Build the tests" ON has_tests OFF)
 
 include(cmake/settings.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/modules.cmake)
 include(cmake/course.cmake)

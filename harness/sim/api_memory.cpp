@@ -18,7 +18,7 @@ void add_block(Request& request, Block& block) {
     block.address = request.runtime.memory.reserve(block);
   request.runtime.memory.add(block);
   request.thread.clock += allocation_time(block);
-  request.perform({.kind = CallKind::allocate});
+  request.perform({.kind = CallKind::allocate, .address = block.address, .size = block.size});
 }
 
 void allocate(Request& request, void** pointer, Block block) {
