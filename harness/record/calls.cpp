@@ -256,8 +256,8 @@ Id Recorder::State::write(Pending& pending) {
     const Attachment& attachment =
         pending.launched ? pending.launched->attachments[index] : pending.attachment;
     if (attachment) attachments[first + index] = attachment;
-    watches.observe(pending.operations[index]);
   }
+  watches.observe(call, pending.operations);
   const Id row = rows.finish(pending.row, call, std::move(pending.operations), self.polling);
 
   if (pending.launched) {

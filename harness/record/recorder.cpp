@@ -118,8 +118,9 @@ Id Recorder::host_work(Work work, const std::function<void()>& body) {
                           .start = call.start,
                           .end = call.start};
       state.describe(operation, std::move(work));
-      state.watches.observe(operation);
-      row = state.rows.finish(none, call, {std::move(operation)}, self.polling);
+      std::vector<Operation> operations{std::move(operation)};
+      state.watches.observe(call, operations);
+      row = state.rows.finish(none, call, std::move(operations), self.polling);
       flooded = state.rows.newly_flooded();
     }
   }

@@ -93,7 +93,7 @@ struct Recorder::State {
   MemoryMap memory;
   Graphs graphs;
   Captures captures;
-  Watches watches;
+  Watches watches{memory};
   std::unordered_map<std::uint64_t, Thread> threads;
   Id numbered_threads = 0;
   std::unordered_map<Id, Attachment> attachments;

@@ -32,17 +32,17 @@ void Timings::expect(std::uint32_t correlation, Recorder::State::Result result,
 }
 
 void Timings::apply(std::vector<Timing> batch) {
-  for (const Timing& timing : early_) apply(timing);
+  for (const Timing& timing : early_) place(timing);
   // Operations that cannot be told apart are taken to have run in their order.
   std::stable_sort(batch.begin(), batch.end(),
                    [](const Timing& a, const Timing& b) { return a.start < b.start; });
   early_.clear();
   for (const Timing& timing : batch) {
-    if (!apply(timing)) early_.push_back(timing);
+    if (!place(timing)) early_.push_back(timing);
   }
 }
 
-bool Timings::apply(const Timing& timing) {
+bool Timings::place(const Timing& timing) {
   const auto found = expected_.find(timing.correlation);
   if (found == expected_.end()) return false;
   const Expected& expected = found->second;

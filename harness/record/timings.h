@@ -35,7 +35,7 @@ class Timings {
     std::size_t symbol_hash = 0;
   };
 
-  bool apply(const Timing& timing);
+  bool place(const Timing& timing);
   Id find_in_call(const Expected& expected, const Timing& timing) const;
   Id find_in_graph(const Expected& expected, const Timing& timing);
 

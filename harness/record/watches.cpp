@@ -1,5 +1,8 @@
 #include "record/watches.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -8,8 +11,9 @@ namespace {
 
 constexpr std::uint64_t word = sizeof(std::uint32_t);
 
-bool meets(const Access& access, std::uint64_t address, std::uint64_t end) {
-  return access.address < end && address < end_of(access);
+bool is_mapped(const Access& access) {
+  const std::uint64_t page = access.address / getpagesize() * getpagesize();
+  return msync(reinterpret_cast<void*>(page), end_of(access) - page, MS_ASYNC) == 0;
 }
 
 }  // namespace
@@ -17,31 +21,82 @@ bool meets(const Access& access, std::uint64_t address, std::uint64_t end) {
 void Watches::enable(bool on) {
   on_ = on;
   watches_.clear();
+  events_.clear();
   device_writes_.clear();
 }
 
-void Watches::observe(const Operation& operation) {
-  if (!on_) return;
-  for (const Access& access : operation.accesses) {
-    if (!access.write || access.memory != Memory::pinned) continue;
-    forget(access.address, end_of(access));
-    if (operation.kind != OperationKind::host_work) device_writes_.push_back(access);
+void Watches::observe(const Call& call, const std::vector<Operation>& operations) {
+  if (!on_ || call.outcome != Outcome::ok) return;
+  const CallKind kind = call.kind;
+  if (kind == CallKind::event_record) events_[call.event] = {call.stream, uploads_};
+  if (kind == CallKind::event_destroy) events_.erase(call.event);
+  if (kind == CallKind::stream_sync || kind == CallKind::stream_query) {
+    forget_up_to({call.stream, uploads_});
   }
-  if (operation.kind != OperationKind::upload || host_functions_ > 0) return;
-  const Access& source = operation.accesses.front();
-  if (source.memory != Memory::pinned || source.size < word) return;
-  for (const Access& written : device_writes_) {
-    if (meets(written, source.address, end_of(source))) return;
+  if (kind == CallKind::event_sync || kind == CallKind::event_query) {
+    forget_up_to(events_[call.event]);
   }
-  std::erase_if(watches_, [&](const Watch& watch) {
-    return watch.source.address == source.address && end_of(watch.source) == end_of(source);
+  if (kind == CallKind::device_sync) {
+    std::erase_if(watches_, [&](const Watch& one) { return one.device == call.device; });
+  }
+
+  const bool done = kind == CallKind::host_work || kind == CallKind::blocking_copy;
+  for (const Operation& operation : operations) {
+    for (const Access& access : operation.accesses) {
+      if (!access.write || access.memory != Memory::pinned) continue;
+      forget(access.address, end_of(access));
+      if (!done) note_device_write(access.address, end_of(access));
+    }
+    if (operation.kind == OperationKind::upload && !done) watch(operation);
+  }
+}
+
+void Watches::watch(const Operation& upload) {
+  const Access& source = upload.accesses.front();
+  const MemoryMap::Entry* entry = memory_.find(source.address);
+  if (host_functions_ > 0 || source.size < word || entry == nullptr ||
+      entry->memory != Memory::pinned || end_of(source) > entry->end() ||
+      (entry->registered && !is_mapped(source))) {
+    return;
+  }
+  const auto later = device_writes_.lower_bound(end_of(source));
+  if (later != device_writes_.begin() && std::prev(later)->second > source.address) return;
+
+  std::erase_if(watches_, [&](const Watch& one) {
+    return one.source.address == source.address && end_of(one.source) == end_of(source) &&
+           one.mark.stream == upload.stream;
   });
   if (watches_.size() == most_watches) watches_.pop_front();
-  watches_.push_back({source, sample(source)});
+  Watch added{source, {upload.stream, ++uploads_}, upload.device, entry->registered};
+  const std::uint64_t row_words = source.size / word;
+  for (std::size_t index = 0; index < samples; ++index) {
+    const std::uint64_t at = (row_words * source.rows - 1) * index / (samples - 1);
+    added.addresses[index] = source.address + at / row_words * source.pitch + at % row_words * word;
+  }
+  added.seen = added.sample();
+  watches_.push_back(added);
+}
+
+void Watches::note_device_write(std::uint64_t address, std::uint64_t end) {
+  auto later = device_writes_.upper_bound(end);
+  while (later != device_writes_.begin() && std::prev(later)->second >= address) {
+    address = std::min(address, std::prev(later)->first);
+    end = std::max(end, std::prev(later)->second);
+    device_writes_.erase(std::prev(later));
+  }
+  device_writes_[address] = end;
 }
 
 void Watches::forget(std::uint64_t address, std::uint64_t end) {
-  std::erase_if(watches_, [&](const Watch& watch) { return meets(watch.source, address, end); });
+  std::erase_if(watches_, [&](const Watch& one) {
+    return one.source.address < end && address < end_of(one.source);
+  });
+}
+
+void Watches::forget_up_to(Mark mark) {
+  std::erase_if(watches_, [&](const Watch& one) {
+    return one.mark.stream == mark.stream && one.mark.uploads <= mark.uploads;
+  });
 }
 
 void Watches::host_function_begins() {
@@ -51,18 +106,18 @@ void Watches::host_function_begins() {
 
 std::vector<Access> Watches::changes() {
   std::vector<Access> writes;
-  std::erase_if(watches_, [&](const Watch& watch) {
-    const Samples now = sample(watch.source);
-    if (now == watch.seen) return false;
+  std::erase_if(watches_, [&](const Watch& one) {
+    if (one.registered && !is_mapped(one.source)) return true;
+    const Samples now = one.sample();
+    if (now == one.seen) return false;
     std::size_t first = 0;
     std::size_t last = samples - 1;
-    while (now[first] == watch.seen[first]) ++first;
-    while (now[last] == watch.seen[last]) --last;
+    while (now[first] == one.seen[first]) ++first;
+    while (now[last] == one.seen[last]) --last;
     // Only as far as was seen, or the write could meet a neighbour's copy that it never touched.
-    if (watch.source.rows > 1) last = first;
-    const std::uint64_t address = sample_address(watch.source, first);
-    writes.push_back({.address = address,
-                      .size = sample_address(watch.source, last) + word - address,
+    if (one.source.rows > 1) last = first;
+    writes.push_back({.address = one.addresses[first],
+                      .size = one.addresses[last] + word - one.addresses[first],
                       .memory = Memory::pinned,
                       .write = true});
     return true;
@@ -70,16 +125,10 @@ std::vector<Access> Watches::changes() {
   return writes;
 }
 
-std::uint64_t Watches::sample_address(const Access& source, std::size_t index) {
-  const std::uint64_t row_words = source.size / word;
-  const std::uint64_t at = (row_words * source.rows - 1) * index / (samples - 1);
-  return source.address + at / row_words * source.pitch + at % row_words * word;
-}
-
-Watches::Samples Watches::sample(const Access& source) {
+Watches::Samples Watches::Watch::sample() const {
   Samples values{};
   for (std::size_t index = 0; index < samples; ++index) {
-    std::memcpy(&values[index], reinterpret_cast<const void*>(sample_address(source, index)), word);
+    std::memcpy(&values[index], reinterpret_cast<const void*>(addresses[index]), word);
   }
   return values;
 }

@@ -2,18 +2,24 @@
 
 #include <array>
 #include <deque>
+#include <map>
+#include <unordered_map>
 
-#include "record/work.h"
+#include "record/memory_map.h"
+#include "trace/trace.h"
 
 namespace overlab::record {
 
 /// Notices the host writing to pinned memory that an upload reads. Plain stores make no call, so
-/// the only way to see them is to look.
+/// the only way to see them is to look. Whether a change came too soon is for analysis to say.
 class Watches {
  public:
+  explicit Watches(const MemoryMap& memory) : memory_(memory) {}
+
   void enable(bool on);
-  /// Starts watching an upload's source, and stops watching what any operation writes.
-  void observe(const Operation& operation);
+  /// Starts watching the sources of a call's uploads. Stops watching what its operations write,
+  /// and uploads that it plainly waited for, since every call looks at every watch.
+  void observe(const Call& call, const std::vector<Operation>& operations);
   void forget(std::uint64_t address, std::uint64_t end);
 
   /// A host function may write anywhere, in its stream's order, so nothing is watched across one.
@@ -25,23 +31,37 @@ class Watches {
 
  private:
   static constexpr std::size_t samples = 64;
-  /// Every call looks at every watch, so only the latest are kept.
   static constexpr std::size_t most_watches = 48;
 
   using Samples = std::array<std::uint32_t, samples>;
+  /// A place in a stream.
+  struct Mark {
+    Id stream = none;
+    std::uint64_t uploads = 0;  ///< watched up to there, on any stream
+  };
   struct Watch {
     Access source;
-    Samples seen;
+    Mark mark;
+    Id device = 0;
+    bool registered = false;  ///< the program can unmap it without telling CUDA
+    std::array<std::uint64_t, samples> addresses{};
+    Samples seen{};
+
+    Samples sample() const;
   };
 
-  static std::uint64_t sample_address(const Access& source, std::size_t index);
-  static Samples sample(const Access& source);
+  void watch(const Operation& upload);
+  void note_device_write(std::uint64_t address, std::uint64_t end);
+  void forget_up_to(Mark mark);
 
+  const MemoryMap& memory_;
   bool on_ = false;
   int host_functions_ = 0;
+  std::uint64_t uploads_ = 0;
   std::deque<Watch> watches_;
-  /// Pinned memory that the device was told to write, which may change at any moment.
-  std::vector<Access> device_writes_;
+  std::unordered_map<Id, Mark> events_;
+  /// Pinned memory that the device was told to write, which may change at any moment: end by start.
+  std::map<std::uint64_t, std::uint64_t> device_writes_;
 };
 
 }  // namespace overlab::record

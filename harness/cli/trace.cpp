@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "cli/trace_report.h"
+#include "inject/program.h"
+#include "trace/file.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Options {
+  std::vector<std::string> command;
+  std::string output;
+  TraceReport report;
+};
+
+Exit run(const Options& options) {
+  options.report.check();
+  if (fs::is_directory(options.output)) {
+    throw InputError(fmt::format("{} is a folder; name a file", options.output));
+  }
+  for (const std::string& file : {options.output, options.report.html, options.report.perfetto}) {
+    std::error_code ignored;
+    if (!fs::equivalent(file, options.command.front(), ignored)) continue;
+    throw InputError(fmt::format("{} is the program itself; write to another file", file));
+  }
+
+  const Trace trace = inject::trace_program(
+      options.command, options.report.json ? inject::Output::to_stderr : inject::Output::shared);
+  if (!options.output.empty()) save_trace(trace, options.output);
+  const Analysis analysis = analyze(trace);
+  return options.report.deliver({fs::path(options.command.front()).filename(), trace, analysis});
+}
+
+const Command command(
+    "trace", Audience::anyone, "Record any CUDA program, and explain its timeline",
+    [](Arguments& arguments) {
+      const auto options = std::make_shared<Options>();
+      arguments.option("PROGRAM", options->command, "The program and its arguments, after --")
+          .required();
+      arguments.option("-o,--output", options->output, "Save the trace; .gz compresses it")
+          .shown_as("FILE");
+      options->report.bind(arguments);
+      return [options] { return run(*options); };
+    });
+
+}  // namespace
+}  // namespace overlab::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "trace/trace.h"
+
+// The fields of the rows that are not plain bytes, for the journal's writer and its reader alike.
+namespace overlab::inject {
+
+template <typename Row, typename Type>
+concept Is = std::same_as<std::remove_const_t<Row>, Type>;
+
+void visit_fields(Is<Frame> auto& frame, auto&& visit) { visit(frame.module, frame.offset); }
+
+void visit_fields(Is<Site> auto& site, auto&& visit) { visit(site.frames); }
+
+void visit_fields(Is<Stream> auto& stream, auto&& visit) {
+  visit(stream.kind, stream.device, stream.priority);
+}
+
+void visit_fields(Is<Device> auto& device, auto&& visit) {
+  visit(device.name, device.uuid, device.copy_engines, device.concurrent_kernels,
+        device.multiprocessors);
+}
+
+void visit_fields(Is<Operation> auto& one, auto&& visit) {
+  visit(one.kind, one.host_memory, one.timed, one.narrow, one.noticed, one.name, one.call, one.site,
+        one.stream, one.device, one.amount, one.start, one.end, one.accesses, one.after);
+}
+
+template <typename Type>
+concept Sequence = requires(Type sequence) {
+  sequence.resize(0);
+};
+
+}  // namespace overlab::inject

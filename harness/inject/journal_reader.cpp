@@ -1,0 +1,115 @@
+#include <cstring>
+
+#include "base/error.h"
+#include "inject/journal.h"
+#include "inject/journal_fields.h"
+#include "trace/file.h"
+
+namespace overlab::inject {
+namespace {
+
+void require(bool holds) {
+  if (!holds) throw MachineError("the traced program overwrote what was being recorded of it");
+}
+
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+
+  Journal read() {
+    Trace& trace = journal_.trace;
+    while (!rest_.empty()) {
+      switch (next<Entry>()) {
+        case Entry::end:
+          rest_ = {};
+          break;
+        case Entry::name:
+          get(trace.names.emplace_back());
+          break;
+        case Entry::site:
+          get(trace.sites.emplace_back());
+          break;
+        case Entry::stream:
+          get(trace.streams.emplace_back());
+          break;
+        case Entry::device:
+          get(trace.devices.emplace_back());
+          break;
+        case Entry::limit:
+          get(trace.limits.emplace_back());
+          break;
+        case Entry::call:
+          read_call();
+          break;
+        case Entry::operation:
+          get(row(trace.operations, next<Id>()));
+          break;
+        case Entry::dropped:
+          get(trace.dropped_records);
+          break;
+        case Entry::problem:
+          get(journal_.problem);
+          break;
+        default:
+          require(false);
+      }
+    }
+    return std::move(journal_);
+  }
+
+ private:
+  template <typename Type>
+  void get(Type& value) {
+    if constexpr (std::is_trivially_copyable_v<Type>) {
+      require(sizeof value <= rest_.size());
+      std::memcpy(&value, rest_.data(), sizeof value);
+      rest_.remove_prefix(sizeof value);
+    } else if constexpr (Sequence<Type>) {
+      const Id size = next<Id>();
+      require(size <= rest_.size());
+      value.resize(size);
+      for (auto& item : value) get(item);
+    } else {
+      visit_fields(value, [&](auto&... fields) { (get(fields), ...); });
+    }
+  }
+
+  template <typename Type>
+  Type next() {
+    Type value{};
+    get(value);
+    return value;
+  }
+
+  /// An entry replaces a row, or adds the next one.
+  template <typename Row>
+  static Row& row(std::vector<Row>& rows, Id id) {
+    require(id <= rows.size());
+    return id == rows.size() ? rows.emplace_back() : rows[id];
+  }
+
+  void read_call() {
+    Call& call = row(journal_.trace.calls, next<Id>());
+    get(call);
+    for (Id index = 0; index < call.operation_count; ++index) {
+      get(row(journal_.trace.operations, call.first_operation + index));
+    }
+  }
+
+  std::string_view rest_;
+  Journal journal_;
+};
+
+}  // namespace
+
+Journal read_journal(const fs::path& path) {
+  try {
+    Journal journal = Reader(read_file(path)).read();
+    validate_trace(journal.trace, "the recording");
+    return journal;
+  } catch (const InputError& error) {
+    throw MachineError(error.what());
+  }
+}
+
+}  // namespace overlab::inject

@@ -1,0 +1,155 @@
+#include "inject/program.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/layout.h"
+#include "base/text.h"
+#include "compile/toolkit.h"
+#include "inject/journal.h"
+#include "lines/resolver.h"
+#include "sandbox/process.h"
+
+namespace overlab::inject {
+namespace {
+
+fs::path library() { return layout::lib_dir() / "liboverlab-trace.so"; }
+
+/// The folder of the toolkit's CUPTI, which is seldom on the library path.
+std::optional<fs::path> cupti_folder() {
+  const auto toolkit = compile::find_toolkit();
+  if (!toolkit) return std::nullopt;
+  for (const fs::path& folder : toolkit->library_dirs) {
+    if (fs::exists(folder / "libcupti.so")) return folder;
+  }
+  return std::nullopt;
+}
+
+/// CUDA says nothing when it cannot load the library, and the program would seem to have used no
+/// GPU. Returns a folder that the program's library path needs, if any.
+std::optional<fs::path> prove_loadable() {
+  if (dlopen(library().c_str(), RTLD_LAZY) != nullptr) return std::nullopt;
+  const std::string reason = dlerror();
+  auto folder = cupti_folder();
+  if (folder && dlopen((*folder / "libcupti.so").c_str(), RTLD_LAZY) != nullptr &&
+      dlopen(library().c_str(), RTLD_LAZY) != nullptr) {
+    return folder;
+  }
+  throw MachineError(
+      fmt::format("the tracing library does not load: {}; see `overlab doctor`", reason));
+}
+
+std::map<std::string, std::string> environment_for(const fs::path& journals) {
+  const auto epoch = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch());
+  std::map<std::string, std::string> environment{{"CUDA_INJECTION64_PATH", library()},
+                                                 {folder_variable, journals},
+                                                 {epoch_variable, std::to_string(epoch.count())}};
+  if (const auto folder = prove_loadable()) {
+    const char* path = std::getenv("LD_LIBRARY_PATH");
+    environment["LD_LIBRARY_PATH"] =
+        path != nullptr && *path != '\0' ? path + (':' + folder->string()) : folder->string();
+  }
+  return environment;
+}
+
+/// While it lives, Ctrl-C ends the program and not us, and its stdout goes where it was asked to.
+class Foreground {
+ public:
+  explicit Foreground(Output output) {
+    // A handler, unlike ignoring the signal, is not passed on to the program.
+    struct sigaction action {};
+    action.sa_handler = [](int) {};
+    action.sa_flags = SA_RESTART;
+    sigaction(SIGINT, &action, &interrupt_);
+    if (output == Output::shared) return;
+    stdout_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    if (stdout_) dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
+  Foreground(const Foreground&) = delete;
+  Foreground& operator=(const Foreground&) = delete;
+
+  ~Foreground() {
+    sigaction(SIGINT, &interrupt_, nullptr);
+    if (stdout_) dup2(stdout_.get(), STDOUT_FILENO);
+  }
+
+ private:
+  struct sigaction interrupt_ {};
+  Descriptor stdout_;
+};
+
+void require_program(const std::string& name) {
+  const bool is_path = name.find('/') != name.npos;
+  if (is_path && fs::is_regular_file(name) && access(name.c_str(), X_OK) != 0) {
+    throw InputError(fmt::format("{} is not a program; compile it with `nvcc -g` first", name));
+  }
+  if (!sandbox::find_program(name).empty()) return;
+  const bool is_here = !is_path && fs::is_regular_file(name);
+  throw InputError(fmt::format("there is no program '{}'{}", name,
+                               is_here ? fmt::format("; did you mean ./{}?", name) : ""));
+}
+
+Trace read_journals(const fs::path& folder) {
+  std::vector<Trace> processes;
+  for (const auto& file : fs::directory_iterator(folder)) {
+    Journal journal = read_journal(file.path());
+    if (!journal.problem.empty()) throw MachineError(journal.problem);
+    processes.push_back(std::move(journal.trace));
+  }
+  return merge_processes(std::move(processes));
+}
+
+void add_limits(Trace& trace) {
+  if (trace.calls.empty()) {
+    trace.limits.emplace_back(
+        "There was no CUDA activity: the program never started CUDA, or CUDA found no GPU.");
+    return;
+  }
+  if (trace.operations.empty()) {
+    trace.limits.emplace_back("The program called CUDA, but ran no kernel, copy or memset.");
+  }
+  const auto has_line = [&](const Call& call) { return trace.frame(call.site) != nullptr; };
+  if (std::none_of(trace.calls.begin(), trace.calls.end(), has_line)) {
+    trace.limits.emplace_back(
+        "There are no source lines; to get them, compile with `nvcc -g` and do not strip.");
+  }
+  const auto untimed = static_cast<std::size_t>(
+      std::count_if(trace.operations.begin(), trace.operations.end(), [](const Operation& one) {
+        return !one.timed && !on_host(one.kind) && one.kind != OperationKind::host_copy;
+      }));
+  if (untimed > 0) {
+    trace.limits.push_back(
+        fmt::format("CUPTI gave no times for {}; work has none if the program ends or faults "
+                    "before it is done.",
+                    count_of(untimed, "operation")));
+  }
+}
+
+}  // namespace
+
+Trace trace_program(const std::vector<std::string>& command, Output output) {
+  require_program(command.front());
+  const TempDir journals;
+  const sandbox::Outcome outcome = [&] {
+    const Foreground foreground(output);
+    return sandbox::run({.argv = command,
+                         .environment = environment_for(fs::absolute(journals.path())),
+                         .streams = sandbox::Streams::inherited});
+  }();
+
+  Trace trace = read_journals(journals.path());
+  const bool exited = outcome.ending == sandbox::Ending::exited;
+  trace.program = {command, exited ? outcome.code : 0, exited ? 0 : outcome.code};
+  lines::Resolver({}).resolve(trace);
+  lines::load_sources(trace, fs::current_path(), lines::Reach::anywhere);
+  add_limits(trace);
+  return trace;
+}
+
+}  // namespace overlab::inject

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "trace/trace.h"
+
+namespace overlab::inject {
+
+enum class Output { shared, to_stderr };
+
+/// Runs a program, unmodified, and records the CUDA work of it and of its children. It shares our
+/// input and output. Throws InputError when there is no such program, and MachineError when it
+/// used CUDA or may have, and could not be recorded.
+Trace trace_program(const std::vector<std::string>& command, Output output);
+
+}  // namespace overlab::inject

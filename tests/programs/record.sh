@@ -1,0 +1,36 @@
+#!/bin/bash
+# record.sh OVERLAB FOLDER: builds the programs here, traces them on this machine's GPU, and leaves
+# the traces in FOLDER. The tests read those in tests/programs/traces, and on a GPU make their own.
+set -eu
+overlab=$(realpath "$1")
+mkdir -p "$2"
+traces=$(realpath "$2")
+built=$(mktemp -d)
+trap 'rm -rf "$built"' EXIT
+cd "$(dirname "$0")"
+
+toolkit=$(dirname "$(realpath "$(command -v nvcc)")")/..
+export PATH=$built:$PATH LD_LIBRARY_PATH=$toolkit/lib64:$toolkit/lib:${LD_LIBRARY_PATH:-}
+export CUDA_MODULE_LOADING=LAZY
+
+for source in mistakes/*.cu ./*.cu; do
+  echo -g -arch=native "$source" -o "$built/$(basename "$source" .cu)" \
+    $(sed -n 's|^// nvcc: ||p' "$source")
+done | xargs -L 1 -P "$(nproc)" nvcc
+
+# record NAME PROGRAM [ARGUMENT]: the device's UUID says whose machine it was, so it is left out.
+record() {
+  "$overlab" trace -o "$built/trace.json" -- "${@:2}" >/dev/null || [ $? = 1 ]
+  sed -E 's/GPU-[0-9a-f-]{36}//g' "$built/trace.json" | gzip -9n >"$traces/$1.json.gz"
+}
+
+for source in mistakes/*.cu; do
+  name=$(basename "$source" .cu)
+  record "$name" "$name"
+  record "$name-fixed" "$name" fixed
+done
+for feature in offsets arguments graphs children crash killed reset; do
+  record "$feature" features "$feature"
+done
+record driver-api driver-api
+record sync-rules sync-rules

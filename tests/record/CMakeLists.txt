@@ -1,0 +1,1 @@
+overlab_tests(record USES overlab::record)
