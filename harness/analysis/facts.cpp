@@ -14,6 +14,8 @@ const std::vector<Definition>& definitions() {
              call_facts(),
              work_facts(),
              resource_facts(),
+             host_facts(),
+             timing_facts(),
          }) {
       list.insert(list.end(), group.begin(), group.end());
     }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string>
 
 namespace overlab {
 
@@ -16,10 +18,11 @@ struct Metrics {
   double kernel_ms = 0;
   double copy_ms = 0;
   double overlapped_ms = 0;
-  std::optional<double> ideal_ms;       ///< always predicted
-  std::optional<double> model_overlap;  ///< labs: the overlap that the order allows
-  std::optional<double> run_ms;         ///< labs: from entering `run` to its return
-  std::optional<double> submit_ms;      ///< labs: the host's time inside calls that do not wait
+  std::map<std::string, double> reports;  ///< labs: the numbers that the solution gave
+  std::optional<double> ideal_ms;         ///< always predicted
+  std::optional<double> model_overlap;    ///< labs: the overlap that the order allows
+  std::optional<double> run_ms;           ///< labs: from entering `run` to its return
+  std::optional<double> submit_ms;        ///< labs: the host's time inside calls that do not wait
 };
 
 }  // namespace overlab

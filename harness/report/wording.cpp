@@ -148,13 +148,8 @@ std::vector<Figure> figures_of(const Metrics& metrics) {
 
 std::vector<Figure> reported_by(const Subject& subject) {
   std::vector<Figure> figures;
-  if (!subject.trace.lab) return figures;
-  const Timeline& shown = subject.analysis.timeline;
-  for (const Phase& phase : subject.trace.lab->phases) {
-    if (phase.first_call != shown.first_call || phase.end_call != shown.end_call) continue;
-    for (const auto& [name, value] : phase.reports) {
-      figures.push_back({name, fmt::format("{:.4g}", value)});
-    }
+  for (const auto& [name, value] : subject.analysis.metrics.reports) {
+    figures.push_back({name, fmt::format("{:.4g}", value)});
   }
   return figures;
 }

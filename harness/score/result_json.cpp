@@ -88,6 +88,8 @@ Finding read_finding(const json::Value& item) {
 }
 
 Metrics read_metrics(const json::Value& value) {
+  std::map<std::string, double> reports;
+  for (const auto& [name, number] : value["reports"].members()) reports[name] = number.number();
   return {.measured = value["measured"].boolean(),
           .span_ms = number_of(value["span_ms"]).value_or(0),
           .overlap = number_of(value["overlap"]).value_or(0),
@@ -97,6 +99,7 @@ Metrics read_metrics(const json::Value& value) {
           .kernel_ms = number_of(value["kernel_ms"]).value_or(0),
           .copy_ms = number_of(value["copy_ms"]).value_or(0),
           .overlapped_ms = number_of(value["overlapped_ms"]).value_or(0),
+          .reports = std::move(reports),
           .ideal_ms = number_of(value["ideal_ms"]),
           .model_overlap = number_of(value["model_overlap"]),
           .run_ms = number_of(value["run_ms"]),
@@ -135,6 +138,11 @@ void write_metrics(json::Writer& out, const Metrics& metrics) {
   out.field("pageable_copies", metrics.pageable_copies);
   out.field("kernel_ms", rounded(metrics.kernel_ms)).field("copy_ms", rounded(metrics.copy_ms));
   out.field("overlapped_ms", rounded(metrics.overlapped_ms));
+  if (!metrics.reports.empty()) {
+    out.key("reports").begin_object();
+    for (const auto& [name, number] : metrics.reports) out.field(name, rounded(number));
+    out.end_object();
+  }
   write_optional(out, "ideal_ms", metrics.ideal_ms);
   write_optional(out, "model_overlap", metrics.model_overlap);
   write_optional(out, "run_ms", metrics.run_ms);

@@ -22,6 +22,20 @@ struct Definition {
 std::vector<Definition> call_facts();
 std::vector<Definition> work_facts();
 std::vector<Definition> resource_facts();
+std::vector<Definition> host_facts();
+std::vector<Definition> timing_facts();
+
+/// A job's finished rounds, for facts that one round could show by luck.
+inline std::vector<const Phase*> rounds_of(const Trace& trace, Id job) {
+  constexpr PhaseKind kinds[] = {PhaseKind::plain, PhaseKind::timed, PhaseKind::delayed};
+  std::vector<const Phase*> rounds;
+  for (const Phase& phase : trace.lab->phases) {
+    if (phase.job == job && phase.finished && std::ranges::count(kinds, phase.kind) > 0) {
+      rounds.push_back(&phase);
+    }
+  }
+  return rounds;
+}
 
 /// Counts, and remembers where the first one was.
 inline void tally(Fact& fact, Id site) {

@@ -66,6 +66,7 @@ void show(const Round& round, Analysis& result) {
   }
   result.metrics = measure(trace, all);
   result.metrics.overlap = 0;
+  result.metrics.reports = round.phase.reports;
   if (const auto measured = measure_overlap(trace, round.job, round.lab_operations())) {
     result.metrics.span_ms = to_ms(measured->span);
     result.metrics.overlap = measured->overlap;

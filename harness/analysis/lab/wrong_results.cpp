@@ -23,8 +23,15 @@ std::string_view meaning(WrongValue::Looks looks) {
   return "";
 }
 
+/// What `run` returned is in no buffer.
+bool is_return_value(const WrongValue& wrong) { return wrong.elements == 0; }
+
 std::string describe_value(const Trace& trace, const Phase& phase) {
   const WrongValue& wrong = *phase.wrong;
+  if (is_return_value(wrong)) {
+    return fmt::format("run returned {}, and should return {}, for {}", wrong.actual,
+                       wrong.expected, trace.lab->jobs[phase.job].label);
+  }
   return fmt::format("{}[{}], in chunk {}, is {} and should be {}{} ({} of {} wrong; {})",
                      wrong.buffer, wrong.index, wrong.chunk, wrong.actual, wrong.expected,
                      meaning(wrong.looks), wrong.count, wrong.elements,
@@ -71,8 +78,11 @@ void find_wrong_results(const Trace& trace, Findings& findings) {
   Finding finding = findings.in("run", Code::wrong_result, Severity::error);
   finding.message = describe_value(trace, *phase);
   finding.help =
-      "follow that element through its upload, kernel and download: check each offset, "
-      "and that sizes are in bytes";
+      is_return_value(*phase->wrong)
+          ? "return the first error of any call; a launch gives its error only to "
+            "cudaGetLastError, which also clears it"
+          : "follow that element through its upload, kernel and download: check each offset, "
+            "and that sizes are in bytes";
   findings.add({none, none}, std::move(finding));
 }
 
