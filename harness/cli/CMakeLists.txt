@@ -9,6 +9,7 @@ target_link_libraries(overlab_cli PUBLIC
   overlab::inject
   overlab::course
   overlab::doctor
+  overlab::hosted
   overlab::import
   overlab::report
   overlab::verify

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "base/encoding.h"
+#include "batch/hosted/hosted.h"
 #include "cli/check_settings.h"
 #include "cli/course_options.h"
 #include "report/html.h"
@@ -22,6 +23,7 @@ namespace {
 struct Settings {
   workspace::Request request;
   CheckSettings check;
+  std::string format = "text";
   bool json = false;
   bool watch = false;
   std::string html;
@@ -58,6 +60,19 @@ std::string render_page(const workspace::Target& target, const report::Subject& 
   return report::render_html(subject, options);
 }
 
+std::string render(const std::string& format, const workspace::Target& target,
+                   const report::Subject& subject) {
+  if (format == "json") return report::render_json(subject);
+  if (format == "text") {
+    const std::string next = workspace::next_step(target, *subject.result);
+    return report::render_terminal(subject, report::detect_style(STDOUT_FILENO)) +
+           (next.empty() ? "" : "\n" + next);
+  }
+  const std::vector<hosted::Part> parts{{*subject.result, report::render_terminal(subject, {})}};
+  return format == "gradescope" ? hosted::gradescope_results(parts)
+                                : hosted::prairielearn_results(parts);
+}
+
 Exit check_once(const Settings& settings, const workspace::Target& target) {
   const check::Options options = settings.check.options();
   std::future<check::Checked> starter;
@@ -69,29 +84,26 @@ Exit check_once(const Settings& settings, const workspace::Target& target) {
 
   // The verdict first: a file that cannot be written must not hide it.
   const report::Subject subject = subject_of(target.lab, checked);
-  if (settings.json) {
-    fmt::print("{}", report::render_json(subject));
-  } else {
-    const std::string next = workspace::next_step(target, checked.result);
-    fmt::print("{}{}{}", report::render_terminal(subject, report::detect_style(STDOUT_FILENO)),
-               next.empty() ? "" : "\n", next);
-  }
+  fmt::print("{}", render(settings.format, target, subject));
   std::fflush(stdout);
   if (!settings.trace.empty()) save_trace(checked.trace, settings.trace);
   if (!settings.html.empty()) {
     write_file(settings.html, render_page(target, subject, std::move(starter)));
-    if (!settings.json) fmt::print("\nWrote {}; open it in a browser.\n", settings.html);
+    if (settings.format == "text") fmt::print("\nWrote {}; open it in a browser.\n", settings.html);
   }
   return exit_of(checked.result);
 }
 
-Exit run(const Settings& settings) {
+Exit run(Settings settings) {
+  if (settings.json) settings.format = "json";
   settings.check.options();  // so that --watch does not begin with a bad option
   for (const std::string& path : {settings.html, settings.trace}) {
     if (fs::is_directory(path)) throw InputError(fmt::format("{} is a folder; name a file", path));
   }
   if (!settings.watch) return check_once(settings, workspace::locate(settings.request));
-  if (settings.json) throw InputError("--json prints one document, so it cannot go with --watch");
+  if (settings.format != "text") {
+    throw InputError("--json and --format print one document, so they cannot go with --watch");
+  }
   workspace::watch(settings.request,
                    [&](const workspace::Target& target) { check_once(settings, target); });
 }
@@ -106,6 +118,8 @@ const Command command(
       bind_course(arguments, request.course);
       arguments.flag("--watch", settings->watch, "Check again after every save");
       arguments.flag("--json", settings->json, "Print one JSON document and nothing else");
+      arguments.option("--format", settings->format, "Print a hosted autograder's results.json")
+          .one_of({"text", "json", "gradescope", "prairielearn"});
       arguments.option("--html", settings->html, "Write the report as one page").shown_as("FILE");
       arguments.option("--save-trace", settings->trace, "Keep the trace, for `overlab analyze`")
           .shown_as("FILE");

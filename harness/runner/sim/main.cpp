@@ -1,5 +1,7 @@
 // overlab-run-sim: runs a solution against the simulator.
 
+#include <cuda_runtime_api.h>
+
 #include "runner/backend.h"
 #include "runner/ending.h"
 #include "runner/kernels.h"
@@ -8,8 +10,13 @@
 namespace overlab::runner {
 namespace {
 
-record::Recorder::Options with_virtual_clock(record::Recorder::Options options) {
+record::Recorder::Options for_simulator(record::Recorder::Options options) {
   options.clock = sim::now;
+  options.variable_size = [](std::uint64_t address) {
+    std::size_t size = 0;  // here a variable's address is its symbol
+    cudaGetSymbolSize(&size, reinterpret_cast<const void*>(address));
+    return size;
+  };
   return options;
 }
 
@@ -24,10 +31,27 @@ lab::Work work_of(const lab::KernelInfo& kernel, void** arguments, dim3 grid, di
   return kernel.work(launch.threads(), arguments);
 }
 
+/// The simulator keeps freed blocks for the next request of their size, and most solutions ask for
+/// each buffer once on either side. So those pages are faulted in now, while nvcc works.
+void warm_memory(const lab::JobInfo& job) {
+  std::vector<std::pair<void*, void*>> blocks;
+  for (const lab::BufferInfo& buffer : job.buffers) {
+    auto& [host, device] = blocks.emplace_back();
+    cudaMallocHost(&host, buffer.bytes());
+    cudaMalloc(&device, buffer.bytes());
+    cudaMemcpy(device, host, buffer.bytes(), cudaMemcpyHostToDevice);
+    cudaMemcpy(host, device, buffer.bytes(), cudaMemcpyDeviceToHost);
+  }
+  for (const auto& [host, device] : blocks) {
+    cudaFreeHost(host);
+    cudaFree(device);
+  }
+}
+
 class SimulatedBackend final : public Backend {
  public:
   SimulatedBackend(record::Recorder::Options options, const Startup& startup)
-      : recorder_(with_virtual_clock(std::move(options))),
+      : recorder_(for_simulator(std::move(options))),
         simulator_(recorder_, {startup.simulated, startup.devices, refuse}) {
     const record::Recorder::Locked trace = recorder_.lock();
     trace->origin = Origin::sim;
@@ -41,6 +65,9 @@ class SimulatedBackend final : public Backend {
     for (const lab::KernelInfo& kernel : lab.kernels) add(kernel);
     add(lab.hold);
     add(lab.stand_in);
+    for (const lab::JobInfo& job : lab.jobs) {
+      if (job.full) warm_memory(job);
+    }
   }
   void begin_round(lab::Secret secret) override { secret_ = secret; }
   bool drain() override { return simulator_.drain(); }
