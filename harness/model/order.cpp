@@ -20,6 +20,7 @@ constexpr std::uint64_t staged_upload_bytes = 1 << 20;
 struct StreamState {
   Id tail = none;
   Id barrier_seen = none;  ///< the null stream's node that it last waited for
+  Id fence_seen = none;
   bool ahead_of_barrier = false;
   bool ahead_of_join = false;
 };
@@ -136,6 +137,9 @@ class OrderBuilder::Rules {
           await(join_device(call), Cause::implicit_wait, false);
         }
         break;
+      case CallKind::allocate:
+        pool_memory_.erase(call.address);
+        break;
       case CallKind::allocate_async:
         if (trace_.has_addresses) pool_memory_.insert(call.address);
         enqueue(call.stream);
@@ -160,7 +164,15 @@ class OrderBuilder::Rules {
     // bytes are staged.
     if (blocking && upload && pageable) await(enqueue(stream), Cause::implicit_wait);
     if (call.lazy_load) follow(join_device(call), Cause::lazy_load, false);
+    // cudaMemcpyPeer is serialised with all earlier and later work, on any kind of stream.
+    const bool fences = blocking && trace_.name(call.name).find("Peer") != std::string_view::npos;
+    for (Id other = 0; fences && other < streams_.size(); ++other) {
+      if (other != stream && trace_.streams[other].process == call.process) {
+        follow(streams_[other].tail, Cause::barrier);
+      }
+    }
     const Id node = enqueue(stream, id);
+    if (fences) fences_[call.process] = node;
 
     if (operation.kind == OperationKind::host_copy) {
       await(node, Cause::implicit_wait);
@@ -219,14 +231,17 @@ class OrderBuilder::Rules {
     StreamState& state = streams_[stream];
     Context& context = contexts_[{info.process, info.device}];
     follow(state.tail, Cause::stream);
+    if (const auto fence = fences_.find(info.process); fence != fences_.end()) {
+      const Id node = fence->second;
+      if (std::exchange(state.fence_seen, node) != node && state.tail != node) follow_barrier(node);
+    }
     if (info.kind == StreamKind::legacy) {
       for (const Id other : std::exchange(context.ahead_of_barrier, {})) {
         follow(streams_[other].tail, Cause::barrier);
         streams_[other].ahead_of_barrier = false;
       }
     } else if (is_blocking(info.kind) && state.barrier_seen != context.barrier) {
-      // Both sides of a barrier belong to the call on the null stream.
-      graph.edges.push_back({context.barrier, graph.nodes[context.barrier].call, Cause::barrier});
+      follow_barrier(context.barrier);
       state.barrier_seen = context.barrier;
     }
   }
@@ -265,6 +280,11 @@ class OrderBuilder::Rules {
     if (from != none) graph.edges.push_back({from, id_, cause, guaranteed});
   }
 
+  /// Both sides of a barrier belong to the call that made it.
+  void follow_barrier(Id node) {
+    graph.edges.push_back({node, graph.nodes[node].call, Cause::barrier});
+  }
+
   /// An edge into this call's return.
   void await(Id from, Cause cause, bool guaranteed = true) {
     if (from != none) awaited_.push_back({from, id_, cause, guaranteed});
@@ -284,6 +304,7 @@ class OrderBuilder::Rules {
   std::unordered_map<Id, ThreadState> threads_;
   std::unordered_map<Id, Id> records_;   ///< event -> marker
   std::unordered_map<Id, Id> launches_;  ///< executable graph -> the end of its last launch
+  std::unordered_map<Id, Id> fences_;    ///< process -> its last blocking peer copy
   std::unordered_set<std::uint64_t> pool_memory_;
 
   Id id_ = none;

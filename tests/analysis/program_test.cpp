@@ -133,6 +133,16 @@ TEST_F(Program, ASignalIsACrashButAnExitCodeIsNot) {
   EXPECT_EQ(verdict(), "error crash 0");
 }
 
+TEST_F(Program, ABlockingPeerCopyOrdersEveryStream) {
+  at(1).launch(a, work(device, device, size));
+  at(2).copy(device_copy, null_stream, device + size, device, size, Memory::device,
+             CallKind::blocking_copy);
+  at(3).launch(b, work(device + size, device + size, size));
+  EXPECT_EQ(verdict(), "error race 2; error race 3");
+  trace.calls[1].name = name("cudaMemcpyPeer");
+  EXPECT_EQ(verdict(), "");
+}
+
 TEST_F(Program, CleanUpIsNoMistake) {
   at(1).launch(a, work(device, device, size));
   Call& release = at(2).call(CallKind::release);
