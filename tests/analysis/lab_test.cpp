@@ -160,7 +160,7 @@ TEST_F(Pipeline, CheapLinesAddUp) {
 
 TEST_F(Pipeline, ARaceTakesTheWrongOutputAsItsWitness) {
   submit({.slots = 2});
-  wrong = WrongValue{.buffer = "output", .index = 7};
+  wrong = WrongValue{.buffer = "output", .index = 7, .count = 1, .elements = 8};
   const Analysis analysis = judge();
   ASSERT_EQ(summary(analysis), "error race 1");
   EXPECT_EQ(analysis.findings[0].related.at(0).line, 2);
