@@ -11,6 +11,7 @@ target_link_libraries(overlab_cli PUBLIC
   overlab::doctor
   overlab::hosted
   overlab::import
+  overlab::intake
   overlab::report
   overlab::verify
   overlab::workspace

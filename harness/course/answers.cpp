@@ -30,15 +30,30 @@ void keep(Answers& answers, std::string_view id, std::string_view answer) {
   if (!trim(answer).empty()) answers[to_lower(trim(id))] = trim(answer).substr(0, 200);
 }
 
-/// For a file that is not YAML: `id:19`, a tab, a stray bracket, a full-width colon.
-Answers read_by_line(std::string_view bytes) {
-  constexpr std::string_view wide_colon = "\xEF\xBC\x9A";
-  Answers answers;
-  for (std::string line : split(decode_text(bytes), '\n')) {
-    line = line.substr(0, line.find('#'));
-    if (const std::size_t at = line.find(wide_colon); at != std::string::npos) {
-      line.replace(at, wide_colon.size(), ":");
+/// Pasting brings no-break spaces, and an East Asian keyboard full-width digits and colons.
+std::string as_typed(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    std::size_t length = 1;
+    if (text.starts_with("\u00A0") || text.starts_with("\u3000")) {
+      length = text.starts_with("\u00A0") ? 2 : 3;
+      plain += ' ';
+    } else if (text.substr(0, 3) >= "\uFF01" && text.substr(0, 3) <= "\uFF5E") {
+      length = 3;
+      plain += static_cast<char>(((text[1] & 1) << 6 | (text[2] & 0x3F)) + ' ');
+    } else {
+      plain += text.front();
     }
+    text.remove_prefix(length);
+  }
+  return plain;
+}
+
+/// For a file that is not YAML: `id:19`, a tab, a stray quote.
+Answers read_by_line(std::string_view text) {
+  Answers answers;
+  for (std::string line : split(text, '\n')) {
+    line = line.substr(0, line.find('#'));
     std::erase_if(line, [](char c) { return c == '"' || c == '\''; });
     const std::size_t colon = line.find_first_of(":=");
     if (colon != std::string::npos) keep(answers, line.substr(0, colon), line.substr(colon + 1));
@@ -107,19 +122,20 @@ std::string as_comment(const std::string& text, std::string_view first, std::str
 }  // namespace
 
 Answers parse_answers(std::string_view bytes) {
+  const std::string text = as_typed(decode_text(bytes));
   try {
     Answers answers;
-    const Node root = Node::parse(bytes, "");
+    const Node root = Node::parse(text, "");
     for (const Node& member : root.members()) {
       // A line with no space after its colon runs on into the next key.
-      if (member.key().find(':') != std::string::npos) return read_by_line(bytes);
+      if (member.key().find(':') != std::string::npos) return read_by_line(text);
       const std::string answer = answer_text(member);
-      if (answer.find(':') != std::string::npos) return read_by_line(bytes);
+      if (answer.find(':') != std::string::npos) return read_by_line(text);
       keep(answers, member.key(), answer);
     }
     return answers;
   } catch (const InputError&) {
-    return read_by_line(bytes);
+    return read_by_line(text);
   }
 }
 

@@ -102,7 +102,8 @@ class Program final : Services {
   }
 
   bool run_round(const JobInfo& info, JobValue& job) {
-    const Round round(std::random_device()(), 0, 0);
+    std::random_device entropy;
+    const Round round(entropy(), 0, 0);
     JobValue expected(info);
     std::vector<std::vector<std::uint32_t>> storage;
     for (const BufferInfo& buffer : info.buffers) {

@@ -16,9 +16,7 @@ std::string after_a_miss(const Target& target, const Result& result) {
   }
   if (error->code == Code::compile_error) return "";
   const std::string explain = fmt::format("overlab explain {}", to_string(error->code));
-  const std::string hint = target.workspace.empty()
-                               ? "overlab hint " + std::to_string(target.lab.number)
-                               : "overlab hint";
+  const std::string hint = fmt::format("overlab hint {}", target.lab.number);
   std::string text = fmt::format("Stuck? {:<34}shows a wrong and a right example\n", explain);
   if (!target.lab.rubric.hints.empty())
     text += fmt::format("       {:<34}gives this lab's next hint\n", hint);

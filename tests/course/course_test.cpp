@@ -107,8 +107,9 @@ TEST_F(SmallCourse, ForgivesHowAnAnswerIsWritten) {
 
   const Answers both = {{"time", "19"}, {"pick", "a, c"}};
   for (const char* text :
-       {"time: 19\npick: [a, c]\n", "time:19\npick:a, c\n", "time:19\npick: a, c # sure\n",
-        "\tTime = 19\r\n pick: \"a, c\n", "time: {answer: 19}\npick:\n  - a\n  - c\n"}) {
+       {"time: 19\npick: [a, c]\n", "time:19\npick:a, c\n", "time：１９\npick:\u00A0ａ， c",
+        "time:19\npick: a, c # sure\n", "\tTime = 19\r\n pick: \"a, c\n",
+        "time: {answer: 19}\npick:\n  - a\n  - c\n"}) {
     EXPECT_EQ(parse_answers(text), both) << text;
   }
   EXPECT_EQ(parse_answers(blank_answers(lab.rubric)), Answers());

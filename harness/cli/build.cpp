@@ -1,0 +1,76 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <memory>
+
+#include "check/gpus.h"
+#include "cli/course_options.h"
+#include "compile/compile.h"
+#include "report/style.h"
+#include "workspace/target.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Options {
+  workspace::Request request;
+  std::string program;
+};
+
+/// With no working GPU here, the program is for another machine's, and nvcc's default suits any.
+int architecture_at_hand() {
+  try {
+    return check::gpu_present() ? check::remembered_gpus(layout::cache_dir()).front().architecture
+                                : 0;
+  } catch (const MachineError&) {
+    return 0;
+  }
+}
+
+void check_destination(const fs::path& program) {
+  if (program.empty() || fs::is_directory(program)) throw InputError("-o needs the name of a file");
+  if (fs::is_regular_file(program) && !fs::is_empty(program) &&
+      !read_file(program).starts_with("\177ELF")) {
+    throw InputError(fmt::format("{} is there already and is not a program; give -o another name",
+                                 program.string()));
+  }
+}
+
+Exit run(const Options& options) {
+  const workspace::Target target = workspace::locate(options.request);
+  const fs::path program = options.program;
+  check_destination(program);
+  const std::optional<Failure> failure = compile::compile_program(
+      compile::require_toolkit(), compile::read_sources(target.solution, target.lab.dir),
+      target.lab.driver, target.lab.dir, program, {.architecture = architecture_at_hand()});
+  if (failure) {
+    fmt::print(stderr, "{}\n",
+               report::printable(failure->detail, report::detect_style(STDERR_FILENO)));
+    if (failure->kind == Failure::Kind::machine) throw MachineError(failure->message);
+    fmt::print(stderr, "overlab: {} did not build: {}\n", target.solution.string(),
+               failure->message);
+    return Exit::short_of_full_marks;
+  }
+  fmt::print(
+      "Built {0}. It needs a GPU, and marks setup, run and teardown with NVTX.\n\n"
+      "  nsys profile --trace=cuda,nvtx {0}\n  compute-sanitizer {0}\n  cuda-gdb {0}\n",
+      typed(program.has_parent_path() ? program : "." / program));
+  return Exit::ok;
+}
+
+std::function<Exit()> bind(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  arguments.option("path", options->request.path, "The solution, or its folder").shown_as("PATH");
+  arguments.option("--lab", options->request.lab, "Its lab, by name or number").shown_as("LAB");
+  arguments.option("-o,--output", options->program, "The program to write")
+      .required()
+      .shown_as("PROGRAM");
+  bind_course(arguments, options->request.course);
+  return [options] { return run(*options); };
+}
+
+const Command command("build", Audience::students,
+                      "Make a solution a program, for a profiler or a debugger", bind);
+
+}  // namespace
+}  // namespace overlab::cli

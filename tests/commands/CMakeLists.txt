@@ -1,0 +1,2 @@
+overlab_tests(commands USES overlab::course overlab::sandbox)
+add_dependencies(test_commands overlab)
