@@ -39,11 +39,11 @@ foreach(rubric IN LISTS rubrics)
   add_custom_command(
     OUTPUT ${driver}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${OVERLAB_LIB_DIR}/drivers
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O3 ${OVERLAB_ANY_GPU}
-            -Wno-deprecated-gpu-targets -shared -cudart none
-            -Xcompiler -fPIC,-fvisibility=hidden -Xlinker -Bsymbolic
+    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O3
+            ${OVERLAB_ANY_GPU} -Wno-deprecated-gpu-targets -Xcompiler -fPIC,-fvisibility=hidden
             -I${PROJECT_SOURCE_DIR}/harness -I${PROJECT_SOURCE_DIR}/labs/${lab}
-            ${source} -o ${driver}
+            -c ${source} -o ${name}.o
+    COMMAND ${CMAKE_CXX_COMPILER} -shared -Wl,-Bsymbolic ${name}.o -o ${driver}
     DEPENDS ${source} ${api_headers} ${PROJECT_SOURCE_DIR}/labs/${lab}/lab.h
     COMMENT "Building the driver ${name}"
     VERBATIM)
