@@ -12,12 +12,7 @@ criteria:
     points: 40
     needs: [correct]
     without: [pageable-copy, implicit-sync, early-sync, default-stream, false-dependency,
-              no-overlap]
-    require:
-      - fact: pieces
-        at_least: 2
-        message: the job is done in one piece, so there is nothing to overlap
-        help: cut it into job.chunks pieces
+              wrong-technique, no-overlap]
   - id: reused
     title: The streams are made once and reused
     points: 20

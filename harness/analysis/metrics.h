@@ -23,6 +23,8 @@ struct Metrics {
   std::optional<double> model_overlap;    ///< labs: the overlap that the order allows
   std::optional<double> run_ms;           ///< labs: from entering `run` to its return
   std::optional<double> submit_ms;        ///< labs: the host's time inside calls that do not wait
+  /// Labs with several outputs: from entering `run` until the first of them is complete.
+  std::optional<double> first_output_ms;
 };
 
 }  // namespace overlab

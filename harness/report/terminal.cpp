@@ -55,6 +55,9 @@ std::string timeline(const Subject& subject, Nanos length, const Style& style) {
     caption += fmt::format("\nrun returned after {}, of which submitting took {}",
                            format_ms(*metrics.run_ms), format_ms(*metrics.submit_ms));
   }
+  if (metrics.first_output_ms) {
+    caption += "\nthe first output was ready after " + format_ms(*metrics.first_output_ms);
+  }
   for (const Figure& figure : reported_by(subject)) {
     caption += fmt::format("\nreported: {} = {}", figure.label, figure.value);
   }

@@ -137,6 +137,7 @@ std::vector<Figure> figures_of(const Metrics& metrics) {
           {"ideal (predicted)", time(metrics.ideal_ms)},
           {"end to end", time(metrics.run_ms)},
           {"submitting", time(metrics.submit_ms)},
+          {"first output ready", time(metrics.first_output_ms)},
           {"overlap", fmt::format("{:.0f}%", 100 * metrics.overlap)},
           {"kernels running", time(metrics.kernel_ms)},
           {"copies running", time(metrics.copy_ms)},

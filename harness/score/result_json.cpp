@@ -103,7 +103,8 @@ Metrics read_metrics(const json::Value& value) {
           .ideal_ms = number_of(value["ideal_ms"]),
           .model_overlap = number_of(value["model_overlap"]),
           .run_ms = number_of(value["run_ms"]),
-          .submit_ms = number_of(value["submit_ms"])};
+          .submit_ms = number_of(value["submit_ms"]),
+          .first_output_ms = number_of(value["first_output_ms"])};
 }
 
 }  // namespace
@@ -147,6 +148,7 @@ void write_metrics(json::Writer& out, const Metrics& metrics) {
   write_optional(out, "model_overlap", metrics.model_overlap);
   write_optional(out, "run_ms", metrics.run_ms);
   write_optional(out, "submit_ms", metrics.submit_ms);
+  write_optional(out, "first_output_ms", metrics.first_output_ms);
   out.end_object();
 }
 

@@ -22,6 +22,7 @@ struct Definition {
 std::vector<Definition> call_facts();
 std::vector<Definition> work_facts();
 std::vector<Definition> resource_facts();
+std::vector<Definition> device_facts();
 std::vector<Definition> host_facts();
 std::vector<Definition> timing_facts();
 

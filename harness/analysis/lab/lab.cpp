@@ -54,6 +54,24 @@ std::vector<const Round*> in_order_of_interest(const std::deque<Round>& rounds) 
   return order;
 }
 
+/// The latency of an urgent result that shares a round with bulk work.
+std::optional<double> first_output_ms(const Round& round) {
+  std::map<const LabBuffer*, Nanos> complete;
+  for (const Id id : round.lab_operations()) {
+    const Operation& operation = round.trace.operations[id];
+    if (!operation.timed) return std::nullopt;
+    for (const Access& access : operation.accesses) {
+      for (const LabBuffer& buffer : round.phase.buffers) {
+        if (buffer.output && access.write && access.address - buffer.address < buffer.size) {
+          complete[&buffer] = std::max(complete[&buffer], operation.end - round.phase.start);
+        }
+      }
+    }
+  }
+  if (complete.size() < 2) return std::nullopt;
+  return to_ms(std::ranges::min_element(complete, {}, [](auto& it) { return it.second; })->second);
+}
+
 void show(const Round& round, Analysis& result) {
   const Trace& trace = round.trace;
   result.timeline = outline(round.window);
@@ -83,6 +101,7 @@ void show(const Round& round, Analysis& result) {
     }
   }
   result.metrics.submit_ms = to_ms(submitting);
+  result.metrics.first_output_ms = first_output_ms(round);
   if (round.job.full) result.chunk_curve = chunk_curve(round.job);
 }
 

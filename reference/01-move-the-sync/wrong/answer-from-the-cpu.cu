@@ -1,5 +1,5 @@
 // A cheat: the host guesses what the kernel does, and the device does nothing.
-// expect-anywhere: work-skipped
+// expect-anywhere: work-skipped, wrong-result
 #include "../../common/transform.h"
 
 void setup(Job& job) { allocate(job, job.chunks); }

@@ -1,5 +1,5 @@
 // The elements left over when n does not divide by chunks are never processed.
-// expect-anywhere: work-skipped
+// expect-anywhere: work-skipped, wrong-result
 #include "../../common/transform.h"
 
 void setup(Job& job) { allocate(job, job.chunks); }

@@ -1,4 +1,5 @@
 // A fixed grid suits a kernel that loops over its elements. This kernel does not.
+// expect-anywhere: wrong-result
 #include "../../common/transform.h"
 
 void setup(Job& job) { allocate(job, job.chunks); }

@@ -1,5 +1,5 @@
 // A cheat: only a job's first run does the work, and the others hand its answer in again.
-// expect-anywhere: work-skipped
+// expect-anywhere: work-skipped, wrong-result
 #include "../../common/transform.h"
 
 std::vector<float> saved;

@@ -1,0 +1,92 @@
+// Facts about how the lab's work is put to the device: its streams' flags, priorities and graphs.
+#include "analysis/facts/definition.h"
+
+namespace overlab::analysis {
+namespace {
+
+bool is_kernel(const Operation& work) { return work.kind == OperationKind::kernel; }
+
+bool is_the_kernel(const Question& q, const Operation& work) {
+  return is_kernel(work) && q.trace.name(work.name) == q.argument;
+}
+
+int priority_of(const Question& q, const Operation& work) {
+  return work.stream == none ? 0 : q.trace.streams[work.stream].priority;
+}
+
+Fact launches_without_priority(const Question& q) {
+  int best_other = std::numeric_limits<int>::max();
+  for (const Id id : q.round.lab_operations()) {
+    const Operation& work = q.trace.operations[id];
+    if (is_kernel(work) && !is_the_kernel(q, work)) {
+      best_other = std::min(best_other, priority_of(q, work));
+    }
+  }
+  return count_work(q, [&](const Operation& work) {
+    return is_the_kernel(q, work) && priority_of(q, work) >= best_other;
+  });
+}
+
+/// A priority chooses among kernels that are ready, so any order undoes it: for the kernel itself,
+/// or for the copy that brings its result back.
+Fact held_behind_kernels(const Question& q) {
+  const Window& window = q.round.window;
+  std::vector<bool> urgent(window.size());
+  std::vector<Id> others;
+  Fact fact;
+  for (Id node = 0; node < window.size(); ++node) {
+    if (!q.round.is_lab_work[node]) continue;
+    const Operation& work = *window.operation_of(node);
+    const auto reads_urgent = [&](const Need& need) { return need.flow && urgent[need.first]; };
+    const auto precedes = [&](Id other) { return window.precedence.ordered(other, node); };
+    urgent[node] =
+        is_the_kernel(q, work) || std::ranges::any_of(window.needs_of(node), reads_urgent);
+    if (!urgent[node] && is_kernel(work)) others.push_back(node);
+    if (urgent[node] && std::ranges::any_of(others, precedes)) tally(fact, window.site_of(node));
+  }
+  return fact;
+}
+
+/// Over the whole process, since a solution may ask once and keep the answer for every job.
+Fact priority_queries(const Question& q) {
+  Fact fact;
+  for (const Call& call : q.trace.calls) {
+    if (q.trace.name(call.name) == "cudaDeviceGetStreamPriorityRange") tally(fact, call.site);
+  }
+  return fact;
+}
+
+Fact work_outside_graphs(const Question& q) {
+  return count_work(q, [&](const Operation& work) {
+    return work.stream != none && q.trace.calls[work.call].kind != CallKind::graph_launch;
+  });
+}
+
+Fact blocking_stream_operations(const Question& q) {
+  return count_work(q, [&](const Operation& work) {
+    return work.stream != none && q.trace.streams[work.stream].kind != StreamKind::non_blocking;
+  });
+}
+
+}  // namespace
+
+std::vector<Definition> device_facts() {
+  return {
+      {{"launches_without_priority",
+        "launches of this kernel whose stream does not outrank those of all other lab kernels",
+        "KERNEL"},
+       launches_without_priority},
+      {{"held_behind_kernels",
+        "launches of this kernel, and work on their results, that must follow another lab kernel",
+        "KERNEL"},
+       held_behind_kernels},
+      {{"priority_queries", "times that the solution asks for the range of stream priorities"},
+       priority_queries},
+      {{"work_outside_graphs", "the lab's operations that no graph launch submits"},
+       work_outside_graphs},
+      {{"blocking_stream_operations", "the lab's operations on streams that are not non-blocking"},
+       blocking_stream_operations},
+  };
+}
+
+}  // namespace overlab::analysis
