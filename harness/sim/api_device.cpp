@@ -21,12 +21,16 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  return serve_always(__func__, [&](Request& request) { out(device) = request.thread.device; });
+  return serve_always(__func__, [&](Request& request) {
+    require(!request.thread.in_host_function, cudaErrorNotPermitted);
+    out(device) = request.thread.device;
+  });
 }
 
 cudaError_t cudaSetDevice(int device) {
   const cudaSetDevice_v3020_params params{device};
   const auto body = [&](Request& request) {
+    require(!request.thread.in_host_function, cudaErrorNotPermitted);
     request.runtime.require_device(device);
     request.thread.device = device;
   };

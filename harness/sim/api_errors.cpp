@@ -59,8 +59,7 @@ constexpr std::pair<cudaError_t, const char*> descriptions[] = {
 cudaError_t last_error(const char* name, bool clear) {
   cudaError_t error = cudaErrorCudartUnloading;
   serve_always(name, [&](Request& request) {
-    const cudaError_t sticky = request.runtime.executor.sticky_error;
-    error = sticky != cudaSuccess ? sticky : request.thread.last_error;
+    error = request.thread.last_error;
     if (clear) request.thread.last_error = cudaSuccess;
   });
   return error;

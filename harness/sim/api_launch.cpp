@@ -20,12 +20,18 @@ cudaError_t launch(const char* name, const void* params, const cudaLaunchConfig_
   return Request::serve({name, params, symbol}, [&](Request& request) {
     const auto shared =
         std::min<std::size_t>(out(config).dynamicSmemBytes, std::numeric_limits<unsigned>::max());
-    auto work =
-        make_launch(request.runtime, {const_cast<void*>(stub), config->gridDim, config->blockDim,
-                                      static_cast<unsigned>(shared), arguments, nullptr});
+    const StreamState& stream = request.runtime.stream(config->stream);
+    std::shared_ptr<Work> work;
+    try {
+      work =
+          make_launch(request.runtime, {const_cast<void*>(stub), config->gridDim, config->blockDim,
+                                        static_cast<unsigned>(shared), arguments, nullptr});
+    } catch (const Refusal&) {
+      if (Capture* capture = active_capture(stream)) capture->invalidated = true;
+      throw;
+    }
     if (config->numAttrs > 0) throw Unsupported{"a launch with attributes"};
-    require(request.runtime.stream(config->stream).device == request.thread.device,
-            cudaErrorInvalidResourceHandle);
+    require(stream.device == request.thread.device, cudaErrorInvalidResourceHandle);
     request.submit(config->stream, std::move(work));
   });
 }

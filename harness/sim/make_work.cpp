@@ -15,6 +15,10 @@ namespace {
 
 using record::address_of;
 
+/// What a grid or a block outside the limits gets. CUDA 13 changed it.
+constexpr cudaError_t bad_launch =
+    CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+
 bool on_device(Memory memory) { return memory == Memory::device || memory == Memory::managed; }
 
 Access access_of(const MemoryMap& memory, Place place, std::size_t width, std::size_t rows) {
@@ -138,7 +142,7 @@ std::shared_ptr<Work> make_launch(Runtime& runtime, const cudaKernelNodeParams& 
   const dim3 block = launch.blockDim;
   require(within(launch.gridDim, limits::grid) && within(block, limits::block) &&
               block.x * block.y * block.z <= limits::threads_per_block,
-          cudaErrorInvalidConfiguration);
+          bad_launch);
   require(launch.sharedMemBytes <= static_cast<unsigned>(shared_bytes));
 
   Launch effect{kernel, launch.gridDim, block};

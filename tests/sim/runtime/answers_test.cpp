@@ -33,24 +33,25 @@ TEST_F(Answers, LaunchesHaveLimits) {
   };
   EXPECT_OK(error_of(1, 1024));
   EXPECT_OK(error_of(1, 32, 48 << 10));
-  EXPECT_EQ(error_of(1, 1025), cudaErrorInvalidConfiguration);
-  EXPECT_EQ(error_of(1, 2048), cudaErrorInvalidConfiguration);
-  EXPECT_EQ(error_of(1, {32, 32, 2}), cudaErrorInvalidConfiguration);
-  EXPECT_EQ(error_of(1, {1, 1, 65}), cudaErrorInvalidConfiguration);
-  EXPECT_EQ(error_of(0, 32), cudaErrorInvalidConfiguration);
-  EXPECT_EQ(error_of(1, 0), cudaErrorInvalidConfiguration);
-  EXPECT_EQ(error_of({1, 65536}, 32), cudaErrorInvalidConfiguration);
+  EXPECT_EQ(error_of(1, 1025), bad_launch);
+  EXPECT_EQ(error_of(1, 2048), bad_launch);
+  EXPECT_EQ(error_of(1, {32, 32, 2}), bad_launch);
+  EXPECT_EQ(error_of(1, {1, 1, 65}), bad_launch);
+  EXPECT_EQ(error_of(0, 32), bad_launch);
+  EXPECT_EQ(error_of(1, 0), bad_launch);
+  EXPECT_EQ(error_of({1, 65536}, 32), bad_launch);
   EXPECT_EQ(error_of(1, 32, (48 << 10) + 1), cudaErrorInvalidValue);
   EXPECT_EQ(cudaLaunchKernel(nullptr, 1, 1, nullptr, 0, stream), cudaErrorInvalidDeviceFunction);
   EXPECT_OK(cudaDeviceSynchronize());
 }
 
+// On a GPU this needs a process of its own, as CTest gives it: not even a reset recovers.
 TEST_F(Answers, AFaultIsSticky) {
   launch_mix({nullptr, nullptr, 1, 0, 20 * millisecond}, stream);
   EXPECT_OK(cudaGetLastError());
   EXPECT_EQ(cudaStreamSynchronize(stream), cudaErrorIllegalAddress);
   EXPECT_EQ(cudaGetLastError(), cudaErrorIllegalAddress);
-  EXPECT_EQ(cudaGetLastError(), cudaErrorIllegalAddress);
+  EXPECT_OK(cudaGetLastError());
   EXPECT_EQ(cudaMemset(device, 0, 4), cudaErrorIllegalAddress);
   EXPECT_EQ(cudaFree(device), cudaErrorIllegalAddress);
   EXPECT_EQ(cudaStreamDestroy(other), cudaErrorIllegalAddress);
@@ -278,8 +279,7 @@ TEST_F(Answers, AHostFunctionMayNotCallCuda) {
   EXPECT_OK(cudaLaunchHostFunc(stream, function, &seen));
   EXPECT_OK(cudaStreamSynchronize(stream));
   EXPECT_EQ(seen.value, 7);
-  EXPECT_EQ(seen.errors, (std::vector{cudaSuccess, cudaErrorNotPermitted, cudaErrorNotPermitted,
-                                      cudaErrorNotPermitted, cudaErrorNotPermitted}));
+  EXPECT_EQ(seen.errors, std::vector(5, cudaErrorNotPermitted));
   EXPECT_EQ(cudaLaunchHostFunc(stream, nullptr, nullptr), cudaErrorInvalidValue);
 }
 

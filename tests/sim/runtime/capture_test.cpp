@@ -195,7 +195,7 @@ TEST_F(Graphs, SomeWorkCannotBeCaptured) {
                 stream, [](cudaStream_t, cudaError_t, void*) {}, nullptr, 0)),
             unsupported);
   EXPECT_EQ(DURING((cudaGetLastError(), launch_mix({}, 1, 2048, 0, stream), cudaGetLastError())),
-            Errors(cudaErrorInvalidConfiguration, cudaSuccess));
+            invalidates(bad_launch));
   EXPECT_EQ(DURING(cudaMemcpyAsync(device, pinned, 2 * bytes, cudaMemcpyDefault, stream)),
             Errors(cudaErrorInvalidValue, cudaSuccess));
 }

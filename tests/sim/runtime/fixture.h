@@ -13,6 +13,9 @@ inline void PrintTo(cudaError_t error, std::ostream* out) { *out << cudaGetError
 
 namespace overlab::test {
 
+inline constexpr cudaError_t bad_launch =
+    CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+
 /// A fresh device with two non-blocking streams, an event, and one buffer of each kind. `pinned`
 /// and `pageable` count up from 0.
 class OnDevice : public testing::Test {
