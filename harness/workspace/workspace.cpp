@@ -145,10 +145,10 @@ Made init(const fs::path& dir, const Course& course, const std::optional<Assignm
 std::vector<fs::path> reset(const Workspace& workspace, const Lab& lab) {
   std::vector<fs::path> backups;
   for (const fs::path& name : student_files(lab)) {
-    if (name != "solution.cu" && !compile::is_header_name(name.native())) continue;
     const fs::path file = workspace.root / lab.folder / name;
     const std::string fresh = read_file(lab.dir / name);
     if (fs::exists(file)) {
+      if (name != "solution.cu" && !compile::is_header_name(name.native())) continue;
       const std::string old = read_file(file);
       if (old == fresh) continue;
       // The ending keeps a grader that is given the whole workspace from taking it for a solution.
@@ -162,6 +162,9 @@ std::vector<fs::path> reset(const Workspace& workspace, const Lab& lab) {
     }
     write_file(file, fresh);
   }
+  const fs::path answers = workspace.root / lab.folder / answers_file;
+  if (!lab.rubric.questions.empty() && !is_there(answers))
+    write_file(answers, blank_answers(lab.rubric));
   return backups;
 }
 

@@ -43,7 +43,8 @@ struct Made {
 /// Makes a workspace, or adds what one lacks. It never changes a file of the student's.
 Made init(const fs::path& dir, const Course& course, const std::optional<Assignment>& assignment);
 
-/// Puts the starter and the lab's headers back, and returns the backups of what they replaced.
+/// Puts back the starter, the lab's headers and any of its files that is missing. Returns the
+/// backups of what was replaced.
 std::vector<fs::path> reset(const Workspace& workspace, const Lab& lab);
 
 }  // namespace overlab::workspace

@@ -88,7 +88,11 @@ TEST_F(Student, ResetKeepsEveryVersion) {
   EXPECT_EQ(read_file(backups[0]), "one");
   EXPECT_EQ(read_file(backups[1]), "two");
   EXPECT_EQ(read_file("01-first-steps/solution.cu"), read_file(lab.starter()));
+  write_file("01-first-steps/writeup.md", "mine");
+  fs::remove("01-first-steps/answers.yaml");
   EXPECT_TRUE(reset(home, lab).empty());
+  EXPECT_EQ(read_file("01-first-steps/writeup.md"), "mine");
+  EXPECT_TRUE(fs::exists("01-first-steps/answers.yaml"));
 }
 
 TEST_F(Student, APackHoldsAllThatGradingNeeds) {
