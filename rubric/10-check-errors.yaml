@@ -4,7 +4,7 @@ points: 100
 
 criteria:
   - id: correct
-    title: The output is right, and run returns the error when there is one
+    title: The output and the return value are right
     points: 40
     without: [cuda-error, empty-wait, race, unfinished-work, work-skipped, wrong-result]
   - id: from-cuda

@@ -11,7 +11,7 @@ criteria:
     points: 40
     without: [cuda-error, empty-wait, race, unfinished-work, work-skipped, wrong-result]
   - id: events
-    title: Each kernel is timed by events, which are read once they are over
+    title: Events time each kernel, and are read afterwards
     points: 30
     needs: [correct]
     require:

@@ -1,7 +1,8 @@
 // Labs in which the host has work to do on each chunk's results.
 //
-// At full size a chunk's kernel and its host work last half a millisecond each, which dwarfs the
-// time that CUDA takes to wake its thread for a host function.
+// At full size a chunk's kernel and its host work last 0.8 ms each, which dwarfs the time that
+// CUDA takes to wake its thread for a host function. A chunk has more threads than a large GPU
+// holds, so the kernels take turns there as they do on the model.
 
 #include "elementwise.h"
 #include "lab.h"
@@ -10,9 +11,9 @@ namespace {
 
 using namespace overlab::drivers;
 
-constexpr int element_time = 8;  // nanoseconds
+constexpr int picoseconds = 1500;  // for each element, in the kernel and on the host
 
-struct Transform : Elementwise<1000 * element_time> {
+struct Transform : Elementwise<picoseconds> {
   static constexpr const char* name = "transform";
 };
 
@@ -21,7 +22,9 @@ struct Consume {
 
   static lab::Work work(float* results, int n) {
     const lab::Size count = n > 0 ? n : 0;
-    return lab::Work(count, element_time * count).reads(results, count).writes(results, count);
+    return lab::Work(count, count * (picoseconds / 1000.0))
+        .reads(results, count)
+        .writes(results, count);
   }
 
   static void element(lab::Secret secret, lab::Size i, float* results, int) {
@@ -53,5 +56,5 @@ LAB_DRIVER(driver) {
   driver.kernel<Transform>(transform);
   add_job(driver, 255, 2);
   add_job(driver, 100'003, 7);
-  add_job(driver, 512 << 10, 8);
+  add_job(driver, 4 << 20, 8);
 }

@@ -1,4 +1,5 @@
 // Every host function gets the same variable, which holds the last chunk by the time they run.
+// expect-anywhere: race
 #include "../../common/transform.h"
 
 void CUDART_CB on_landing(void* data) {
@@ -14,7 +15,7 @@ void run(const Job& job) {
   for (Chunk& c : chunks) {
     submit(c);
     current = c;
-    cudaLaunchHostFunc(c.stream, on_landing, &current);  // expect: race, work-skipped
+    cudaLaunchHostFunc(c.stream, on_landing, &current);  // expect: work-skipped
   }
   cudaDeviceSynchronize();
 }
