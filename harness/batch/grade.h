@@ -40,6 +40,7 @@ struct Request {
   bool rerun = false;
   bool rescore = false;
   bool no_sandbox = false;
+  bool one_student = false;  ///< all the files are one student's, whatever they look like
   SlurmRequest slurm;
 };
 

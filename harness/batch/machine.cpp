@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "check/gpus.h"
 #include "compile/toolkit.h"
@@ -103,9 +102,7 @@ Machine::Machine(const Request& request, const Course& course) {
 check::Checked Machine::check(const Lab& lab, const check::Submission& submission) {
   check::Options options = options_;
   options.gpu = devices_[0].uuid;
-  std::random_device entropy;
-  options.seed = (std::uint64_t{entropy()} << 32 | entropy()) >> 11;  // exact in any JSON reader
-  if (!check::precompile(lab, submission, options)) return check::check(lab, submission, options);
+  check::precompile(lab, submission, options);
   const Seat seat(*this);
   options.gpu = seat.gpu();
   return check::check(lab, submission, options);

@@ -10,6 +10,20 @@
 namespace overlab::batch {
 namespace {
 
+sheet::ColumnRequest column_for(const Request& request, const Plan& plan) {
+  const bool one_lab = plan.labs.size() == 1;
+  sheet::ColumnRequest column{.titles = {plan.assignment.column, plan.assignment.name},
+                              .points = plan.points()};
+  if (one_lab && request.assignment.empty()) column.titles.push_back(plan.labs[0].rubric.title);
+  if (!request.column.empty()) {
+    column.titles = {request.column};
+    column.must_exist = true;
+  }
+  return column;
+}
+
+}  // namespace
+
 Assignment assignment_for(const Request& request, const Course& course) {
   if (request.labs.empty() == request.assignment.empty()) {
     throw InputError("say what to grade with either --assignment NAME or --lab LAB");
@@ -26,27 +40,17 @@ Assignment assignment_for(const Request& request, const Course& course) {
   return assignment;
 }
 
-sheet::ColumnRequest column_for(const Request& request, const Plan& plan) {
-  const bool one_lab = plan.labs.size() == 1;
-  sheet::ColumnRequest column{
-      .titles = {plan.assignment.column, plan.assignment.name},
-      .points = plan.assignment.points.value_or(one_lab ? plan.labs[0].rubric.points : 100)};
-  if (one_lab && request.assignment.empty()) column.titles.push_back(plan.labs[0].rubric.title);
-  if (!request.column.empty()) {
-    column.titles = {request.column};
-    column.must_exist = true;
-  }
-  return column;
+double Plan::points() const {
+  return assignment.points.value_or(labs.size() == 1 ? labs[0].rubric.points : 100);
 }
-
-}  // namespace
 
 Plan::Plan(const Request& request, const fs::path& scratch)
     : course(request.course), assignment(assignment_for(request, course)) {
   for (const Assignment::Part& part : assignment.labs) labs.push_back(course.lab(part.lab));
 
   const fs::path out = request.out;
-  intake::DownloadOptions options{.scratch = scratch, .skipped = out};
+  intake::DownloadOptions options{
+      .scratch = scratch, .skipped = out, .one_student = request.one_student};
   if (!request.roster.empty()) {
     for (const char* name : {file::grades, file::upload, file::files}) {
       std::error_code missing;

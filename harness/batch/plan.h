@@ -35,11 +35,17 @@ struct Person {
   std::map<std::string, Decisions> decisions;  ///< by lab
 };
 
+/// The request's assignment, or one made of its labs, with no file. Throws InputError.
+Assignment assignment_for(const Request& request, const Course& course);
+
 /// Everything that a batch is asked to do, read and checked before anything runs.
 struct Plan {
   /// Throws InputError. An archive is unpacked into `scratch`.
   Plan(const Request& request, const fs::path& scratch);
   Plan(const Plan&) = delete;
+
+  /// What full marks are worth where no gradebook says.
+  double points() const;
 
   Course course;
   Assignment assignment;

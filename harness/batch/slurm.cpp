@@ -111,7 +111,7 @@ class Array {
       }
       fmt::print(stderr, "Slurm job {} is still at work.\n", job_);
       if (!follow()) return false;
-    } else if (job_.empty() || !same_command) {
+    } else if (!same_command) {
       fs::remove_all(dir_);
       write_file(dir_ / "task.sh", script);
     }
@@ -125,6 +125,7 @@ class Array {
       fmt::print(stderr, "Task {} failed {} times. The end of {}:\n{}\n", task, most_attempts,
                  log.string(), said.substr(said.size() - std::min<std::size_t>(said.size(), 600)));
     }
+    fs::remove(dir_ / "task.sh");  // so that the next call starts afresh
     fs::remove(dir_ / "job");
     return true;
   }

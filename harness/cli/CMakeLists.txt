@@ -7,6 +7,7 @@ target_link_libraries(overlab_cli PUBLIC
   overlab::base
   overlab::check
   overlab::inject
+  overlab::batch
   overlab::course
   overlab::doctor
   overlab::hosted

@@ -1,1 +1,2 @@
-overlab_tests(batch USES overlab::hosted overlab::intake overlab::sheet)
+overlab_tests(batch USES overlab::hosted overlab::intake overlab::sandbox overlab::sheet)
+add_dependencies(test_batch overlab)

@@ -61,6 +61,8 @@ class Sorter {
     if (metadata != tops.end()) {
       apply_gradescope_metadata(read_file(source_.place_of(metadata->entries[0])), download_);
     }
+    if (options_.one_student && download_.submissions.empty())
+      download_.submissions = {{.id = name_}};
     merge_equal_ids();
     return std::move(download_);
   }
@@ -108,7 +110,7 @@ class Sorter {
   /// Goes down through folders that only wrap the class, and notes what is left outside.
   std::vector<Top> class_level() {
     std::vector<Top> tops = tops_in(folder_);
-    while (std::ranges::count_if(tops, &Top::folder) == 1 &&
+    while (!options_.one_student && std::ranges::count_if(tops, &Top::folder) == 1 &&
            std::ranges::none_of(tops, from_a_system) &&
            std::ranges::none_of(tops, may_be_work, &Top::name)) {
       const std::string inner = folder_ + std::ranges::find_if(tops, &Top::folder)->name + '/';
@@ -145,7 +147,7 @@ class Sorter {
       }
     }
 
-    if (is_one_students(tops)) {
+    if (options_.one_student || is_one_students(tops)) {
       for (Top& top : tops) top.label = {.id = name_, .file = top.name, .prefix = name_ + '_'};
     }
     return tops;

@@ -46,6 +46,7 @@ struct DownloadOptions {
   fs::path scratch;  ///< holds an archive's files for as long as the Download is used
   fs::path skipped;  ///< the results' folder, in case it lies among the submissions
   std::set<std::string> canvas_ids;
+  bool one_student = false;  ///< there is then exactly one submission, even with no files
 };
 
 /// Sorts a download's files by student. A fault in one student's files refuses that submission

@@ -1,0 +1,101 @@
+#include "batch/autograder.h"
+
+#include <fmt/core.h>
+
+#include "authoring/handout.h"
+#include "base/text.h"
+#include "batch/intake/archive.h"
+#include "batch/marker.h"
+#include "report/terminal.h"
+
+namespace overlab::batch {
+namespace {
+
+hosted::Part part_for(const Journal& journal, const Person& person, const Lab& lab,
+                      const Row& row) {
+  const std::optional<Record> record = journal.load(person.id, lab.name);
+  const std::string notes = join(row.notes, "; ");
+  if (!record) {
+    const Status status = row.standing == Standing::missing ? Status::failed : Status::unjudged;
+    return {{.lab = lab.name, .status = status, .max_score = row.max_score, .reason = notes},
+            fmt::format("{}: {}\n", lab.name, notes)};
+  }
+  const check::Checked kept =
+      check::rescore(lab, journal.load_trace(person.id, *record).value(), std::nullopt);
+  const std::string text =
+      report::render_terminal({lab.name, kept.trace, kept.analysis, &record->result}, {});
+  return {record->result,
+          notes.empty() || !row.judged() ? text : fmt::format("{}note: {}\n", text, notes)};
+}
+
+void add_folder(intake::ZipWriter& zip, const fs::path& folder, const fs::path& name) {
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_regular_file()) continue;
+    const bool executable =
+        (entry.status().permissions() & fs::perms::owner_exec) != fs::perms::none;
+    zip.add(name / entry.path().lexically_relative(folder), read_file(entry), executable);
+  }
+}
+
+}  // namespace
+
+std::vector<hosted::Part> autograde(Request request) {
+  const TempDir scratch;
+  request.out = scratch.path();
+  request.backend = "sim";
+  request.one_student = true;
+  request.no_sandbox = !sandbox::isolation_problem().empty();
+  const Plan plan(request, scratch.path());
+  const Journal journal(request.out);
+  Machine machine(request, plan.course);
+  const Person& person = plan.people.at(0);
+  const Marks marks =
+      Marker(plan, journal, {.backend = request.backend, .machine = &machine}, scratch.path())
+          .mark(person);
+
+  double weights = 0;
+  for (const Assignment::Part& part : plan.assignment.labs) weights += part.weight;
+  std::vector<hosted::Part> parts;
+  for (std::size_t i = 0; i < plan.labs.size(); ++i) {
+    parts.push_back(part_for(journal, person, plan.labs[i], marks.rows[i]));
+    parts.back().scale =
+        plan.points() * plan.assignment.labs[i].weight / weights / plan.labs[i].rubric.points;
+  }
+  return parts;
+}
+
+void export_gradescope(const Request& request, const fs::path& path) {
+  const Course course(request.course);
+  Assignment assignment = assignment_for(request, course);
+  const TempDir scratch;
+  assignment.name = "gradescope";
+  if (assignment.file.empty()) {
+    std::vector<std::string> labs;
+    for (const Assignment::Part& part : assignment.labs) labs.push_back(part.lab);
+    assignment.file = scratch.path() / "assignment.yaml";
+    write_file(assignment.file,
+               fmt::format("title: {}\nlabs: [{}]\n", assignment.title, join(labs, ", ")));
+  }
+  const fs::path handout = scratch.path() / "handout";
+  authoring::write_handout(handout, course, assignment);
+  for (const Assignment::Part& part : assignment.labs) {
+    const Lab lab = course.lab(part.lab);
+    if (lab.key)
+      write_file(handout / "reference" / lab.folder / answers_file,
+                 read_file(lab.reference / answers_file));
+  }
+
+  intake::ZipWriter zip(path);
+  for (const char* script : {"setup.sh", "run_autograder"}) {
+    zip.add(script, read_file(handout / "templates/gradescope" / script), true);
+  }
+  add_folder(zip, handout, "overlab");
+  for (const char* program :
+       {"bin/overlab", "lib/overlab/overlab-keeper", "lib/overlab/overlab-run-sim"}) {
+    zip.add(fs::path("built") / program, read_file(layout::root() / program), true);
+  }
+  add_folder(zip, layout::share_dir() / "include", "built/share/overlab/include");
+  zip.finish();
+}
+
+}  // namespace overlab::batch

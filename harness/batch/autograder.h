@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/files.h"
+#include "batch/grade.h"
+#include "batch/hosted/hosted.h"
+
+// One student at a time, on a hosted autograder.
+namespace overlab::batch {
+
+/// Grades `request.submissions` as one student's files, on the simulator, and in a sandbox if the
+/// host allows one. The files are found as in a class's download.
+std::vector<hosted::Part> autograde(Request request);
+
+/// Writes Gradescope's autograder zip for the request's labs: their handout, their answer keys,
+/// this build of overlab, and the two scripts.
+void export_gradescope(const Request& request, const fs::path& zip);
+
+}  // namespace overlab::batch

@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "batch/autograder.h"
+#include "cli/course_options.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Options {
+  std::string format = "gradescope";
+  batch::Request request;
+};
+
+Exit run(const Options& options) {
+  const std::vector<hosted::Part> parts = batch::autograde(options.request);
+  fmt::print("{}", options.format == "gradescope" ? hosted::gradescope_results(parts)
+                                                  : hosted::prairielearn_results(parts));
+  const auto unjudged = [](const hosted::Part& part) {
+    return part.result.status == Status::unjudged;
+  };
+  return std::ranges::any_of(parts, unjudged) ? Exit::unjudged : Exit::ok;
+}
+
+std::function<Exit()> bind(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  arguments.option("submission", options->request.submissions, "The folder of one student's files")
+      .required()
+      .shown_as("DIR");
+  arguments.option("--lab", options->request.labs, "The labs to grade").shown_as("LAB");
+  arguments.option("--assignment", options->request.assignment, "Or an assignment of the course")
+      .shown_as("NAME");
+  arguments.option("--format", options->format, "Whose results.json to print (gradescope)")
+      .one_of({"gradescope", "prairielearn"});
+  bind_course(arguments, options->request.course);
+  return [options] { return run(*options); };
+}
+
+const Command command("autograde", Audience::staff,
+                      "Grade one student's upload on a hosted autograder", bind);
+
+}  // namespace
+}  // namespace overlab::cli

@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "batch/autograder.h"
+#include "cli/course_options.h"
+
+namespace overlab::cli {
+namespace {
+
+struct Options {
+  std::string site;
+  std::string output = "autograder.zip";
+  batch::Request request;
+};
+
+Exit run(const Options& options) {
+  batch::export_gradescope(options.request, options.output);
+  fmt::print(
+      "Upload {} under Configure Autograder in Gradescope, with 2 GB of memory or more.\n"
+      "It holds these labs' answer keys, so keep it from students.\n",
+      options.output);
+  return Exit::ok;
+}
+
+std::function<Exit()> bind(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  arguments.option("site", options->site, "The site to write an autograder for")
+      .required()
+      .one_of({"gradescope"});
+  arguments.option("--lab", options->request.labs, "The labs that it grades").shown_as("LAB");
+  arguments.option("--assignment", options->request.assignment, "Or an assignment of the course")
+      .shown_as("NAME");
+  arguments.option("-o,--out,--output", options->output, "The zip to write (autograder.zip)")
+      .shown_as("FILE");
+  bind_course(arguments, options->request.course);
+  return [options] { return run(*options); };
+}
+
+const Command command("export", Audience::staff, "Write an autograder for Gradescope", bind);
+
+}  // namespace
+}  // namespace overlab::cli

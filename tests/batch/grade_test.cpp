@@ -1,0 +1,233 @@
+// `overlab grade` as a TA runs it, on the simulator.
+
+#include <gtest/gtest.h>
+
+#include <csignal>
+
+#include "base/json.h"
+#include "base/layout.h"
+#include "base/text.h"
+#include "batch/intake/archive.h"
+#include "sandbox/process.h"
+#include "support/paths.h"
+
+namespace overlab {
+namespace {
+
+using namespace std::chrono_literals;
+using Lines = std::vector<std::string>;
+
+std::string stock(const std::string& path) { return read_file(test::source_dir() / path); }
+const std::string right = stock("reference/01-move-the-sync/solution.cu");
+const std::string starter = stock("labs/01-move-the-sync/solution.cu");
+
+std::string replaced(std::string text, const std::string& old, const std::string& with) {
+  return text.replace(text.find(old), old.size(), with);
+}
+
+#define EXPECT_HAS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
+
+class Grade : public testing::Test {
+ protected:
+  sandbox::Command shell(const std::string& script) const {
+    return {.argv = {"sh", "-c", script},
+            .directory = dir_.path(),
+            .environment = {{"OVERLAB_CACHE", layout::root() / "test-cache"},
+                            {"PATH",
+                             test::program().parent_path().string() + ':' + std::getenv("PATH")}},
+            .limits = {.time = 300s}};
+  }
+  /// Runs a script that must end with `status`, and gives what it printed.
+  std::string run(const std::string& script, int status = 0) const {
+    const sandbox::Outcome outcome = sandbox::run(shell(script));
+    EXPECT_EQ(outcome.describe(), "exited with status " + std::to_string(status)) << script << '\n'
+                                                                                  << outcome.output;
+    return outcome.output;
+  }
+  void put(const std::string& name, const std::string& text) const {
+    write_file(dir_.path() / name, text);
+  }
+  std::string get(const std::string& name) const { return read_file(dir_.path() / name); }
+  std::string grades(const std::string& out = "out") const {
+    return run("tail -n +2 " + out + "/grades.csv | cut -d, -f1,4,5");
+  }
+  std::string runs() const { return run("find out/results -name 'run-*' | sort"); }
+
+  /// A course of the first lab alone, to edit.
+  void copy_course() const {
+    run("s='" + test::source_dir().string() +
+        "'; mkdir -p course/labs course/rubric course/reference/01-move-the-sync;"
+        "cp -r \"$s\"/labs/01-* course/labs; cp \"$s\"/rubric/01-* course/rubric;"
+        "cp \"$s\"/reference/01-*/answers.yaml \"$s\"/reference/01-*/solution.cu "
+        "course/reference/01-*");
+  }
+
+  TempDir dir_;
+  const bool sandboxed_ = sandbox::isolation_problem().empty();
+  const std::string grade_ = std::string("overlab grade class --lab 1 --backend sim") +
+                             (sandboxed_ ? "" : " --no-sandbox");
+};
+
+TEST_F(Grade, TakesACanvasDownloadToASheetAndTheTaSettlesTheRest) {
+  intake::ZipWriter zip(dir_.path() / "class");
+  zip.add("exampleada_101_9001_solution.cu", right);
+  zip.add("samplebo_LATE_102_9002_solution-1.cu", starter);
+  zip.add("madeupcy_103_9003_a.cu", right);
+  zip.add("madeupcy_103_9004_b.cu", right + "// another\n");
+  zip.add("stranger_999_9005_solution.cu", right);
+  zip.finish();
+  put("roster.csv",
+      "Student,ID,Section,Quiz (1),Move the sync (2)\n  Points Possible,,,5,10\n"
+      "Ada <b>Example,101,A,1,\n=Bo(),102,A,2,\nCy Madeup,103,A,3,0\nDi Fiction,104,A,4,\nEd "
+      "Unreal,105,A,4,\n");
+  const std::string command = grade_ + " --roster roster.csv --out out";
+
+  EXPECT_HAS(run(command, 3), "103,move-the-sync,file,a.cu,");
+  EXPECT_EQ(get("out/grades.csv"),
+            "student,name,lab,status,score,max_score,backend,findings,late,note\n"
+            "101,Ada <b>Example,move-the-sync,passed,100,100,sim,,,\n"
+            "102,'=Bo(),move-the-sync,failed,40,100,sim,early-sync,late,\n"
+            "103,Cy Madeup,move-the-sync,unjudged,,100,,,,\"more than one file could be the "
+            "solution: a.cu, b.cu\"\n"
+            "104,Di Fiction,move-the-sync,missing,,100,,,,\n"
+            "105,Ed Unreal,move-the-sync,missing,,100,,,,\n"
+            "999,stranger,move-the-sync,passed,100,100,sim,,,not on the roster\n");
+  EXPECT_EQ(run("cut -d, -f2,4 out/upload.csv"),
+            "ID,Move the sync (2)\n,10\n101,10\n102,4\n103,\n104,\n105,\n");
+  EXPECT_HAS(get("out/class.html"), "Ada &lt;b&gt;Example");
+  EXPECT_HAS(get("out/files.csv"), "102,solution-1.cu,the solution for move-the-sync\n");
+  Lines names;
+  for (intake::ArchiveReader feedback(dir_.path() / "out/feedback.zip");
+       const auto entry = feedback.next();)
+    names.push_back(entry->path);
+  EXPECT_EQ(names,
+            (Lines{"exampleada_101_9001_feedback.html", "samplebo_LATE_102_9002_feedback.html",
+                   "madeupcy_103_9003_feedback.html", "stranger_999_9005_feedback.html"}));
+
+  run("printf '103,,file,a.cu\\n999,,roster,105\\n102,1,score,55,met in office hours\\n' "
+      ">>out/overrides.csv");
+  EXPECT_HAS(run(command), "1 run,");
+  EXPECT_HAS(run(command + " --only 102 --rerun"), "1 run,");
+  EXPECT_EQ(run("cut -d, -f2,4 out/upload.csv"),
+            "ID,Move the sync (2)\n,10\n101,10\n102,5.5\n103,10\n104,\n105,10\n");
+  EXPECT_HAS(get("out/results/102/move-the-sync/report.html"), "met in office hours");
+
+  run("echo 1o1,1,score,5,typo >>out/overrides.csv");
+  EXPECT_HAS(run(command, 2), "overrides.csv:5: there is no student '1o1'; the nearest is '101'");
+}
+
+TEST_F(Grade, RunsOnlyWhatChangedAndRescoresWithoutACompiler) {
+  copy_course();
+  put("class/ada/solution.cu", right);
+  put("class/ada/writeup.md", "It waits once.");
+  put("class/bo.cu", starter);
+  const std::string command = grade_ + " --course course --out out";
+  EXPECT_HAS(run(command), "2 runs,");
+  EXPECT_HAS(run(command), "0 runs,");
+  EXPECT_HAS(run("overlab grade class --lab 1 --course course --out out", 2),
+             "does not mix back ends");
+
+  const std::string before = runs();
+  put("course/rubric/01-move-the-sync.yaml",
+      replaced(stock("rubric/01-move-the-sync.yaml"), "points: 100", "points: 110") +
+          "\nmanual: [{id: writeup, title: Write-up, points: 10, file: writeup.md}]\n");
+  run("echo 'bo,,writeup,2.5,short' >>out/overrides.csv");
+  const std::string rescored =
+      run("OVERLAB_CACHE=none overlab grade class --lab 1 --course course --out out --rescore");
+  EXPECT_HAS(rescored, "bo, move-the-sync: 40 -> 42.5");
+  EXPECT_HAS(rescored, "1 waiting for your score");
+  EXPECT_HAS(get("out/results/ada/move-the-sync/report.html"), "It waits once.");
+  EXPECT_EQ(runs(), before);
+  EXPECT_FALSE(fs::exists(dir_.path() / "none"));
+
+  put("class/bo.cu", right);
+  run("truncate -s 50 out/results/ada/*/result.json");
+  EXPECT_HAS(run(command), "2 runs,");
+  EXPECT_EQ(grades(), "ada,passed,100\nbo,failed,102.5\n");
+}
+
+TEST_F(Grade, ResumesAfterAKillAndSharesAFolder) {
+  put("class/a.cu", right);
+  put("class/b.cu", replaced(right, "void run(const Job& job) {",
+                             "void run(const Job& job) { for (volatile int on = 1; on;) {}"));
+  put("class/c.cu", starter);
+  const std::string command = grade_ + " --out out --jobs 1";
+  {
+    sandbox::Process first(shell("exec " + command + " --timeout 200"));
+    while (!fs::exists(dir_.path() / "out/results/a/move-the-sync/result.json"))
+      ASSERT_EQ(first.wait_for(20ms), nullptr);
+    first.signal(SIGKILL);
+    first.wait();
+  }
+  const std::string both = run(command + " --timeout 3 & " + command + " --timeout 3 && wait $!");
+  EXPECT_HAS(both, "2 runs,");
+  EXPECT_HAS(both, "0 runs,");
+  EXPECT_EQ(grades(), "a,passed,100\nb,failed,0\nc,failed,40\n");
+}
+
+TEST_F(Grade, ASolutionSeesNeitherTheCourseNorTheClass) {
+  if (!sandboxed_) GTEST_SKIP() << sandbox::isolation_problem();
+  copy_course();
+  const std::string top = dir_.path().string();
+  put("class/ada.cu", right);
+  put("class/copies.cu",
+      "#include \"" + top + "/course/reference/01-move-the-sync/solution.cu\"\n");
+  put("class/peeks.cu", "#include <cstdio>\n#include <cstdlib>\n" +
+                            replaced(right, "void setup(Job& job) {",
+                                     "void setup(Job& job) { if (fopen(\"" + top +
+                                         "/class/ada.cu\", \"r\")) abort();"));
+  run(grade_ + " --course course --out out");
+  EXPECT_EQ(grades(), "ada,passed,100\ncopies,failed,0\npeeks,passed,100\n");
+}
+
+TEST_F(Grade, SlurmTasksGiveTheSameGradesThoughOneIsKilled) {
+  for (const char* name : {"a", "b", "c d'"}) put(std::string("class/") + name + ".cu", right);
+  put("class/e.cu", starter);
+  // No cluster: this sbatch runs the array's tasks itself, and loses task 1 after its first result.
+  put("bin/sbatch", R"sh(#!/bin/sh
+echo "$*" >>submitted
+for word; do case $word in --array=*) tasks=$(echo "${word#*=}" | tr , ' ') ;; esac; done
+for task in $tasks; do
+  SLURM_ARRAY_TASK_ID=$task sh "$word" >&2 &
+  if [ "$tasks.$task" = '0 1.1' ]; then
+    while [ ! -e out/slurm/task-1.progress ]; do sleep 0.01; done
+    kill -9 $!
+    rm -f out/slurm/task-1.done
+  fi
+  wait
+done
+echo '42;cluster'
+)sh");
+  put("bin/squeue", "#!/bin/sh\n");
+  run("chmod +x bin/*; PATH=$PWD/bin:$PATH " + grade_ +
+      " --out out --jobs 1 --slurm --tasks 2 --partition p --time 5");
+  EXPECT_EQ(run("grep -o -e '--array=[^ ]*' submitted"), "--array=0,1\n--array=1\n");
+  EXPECT_HAS(get("submitted"), "--partition=p --time=5");
+  run(grade_ + " --out local");
+  EXPECT_EQ(get("out/grades.csv"), get("local/grades.csv"));
+  EXPECT_EQ(grades(), "a,passed,100\nb,passed,100\nc d',passed,100\ne,failed,40\n");
+}
+
+TEST_F(Grade, TheGradescopeZipGradesWithItsOwnScripts) {
+  put("week.yaml",
+      "title: Week\npoints: 20\nlabs: [{lab: move-the-sync, weight: 3}, pinned-memory]\n");
+  run("overlab export gradescope --assignment week.yaml -o a.zip");
+  for (intake::ArchiveReader zip(dir_.path() / "a.zip"); const auto entry = zip.next();) {
+    EXPECT_FALSE(entry->path.starts_with("overlab/reference/") && entry->path.ends_with(".cu"))
+        << entry->path;
+    put("autograder/source/" + entry->path, zip.read(entry->size).value());
+  }
+  put("autograder/submission/Solution (1).cu", starter);
+  // The rest of setup.sh installs a toolkit from the network.
+  run("cd autograder; sed -i '/^if ! works/,$d' source/setup.sh; echo 'works built/bin/overlab' "
+      ">>source/setup.sh;"
+      "bash source/setup.sh && cp source/run_autograder . && cd / && bash "
+      "\"$OLDPWD/run_autograder\"");
+  const json::Value results = json::Value::parse(get("autograder/results/results.json"), "results");
+  EXPECT_EQ(results["score"].number(), 6);
+  EXPECT_HAS(results["output"].string(), "error[early-sync]");
+  EXPECT_HAS(results["output"].string(), "pinned-memory: handed in nothing for this lab");
+}
+
+}  // namespace
+}  // namespace overlab
