@@ -21,6 +21,8 @@ struct StreamState {
   Id tail = none;
   Id barrier_seen = none;  ///< the null stream's node that it last waited for
   Id fence_seen = none;
+  /// When the tail is a record or a wait behind a barrier: all that it follows but that barrier.
+  std::vector<Id> own_work;
   bool ahead_of_barrier = false;
   bool ahead_of_join = false;
 };
@@ -111,21 +113,22 @@ class OrderBuilder::Rules {
         }
         break;
       case CallKind::event_record:
-        if (const Id node = enqueue(call.stream); call.event != none) records_[call.event] = node;
+        if (const Id node = mark(call.stream, none); call.event != none)
+          records_[call.event] = node;
         break;
       case CallKind::stream_wait:
-        // The wait binds to the record that is the latest now, and to nothing if there is none.
-        follow(record_of(call.event), Cause::event);
-        enqueue(call.stream);
+        // The wait binds to the record that is the latest now. If there is none it does nothing,
+        // and is no barrier even on the null stream.
+        if (const Id record = record_of(call.event); record != none || call.event == none) {
+          mark(call.stream, record);
+        }
         break;
       case CallKind::device_sync:
         await(join_device(call), Cause::wait);
         break;
       case CallKind::stream_sync:
       case CallKind::stream_query:
-        for (const Id tail : tails(call.stream)) {
-          await(tail, call.kind == CallKind::stream_sync ? Cause::wait : asking);
-        }
+        await_stream(call.stream, call.kind == CallKind::stream_sync ? Cause::wait : asking);
         break;
       case CallKind::event_sync:
       case CallKind::event_query:
@@ -226,6 +229,30 @@ class OrderBuilder::Rules {
     return node;
   }
 
+  /// Adds a record, or a wait for `record`, to the end of a stream.
+  Id mark(Id stream, Id record) {
+    follow(record, Cause::event);
+    if (stream == none) return enqueue(stream);
+    StreamState& state = streams_[stream];
+    std::vector<Id> own_work = std::move(state.own_work);
+    const Id tail = state.tail;
+    const Id barrier_seen = state.barrier_seen;
+    const Id node = enqueue(stream);
+    if (own_work.empty() && state.barrier_seen != barrier_seen) own_work.push_back(tail);
+    if (!own_work.empty() && record != none) own_work.push_back(record);
+    state.own_work = std::move(own_work);
+    return node;
+  }
+
+  /// An event recorded on a blocking stream covers the null stream's earlier work. A wait for the
+  /// stream itself was measured not to, until the stream has had an operation of its own.
+  void await_stream(Id stream, Cause cause) {
+    if (stream == none) return;
+    const std::vector<Id>& own_work = streams_[stream].own_work;
+    for (const Id node : own_work) await(node, cause);
+    for (const Id tail : tails(stream)) await(tail, cause, own_work.empty());
+  }
+
   void follow_stream(Id stream) {
     const Stream& info = trace_.streams[stream];
     StreamState& state = streams_[stream];
@@ -251,6 +278,7 @@ class OrderBuilder::Rules {
     StreamState& state = streams_[stream];
     Context& context = contexts_[{info.process, info.device}];
     state.tail = node;
+    state.own_work.clear();
     if (info.kind == StreamKind::legacy) context.barrier = node;
     if (is_blocking(info.kind) && !std::exchange(state.ahead_of_barrier, true)) {
       context.ahead_of_barrier.push_back(stream);

@@ -1,5 +1,5 @@
 // The rules are those of "API synchronization behavior" and "Stream synchronization behavior" in
-// the CUDA Runtime API's reference.
+// the CUDA Runtime API's reference, less what a GPU was seen not to keep of them.
 #include "oracle/oracle.h"
 
 #include <numeric>
@@ -9,7 +9,7 @@ namespace {
 
 using enum Verb;
 
-bool is_queued(const Step& step) { return step.verb <= wait && step.verb != host_write; }
+bool is_operation(const Step& step) { return step.verb < host_write; }
 bool is_copy(const Step& step) { return step.verb == copy || step.verb == copy_async; }
 
 bool is_pageable_upload(const Step& step) {
@@ -54,8 +54,8 @@ void Oracle::link(int earlier, int later) {
 bool Oracle::holds_work_back(int first, int second) const {
   const Step& one = program_.steps[first];
   const Step& other = program_.steps[second];
-  if (!is_queued(one) || !is_queued(other)) return false;
-  if (other.verb == wait && is_latest_record(first, second)) return true;
+  if (!is_queued(first) || !is_queued(second)) return false;
+  if (other.verb == wait && latest_record(second) == first) return true;
   return one.stream == other.stream || (one.stream == 0 && is_blocking(other.stream)) ||
          (other.stream == 0 && is_blocking(one.stream));
 }
@@ -63,7 +63,7 @@ bool Oracle::holds_work_back(int first, int second) const {
 bool Oracle::holds_host_back(int first, int second) const {
   const Step& one = program_.steps[first];
   const Step& other = program_.steps[second];
-  if (!is_queued(one)) return false;
+  if (!is_queued(first)) return false;
   const bool in_stream =
       one.stream == other.stream || (other.stream == 0 && is_blocking(one.stream));
   switch (other.verb) {
@@ -73,10 +73,11 @@ bool Oracle::holds_host_back(int first, int second) const {
       return observed_;
     case sync_stream:
     case poll_stream:
-      return in_stream;
+      if (observed_ || other.stream == 0 || !is_blocking(other.stream)) return in_stream;
+      return is_own_work(first, second);
     case sync_event:
     case poll_event:
-      return is_latest_record(first, second);
+      return latest_record(second) == first;
     case copy:  // "a stream sync is performed before the copy is initiated"
       return is_pageable_upload(other) && in_stream;
     default:
@@ -98,10 +99,46 @@ bool Oracle::host_awaits_own_work(const Step& step) const {
   return step.verb == copy || (observed_ && step.to.kind() == Kind::pageable);
 }
 
-bool Oracle::is_latest_record(int first, int second) const {
-  for (int index = second - 1; index >= 0; --index) {
+int Oracle::latest_record(int user) const {
+  for (int index = user - 1; index >= 0; --index) {
     const Step& step = program_.steps[index];
-    if (step.verb == record && step.event == program_.steps[second].event) return index == first;
+    if (step.verb == record && step.event == program_.steps[user].event) return index;
+  }
+  return -1;
+}
+
+bool Oracle::is_queued(int index) const {
+  const Step& step = program_.steps[index];
+  return is_operation(step) || step.verb == record ||
+         (step.verb == wait && latest_record(index) >= 0);
+}
+
+bool Oracle::is_own_work(int first, int second) const {
+  for (int index = first; index < second; ++index) {
+    const Step& step = program_.steps[index];
+    if (step.stream != program_.steps[second].stream) continue;
+    if (index == first && is_operation(step)) return true;
+    if (step.verb == wait && latest_record(index) == first) return true;
+  }
+  return false;
+}
+
+bool Oracle::may_read_early() const {
+  for (int second = 1; second < std::ssize(program_.steps); ++second) {
+    const Step& upload = program_.steps[second];
+    if (upload.verb != copy_async || upload.from.kind() != Kind::pinned ||
+        upload.to.kind() != Kind::device || program_.cell_words != small_cell ||
+        upload.delay_us > 0) {
+      continue;
+    }
+    for (int writer = 0; writer < second; ++writer) {
+      if (!meet(program_.steps[writer].to, upload.from)) continue;
+      bool safe = done_on_return(writer, second - 1);
+      for (int own = writer; own < second; ++own) {
+        safe = safe || (is_own_work(own, second) && (own == writer || ordered(writer, own)));
+      }
+      if (!safe) return true;
+    }
   }
   return false;
 }

@@ -23,6 +23,10 @@ class Oracle {
   /// Pairs of steps that touch the same bytes in no order, one of them writing.
   std::set<std::pair<int, int>> races() const;
 
+  /// Whether a small upload of pinned memory follows the work that writes its source only by the
+  /// null stream's barrier. CUDA promises that order, but its driver reads such a source at once.
+  bool may_read_early() const;
+
  private:
   // Each step is three moments.
   static int enter(int step) { return 3 * step; }
@@ -33,7 +37,11 @@ class Oracle {
   bool holds_work_back(int first, int second) const;
   bool holds_host_back(int first, int second) const;
   bool host_awaits_own_work(const Step& step) const;
-  bool is_latest_record(int first, int second) const;
+  /// The step that last recorded this step's event, or -1.
+  int latest_record(int user) const;
+  bool is_queued(int index) const;
+  /// Whether `first` is an operation on `second`'s stream, or a record that the stream waits for.
+  bool is_own_work(int first, int second) const;
 
   const Program& program_;
   bool observed_;

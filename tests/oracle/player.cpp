@@ -79,9 +79,10 @@ void Player::prepare(const Program& program) {
     check(cudaStreamCreateWithFlags(
         &streams_[i], streams[i] == Lane::blocking ? cudaStreamDefault : cudaStreamNonBlocking));
   }
-  for (cudaEvent_t& event : events_) {
-    if (event != nullptr) check(cudaEventDestroy(event));
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+  for (int i = 0; i < event_count; ++i) {
+    if (events_[i] != nullptr) check(cudaEventDestroy(events_[i]));
+    check(
+        cudaEventCreateWithFlags(&events_[i], i == 0 ? cudaEventDefault : cudaEventDisableTiming));
   }
   test::drain();
 }

@@ -80,11 +80,14 @@ class Comparison {
         if (ends[edge.from] == unknown || !window_.graph.nodes[edge.from].on_device()) continue;
         ends[id] = std::max(ends[id], ends[edge.from]);
         if (!timed && !resume) continue;
-        const Nanos early = ends[edge.from] - (timed ? operation->start : window_.call_of(id).end);
+        // CUPTI starts a copy within the host when its call begins to wait for the stream.
+        const bool by_host = resume || operation->kind == OperationKind::host_copy;
+        const Nanos early =
+            ends[edge.from] - (by_host ? window_.call_of(id).end : operation->start);
         Tally& tally = tallies[rule_of(edge, id)];
         ++tally.edges;
         tally.worst = std::max(tally.worst, early);
-        if (early > (timed ? device_slack : host_slack) && tally.broken++ == 0) {
+        if (early > (by_host ? host_slack : device_slack) && tally.broken++ == 0) {
           tally.example = name("seed " + std::to_string(seed), edge.from, id);
         }
       }
@@ -146,6 +149,8 @@ TEST(RandomPrograms, AgreeWithTheOracleTheTimestampsAndOneStepAtATime) {
   std::map<std::string, Comparison::Tally> tallies;
   unsigned racy = 0;
   unsigned racy_and_wrong = 0;
+  unsigned exposed = 0;
+  unsigned exposed_and_wrong = 0;
   for (unsigned seed = 0; seed < count; ++seed) {
     const Program program = generate(seed);
     SCOPED_TRACE("seed " + std::to_string(seed) + ", " + to_string(program));
@@ -161,7 +166,12 @@ TEST(RandomPrograms, AgreeWithTheOracleTheTimestampsAndOneStepAtATime) {
     ASSERT_EQ(first_racing_step(comparison.races()), first_racing_step(races));
 
     const bool right = played.contents == final_contents(program);
-    EXPECT_TRUE(right || !races.empty()) << "it has no race, and yet gave other bytes";
+    if (races.empty() && Oracle(program).may_read_early()) {
+      ++exposed;
+      exposed_and_wrong += !right;
+    } else {
+      EXPECT_TRUE(right || !races.empty()) << "it has no race, and yet gave other bytes";
+    }
     racy += !races.empty();
     racy_and_wrong += !right && !races.empty();
     comparison.check_times(tallies, seed);
@@ -169,9 +179,13 @@ TEST(RandomPrograms, AgreeWithTheOracleTheTimestampsAndOneStepAtATime) {
 
   std::printf("%u programs; %u have a race, and %u of those gave other bytes\n", count, racy,
               racy_and_wrong);
+  std::printf("%u have none but may read a source early, and %u of those gave other bytes\n",
+              exposed, exposed_and_wrong);
   for (const auto& [rule, tally] : tallies) {
     std::printf("%7d edges, %5d broken, at most %6.1f us early: %s\n", tally.edges, tally.broken,
                 to_ms(tally.worst) * 1000, rule.c_str());
+    // What is only observed costs time but clears no race, and need not always hold.
+    if (rule.starts_with("observed")) continue;
     EXPECT_EQ(tally.broken, 0) << rule << "; first at " << tally.example;
   }
   EXPECT_GT(racy_and_wrong, count / 10);

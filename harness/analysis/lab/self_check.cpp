@@ -48,6 +48,8 @@ std::string check_order_against_times(const Window& window, const Findings& find
     }
     const Operation* operation = window.operation_of(node);
     if (operation == nullptr || !operation->timed || on_host(operation->kind)) continue;
+    // CUPTI starts a copy within the host when its call begins to wait for the stream.
+    if (operation->kind == OperationKind::host_copy) continue;
     if (before != none && end_of(before) > operation->start + tolerance) {
       return fmt::format(
           "overlab expected the {} at {} to follow the {} at {}, but it started {:.3f} ms before "
