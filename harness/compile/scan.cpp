@@ -88,13 +88,28 @@ bool is_device_word(std::string_view word) {
                              [&](const char* start) { return word.starts_with(start); });
 }
 
+/// The closing quote of a literal that opens at `at`; else `at` itself.
+std::size_t end_of_literal(std::string_view code, std::size_t at) {
+  const bool in_number =
+      code[at] == '\'' && at > 0 && std::isalnum(static_cast<unsigned char>(code[at - 1])) != 0;
+  if ((code[at] != '"' && code[at] != '\'') || in_number) return at;
+  for (std::size_t i = at + 1; i < code.size() && code[i] != '\n'; i += code[i] == '\\' ? 2 : 1) {
+    if (code[i] == code[at]) return i;
+  }
+  return at;
+}
+
 bool uses_the_device(std::string_view code) {
   const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   std::vector<std::string_view> kernels;
   bool declaring = false;
   for (std::size_t at = 0, end = 0; at < code.size(); at = end + 1) {
     for (end = at; end < code.size() && is_letter(code[end]);) ++end;
-    if (end == at) continue;
+    if (end == at) {
+      end = end_of_literal(code, at);
+      continue;
+    }
+    if (code.substr(0, at).ends_with("std::")) continue;
     const std::string_view word = code.substr(at, end - at);
     const std::string_view next = trim(code.substr(end));
     if (word == "__global__") {

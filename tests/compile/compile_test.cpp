@@ -178,14 +178,15 @@ TEST(Scan, SkipsTheDevicesPassOnlyWhereItHasNothingToSay) {
   };
   for (const char* host :
        {"__global__ void k(int);\nvoid f() { k<<<1, 1>>>(0); }", "// __device__ int x;",
-        "/* __global__ void k() {} */", "#include <vector>\n#include \"../own.cuh\""}) {
+        "#include \"lab.h\"\nint n = std::lab(\"lab failed\");", "/* __global__ void k() {} */",
+        "#include <vector>\n#include \"../own.cuh\""}) {
     EXPECT_FALSE(needs(host)) << host;
   }
   for (const char* device :
        {"__global__ void k() {}", "__global__ void k()\n// ;\n{}", "__constant__ int x;",
         "#define K __global__\nint f();", "#include <thrust/fill.h>", "#include NAME",
-        "void f() { lab(1); }", "LAUNCH(lab, 1);", "void f() { __syncthreads(); }",
-        "template <class T> __global__ void k(T);",
+        "f('\"', 1'0); lab(1); f('\"', 1'0);", "void f() { lab(1); }", "LAUNCH(lab, 1);",
+        "void f() { __syncthreads(); }", "template <class T> __global__ void k(T);",
         "auto s = \"/*\"; __device__ int x; auto t = \"*/\";",
         "int n = 1'000;\n__dev\\\nice__ int x;"}) {
     EXPECT_TRUE(needs(device)) << device;
