@@ -90,16 +90,18 @@ Markup section(std::string_view name, std::string_view heading, const Markup& co
 }
 
 /// The part for the main run, and folded under it the same part for the run before.
-Markup with_before(const std::vector<Run>& runs, std::string_view summary, auto render) {
+Markup with_before(const std::vector<Run>& runs, std::string_view summary, bool open, auto render) {
   Markup html = render(runs.back());
   if (runs.size() == 1) return html;
   const Markup before = render(runs.front());
   if (before.str().empty()) return html;
-  return html.add("<details><summary>{}</summary>{}</details>", summary, before);
+  return html.add("<details {}><summary>{}</summary>{}</details>", open ? "open" : "", summary,
+                  before);
 }
 
 Markup findings(const std::vector<Run>& runs) {
-  Markup html = with_before(runs, "Findings before", [](const Run& run) {
+  const bool all_fixed = findings_of(runs.back().subject).empty();
+  Markup html = with_before(runs, "Findings before", all_fixed, [](const Run& run) {
     return findings_html(run.subject, run.listing, run.number);
   });
   Markup limits;
@@ -147,8 +149,8 @@ std::string render_html(const Subject& subject, const HtmlOptions& options) {
     const int number = runs.size();
     if (each != nullptr) runs.push_back({*each, number, Listing(*each, number)});
   }
-  const Markup source =
-      with_before(runs, "Source before", [](const Run& run) { return run.listing.render(); });
+  const Markup source = with_before(runs, "Source before", false,
+                                    [](const Run& run) { return run.listing.render(); });
   Markup head;
   head.add(R"(<!doctype html>
 <html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>

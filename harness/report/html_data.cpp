@@ -163,7 +163,7 @@ class RunWriter {
       return threads_.size() == 1 ? "calls" : fmt::format("thread {}", lane.number);
     }
     if (lane.group != Group::stream) return std::string(to_string(static_cast<Bar>(lane.number)));
-    return lane.number == none ? "other streams" : stream_label(lane.number, trace_);
+    return lane.number == none ? "other streams" : stream_labels_.at(lane.number);
   }
 
   void write_lanes() {
@@ -231,6 +231,7 @@ class RunWriter {
   const Listing& listing_;
   const Trace& trace_;
   const Timeline& timeline_;
+  const std::map<Id, std::string> stream_labels_ = stream_labels(subject_);
   const std::vector<Frame> no_frames_;
   std::set<Id> threads_, streams_, devices_;  ///< those with lanes of their own
   Numbering<std::string_view> names_;

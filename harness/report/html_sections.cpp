@@ -40,8 +40,8 @@ Markup finding_html(const Finding& finding, const Subject& subject, const Listin
 Markup mark_table(std::string_view heading, const std::vector<Mark>& marks, bool questions) {
   Markup rows;
   for (const Mark& mark : marks) {
-    rows.add("<tr><td class='standing {}'>{}<td>{}", to_string(mark.outcome),
-             standing(mark, questions), mark.title);
+    rows.add("<tr><td class='standing {}'>{}<td>{} <code>{}</code>", to_string(mark.outcome),
+             standing(mark, questions), mark.title, mark.id);
     if (!mark.answer.empty()) rows.add("<small>Answer given: {}</small>", mark.answer);
     if (!mark.note.empty()) rows.add("<small>{}</small>", mark.note);
     rows.add("<td class=number>{}\n", points_of(mark));

@@ -111,14 +111,14 @@ class Exporter {
   }
 
   void write_operations() {
+    const std::map<Id, std::string> streams = stream_labels(subject_);
     operations_.resize(trace_.operations.size());
     for (const Id id : by_start(timeline_.operations, trace_.operations)) {
       const Operation& operation = trace_.operations[id];
       const Interval time{operation.start, operation.end};
-      operations_[id] = operation.stream == none
-                            ? place("host", "host work", time)
-                            : place(fmt::format("device {}", operation.device),
-                                    stream_label(operation.stream, trace_), time);
+      operations_[id] = operation.stream == none ? place("host", "host work", time)
+                                                 : place(fmt::format("device {}", operation.device),
+                                                         streams.at(operation.stream), time);
       const bool moves_bytes = operation.kind != OperationKind::kernel && !on_host(operation.kind);
       write_slice("operation", label_of(operation, trace_), operations_[id], operation.site,
                   moves_bytes ? operation.amount : 0, operation_notes_, id);

@@ -46,10 +46,10 @@ std::string timeline(const Subject& subject, Nanos length, const Style& style) {
   const std::string sketch = sketch_timeline(subject, length, style);
   if (sketch.empty()) return "";
   const Metrics& metrics = subject.analysis.metrics;
-  std::string caption =
-      format_ms(metrics.span_ms) + (metrics.measured ? " measured" : " predicted");
-  if (metrics.ideal_ms) {
-    caption += fmt::format("; the ideal is a predicted {}", format_ms(*metrics.ideal_ms));
+  const std::string span = format_ms(metrics.span_ms);
+  std::string caption = span + (metrics.measured ? " measured" : " predicted");
+  if (metrics.ideal_ms && format_ms(*metrics.ideal_ms) != span) {
+    caption += fmt::format("; the model says that {} is possible", format_ms(*metrics.ideal_ms));
   }
   if (metrics.run_ms && metrics.submit_ms) {
     caption += fmt::format("\nrun returned after {}, of which submitting took {}",
@@ -65,7 +65,7 @@ std::string timeline(const Subject& subject, Nanos length, const Style& style) {
 }
 
 std::string totals(const Metrics& metrics) {
-  if (metrics.kernels + metrics.copies == 0) return "";
+  if (metrics.kernel_ms + metrics.copy_ms == 0) return "";
   std::string text = fmt::format("  {:11}{}, running for {}\n", "kernels", metrics.kernels,
                                  format_ms(metrics.kernel_ms));
   if (metrics.copies == 0) return text;
@@ -105,12 +105,18 @@ std::string mark_row(const Mark& mark, bool question, const Style& style) {
                                                    : Tone::error;
   const std::string_view word = standing(mark, question);
   const std::string points = points_of(mark);
-  const int room = style.width - indent - 8;
-  const std::string title = fit(question ? mark.id + ": " + mark.title : mark.title, room, style);
-  std::string row = fmt::format("  {}{}", paint(fmt::format("{:11}", word), tone, style), title);
-  if (!points.empty()) row += fmt::format("{:>{}}", points, room + 8 - columns(title));
-  row += '\n';
-  if (question && !settled) return row;
+  const std::string title = mark.id + ": " + mark.title;
+  std::string row = "  " + paint(fmt::format("{:11}", word), tone, style);
+  Style column = style;
+  column.width -= indent + (points.empty() ? 0 : 8);
+  // An open question is only a reminder; its whole text is in the file of answers.
+  const bool brief = question && !settled;
+  auto lines = split(brief ? fit(title, column.width, style) : wrap(title, 0, 0, column), '\n');
+  if (!points.empty()) {
+    lines[0] += fmt::format("{:>{}}", points, std::max(column.width - columns(lines[0]), 0) + 8);
+  }
+  row += join(lines, "\n" + std::string(indent, ' ')) + "\n";
+  if (brief) return row;
   if (!mark.answer.empty())
     row += indented("your answer: " + fit(mark.answer, 40, style), indent, style);
   return mark.note.empty() ? row : row + indented(mark.note, indent, style);

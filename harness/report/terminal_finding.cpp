@@ -50,7 +50,8 @@ class Quoter {
     if (!place.empty()) arrow("-->", place);
 
     const std::string costs = cost(finding_, subject_.analysis.metrics);
-    const bool quoted = snippet(finding_.file, finding_.line, '^', costs, tone);
+    const bool nvcc_quotes_it = finding_.code == Code::compile_error && !finding_.detail.empty();
+    const bool quoted = !nvcc_quotes_it && snippet(finding_.file, finding_.line, '^', costs, tone);
     std::vector<std::string> notes;
     if (!quoted && !costs.empty()) notes.push_back(costs);
     for (const Related& related : finding_.related) add_related(related, notes);

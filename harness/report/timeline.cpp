@@ -33,11 +33,23 @@ std::string_view label_of(const Operation& operation, const Trace& trace) {
   }
 }
 
-std::string stream_label(Id id, const Trace& trace) {
-  const Stream& stream = trace.streams[id];
-  if (stream.kind == StreamKind::legacy) return "null stream";
-  const std::string number = stream.label.empty() ? std::to_string(id) : stream.label;
-  return (stream.kind == StreamKind::per_thread ? "per-thread " : "stream ") + number;
+std::map<Id, std::string> stream_labels(const Subject& subject) {
+  std::map<Id, std::string> labels;
+  for (const Id id : subject.analysis.timeline.operations) {
+    labels.try_emplace(subject.trace.operations[id].stream);
+  }
+  labels.erase(none);
+  int count = 0;
+  for (auto& [id, label] : labels) {
+    const Stream& stream = subject.trace.streams[id];
+    if (stream.kind == StreamKind::legacy) {
+      label = "null stream";
+      continue;
+    }
+    label = stream.kind == StreamKind::per_thread ? "per-thread " : "stream ";
+    label += stream.label.empty() ? std::to_string(++count) : stream.label;
+  }
+  return labels;
 }
 
 Interval device_interval(const Subject& subject) {

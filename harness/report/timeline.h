@@ -14,8 +14,9 @@ std::string_view to_string(Bar bar);
 /// A kernel's or host function's own name, else what the operation does: "upload", "memset".
 std::string_view label_of(const Operation& operation, const Trace& trace);
 
-/// "stream 7", "null stream".
-std::string stream_label(Id stream, const Trace& trace);
+/// "stream 7", "null stream", for each stream that the timeline uses. A profiler's own numbers are
+/// kept; other streams count from 1 in the order of their creation.
+std::map<Id, std::string> stream_labels(const Subject& subject);
 
 struct Interval {
   Nanos start = 0;

@@ -65,7 +65,7 @@ test("findings, source and timeline follow each other", () =>
     const kernel = await findBar(tab, 1, 1);
     assert.equal(kernel.colour, "230,159,0,255");
     await tab.mouse.move(kernel.x, kernel.y);
-    assert.match(await tab.innerText("#tip"), /^transform\n0\.120 ms .* stream 1\npipeline\.cu:5$/);
+    assert.match(await tab.innerText("#tip"), /^transform\n0\.120 ms .* stream 2\npipeline\.cu:5$/);
     await tab.mouse.click(kernel.x, kernel.y);
     assert.deepEqual(await pickedLines(tab), ["5"]);
     assert.match(await tab.innerText(".finding.picked header"), /race/);

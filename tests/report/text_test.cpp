@@ -30,7 +30,7 @@ TEST(Terminal, ShowsScoreTimelineFindingAndMarks) {
   kernel       ####     ###     ###     ####    ####     ###     ###     ####
   download         ##      ##      ###      ##      ##      ##      ###      ##
   host waits ------------------------------------------------------------------
-             2.27 ms measured; the ideal is a predicted 1.12 ms
+             2.27 ms measured; the model says that 1.12 ms is possible
 
 error[early-sync]: the host waits here 8 times, so no chunk starts until the
   last has finished
@@ -41,8 +41,8 @@ error[early-sync]: the host waits here 8 times, so no chunk starts until the
    = help: submit every chunk first, and wait once where the results are read
 
 Criteria
-  met        The output is right                                           40/40
-  missed     Chunks overlap                                                 0/60
+  met        correct: The output is right                                  40/40
+  missed     overlap: Chunks overlap                                        0/60
              early-sync
 
 Questions
@@ -51,7 +51,7 @@ Questions
              3 x 9
 
 Scored by a person
-  deferred   The write-up                                                   -/20
+  deferred   writeup: The write-up                                          -/20
 )");
 }
 

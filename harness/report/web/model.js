@@ -105,7 +105,7 @@ function readItems(data) {
 function formatTime(nanoseconds, step) {
   const size = step === undefined ? Math.abs(nanoseconds) : Math.max(step * 10, page.view.end);
   /** @type {[number, string]} */
-  const [scale, unit] = size >= 1e9 ? [1e9, "s"] : size >= 1e5 ? [1e6, "ms"] : [1e3, "µs"];
+  const [scale, unit] = size >= 1e9 ? [1e9, "s"] : size >= 1e5 ? [1e6, "ms"] : [1e3, "us"];
   const finest = step ?? Math.max(size / 100, 1);
   const digits = Math.max(0, Math.ceil(Math.log10(scale / finest) - 1e-9));
   return `${(nanoseconds / scale).toFixed(digits)} ${unit}`;

@@ -58,11 +58,8 @@ function packRows(lane, items) {
   const rows = [];
   for (const item of items) {
     // One kernel often starts as the last drains; such a sliver is not worth a row.
-    const free = rows.find((row) => {
-      const last = row[row.length - 1];
-      const sliver = Math.min(last.end - last.start, item.end - item.start) / 8;
-      return last.end - sliver <= item.start;
-    });
+    const sliver = (item.end - item.start) / 8;
+    const free = rows.find((row) => row[row.length - 1].end <= item.start + sliver);
     if (free) free.push(item);
     else if (rows.length < MOST_ROWS_PER_LANE) rows.push([item]);
     else rows[rows.length - 1].push(item);

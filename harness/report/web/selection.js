@@ -11,7 +11,7 @@ function reveal(target) {
   if (!pane) return;
   const [inner, outer] = [target.getBoundingClientRect(), pane.getBoundingClientRect()];
   if (inner.top >= outer.top + 32 && inner.bottom <= outer.bottom) return;
-  pane.scrollTop += inner.top - outer.top - Math.max(0, (outer.height - inner.height) / 2);
+  pane.scrollTop += inner.top - outer.top - Math.max(0, (outer.height - inner.height) / 3);
 }
 
 function clearSelection() {
@@ -79,6 +79,12 @@ function selectFinding(run, finding) {
   const own = finding.items.map((index) => run.items[index]);
   const items = own.length > 0 ? own : itemsAt(run, finding.lines);
   select(run, items, finding.lines, [finding]);
+  const picked = new Set(items);
+  const all = extent((item) => picked.has(item));
+  const length = all ? all.end - all.start : Infinity;
+  if (all && length < (page.view.end - page.view.start) / 10) {
+    setView(all.start - 2 * length, all.end + 2 * length);
+  }
   bringIntoView(items);
 }
 
