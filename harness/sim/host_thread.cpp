@@ -29,6 +29,7 @@ struct Threads {
   std::vector<HostThread*> living;
   std::unordered_map<pthread_t, Nanos> ended;
   Id count = 0;
+  std::atomic<int> starting = 0;  ///< created, and not yet among the living
   std::atomic<Nanos> floor = 0;
   std::atomic<Nanos> latest = 0;
 
@@ -108,6 +109,7 @@ void* start_thread(void* pointer) {
   const Start start = *std::unique_ptr<Start>(static_cast<Start*>(pointer));
   this_thread().clock = start.clock;
   const CpuScope scope(start.owner);
+  if (start.owner == Owner::solution) --threads().starting;
   return start.routine(start.argument);
 }
 
@@ -136,6 +138,12 @@ bool solution_has_several_threads() {
   return std::ranges::count_if(threads().living, [](const HostThread* thread) {
            return thread->doing != Doing::nothing;
          }) > 1;
+}
+
+bool solution_has_a_thread() {
+  bool found = threads().starting > 0;
+  visit_threads([&](const HostThread& thread) { found |= thread.doing != Doing::nothing; });
+  return found;
 }
 
 Nanos read_clock(clockid_t clock) {
@@ -187,8 +195,13 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
   const Owner owner = this_thread().owner;
   const CpuScope scope(Owner::harness);
   auto* const start = new Start{routine, argument, now(), owner};
+  const int starting = owner == Owner::solution ? 1 : 0;
+  threads().starting += starting;
   const int error = create(handle, attributes, start_thread, start);
-  if (error != 0) delete start;
+  if (error != 0) {
+    threads().starting -= starting;
+    delete start;
+  }
   return error;
 }
 

@@ -45,6 +45,8 @@ HostThread& this_thread();
 /// None of the threads can end while it is being visited.
 void visit_threads(const std::function<void(const HostThread&)>& visit);
 bool solution_has_several_threads();
+/// Whether any thread is inside the solution, or about to start there.
+bool solution_has_a_thread();
 
 Nanos read_clock(clockid_t clock);
 

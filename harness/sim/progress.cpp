@@ -20,6 +20,9 @@ constexpr std::chrono::milliseconds brief_patience{100};
 constexpr Nanos awaiting_function = 400 * microsecond;
 constexpr Nanos awaiting_memory = 50 * millisecond;
 
+/// How long a wait leaves a host function to threads that neither stall nor move their clocks.
+constexpr std::chrono::seconds other_threads_patience{1};
+
 }  // namespace
 
 void Executor::run_progress() {
@@ -62,6 +65,18 @@ bool Executor::await_host_function(Id node, Patience patience, Lock& lock) {
   if (std::this_thread::get_id() == progress_.get_id()) {
     run_host_function(node, lock);
     return true;
+  }
+  if (patience == Patience::endless && this_thread().doing != HostThread::Doing::nothing) {
+    // Another thread may be waiting for a flag that the function sets. Run now, it would tell that
+    // thread of the future, so it is left until they stall or their clocks reach it.
+    const auto doing = this_thread().doing.exchange(HostThread::Doing::nothing);
+    const auto deadline = std::chrono::steady_clock::now() + other_threads_patience;
+    while (pending_.contains(node) && solution_has_a_thread() &&
+           std::chrono::steady_clock::now() < deadline) {
+      host_function_ended_.wait_for(lock, look_interval);
+    }
+    this_thread().doing = doing;
+    if (!pending_.contains(node)) return true;
   }
   if (std::ranges::find(wanted_, node) == wanted_.end()) wanted_.push_back(node);
   work_arrived_.notify_one();

@@ -1,7 +1,8 @@
-// The host function only queues its chunk, and the solution's own thread consumes it.
+// The host function only queues its chunk, and a worker consumes it while run sits in its join.
 #include <condition_variable>
 #include <mutex>
 #include <queue>
+#include <thread>
 
 #include "../../common/transform.h"
 
@@ -15,27 +16,28 @@ void CUDART_CB on_landing(void* chunk) {
   news.notify_one();
 }
 
-const Chunk* next_landed() {
-  std::unique_lock lock(mutex);
-  news.wait(lock, [] { return !landed.empty(); });
-  const Chunk* chunk = landed.front();
-  landed.pop();
-  return chunk;
+void consume_as_they_land(int chunks) {
+  for (; chunks > 0; --chunks) {
+    std::unique_lock lock(mutex);
+    news.wait(lock, [] { return !landed.empty(); });
+    const Chunk* c = landed.front();
+    landed.pop();
+    lock.unlock();
+    consume(c->host_out, c->count);
+  }
 }
 
 void setup(Job& job) { allocate(job, job.chunks); }
 
 void run(const Job& job) {
   std::vector<Chunk> chunks = cut(job, job.chunks);
+  std::thread worker(consume_as_they_land, job.chunks);
   for (Chunk& c : chunks) {
     submit(c);
     cudaLaunchHostFunc(c.stream, on_landing, &c);
   }
-  for (int left = job.chunks; left > 0; --left) {
-    const Chunk* c = next_landed();
-    consume(c->host_out, c->count);
-  }
   cudaDeviceSynchronize();
+  worker.join();
 }
 
 void teardown(Job& job) { release(job); }
