@@ -15,7 +15,7 @@ namespace overlab::model {
 namespace {
 
 /// Up to here the driver stages a pageable upload without waiting for the stream.
-constexpr std::uint64_t staged_upload_bytes = 1 << 20;
+constexpr std::uint64_t staged_upload_bytes = 2 << 20;
 
 struct StreamState {
   Id tail = none;
@@ -42,6 +42,11 @@ struct ThreadState {
 
 bool is_blocking(StreamKind kind) {
   return kind == StreamKind::blocking || kind == StreamKind::per_thread;
+}
+
+bool touches_managed(const Operation& operation) {
+  return std::ranges::find(operation.accesses, Memory::managed, &Access::memory) !=
+         operation.accesses.end();
 }
 
 }  // namespace
@@ -182,6 +187,9 @@ class OrderBuilder::Rules {
     } else if (operation.kind == OperationKind::memset) {
       const bool async = trace_.name(call.name).find("Async") != std::string_view::npos;
       if (!async && operation.host_memory == Memory::pinned) await(node, Cause::implicit_wait);
+      if (!async && touches_managed(operation)) await(node, Cause::implicit_wait, false);
+    } else if (operation.kind == OperationKind::device_copy) {
+      if (blocking && touches_managed(operation)) await(node, Cause::implicit_wait, false);
     } else if (is_transfer(operation.kind) && blocking) {
       await(node, Cause::implicit_wait, !(upload && pageable));
     } else if (is_transfer(operation.kind) && pageable) {

@@ -19,7 +19,7 @@ void copy(Request& request, Via via, Place to, Place from, std::size_t size, cud
 
 void copy_rows(Request& request, Via via, Place to, Place from, std::size_t width, std::size_t rows,
                cudaMemcpyKind kind) {
-  require(rows == 0 || (width <= to.pitch && width <= from.pitch), cudaErrorInvalidPitchValue);
+  require(rows != 1 || (width <= to.pitch && width <= from.pitch));
   request.submit(via.stream, make_copy(request.runtime.memory, to, from, width, rows, kind),
                  via.kind);
 }

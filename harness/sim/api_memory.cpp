@@ -64,6 +64,7 @@ void allocate_async(Request& request, void** pointer, std::size_t size, cudaMemP
                     const StreamState& stream) {
   out(pointer) = nullptr;
   const bool captured = request.runtime.captures.absorbs(stream);
+  if (!captured) request.runtime.captures.check_unsafe_call();
   if (size == 0) return;
   // A graph's memory is its own for good, so it takes none that queued work may still use.
   const std::uint64_t address =

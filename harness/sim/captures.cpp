@@ -62,6 +62,7 @@ bool Captures::absorbs_wait(StreamState& stream, const EventState& event) {
     }
     return capturing;
   }
+  if (capturing && event.capture->ended) stream.capture->invalidated = true;
   require(!event.capture->ended);
   require(!event.capture->invalidated, cudaErrorStreamCaptureInvalidated);
   require_or_invalidate(stream.kind != StreamKind::legacy, *event.capture,

@@ -10,7 +10,7 @@ class Generator {
   explicit Generator(unsigned seed) : random_(seed), careful_(seed % 2 == 0) {}
 
   Program generate() && {
-    if (below(16) == 0) program_.cell_words = large_cell;
+    if (below(24) == 0) program_.cell_words = large_cell;
     buffers_in_use_ = below(4) == 0 ? buffer_count : first_freeable;
     for (const std::size_t length = 8 + below(40); program_.steps.size() < length;) {
       const Step step = any_step();

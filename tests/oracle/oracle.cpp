@@ -93,7 +93,7 @@ bool Oracle::host_awaits_own_work(const Step& step) const {
   const bool to_device = step.to.kind() == Kind::device;
   if (from_device == to_device) return !from_device;
   if (is_pageable_upload(step)) {
-    const bool large = step.from.count * program_.cell_words * sizeof(unsigned) > 1 << 20;
+    const bool large = step.from.count * program_.cell_words * sizeof(unsigned) > 2 << 20;
     return observed_ && (step.verb == copy || large);
   }
   return step.verb == copy || (observed_ && step.to.kind() == Kind::pageable);

@@ -23,8 +23,9 @@ class Oracle {
   /// Pairs of steps that touch the same bytes in no order, one of them writing.
   std::set<std::pair<int, int>> races() const;
 
-  /// Whether a small upload of pinned memory follows the work that writes its source only by the
-  /// null stream's barrier. CUDA promises that order, but its driver reads such a source at once.
+  /// Whether an upload of up to 24 KiB of pinned memory follows the work that writes its source
+  /// only by the null stream's barrier. CUDA promises that order, but its driver reads such a
+  /// source at once.
   bool may_read_early() const;
 
  private:

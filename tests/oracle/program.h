@@ -16,7 +16,7 @@ inline constexpr int first_freeable = 5;
 inline constexpr int cells_per_buffer = 6;
 /// Words in a cell. Four large cells are more than CUDA stages without waiting.
 inline constexpr int small_cell = 16;
-inline constexpr int large_cell = 80'000;
+inline constexpr int large_cell = 132'000;
 
 enum class Lane { null, per_thread, blocking, non_blocking };
 

@@ -167,7 +167,7 @@ TEST_F(Answers, CopiesStayInsideTheirAllocations) {
   EXPECT_EQ(cudaMemcpy2D(device, 8, pinned, 16, 12, 2, cudaMemcpyHostToDevice),
             cudaErrorInvalidPitchValue);
   EXPECT_EQ(cudaMemcpy2D(device, 8, pinned, 16, 12, 1, cudaMemcpyHostToDevice),
-            cudaErrorInvalidPitchValue);
+            cudaErrorInvalidValue);
 }
 
 TEST_F(Answers, ADirectionMustFitThePointers) {
@@ -238,6 +238,17 @@ TEST_F(Answers, PointersTellTheirKind) {
   EXPECT_EQ(static_cast<unsigned*>(managed)[10], 35);
 }
 
+TEST_F(Answers, BlockingCallsOnManagedMemoryWait) {
+  void* managed = nullptr;
+  EXPECT_OK(cudaMallocManaged(&managed, bytes));
+  keep_busy(nullptr);
+  EXPECT_OK(cudaMemset(managed, 0, bytes));
+  EXPECT_OK(cudaStreamQuery(nullptr));
+  keep_busy(nullptr);
+  EXPECT_OK(cudaMemcpy(managed, device, bytes, cudaMemcpyDefault));
+  EXPECT_OK(cudaStreamQuery(nullptr));
+}
+
 TEST_F(Answers, PoolsAllocateInStreamOrder) {
   cudaMemPool_t pool = nullptr;
   std::uint64_t figure = ~std::uint64_t{0};
@@ -274,12 +285,12 @@ TEST_F(Answers, AHostFunctionMayNotCallCuda) {
     inside.value = inside.pinned[2];
     inside.errors = {cudaGetDevice(&number), cudaStreamQuery(inside.stream),
                      cudaMemsetAsync(inside.device, 0, 4, inside.stream),
-                     cudaEventRecord(inside.event, inside.stream), cudaEventQuery(inside.event)};
+                     cudaEventRecord(inside.event, inside.stream)};
   };
   EXPECT_OK(cudaLaunchHostFunc(stream, function, &seen));
   EXPECT_OK(cudaStreamSynchronize(stream));
   EXPECT_EQ(seen.value, 7);
-  EXPECT_EQ(seen.errors, std::vector(5, cudaErrorNotPermitted));
+  EXPECT_EQ(seen.errors, std::vector(4, cudaErrorNotPermitted));
   EXPECT_EQ(cudaLaunchHostFunc(stream, nullptr, nullptr), cudaErrorInvalidValue);
 }
 

@@ -143,7 +143,7 @@ TEST_F(Graphs, TheModeSaysWhoMayAllocate) {
   EXPECT_EQ(during_capture(here, cudaStreamCaptureModeRelaxed), allowed);
   EXPECT_EQ(DURING(cudaFree(pointer)), unsupported);
   EXPECT_EQ(DURING(cudaMallocHost(&pointer, 4)), unsupported);
-  EXPECT_EQ(DURING(cudaMallocAsync(&pointer, 4, other)), allowed);
+  EXPECT_EQ(DURING(cudaMallocAsync(&pointer, 4, other)), unsupported);
   EXPECT_EQ(DURING(cudaStreamDestroy(make_stream())), allowed);
   EXPECT_EQ(DURING(cudaEventDestroy(make_event())), allowed);
 }
@@ -177,7 +177,7 @@ TEST_F(Graphs, ACaptureMustBeWhole) {
   EXPECT_EQ(DURING((fork(), cudaSuccess)), allowed);
   EXPECT_EQ(cudaStreamWaitEvent(other, event), cudaErrorInvalidValue);
   EXPECT_EQ(cudaEventSynchronize(event), cudaErrorInvalidValue);
-  EXPECT_EQ(DURING(cudaStreamWaitEvent(stream, event)), Errors(cudaErrorInvalidValue, cudaSuccess));
+  EXPECT_EQ(DURING(cudaStreamWaitEvent(stream, event)), invalidates(cudaErrorInvalidValue));
   EXPECT_EQ(DURING((fork(), cudaMemsetAsync(device, 0, 4, other))),
             Errors(cudaSuccess, cudaErrorStreamCaptureUnjoined));
   EXPECT_OK(cudaStreamSynchronize(stream));
