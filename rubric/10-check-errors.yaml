@@ -36,7 +36,7 @@ hints:
 
 questions:
   - id: sync-is-silent
-    text: A launch asks for 2048 threads in a block. What does the next cudaDeviceSynchronize return?
+    text: A launch asks for blocks of 2048 threads. What does the next cudaDeviceSynchronize return?
     choices:
       - cudaSuccess, since the kernel was never queued.
       - The launch's error.
