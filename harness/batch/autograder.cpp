@@ -90,9 +90,10 @@ void export_gradescope(const Request& request, const fs::path& path) {
     zip.add(script, read_file(handout / "templates/gradescope" / script), true);
   }
   add_folder(zip, handout, "overlab");
-  for (const char* program :
-       {"bin/overlab", "lib/overlab/overlab-keeper", "lib/overlab/overlab-run-sim"}) {
-    zip.add(fs::path("built") / program, read_file(layout::root() / program), true);
+  zip.add("built/bin/overlab", read_file(layout::root() / "bin/overlab"), true);
+  for (const fs::directory_entry& helper : fs::directory_iterator(layout::lib_dir())) {
+    if (helper.is_regular_file())
+      zip.add("built/lib/overlab" / helper.path().filename(), read_file(helper), true);
   }
   add_folder(zip, layout::share_dir() / "include", "built/share/overlab/include");
   zip.finish();

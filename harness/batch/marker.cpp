@@ -127,13 +127,26 @@ Marks Marker::mark(const Person& person) const {
 Row Marker::mark_lab(const Work& work, Marks& marks) const {
   Row row{.max_score = work.lab.rubric.points};
   if (work.choice.kind == intake::Choice::Kind::found) {
-    row = judge(work, marks);
+    try {
+      row = judge(work, marks);
+    } catch (const InputError&) {
+      throw;
+    } catch (const MachineError&) {
+      throw;
+    } catch (const std::exception& error) {  // one odd submission must not stop the class
+      row = unjudged_row(work.lab,
+                         fmt::format("overlab failed on this submission: {}", error.what()));
+    }
   } else if (work.choice.kind == intake::Choice::Kind::unclear) {
     row.standing = Standing::unjudged;
     row.suggested_file = work.choice.file;
   }
   if (!work.choice.note.empty()) {
     row.notes.push_back(work.choice.note);
+    row.needs_a_look = true;
+  }
+  if (row.standing == Standing::missing && !work.decisions.manual.empty()) {
+    row.notes.emplace_back("your points do not count without a solution; set `score` instead");
     row.needs_a_look = true;
   }
   if (const std::optional<Points>& changed = work.decisions.score) {

@@ -7,7 +7,7 @@ chmod +x built/bin/* built/lib/overlab/* overlab/run
 # Grading the starters proves that a program works here, and leaves the labs' drivers compiled.
 works() {
   OVERLAB_CACHE=$PWD/cache "$1" autograde overlab/labs --course overlab --assignment gradescope \
-    >/dev/null
+    >trial.json || { head -c 1000 trial.json && false; }
 }
 
 if ! works built/bin/overlab; then

@@ -88,7 +88,7 @@ TEST_F(Sheet, RostersReadTheSameHoweverTheyWereSaved) {
     EXPECT_EQ(people(text), "a1=Zoë Example|") << text;
   }
   const Roster roster = read_roster(saved("id,name,email\n007,\"Example, Zoë\",Zoe@example.org\n"));
-  for (const char* key : {"7", "7.0", "zoe", "ZOE@example.org"})
+  for (const char* key : {"7", "7.0", "７", "zoe", "ZOE@example.org"})
     EXPECT_EQ(roster.with_key(key).size(), 1U) << key;
   for (const char* name : {"examplezoe", "Zoe\u0308 Example"})
     EXPECT_EQ(roster.with_name(name).size(), 1U) << name;

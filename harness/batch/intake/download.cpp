@@ -93,18 +93,17 @@ class Sorter {
 
   /// A workspace, a clone or a pack, rather than a folder of students.
   bool is_one_students(const std::vector<Top>& tops) const {
-    const auto is_sign = [&](const Top& top) {
-      if (top.folder) return course_.lab_of_folder(top.name) != nullptr;
-      return top.name == "overlab-pack.json" || top.name == "lab.h";
+    const auto is_proof = [&](const Top& top) {
+      const LabName* lab = course_.lab_of_folder(top.name);
+      return top.folder ? lab != nullptr && lab->folder == top.name
+                        : top.name == "overlab-pack.json";
     };
     const auto is_a_students = [&](const Top& top) {
-      if (top.folder) return top.name != "build" && top.name != "src" && top.name != "labs";
-      return may_be_work(top.name) && !original_stem(top.name).starts_with("solution");
+      if (!top.folder) return may_be_work(top.name) && original_stem(top.name) != "solution";
+      return course_.lab_of_folder(top.name) == nullptr && top.name != "build" && top.name != "src";
     };
-    if (std::ranges::any_of(tops, from_a_system)) return false;
-    const auto students = std::ranges::count_if(tops, is_a_students);
-    const auto signs = std::ranges::count_if(tops, is_sign);
-    return students == 0 || (signs > 0 && students <= signs + 1);
+    return std::ranges::none_of(tops, from_a_system) &&
+           (std::ranges::any_of(tops, is_proof) || std::ranges::none_of(tops, is_a_students));
   }
 
   /// Goes down through folders that only wrap the class, and notes what is left outside.

@@ -101,7 +101,8 @@ void apply_gradescope_metadata(const std::string& metadata, Download& download) 
         if (!id.empty()) submission.id = id;
       }
       // The members of a group share a folder, and each gets a report in it.
-      if (people.size() > 1) submission.feedback_prefix += file_name_for(submission.id) + '_';
+      if (people.size() > 1 || !folders.contains(folder))
+        submission.feedback_prefix += file_name_for(submission.id) + '_';
       newest_first.emplace(time_of(text_of(member(record.second, "created_at"))), submission);
       named.insert(folder);
     }

@@ -96,7 +96,9 @@ std::string Budget::admit(const Entry& entry, bool archived) {
     }
     return "a link, which is not followed";
   }
+  const bool has_name = fs::path(entry.path).lexically_normal().has_filename() && entry.path != ".";
   if (entry.kind != Entry::Kind::file) return "not a file";
+  if (!has_name) throw InputError(fmt::format("'{}' cannot be read as a file", entry.path));
   const auto too_long = [](const std::string& part) { return part.size() > longest_name; };
   if (entry.path.size() > longest_path || std::ranges::any_of(split(entry.path, '/'), too_long)) {
     throw InputError(

@@ -13,7 +13,8 @@ namespace overlab::sheet {
 namespace {
 
 /// Canvas's "Week 1 (4711)" and Blackboard's "Week 1 [Total Pts: 10 Score] |4711" are "Week 1".
-std::string_view without_id(std::string_view title) {
+std::string without_id(std::string_view header) {
+  const std::string title = narrow(header);
   const std::size_t open = title.rfind('(');
   if (open != title.npos && title.find_first_not_of("0123456789", open + 1) == title.size() - 1) {
     return title.substr(0, open);
@@ -34,7 +35,10 @@ Gradebook::Gradebook(const Roster& roster, const ColumnRequest& request)
 
   if (const auto points = parse_number(points_cell_); points && *points > 0) {
     points_ = *points;
-  } else if (column_ && roster.kind != Roster::Kind::plain) {
+  } else if (!points && !points_cell_.empty()) {
+    throw InputError(fmt::format("{}: the maximum for \"{}\" is '{}', which is not a number",
+                                 roster.table.origin, title_, points_cell_));
+  } else if (column_) {
     warnings_.push_back(fmt::format("{} gives no maximum for \"{}\", so its grades are out of {}.",
                                     roster.table.origin, title_, format_number(points_)));
   }
@@ -62,7 +66,7 @@ void Gradebook::find_titled_column(const ColumnRequest& request) {
 
   Cells assignments = table.header;
   std::erase_if(assignments,
-                [](const std::string& header) { return without_id(header) == header; });
+                [](const std::string& header) { return without_id(header) == narrow(header); });
   const std::string likely = nearest(title_, assignments);
   if (request.must_exist && !likely.empty()) {
     throw InputError(fmt::format("{} has no column \"{}\"; the nearest is \"{}\"", table.origin,
@@ -95,7 +99,10 @@ void Gradebook::find_moodle_column() {
         "assignment a grade in points, and download it again",
         table.origin));
   }
-  if (maximum) points_cell_ = first[*maximum];
+  for (const Student& student : roster_.students) {
+    if (maximum && !parse_number(points_cell_))
+      points_cell_ = table.rows[student.row].cells[*maximum];
+  }
 }
 
 std::string Gradebook::filled(const Shares& shares) const {

@@ -23,13 +23,14 @@ std::vector<Override> read_overrides(const fs::path& path) {
       const auto column = table.column({name});
       return column ? row.cells[*column] : std::string();
     };
-    Override entry{cell("student"), cell("lab"),    to_lower(cell("set")),
+    Override entry{cell("student"), cell("lab"),    to_lower(narrow(cell("set"))),
                    cell("value"),   cell("reason"), fmt::format("{}:{}", table.origin, row.line)};
     if (entry.student.starts_with('#')) continue;
     if (entry.student.empty() || entry.set.empty()) {
       table.refuse(
           row, fmt::format("a row needs a student and what to set: `{}`", trim(overrides_header)));
     }
+    if (entry.value.empty() && entry.set == "score") table.refuse(row, "the score is missing");
     if (entry.value.empty()) continue;  // a row prepared for later
 
     if (table.separator == ',' && parse_number(entry.value) && parse_number(entry.reason)) {

@@ -71,13 +71,19 @@ std::optional<std::size_t> moodle_identifier(const Table& table) {
   const std::string& cell = table.rows[0].cells[first];
   const std::size_t word = cell.size() - participant_number(cell).size();
   constexpr std::size_t shortest_word = 6;  // so that ids such as "s123" are not taken for them
-  if (word < shortest_word || word == cell.size()) return std::nullopt;
+  if (word < shortest_word || word == cell.size() || (cell[0] >= 'a' && cell[0] <= 'z'))
+    return std::nullopt;
   return first;
 }
 
 bool is_canvas(const Table& table) {
-  return table.column({"ID"}) && table.column({"Student", "LastName"}) &&
-         table.column({"Section", "SIS User ID", "SIS Login ID"});
+  const auto name = table.column({"Student", "LastName"});
+  const auto holds_points = [&](const Row& row) {
+    return squash(row.cells[*name]) == "pointspossible";
+  };
+  return name && table.column({"ID"}) &&
+         (table.column({"Section", "SIS User ID", "SIS Login ID"}) ||
+          std::ranges::any_of(table.rows, holds_points));
 }
 
 bool is_roster(const Table& table) {
@@ -147,13 +153,15 @@ Student student_in(const Roster& roster, const Columns& columns, std::size_t ind
   const Row& row = roster.table.rows[index];
   Student student{.row = index};
   for (std::size_t column : columns.name) student.name += ' ' + row.cells.at(column);
+  std::ranges::replace_if(
+      student.name, [](char c) { return c == '\n' || c == '\t'; }, ' ');
   student.name = std::string(trim(student.name));
   student.name_keys = spellings(student.name);
 
   for (std::size_t column : columns.ids) {
     std::string id = row.cells.at(column);
     const bool main = column == columns.ids[0];
-    if (main && roster.kind == Roster::Kind::moodle) id = participant_number(id);
+    if (main && roster.kind == Roster::Kind::moodle) id = participant_number(narrow(id));
     if (main && roster.kind != Roster::Kind::plain && id.empty()) return student;
     if (id.empty()) continue;
     if (student.id.empty() && to_lower(id).find("e+") != id.npos && parse_number(id)) {
@@ -239,7 +247,10 @@ Roster read_roster(const fs::path& path) {
       }
       continue;
     }
-    if (alone && roster.kind == Roster::Kind::moodle) continue;  // a note below the table
+    const bool like_an_id =
+        !squash(student.id).empty() && student.id.find(' ') == std::string::npos;
+    if (alone && table.header.size() > 1 && (!like_an_id || roster.kind == Roster::Kind::moodle))
+      continue;  // a note below the table
     const auto [earlier, is_new] = seen.emplace(student.keys[0], roster.students.size());
     if (is_new) {
       roster.students.push_back(std::move(student));

@@ -24,6 +24,7 @@ bool starts_formula(std::string_view cell) {
 }
 
 std::string clean(std::string cell) {
+  std::erase(cell, '\0');
   for (std::string_view space : {"\u00A0", "\u202F", "\u3000"}) {
     for (std::size_t at; (at = cell.find(space)) != cell.npos;) cell.replace(at, space.size(), " ");
   }
@@ -140,14 +141,25 @@ std::string csv_line(const Cells& cells, char separator) {
   return join(written, {&separator, 1}) + '\n';
 }
 
+std::string narrow(std::string_view text) {
+  std::string ascii;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view next = text.substr(i, 3);
+    const bool wide = next >= "\uFF01" && next <= "\uFF5E" && next.size() == 3;
+    ascii += wide ? static_cast<char>(' ' + (next[1] & 1) * 64 + (next[2] & 63)) : text[i];
+    if (wide) i += 2;
+  }
+  return ascii;
+}
+
 std::string squash(std::string_view text) {
-  std::string word = to_lower(text);
+  std::string word = to_lower(narrow(text));
   std::erase_if(word, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0; });
   return word;
 }
 
 std::optional<double> parse_number(std::string_view text) {
-  std::string digits(text);
+  std::string digits = narrow(text);
   std::ranges::replace(digits, ',', '.');
   double number = 0;
   const char* last = digits.data() + digits.size();
@@ -161,7 +173,7 @@ std::string format_number(double number) {
 }
 
 std::string id_key(std::string_view id) {
-  std::string digits(id);
+  std::string digits = narrow(id);
   for (std::string_view zeros : {".0", ".00", ",0", ",00"}) {
     if (digits.ends_with(zeros)) digits.resize(digits.size() - zeros.size());
   }
@@ -170,7 +182,7 @@ std::string id_key(std::string_view id) {
        end -= 4) {
     digits.erase(end - 4, 1);
   }
-  if (!all_digits(digits)) return to_lower(id);
+  if (!all_digits(digits)) return to_lower(narrow(id));
   return digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1));
 }
 

@@ -39,6 +39,9 @@ Table read_table(const fs::path& path, const HeaderTest& is_header);
 /// One line of CSV. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
 std::string csv_line(const Cells& cells, char separator = ',');
 
+/// With the full-width digits, letters and brackets of East Asian keyboards as ASCII.
+std::string narrow(std::string_view text);
+
 /// Lower case, with no ASCII spaces or punctuation: "SIS User ID" is "sisuserid".
 std::string squash(std::string_view text);
 
