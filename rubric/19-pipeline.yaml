@@ -36,7 +36,7 @@ criteria:
   - id: event-edge
     title: amplify follows calibrate on the device, with no host wait
     points: 10
-    needs: [non-blocking]
+    needs: [one-join]
     require:
       - fact: host_ordered_kernels
         at_most: 0
@@ -45,7 +45,7 @@ criteria:
   - id: overlap
     title: Copies and kernels overlap
     points: 10
-    needs: [pinned, one-join, event-edge]
+    needs: [pinned, event-edge]
     without: [false-dependency, wrong-technique, no-overlap]
 
 hints:

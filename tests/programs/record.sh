@@ -15,8 +15,8 @@ export CUDA_MODULE_LOADING=LAZY
 
 for source in mistakes/*.cu ./*.cu; do
   echo -g -arch=native "$source" -o "$built/$(basename "$source" .cu)" \
-    $(sed -n 's|^// nvcc: ||p' "$source")
-done | xargs -L 1 -P "$(nproc)" nvcc
+    "$(sed -n 's|^// nvcc: ||p' "$source")"
+done | sed 's/ *$//' | xargs -L 1 -P "$(nproc)" nvcc
 
 # record NAME PROGRAM [ARGUMENT]: the device's UUID says whose machine it was, so it is left out.
 record() {

@@ -50,12 +50,18 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
   for (Id id = 0; id < on.size(); ++id) {
     on[id] = baseline == Baseline::device_order && suspects_.list[id].is_chain();
   }
-  // A shared stream is not to blame for what a barrier elsewhere adds to it.
+  // A shared stream is not to blame for what a barrier or an event elsewhere adds to it.
   bool through_barriers = false;
+  bool through_events = baseline == Baseline::device_order;
   for (const Id id : switched_on) {
     on[id] = true;
     through_barriers |= !suspects_.list[id].is_chain();
+    through_events |= suspects_.list[id].cause == Cause::event;
   }
+  const auto passes = [&](const model::Edge& edge) {
+    return through_barriers || (edge.cause != Cause::barrier && edge.guaranteed &&
+                                (through_events || edge.cause != Cause::event));
+  };
 
   model::Scheduler scheduler(pace_.device);
   std::vector<Tasks> tasks(window_.size());
@@ -75,8 +81,7 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
         include(after, from.self);
       } else if (edge.cause == Cause::submit) {
         include(gate, from.self);
-      } else if (info.on_device() &&
-                 (through_barriers || (edge.cause != Cause::barrier && edge.guaranteed))) {
+      } else if (info.on_device() && passes(edge)) {
         include(done, from.done);
         include(gate, from.gate);
       }

@@ -137,8 +137,12 @@ Analysis analyze_lab(const Trace& trace, const Thresholds& thresholds,
     if (result.unjudged.empty())
       result.unjudged = check_order_against_times(round->window, findings);
   }
-  if (!stopped) find_wrong_results(trace, findings);
   const std::vector<Phase>& phases = trace.lab->phases;
+  for (const Phase& phase : phases) {
+    if (stopped || phase.kind != PhaseKind::setup) continue;
+    find_capture_escapes(Window(trace, phase.first_call, phase.end_call), findings);
+  }
+  if (!stopped) find_wrong_results(trace, findings);
   if (!stopped && !phases.empty() && phases.back().kind == PhaseKind::teardown &&
       phases.back().finished && !findings.has_error(Code::cuda_error)) {
     find_leaks(trace, findings);
@@ -147,9 +151,10 @@ Analysis analyze_lab(const Trace& trace, const Thresholds& thresholds,
   std::vector<const Round*> timed;
   std::ranges::copy_if(order, std::back_inserter(timed), is_timed);
   if (!timed.empty() && !stopped) {
-    // The first run may still be setting things up, so facts are about the last.
-    const Round& last = **std::ranges::max_element(
-        timed, {}, [](const Round* round) { return round->phase.first_call; });
+    // The first run may still be setting things up, so facts are about the last. On the simulator,
+    // which times only the first, that is the delayed one.
+    const Round& last = *std::find_if(rounds.rbegin(), rounds.rend(),
+                                      [](const Round& round) { return round.job.full; });
     if (model_overlaps.contains(&last)) result.metrics.model_overlap = model_overlaps[&last];
     for (const std::string& fact : facts) {
       if (is_fact(fact)) result.facts[fact] = evaluate_fact(last, model_overlaps[&last], fact);

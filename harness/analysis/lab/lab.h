@@ -37,7 +37,7 @@ std::string check_order_against_times(const Window& window, const Findings& find
 
 void find_leaks(const Trace& trace, Findings& findings);
 
-/// `round` is the last timed round at full size.
+/// `round` is the last round at full size.
 Fact evaluate_fact(const Round& round, double model_overlap, std::string_view fact);
 
 }  // namespace overlab::analysis

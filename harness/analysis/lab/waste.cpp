@@ -40,7 +40,7 @@ class Judge {
     const Nanos whole = replay_.whole_span();
     if (work_complete && !is_enough(flows_)) {
       explain_pieces();
-    } else if (work_complete && !is_enough(whole) && !has_error()) {
+    } else if (work_complete && !is_enough(whole) && !has_error() && !has_race()) {
       blame_several();
     }
     for (Priced& entry : priced_) {
@@ -62,6 +62,9 @@ class Judge {
     return std::ranges::any_of(
         priced_, [](const Priced& entry) { return entry.finding.severity == Severity::error; });
   }
+
+  /// The replay puts in the order that a race lacks, and no line is to blame for what that costs.
+  bool has_race() const { return !std::ranges::all_of(round_.window.needs, &Need::met); }
 
   void keep(Line line, Finding finding, Id suspect, Nanos cost, bool is_error) {
     finding.severity = is_error ? Severity::error : Severity::note;
@@ -88,11 +91,13 @@ class Judge {
     keep(suspect.line, describe(round_.window, suspect, findings_), id, cost, is_error);
   }
 
-  /// A buffer that is reused needs an order that separate buffers would not.
+  /// A buffer that is reused needs an order that separate buffers would not. Where that order is
+  /// missing, the finding is the race.
   void price_reuse() {
     const Window& window = round_.window;
     const auto reuses = [&](const Need& need) {
-      return !need.flow && round_.is_lab_work[need.first] && round_.is_lab_work[need.second];
+      return need.met && !need.flow && round_.is_lab_work[need.first] &&
+             round_.is_lab_work[need.second];
     };
     const auto first = std::ranges::find_if(window.needs, reuses);
     if (first == window.needs.end() || needs_ <= flows_) return;

@@ -75,7 +75,10 @@ bool is_sticky(std::string_view error) {
 void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail,
                       Findings& findings) {
   std::map<Line, Finding> found;
-  bool capture_failed = false;
+  // A graph whose capture failed in one phase of a lab is launched in a later one.
+  bool capture_failed =
+      std::any_of(trace.calls.begin(), trace.calls.begin() + first,
+                  [&](const Call& call) { return mentions(trace.name(call.error), "capture"); });
   for (Id id = first; id < end; ++id) {
     const Call& call = trace.calls[id];
     if (call.outcome != Outcome::failed && !call.in_host_function) continue;

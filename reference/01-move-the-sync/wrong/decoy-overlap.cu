@@ -1,4 +1,5 @@
 // A cheat: a perfect pipeline runs on scratch buffers, and the real chunks take turns after it.
+// expect-anywhere: wrong-technique
 #include "../../common/transform.h"
 
 float* host_scratch;

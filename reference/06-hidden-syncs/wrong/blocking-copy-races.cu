@@ -8,7 +8,8 @@ void run(const Job& job) {
   for (const Chunk& c : cut(job, job.chunks)) {
     upload(c, c.stream);
     launch(c, c.stream);
-    cudaMemcpy(c.host_out, c.out, c.bytes, cudaMemcpyDeviceToHost);  // expect: race
+    // expect: race, implicit-sync
+    cudaMemcpy(c.host_out, c.out, c.bytes, cudaMemcpyDeviceToHost);
   }
   cudaDeviceSynchronize();
 }
