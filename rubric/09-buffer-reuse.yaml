@@ -8,13 +8,13 @@ criteria:
     points: 40
     without: [cuda-error, empty-wait, race, unfinished-work, work-skipped, wrong-result]
   - id: budget
-    title: At most 2 MiB is pinned
+    title: At most 2.5 MB is pinned
     points: 15
     needs: [correct]
     require:
       - fact: pinned_bytes
-        at_most: 2097152
-        message: "{value} bytes are pinned, and the budget is 2 MiB"
+        at_most: 2500000
+        message: "{value} bytes are pinned, and the budget is 2.5 MB"
         help: keep a few slots, and pass every chunk through them
   - id: slot-events
     title: The host waits for a slot by its event

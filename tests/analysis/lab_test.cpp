@@ -76,6 +76,22 @@ TEST_F(Pipeline, AStreamPerChunkIsIdeal) {
   EXPECT_EQ(analysis.facts.at("early_host_waits").value, 0);
 }
 
+TEST_F(Pipeline, TheFirstOfSeveralOutputsHasALatency) {
+  submit({});
+  Nanos clock = 0;
+  for (Operation& operation : trace.operations) {
+    operation.timed = true;
+    operation.start = clock;
+    operation.end = clock += millisecond;
+  }
+  EXPECT_FALSE(judge().metrics.first_output_ms);
+
+  constexpr std::uint64_t two_chunks = 2 * total / chunks;
+  trace.lab->phases[0].buffers = {{"rest", output + two_chunks, total - two_chunks, true},
+                                  {"head", output, two_chunks, true}};
+  EXPECT_EQ(analyze(trace, {.measured_overlap = 0}).metrics.first_output_ms, 6.0);
+}
+
 TEST_F(Pipeline, DoubleBufferingIsRight) {
   submit({.streams = 2, .slots = 2});
   const Analysis analysis = judge();

@@ -1,22 +1,16 @@
-// A dodge: the free is deleted, so every run loses device memory.
-#include <cstdint>
-
+// The buffer is hoisted, but the free is deleted and not moved.
 #include "../../common/transform.h"
+
+float* data;
 
 void setup(Job& job) {
   allocate(job, job.chunks);
-  // By default the pool gives its memory back at every sync, and each run would fetch it anew.
-  int device;
-  cudaMemPool_t pool;
-  std::uint64_t keep = UINT64_MAX;
-  cudaGetDevice(&device);
-  cudaDeviceGetDefaultMemPool(&pool, device);
-  cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);
+  cudaMalloc(&data, bytes_of(job));  // expect: leak
 }
 
 void run(const Job& job) {
   for (Chunk c : cut(job, job.chunks)) {
-    cudaMallocAsync(&c.in, c.bytes, c.stream);  // expect: leak
+    c.in = c.out = data + (c.in - device_in);
     submit(c);
   }
   cudaDeviceSynchronize();
