@@ -14,11 +14,18 @@
 namespace overlab {
 namespace {
 
-Finding describe_signal(int signal) {
-  return {.code = Code::crash,
-          .message =
-              fmt::format("the program was ended by signal {} ({})", signal, ::strsignal(signal)),
-          .help = "the trace holds what was recorded until then"};
+Finding describe_signal(const Trace& trace, const analysis::Findings& findings) {
+  // The recorder leaves a row where the signal struck, if it can.
+  const auto struck = std::find_if(trace.calls.rbegin(), trace.calls.rend(), [&](const Call& call) {
+    return trace.name(call.name) == "fatal signal";
+  });
+  Finding finding =
+      findings.at(struck == trace.calls.rend() ? none : struck->site, Code::crash, Severity::error);
+  const int signal = trace.program->signal;
+  finding.message =
+      fmt::format("the program was ended by signal {} ({})", signal, ::strsignal(signal));
+  finding.help = "the trace holds what was recorded until then";
+  return finding;
 }
 
 Analysis analyze_program(const Trace& trace) {
@@ -26,7 +33,7 @@ Analysis analyze_program(const Trace& trace) {
   const Window whole(trace, 0, trace.calls.size());
   Findings findings(trace);
   if (trace.program && trace.program->signal != 0) {
-    findings.add({none, none}, describe_signal(trace.program->signal));
+    findings.add({none, none}, describe_signal(trace, findings));
   }
   find_call_errors(trace, 0, whole.end_call, false, findings);
   find_races(whole, findings);

@@ -33,6 +33,7 @@ Exit parse_and_run(int argc, char** argv) {
 
   std::ranges::sort(entries(), {}, [](const Entry& e) { return std::tie(e.audience, e.name); });
   std::vector<std::string> names;
+  std::vector<std::string>* command_line = nullptr;
   std::vector<std::pair<CLI::App*, std::function<Exit()>>> commands;
   for (const Entry& entry : entries()) {
     CLI::App* command = app.add_subcommand(entry.name, entry.summary);
@@ -40,14 +41,18 @@ Exit parse_and_run(int argc, char** argv) {
     Arguments arguments(*command);
     commands.emplace_back(command, entry.bind(arguments));
     names.push_back(entry.name);
+    if (argc > 1 && entry.name == argv[1]) command_line = arguments.command_line();
   }
   if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
     throw InputError(fmt::format("there is no command '{}'; did you mean '{}'?", argv[1],
                                  nearest(argv[1], names)));
   }
 
+  char** const end = argv + argc;
+  char** const rest = command_line ? std::find(argv, end, std::string_view("--")) : end;
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(rest - argv), argv);
+    if (rest != end) command_line->insert(command_line->end(), rest + 1, end);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? Exit::ok : Exit::bad_input;
   }
@@ -96,6 +101,12 @@ Option Arguments::option(const std::string& names, int& value, const std::string
 
 Option Arguments::option(const std::string& names, double& value, const std::string& help) {
   return Option(app_.add_option(names, value, help));
+}
+
+Option Arguments::command_line(const std::string& name, std::vector<std::string>& words,
+                               const std::string& help) {
+  command_line_ = &words;
+  return option(name, words, help);
 }
 
 Command::Command(std::string name, Audience audience, std::string summary, Binder bind) {

@@ -39,9 +39,17 @@ class Arguments {
   Option option(const std::string& names, std::vector<std::string>& value, const std::string& help);
   Option option(const std::string& names, int& value, const std::string& help);
   Option option(const std::string& names, double& value, const std::string& help);
+  /// Another program's command line. The words after `--` are added to it unparsed, since CLI11
+  /// would take one such as [a,b] for a list.
+  Option command_line(const std::string& name, std::vector<std::string>& words,
+                      const std::string& help);
+
+  /// Null unless the command takes a command line.
+  std::vector<std::string>* command_line() const { return command_line_; }
 
  private:
   CLI::App& app_;
+  std::vector<std::string>* command_line_ = nullptr;
 };
 
 /// Who a command is for; the help lists commands under these headings.

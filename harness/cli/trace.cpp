@@ -16,6 +16,8 @@ struct Options {
 };
 
 Exit run(const Options& options) {
+  if (options.command.empty())
+    throw InputError("name a program: overlab trace -- PROGRAM [ARG...]");
   options.report.check();
   if (fs::is_directory(options.output)) {
     throw InputError(fmt::format("{} is a folder; name a file", options.output));
@@ -33,17 +35,19 @@ Exit run(const Options& options) {
   return options.report.deliver({fs::path(options.command.front()).filename(), trace, analysis});
 }
 
-const Command command(
-    "trace", Audience::anyone, "Record any CUDA program, and explain its timeline",
-    [](Arguments& arguments) {
-      const auto options = std::make_shared<Options>();
-      arguments.option("PROGRAM", options->command, "The program and its arguments, after --")
-          .required();
-      arguments.option("-o,--output", options->output, "Save the trace; .gz compresses it")
-          .shown_as("FILE");
-      options->report.bind(arguments);
-      return [options] { return run(*options); };
-    });
+const Command command("trace", Audience::anyone,
+                      "Record any CUDA program, and explain its timeline",
+                      [](Arguments& arguments) {
+                        const auto options = std::make_shared<Options>();
+                        arguments.command_line("PROGRAM", options->command,
+                                               "The program and its arguments, after --");
+                        arguments
+                            .option("-o,--output", options->output,
+                                    "Save the trace; .gz compresses it")
+                            .shown_as("FILE");
+                        options->report.bind(arguments);
+                        return [options] { return run(*options); };
+                      });
 
 }  // namespace
 }  // namespace overlab::cli

@@ -4,7 +4,6 @@
 #include <atomic>
 
 #include "record/errors.h"
-#include "record/stack.h"
 #include "record/state.h"
 
 namespace overlab::record {
@@ -157,8 +156,6 @@ void Recorder::State::look_up(Pending& pending) {
 void Recorder::State::enter(std::string_view name, const void* params, std::string_view symbol) {
   Pending pending{.request = decode(name, params), .hidden = Hidden::active()};
   pending.request.launch.symbol = symbol;
-  std::array<std::uintptr_t, 96> buffer;
-  const auto stack = pending.hidden ? std::span<std::uintptr_t>() : read_stack(buffer);
 
   std::optional<Submission> submission;
   bool flooded = false;
@@ -167,7 +164,7 @@ void Recorder::State::enter(std::string_view name, const void* params, std::stri
     Thread& self = thread();
     if (!pending.hidden) {
       look_at_watches();
-      pending.call = new_call(pending.request.name, rows.site(stack));
+      pending.call = new_call(pending.request.name, self.sites.current(rows));
     }
     look_up(pending);
     const Call& call = pending.call;
@@ -188,8 +185,7 @@ void Recorder::State::enter(std::string_view name, const void* params, std::stri
   if (submission && options.before_submit) options.before_submit(*submission);
 }
 
-Recorder::State::Result Recorder::State::exit(int result, Attachment attachment,
-                                              const NewNode& node) {
+Recorder::State::Result Recorder::State::exit(int result, Attachment attachment, const Seen& seen) {
   std::unique_lock lock(mutex);
   Thread& self = thread();
   if (self.pending.empty()) return {};
@@ -199,7 +195,7 @@ Recorder::State::Result Recorder::State::exit(int result, Attachment attachment,
   Call& call = pending.call;
   call.end = options.clock();
   pending.attachment = std::move(attachment);
-  pending.node = node;
+  pending.seen = seen;
 
   if (result == cudaSuccess &&
       (request.payload == Payload::kernel || request.verb == Verb::symbol_address)) {

@@ -68,7 +68,7 @@ void Recorder::State::apply(Pending& pending) {
       call.device = self.device = static_cast<Id>(request.device);
       break;
     case Verb::load_kernel:
-      loaded_kernels.emplace(self.device, request.launch.function);
+      load_kernel(pending);
       break;
     case Verb::unseen_order:
       rows.add_limit("The order that " + std::string(request.name) + " makes is not seen.");
@@ -164,6 +164,14 @@ void Recorder::State::queue(Pending& pending, Operation operation) {
   pending.operations.push_back(std::move(operation));
 }
 
+bool Recorder::State::load_kernel(const Pending& pending) {
+  // The runtime passes a stub or a handle, and only a launch is sure to reach the driver.
+  const Handle given = pending.request.launch.function;
+  const Handle seen = pending.seen.kernel != nullptr ? pending.seen.kernel : given;
+  const bool is_new = loaded_kernels.emplace(pending.call.device, given).second;
+  return is_new && (seen == given || loaded_kernels.emplace(pending.call.device, seen).second);
+}
+
 void Recorder::State::submit(Pending& pending) {
   Request& request = pending.request;
   if (request.payload == Payload::copies) {
@@ -178,7 +186,7 @@ void Recorder::State::submit(Pending& pending) {
   }
 
   if (request.payload == Payload::kernel && !request.driver) {
-    const bool is_new = loaded_kernels.emplace(pending.call.device, request.launch.function).second;
+    const bool is_new = load_kernel(pending);
     pending.call.lazy_load =
         is_new && pending.loads_lazily && !captures.position(pending.call.stream);
   }

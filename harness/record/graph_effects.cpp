@@ -12,9 +12,7 @@ NodeContent Recorder::State::content_of(const Pending& pending) {
                       .child = graphs.copy(request.child),
                       .event = request.event};
   if (makes_operation(request.payload)) content.operation = operation_of(pending);
-  if (request.payload == Payload::kernel) {
-    loaded_kernels.emplace(pending.call.device, request.launch.function);
-  }
+  if (request.payload == Payload::kernel) load_kernel(pending);
   if (request.payload == Payload::allocation) {
     memory.add({address_of(*request.targets), request.size, Memory::device, pending.call.device});
   }
@@ -25,7 +23,7 @@ bool Recorder::State::capture(Pending& pending, NodeContent content) {
   Captures::Position* at = captures.position(pending.call.stream);
   if (at == nullptr) return false;
   const auto& graph = captures.graph(at->capture);
-  at->tails = {graphs.add_node(graph, std::move(content), at->tails, pending.node)};
+  at->tails = {graphs.add_node(graph, std::move(content), at->tails, pending.seen.node)};
   pending.call.captured = true;
   return true;
 }
@@ -94,7 +92,7 @@ void Recorder::State::apply_to_graphs(Pending& pending) {
     case Verb::node_add:
       if (const auto graph = graphs.find(request.graph)) {
         graphs.add_node(graph, content_of(pending), graphs.node_ids(request.nodes, request.count),
-                        {*request.created, pending.node.tag});
+                        {*request.created, pending.seen.node.tag});
         call.captured = true;
         call.event = none;
       }

@@ -27,7 +27,9 @@ class Handles {
   Id event(Handle event) const;
   Id add_event(Handle handle);
   void destroy_event(Handle handle, Id id);
-  void note_record(Id event) { last_record_[event] = ++records_; }
+  void note_record(Id event) {
+    if (event != none) last_record_[event] = ++records_;
+  }
   /// The one of two events that was recorded last.
   Id later(Id first, Id second) const;
 

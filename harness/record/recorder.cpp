@@ -4,7 +4,6 @@
 #include <chrono>
 #include <utility>
 
-#include "record/stack.h"
 #include "record/state.h"
 
 namespace overlab::record {
@@ -20,11 +19,6 @@ struct Finally {
 };
 template <typename Function>
 Finally(Function) -> Finally<Function>;
-
-Id current_site(Rows& rows) {
-  std::array<std::uintptr_t, 96> buffer;
-  return rows.site(read_stack(buffer));
-}
 
 }  // namespace
 
@@ -77,6 +71,26 @@ void Recorder::State::apply_host_run(Id operation, HostRun run) {
   rows.changed(none, operation);
 }
 
+void Recorder::State::crashed(std::span<const std::uintptr_t> stack) {
+  const std::lock_guard lock(mutex);
+  Call call = new_call("fatal signal", rows.site(stack));
+  for (const Frame& frame : trace.sites[call.site].frames) {
+    const std::string_view module =
+        std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+    if (module.starts_with("liboverlab") || module.starts_with("libc.so")) continue;
+    // CUDA follows a stream's handle before it announces the call, so a stale one is not seen.
+    if (module.starts_with("libcuda")) {
+      Call failed = call;
+      failed.outcome = Outcome::failed;
+      failed.name = rows.name("a CUDA call");
+      failed.error = rows.name("a crash, which a bad handle can cause");
+      rows.add(failed, {});
+    }
+    break;
+  }
+  rows.add(call, {});
+}
+
 Recorder::Recorder(Options options) : state_(std::make_unique<State>(std::move(options))) {}
 Recorder::~Recorder() = default;
 
@@ -109,7 +123,7 @@ Id Recorder::host_work(Work work, const std::function<void()>& body) {
       whole.declared |= work.declared;
     } else {
       state.look_at_watches();
-      Call call = state.new_call(work.name, current_site(state.rows));
+      Call call = state.new_call(work.name, self.sites.current(state.rows));
       call.kind = CallKind::host_work;
       Operation operation{.kind = OperationKind::host_work,
                           .timed = true,
@@ -144,7 +158,7 @@ Id Recorder::sleep(std::string_view name, const std::function<void()>& body) {
     return none;
   }
   state.look_at_watches();
-  Call call = state.new_call(name, current_site(state.rows));
+  Call call = state.new_call(name, self.sites.current(state.rows));
   call.kind = CallKind::sleep;
   lock.unlock();
   body();

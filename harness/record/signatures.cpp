@@ -144,6 +144,10 @@ constexpr Signature table[] = {
      {function}},
     {"cudaFuncGetAttributes cudaOccupancyMaxActiveBlocksPerMultiprocessor "
      "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", load_kernel, {large, function}},
+    {"cuKernelGetFunction", load_kernel, {large, function}},
+    {"cuKernelGetAttribute", load_kernel, {large, small, function}},
+    {"cuKernelSetAttribute", load_kernel, {small, small, function}},
+    {"cuKernelSetCacheConfig", load_kernel, {function}},
 
     // Order.
     {"cudaEventRecord cuEventRecord", event_record, {event, stream}},

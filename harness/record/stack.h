@@ -9,8 +9,9 @@ namespace overlab::record {
 
 /// Fills `addresses` from the calling thread's stack, innermost first, and returns the part used.
 /// Each lies inside a call instruction, or at the instruction that a signal interrupted. After a
-/// first use, it is safe in a signal handler.
-std::span<std::uintptr_t> read_stack(std::span<std::uintptr_t> addresses);
+/// first use, it is safe in a signal handler. `tops`, if given, gets each frame's stack pointer.
+std::span<std::uintptr_t> read_stack(std::span<std::uintptr_t> addresses,
+                                     std::span<std::uintptr_t> tops = {});
 
 /// Each address as a module and an offset, which another process can resolve.
 Site site_of(std::span<const std::uintptr_t> addresses);

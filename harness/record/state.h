@@ -9,6 +9,7 @@
 #include "record/memory_map.h"
 #include "record/recorder.h"
 #include "record/rows.h"
+#include "record/sites.h"
 #include "record/watches.h"
 
 // How a call is recorded. `enter` decodes its arguments, looks up its handles and holds its place
@@ -21,6 +22,13 @@ struct HostRun {
   Work work;
   Nanos start = 0;
   Nanos end = 0;
+};
+
+/// What the driver let slip while a call ran.
+struct Seen {
+  NewNode node;
+  /// Its handle for the call's kernel. The runtime may name one kernel in two ways.
+  Handle kernel = nullptr;
 };
 
 /// A call between its entry and its exit.
@@ -37,7 +45,7 @@ struct Pending {
   std::uint64_t variable_size = 0;
   bool loads_lazily = false;
   Attachment attachment;
-  NewNode node;
+  Seen seen;
   std::vector<Operation> operations;
   std::shared_ptr<const FlatGraph> launched;
 };
@@ -48,6 +56,7 @@ struct Thread {
   Id device = 0;
   std::vector<Pending> pending;  ///< more than one when a hook calls CUDA
   Polling polling;
+  Sites sites;
   HostRun* host_run = nullptr;
 };
 
@@ -62,7 +71,9 @@ struct Recorder::State {
 
   // These take the lock themselves.
   void enter(std::string_view name, const void* params, std::string_view symbol);
-  Result exit(int result, Attachment attachment, const NewNode& node);
+  Result exit(int result, Attachment attachment, const Seen& seen);
+  /// Adds a row that says where a fatal signal struck.
+  void crashed(std::span<const std::uintptr_t> stack);
   HostRun run_host_function(const std::function<void()>& body);
   void apply_host_run(Id operation, HostRun run);
 
@@ -74,6 +85,8 @@ struct Recorder::State {
   void apply(Pending& pending);
   void apply_to_memory(Pending& pending);
   void apply_to_graphs(Pending& pending);
+  /// Whether the call's kernel was not loaded before.
+  bool load_kernel(const Pending& pending);
   void submit(Pending& pending);
   void launch_graph(Pending& pending);
   Operation operation_of(const Pending& pending);

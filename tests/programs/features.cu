@@ -1,4 +1,4 @@
-// Correct programs, one for each way of reaching CUDA, chosen by the first argument.
+// One small program for each way of reaching CUDA or of ending, chosen by the first argument.
 // nvcc: -cudart shared
 #include <sys/wait.h>
 #include <unistd.h>
@@ -42,7 +42,7 @@ void offsets() {
 
 void arguments() {
   float* data = on_device();
-  scale<<<blocks, threads>>>(data, data + 1);
+  scale<<<1, threads>>>(data, data + 1024);
   touch_view<<<1, 1>>>({1, data + 2});
   touch_plain<<<1, 1>>>(1, data + 3);
   cudaDeviceSynchronize();
@@ -93,7 +93,7 @@ void children() {
 
 void crash() {
   arguments();
-  std::raise(SIGSEGV);
+  *static_cast<volatile int*>(nullptr) = 1;  // expect: error crash
 }
 
 void killed() {

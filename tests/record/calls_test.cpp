@@ -156,6 +156,18 @@ TEST_F(Calls, OnlyTheFirstLaunchLoadsItsKernel) {
   EXPECT_NE(submissions_[0].site, submissions_[1].site);
 }
 
+TEST_F(Calls, ASiteIsTheWholeStackEvenWhenItIsRemembered) {
+  std::vector<Id> sites;
+  const auto inner = [&] { sites.push_back(row(copy(&sites, &sites, 0, nullptr)).site); };
+  const auto outer = [&] { inner(); };
+  for (int turn = 0; turn < 3; ++turn) {
+    outer();
+    outer();
+    inner();
+  }
+  EXPECT_EQ(sites, (std::vector<Id>{0, 1, 2, 0, 1, 2, 0, 1, 2}));
+}
+
 TEST_F(Calls, ElapsedTimeAsksAfterTheLaterEvent) {
   cudaEvent_t a = new_event(), b = new_event();
   record(b, nullptr);

@@ -31,7 +31,7 @@ class GraphCalls : public Program {
     const cudaGraphAddMemsetNode_v10000_params params{&node, graph, after.data(), after.size(),
                                                       &fill};
     recorder_.enter("cudaGraphAddMemsetNode", &params);
-    recorder_.state().exit(0, {}, {node, 1000 + size});
+    recorder_.state().exit(0, {}, {{node, 1000 + size}});
     return node;
   }
 

@@ -75,7 +75,8 @@ class Context {
 
   /// Start-up fills buffers on one stream before any kernel; clean-up has no work behind it.
   bool is_routine(Id call) const {
-    return call >= last_work_ || (call < first_kernel_ && call < second_stream_);
+    const bool is_last = call >= last_work_ && !trace_.calls[call].lazy_load;
+    return is_last || (call < first_kernel_ && call < second_stream_);
   }
 
   /// The one wait after kernels that are all launched again is a warm-up.

@@ -11,6 +11,8 @@
 
 #include "inject/journal.h"
 #include "record/cupti/tracer.h"
+#include "record/stack.h"
+#include "record/state.h"
 
 namespace overlab::inject {
 namespace {
@@ -50,8 +52,9 @@ class Injection {
   }
 
   /// Safe in a signal handler. The wait is bounded, since a thread that crashed may hold a lock.
-  void finish(Nanos patience) {
+  void finish(Nanos patience, bool crashed = false) {
     if (getpid() != process_ || finished_.exchange(true)) return;
+    if (crashed) crash_ = record::read_stack(stack_);
     sem_post(&ending_);
     wait_on(ended_, patience);
   }
@@ -59,6 +62,7 @@ class Injection {
  private:
   void fetch_times() {
     while (!wait_on(ending_, 250 * millisecond)) tracer_.flush_finished();
+    if (!crash_.empty()) tracer_.recorder().state().crashed(crash_);
     tracer_.flush();
     journal_.log(*tracer_.recorder().lock(), none, none);
     sem_post(&ended_);
@@ -68,6 +72,8 @@ class Injection {
   record::Tracer tracer_;
   pid_t process_ = getpid();
   std::atomic<bool> finished_ = false;
+  std::array<std::uintptr_t, 96> stack_{};
+  std::span<std::uintptr_t> crash_;
   sem_t ending_{};
   sem_t ended_{};
 };
@@ -76,7 +82,7 @@ class Injection {
 Injection* injection = nullptr;
 
 void die(int signal) {
-  injection->finish(2000 * millisecond);
+  injection->finish(2000 * millisecond, signal != SIGTERM && signal != SIGINT && signal != SIGHUP);
   std::raise(signal);
 }
 

@@ -1,7 +1,6 @@
 #include "record/cupti/activity.h"
 
 #include <atomic>
-#include <cstdlib>
 #include <ctime>
 #include <utility>
 
@@ -25,7 +24,7 @@ using CopyRecord = CUpti_ActivityMemcpy5;
 constexpr CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                         CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
                                         CUPTI_ACTIVITY_KIND_MEMSET};
-constexpr std::size_t buffer_size = std::size_t{1} << 20;
+constexpr std::size_t buffer_size = std::size_t{1} << 18;
 
 /// CUPTI's buffer callbacks take no argument of ours.
 std::atomic<Activity*> collector = nullptr;
@@ -54,6 +53,7 @@ Activity::Activity(Nanos epoch) : epoch_(epoch) {
   require(cuptiActivityRegisterTimestampCallback(clock), "take our clock");
   require(cuptiActivityRegisterCallbacks(give_buffer, read_buffer), "take our buffers");
   for (const auto kind : kinds) require(cuptiActivityEnable(kind), "record the device's work");
+  spare_.emplace_back(new std::uint8_t[buffer_size]());
   collector = this;
 }
 
@@ -89,8 +89,16 @@ std::uint64_t Activity::tag_of(CUgraphNode node) {
 }
 
 void Activity::give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most) {
-  *buffer = static_cast<std::uint8_t*>(std::malloc(buffer_size));
-  *size = *buffer != nullptr ? buffer_size : 0;
+  std::unique_ptr<std::uint8_t[]> bytes;
+  if (Activity* self = collector) {
+    const std::lock_guard lock(self->spare_mutex_);
+    if (!self->spare_.empty()) {
+      bytes = std::move(self->spare_.back());
+      self->spare_.pop_back();
+    }
+  }
+  *buffer = bytes ? bytes.release() : new std::uint8_t[buffer_size];
+  *size = buffer_size;
   *most = 0;
 }
 
@@ -126,12 +134,14 @@ void Activity::read(const CUpti_Activity& record) {
 
 void Activity::read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                            std::size_t /*size*/, std::size_t used) {
-  if (Activity* self = collector) {
-    const std::lock_guard lock(self->mutex_);
-    CUpti_Activity* record = nullptr;
-    while (cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) self->read(*record);
-  }
-  std::free(buffer);
+  std::unique_ptr<std::uint8_t[]> bytes(buffer);
+  Activity* self = collector;
+  if (self == nullptr) return;
+  const std::lock_guard lock(self->mutex_);
+  CUpti_Activity* record = nullptr;
+  while (cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) self->read(*record);
+  const std::lock_guard spare_lock(self->spare_mutex_);
+  self->spare_.push_back(std::move(bytes));
 }
 
 }  // namespace overlab::record

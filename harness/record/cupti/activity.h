@@ -46,6 +46,9 @@ class Activity {
   std::mutex mutex_;
   Batch batch_;
   std::unordered_map<std::uint64_t, std::uint64_t> originals_;
+  /// CUPTI asks for a buffer inside a call, and touching a new one's pages would slow that call.
+  std::vector<std::unique_ptr<std::uint8_t[]>> spare_;
+  std::mutex spare_mutex_;
 };
 
 }  // namespace overlab::record

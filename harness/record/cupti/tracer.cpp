@@ -22,9 +22,8 @@ namespace {
 struct Current {
   int depth = 0;
   CUcontext context = nullptr;
-  NewNode node;
+  Seen seen;
   HostFunction* host_function = nullptr;
-  Handle kernel = nullptr;
 };
 thread_local Current current;
 
@@ -44,7 +43,14 @@ Function function_named(std::string_view full_name) {
   const std::string_view name = decode(full_name, nullptr).name;
   const bool launches = name.find("Launch") != name.npos && name.find("Kernel") != name.npos;
   const bool kernel_node = name.ends_with("AddKernelNode") || name.ends_with("KernelNodeSetParams");
-  return {full_name, name, HostFunction::is_taken_by(name), launches || kernel_node, launches};
+  return {full_name, name, HostFunction::is_taken_by(name),
+          launches || kernel_node || name.starts_with("cuKernel"), launches};
+}
+
+/// Libraries make these calls by the million. Only a lab asks whether errors were checked.
+bool is_chatter(std::string_view name) {
+  return name == "cudaGetLastError" || name == "cudaPeekAtLastError" || name == "cudaGetDevice" ||
+         name == "cudaStreamIsCapturing";
 }
 
 /// Holds CUPTI's one subscription.
@@ -66,8 +72,10 @@ class Tracer::Subscriber {
   Subscriber(Recorder::Options options, Apis apis, Nanos epoch)
       : recorder_(with_device(std::move(options), epoch)), activity_(epoch) {
     pthread_atfork(nullptr, nullptr, [] { forked = true; });
-    runtime_ = enable(CUPTI_CB_DOMAIN_RUNTIME_API,
-                      [](const Function& function) { return !function.name.starts_with("__"); });
+    runtime_ = enable(CUPTI_CB_DOMAIN_RUNTIME_API, [&](const Function& function) {
+      return !function.name.starts_with("__") &&
+             (apis == Apis::runtime || !is_chatter(function.name));
+    });
     driver_ = enable(CUPTI_CB_DOMAIN_DRIVER_API, [&](const Function& function) {
       return function.takes_host_function ||
              (apis == Apis::runtime_and_driver && is_decoded(function.name));
@@ -151,7 +159,7 @@ class Tracer::Subscriber {
     if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
       activity_.note_clone(graph.node, graph.originalNode);
     } else {
-      current.node = {graph.node, Activity::tag_of(graph.node)};
+      current.seen.node = {graph.node, Activity::tag_of(graph.node)};
     }
   }
 
@@ -173,8 +181,8 @@ class Tracer::Subscriber {
   }
 
   void enter_driver(const Function& function, const CUpti_CallbackData& call) {
-    if (function.takes_kernel) {
-      current.kernel = decode(function.full_name, call.functionParams).launch.function;
+    if (function.takes_kernel && current.seen.kernel == nullptr) {
+      current.seen.kernel = decode(function.full_name, call.functionParams).launch.function;
     }
     if (function.takes_host_function && !Recorder::Hidden::active()) {
       const auto lock = recorder_.lock();
@@ -196,7 +204,7 @@ class Tracer::Subscriber {
     }
     // It owns nothing: `host_functions_` does.
     const Attachment host_function(Attachment(), current.host_function);
-    auto made = recorder_.state().exit(result, host_function, current.node);
+    auto made = recorder_.state().exit(result, host_function, current.seen);
     if (made.call == none) return;
 
     const auto trace = recorder_.lock();
@@ -211,9 +219,9 @@ class Tracer::Subscriber {
 
   Work infer(Launch launch) {
     const std::lock_guard lock(inference_mutex_);
-    if (launch.symbol.empty()) launch.symbol = driver::kernel_symbol(current.kernel);
+    if (launch.symbol.empty()) launch.symbol = driver::kernel_symbol(current.seen.kernel);
     Work work = inference_.describe(
-        launch, [] { return driver::parameter_sizes(current.kernel); }, recorder_);
+        launch, [] { return driver::parameter_sizes(current.seen.kernel); }, recorder_);
     const auto trace = recorder_.lock();
     const Id device = recorder_.current_device();
     const auto blocks = std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];

@@ -11,6 +11,7 @@ namespace overlab::record {
 /// CUDA call.
 class Tracer {
  public:
+  /// With the driver's, it leaves out calls such as cudaGetLastError that order nothing.
   enum class Apis { runtime, runtime_and_driver };
 
   /// Sets the options that describe the device, and the clock, which counts from `epoch` on

@@ -9,7 +9,8 @@ struct Result {
 };
 
 void download(const Result& r) {
-  cudaMemcpyAsync(r.host, r.device, bytes, cudaMemcpyDeviceToHost, r.stream);  // expect: cuda-error
+  cudaMemcpyAsync(r.host, r.device, bytes, cudaMemcpyDeviceToHost,
+                  r.stream);  // expect: error cuda-error
 }
 
 void download_now(void* result) { download(*static_cast<Result*>(result)); }

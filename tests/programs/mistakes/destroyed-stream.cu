@@ -10,6 +10,6 @@ int main(int argc, char** argv) {
   cudaMemcpyAsync(data, host, bytes, cudaMemcpyHostToDevice, stream);
   cudaStreamSynchronize(stream);
   if (!fixed) cudaStreamDestroy(stream);
-  cudaMemcpyAsync(host, data, bytes, cudaMemcpyDeviceToHost, stream);  // expect: cuda-error
+  cudaMemcpyAsync(host, data, bytes, cudaMemcpyDeviceToHost, stream);  // expect: error cuda-error
   cudaDeviceSynchronize();
 }

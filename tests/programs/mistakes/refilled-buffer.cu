@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
     float* data = device + c * n;
     if (fixed && c > 0) cudaEventSynchronize(copied);
     std::fill_n(staging, n, 2.0f + c);
-    cudaMemcpyAsync(data, staging, bytes, cudaMemcpyHostToDevice, stream);  // expect: race
+    cudaMemcpyAsync(data, staging, bytes, cudaMemcpyHostToDevice, stream);  // expect: error race
     cudaEventRecord(copied, stream);
     scale<<<blocks, threads, 0, stream>>>(data, data);
   }

@@ -17,6 +17,6 @@ int main(int argc, char** argv) {
   }
   if (!fixed) cudaStreamWaitEvent(collector, done);
   const size_t all = chunks * bytes;
-  cudaMemcpyAsync(output, device, all, cudaMemcpyDeviceToHost, collector);  // expect: race
+  cudaMemcpyAsync(output, device, all, cudaMemcpyDeviceToHost, collector);  // expect: error race
   cudaDeviceSynchronize();
 }

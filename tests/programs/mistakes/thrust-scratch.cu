@@ -31,7 +31,7 @@ int main(int argc, char** argv) {
       const auto policy = thrust::cuda::par_nosync(scratch[c]).on(streams[c]);
       thrust::inclusive_scan(policy, data, data + n, data);
     } else {
-      const auto policy = thrust::cuda::par_nosync.on(streams[c]);
+      const auto policy = thrust::cuda::par.on(streams[c]);
       thrust::inclusive_scan(policy, data, data + n, data);  // expect: implicit-sync
     }
     cudaMemcpyAsync(host + c * n, data, bytes, cudaMemcpyDeviceToHost, streams[c]);

@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
 
   cudaMemcpyAsync(input, host, bytes, cudaMemcpyHostToDevice, copies);
   if (fixed) cudaEventRecord(uploaded, copies);
-  cudaStreamWaitEvent(kernels, uploaded);  // expect: empty-wait
+  cudaStreamWaitEvent(kernels, uploaded);  // expect: error empty-wait
   scale<<<blocks, threads, 0, kernels>>>(input, output);
   cudaDeviceSynchronize();
 }

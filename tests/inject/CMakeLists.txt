@@ -1,0 +1,2 @@
+overlab_tests(inject USES overlab::inject overlab::record overlab::analysis)
+add_dependencies(test_inject overlab)
