@@ -86,8 +86,8 @@ class Recording {
     Rounds(*runner_, expected, lines, trace_, {lab_.rubric.thresholds, options_.timeout, uuids_})
         .run_all();
     point_at_undefined_name();
-    runner_->dismiss();
-    trace_.output = runner_->take_output();
+    const bool may_linger = !options_.wait_for_runner && placement.gpu && !gpus_[0].exclusive;
+    trace_.output = runner_->finish(!may_linger || !failures().empty());
   }
 
  private:

@@ -32,6 +32,8 @@ struct Options {
   std::optional<std::uint64_t> seed;  ///< by default, a random one
   std::string gpu;                    ///< the UUID of the GPU to use; by default, the first
   model::DeviceModel simulated;       ///< the device that the simulator plays
+  /// Giving up a GPU context is slow. False lets that go on after a clean run's Result is given.
+  bool wait_for_runner = true;
   fs::path cache = layout::cache_dir();
 };
 

@@ -28,6 +28,13 @@ const char* function_of(Action action) {
   return action == Action::setup ? "setup" : action == Action::teardown ? "teardown" : "run";
 }
 
+/// Not the harness's own work around a phase, nor a while for which this process was suspended.
+Clock::duration time_to_charge(Clock::duration elapsed, const std::optional<Phase>& phase) {
+  if (!phase) return elapsed;
+  return std::clamp<Clock::duration>(std::chrono::nanoseconds(phase->end - phase->start), {},
+                                     elapsed);
+}
+
 bool faults(const Trace& trace, const Phase& phase) {
   const auto calls =
       std::span(trace.calls).subspan(phase.first_call, phase.end_call - phase.first_call);
@@ -154,7 +161,7 @@ bool Rounds::ask(Request request) {
   const bool ours = is_harness_step(request);
   const Clock::time_point start = Clock::now();
   RunnerProcess::Reply reply = runner_.ask(request, ours ? harness_patience : time_left_, trace_);
-  if (!ours) time_left_ -= Clock::now() - start;
+  if (!ours) time_left_ -= time_to_charge(Clock::now() - start, reply.phase);
   lines_.resolve_new(trace_);
 
   const bool is_phase = request.action != Action::load && request.action != Action::prepare;

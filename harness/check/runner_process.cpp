@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstring>
+#include <thread>
 
 #include "base/layout.h"
 #include "base/text.h"
@@ -112,7 +113,7 @@ RunnerProcess::RunnerProcess(const compile::Toolkit& toolkit, const Driver& driv
     readable.push_back(driver.object());
     command.isolation->gpu = options.gpu;
   }
-  process_.emplace(command);
+  process_ = std::make_unique<sandbox::Process>(command);
 }
 
 RunnerProcess::Reply RunnerProcess::greet(Trace& trace) {
@@ -222,11 +223,13 @@ Failure RunnerProcess::cause_of_death() {
           .help = "`overlab build` makes a program that a debugger can run"};
 }
 
-void RunnerProcess::dismiss() { ::shutdown(socket_.get(), SHUT_WR); }
-
-std::string RunnerProcess::take_output() {
+std::string RunnerProcess::finish(bool wait) {
+  if (!wait && !process_->has_output()) {
+    // If this program exits first, the runner's keeper finishes the job.
+    std::thread([process = std::move(process_)] { process->stop(); }).detach();
+    return {};
+  }
   const sandbox::Outcome& outcome = process_->stop();
-  if (!offered_) return {};
   return outcome.output_cut ? outcome.output + "\n[the rest is not shown]\n" : outcome.output;
 }
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,10 +52,9 @@ class RunnerProcess {
   /// The output buffers of the last round.
   const std::byte* outputs() const { return outputs_.data(); }
 
-  /// Tells the runner to end, without waiting for that.
-  void dismiss();
-  /// Ends the runner, and gives what the solution printed.
-  std::string take_output();
+  /// Ends the runner, and gives what the solution printed. Without `wait`, a runner that printed
+  /// nothing is left to end in the background.
+  std::string finish(bool wait);
 
  private:
   using Deadline = std::chrono::steady_clock::time_point;
@@ -70,7 +70,7 @@ class RunnerProcess {
   Descriptor outputs_file_;
   Descriptor solution_file_;
   Mapping outputs_;
-  std::optional<sandbox::Process> process_;
+  std::unique_ptr<sandbox::Process> process_;
   bool offered_ = false;
 };
 

@@ -34,29 +34,31 @@ report::Subject subject_of(const Lab& lab, const check::Checked& checked) {
   return {lab.name, checked.trace, checked.analysis, &checked.result};
 }
 
-/// The page sets the solution against the lab's starter, which is checked beside it.
-std::future<check::Checked> check_starter(const workspace::Target& target,
-                                          const check::Options& options) {
+check::Submission starter_of(const Lab& lab) { return {lab.starter(), lab.dir}; }
+
+/// The page sets the solution against the lab's starter, which is compiled beside it. It runs
+/// afterwards, since a GPU may take only one process at a time.
+std::future<bool> compile_starter(const workspace::Target& target, const check::Options& options) {
   const Lab& lab = target.lab;
   if (!fs::exists(lab.starter()) || read_file(lab.starter()) == read_file(target.solution))
     return {};
-  return std::async(std::launch::async, [&] {
-    return check::check(lab, {lab.starter(), lab.dir}, options);
-  });
+  return std::async(std::launch::async,
+                    [&] { return check::precompile(lab, starter_of(lab), options); });
 }
 
 std::string render_page(const workspace::Target& target, const report::Subject& subject,
-                        std::future<check::Checked> coming_starter) {
+                        const std::optional<check::Checked>& starter) {
   report::HtmlOptions options;
   for (const ManualItem& item : target.lab.rubric.manual) {
     const fs::path file = target.solution.parent_path() / item.file;
     if (fs::is_regular_file(file)) options.writeup += decode_text(read_file(file));
   }
-  if (!coming_starter.valid()) return report::render_html(subject, options);
-  const check::Checked starter = coming_starter.get();
-  report::Subject before = subject_of(target.lab, starter);
+  if (!starter || starter->analysis.timeline.operations.empty()) {
+    return report::render_html(subject, options);
+  }
+  report::Subject before = subject_of(target.lab, *starter);
   before.title = "starter";
-  if (!starter.analysis.timeline.operations.empty()) options.before = &before;
+  options.before = &before;
   return report::render_html(subject, options);
 }
 
@@ -74,9 +76,10 @@ std::string render(const std::string& format, const workspace::Target& target,
 }
 
 Exit check_once(const Settings& settings, const workspace::Target& target) {
-  const check::Options options = settings.check.options();
-  std::future<check::Checked> starter;
-  if (!settings.html.empty()) starter = check_starter(target, options);
+  check::Options options = settings.check.options();
+  options.wait_for_runner = false;
+  std::future<bool> starter_compiles;
+  if (!settings.html.empty()) starter_compiles = compile_starter(target, options);
   const check::Checked checked = check::check(
       target.lab, {.solution = target.solution, .answers = answers_beside(target.solution)},
       options);
@@ -88,7 +91,11 @@ Exit check_once(const Settings& settings, const workspace::Target& target) {
   std::fflush(stdout);
   if (!settings.trace.empty()) save_trace(checked.trace, settings.trace);
   if (!settings.html.empty()) {
-    write_file(settings.html, render_page(target, subject, std::move(starter)));
+    std::optional<check::Checked> starter;
+    if (starter_compiles.valid() && starter_compiles.get()) {
+      starter = check::check(target.lab, starter_of(target.lab), options);
+    }
+    write_file(settings.html, render_page(target, subject, starter));
     if (settings.format == "text") fmt::print("\nWrote {}; open it in a browser.\n", settings.html);
   }
   return exit_of(checked.result);

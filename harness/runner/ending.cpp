@@ -16,6 +16,7 @@
 #include <cstring>
 #include <thread>
 
+#include "base/error.h"
 #include "record/stack.h"
 #include "runner/channel.h"
 
@@ -101,6 +102,8 @@ Failure failure_of_signal(int number, const char* when) {
     if (const char* plain = abi::__cxa_demangle(name, nullptr, nullptr, nullptr)) type = plain;
     try {
       std::rethrow_exception(thrown);
+    } catch (const MachineError& error) {
+      fail(Failure::Kind::machine, error.what());
     } catch (const std::exception& error) {
       what = error.what();
     } catch (...) {

@@ -64,6 +64,7 @@ void Session::start(const char* driver, BackendFactory make_backend) {
     const Hidden hidden;
     load_driver(driver);
     backend_->drain();
+    cudaGetLastError();  // none of ours is left for the solution to find
   }
   map_outputs();
   channel_.send_rows(Reply::done, backend_->recorder(), std::nullopt);
@@ -93,6 +94,8 @@ void Session::map_outputs() {
 }
 
 void Session::load_solution() {
+  // Its threads live on, and memory that it corrupted can bring down the harness's own code.
+  loaded_.emplace("between its functions");
   const Blame blame("while its globals were constructed");
   void* solution = ::dlopen(solution_path, RTLD_NOW | RTLD_LOCAL);
   if (solution == nullptr) refuse_unloadable(::dlerror(), !backend_->measures());
@@ -106,8 +109,8 @@ void Session::load_solution() {
 
 void Session::handle(const Request& request) {
   std::optional<Phase> phase;
-  // Memory that a solution corrupted can bring down the harness's own code, later.
-  const Blame blame(request.phase == PhaseKind::control ? nullptr : "between its functions");
+  std::optional<Blame> ours;
+  if (request.phase == PhaseKind::control) ours.emplace(nullptr);
   switch (request.action) {
     case Action::load:
       load_solution();

@@ -48,6 +48,7 @@ class Session {
   std::array<void*, 3> entries_{};
   std::byte* outputs_ = nullptr;
 
+  std::optional<Blame> loaded_;
   std::optional<JobBuffers> job_;
   lab::Secret secret_{};
   std::optional<Phase> open_phase_;

@@ -65,6 +65,9 @@ class Process {
   /// Ends it now. The ending is `stopped`, unless it had ended already.
   const Outcome& stop();
 
+  /// Whether anything has reached `output` so far.
+  bool has_output() const { return ::lseek(output_.get(), 0, SEEK_CUR) > 0; }
+
   /// Signals the program itself, not what it started. Does nothing once it has ended.
   void signal(int number);
   /// Becomes readable when the program has ended, for callers that poll on several things.

@@ -71,6 +71,13 @@ TEST(Check, AKernelOfTheStudentsOwnIsUnjudgedOnTheSimulator) {
   EXPECT_NE(result.reason.find("mine"), std::string::npos) << result.reason;
 }
 
+TEST(Check, ACallThatTheSimulatorLacksIsUnjudgedAndNamed) {
+  const Pipeline solution{.end_of_setup = "cudaFreeArray(nullptr);"};
+  const Result result = check_text(solution.text(), on_simulator()).result;
+  EXPECT_EQ(result.status, Status::unjudged);
+  EXPECT_NE(result.reason.find("cudaFreeArray"), std::string::npos) << result.reason;
+}
+
 TEST(Check, TheSeedDecidesTheInputs) {
   const Pipeline solution{.join = "cudaDeviceSynchronize();\njob.output[200] = job.input[200];"};
   const auto first_wrong = [&](std::uint64_t seed) {
@@ -193,6 +200,16 @@ TEST(CheckCommand, WritesItsFilesAndOnlyJsonToStdout) {
   EXPECT_EQ(json::Value::parse(outcome.output, "the result")["score"].number(), 100);
   EXPECT_EQ(load_trace(folder.path() / "trace.json.gz").lab->solution, "mine.cu");
   EXPECT_NE(read_file(folder.path() / "report.html").find("early-sync"), std::string::npos);
+}
+
+TEST(CheckCommand, PrintsAHostedAutogradersResults) {
+  const auto score_for = [](const char* site) {
+    const sandbox::Outcome outcome = sandbox::run(
+        overlab({"check", Course().lab("1").starter(), "--backend", "sim", "--format", site}));
+    return json::Value::parse(outcome.output, site)["score"].number();
+  };
+  EXPECT_EQ(score_for("gradescope"), 40);
+  EXPECT_DOUBLE_EQ(score_for("prairielearn"), 0.4);
 }
 
 TEST(CheckCommand, KillingItEndsTheSolution) {

@@ -39,8 +39,8 @@ void warm_memory(const lab::JobInfo& job) {
     auto& [host, device] = blocks.emplace_back();
     cudaMallocHost(&host, buffer.bytes());
     cudaMalloc(&device, buffer.bytes());
-    cudaMemcpy(device, host, buffer.bytes(), cudaMemcpyHostToDevice);
-    cudaMemcpy(host, device, buffer.bytes(), cudaMemcpyDeviceToHost);
+    cudaMemset(host, 0, buffer.bytes());
+    cudaMemset(device, 0, buffer.bytes());
   }
   for (const auto& [host, device] : blocks) {
     cudaFreeHost(host);
