@@ -147,7 +147,7 @@ Trace trace_program(const std::vector<std::string>& command, Output output) {
   const bool exited = outcome.ending == sandbox::Ending::exited;
   trace.program = {command, exited ? outcome.code : 0, exited ? 0 : outcome.code};
   lines::Resolver({}).resolve(trace);
-  lines::load_sources(trace, fs::current_path(), lines::Reach::anywhere);
+  lines::load_sources(trace, fs::current_path());
   add_limits(trace);
   return trace;
 }

@@ -86,7 +86,7 @@ std::optional<Frame> Resolver::find_definition(std::string_view function) {
   return frame && !frame->file.empty() ? frame : std::nullopt;
 }
 
-void load_sources(Trace& trace, const fs::path& folder, Reach reach) {
+void load_sources(Trace& trace, const fs::path& folder) {
   std::set<std::string> names;
   for (const Site& site : trace.sites) {
     for (const Frame& frame : site.frames) {
@@ -94,10 +94,8 @@ void load_sources(Trace& trace, const fs::path& folder, Reach reach) {
     }
   }
   std::error_code error;
-  const fs::path root = fs::weakly_canonical(folder, error);
   for (const std::string& name : names) {
-    const fs::path file = fs::canonical(root / name, error);
-    if (error || (reach == Reach::inside_folder && !is_below(file, root))) continue;
+    const fs::path file = folder / name;
     if (!fs::is_regular_file(file, error) || fs::file_size(file, error) > largest_source) continue;
     try {
       trace.sources[name] = valid_utf8(read_file(file));

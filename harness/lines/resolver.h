@@ -46,10 +46,8 @@ class Resolver {
   std::size_t resolved_ = 0;
 };
 
-enum class Reach { anywhere, inside_folder };
-
-/// Reads into Trace::sources the files that its sites name, relative to `folder`. Source that
-/// is not trusted can name any file with #line, so it takes Reach::inside_folder.
-void load_sources(Trace& trace, const fs::path& folder, Reach reach);
+/// Reads into Trace::sources the files that its sites name, relative to `folder`. A program can
+/// name any file with #line, so this is only for one that the user runs as their own.
+void load_sources(Trace& trace, const fs::path& folder);
 
 }  // namespace overlab::lines

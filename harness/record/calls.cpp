@@ -150,6 +150,7 @@ void Recorder::State::look_up(Pending& pending) {
       watches.forget(entry->address, entry->end());
     }
   }
+  if (request.verb == Verb::device_reset || request.verb == Verb::context_end) watches.forget_all();
   pending.graph_number = graphs.number(request.executable ? request.executable : request.graph);
 }
 

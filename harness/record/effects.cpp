@@ -12,7 +12,7 @@ void Recorder::State::apply(Pending& pending) {
   Thread& self = thread();
   // What a library made by means that are not recorded is learnt of on first use.
   if (request.stream != nullptr && call.stream == none) {
-    call.stream = handles.add_stream(request.stream, {.device = self.device}, pending.hidden);
+    call.stream = handles.add_stream(request.stream, {.device = self.device});
   }
   if (request.event != nullptr && handles.event(request.event) == none &&
       request.verb != Verb::event_destroy) {
@@ -43,14 +43,13 @@ void Recorder::State::apply(Pending& pending) {
     case Verb::device_reset:
       memory.reset_device(self.device);
       handles.reset_device(self.device);
-      watches.forget(0, ~std::uint64_t{0});
       break;
     case Verb::stream_create: {
       const bool blocking = (request.flags & cudaStreamNonBlocking) == 0;
       const Stream stream{.kind = blocking ? StreamKind::blocking : StreamKind::non_blocking,
                           .device = self.device,
                           .priority = options.clamp_priority(request.priority)};
-      call.stream = handles.add_stream(*request.created, stream, pending.hidden);
+      call.stream = handles.add_stream(*request.created, stream);
       call.flags = request.flags;
       break;
     }

@@ -2,8 +2,6 @@
 
 #include <driver_types.h>
 
-#include <algorithm>
-
 namespace overlab::record {
 
 Handle Handles::spelt_out(Handle stream, bool per_thread) {
@@ -29,26 +27,16 @@ Id Handles::destroyed_stream(Handle stream) const {
   return found != created_.end() && found->second.destroyed ? found->second.id : none;
 }
 
-Id Handles::add_stream(Handle handle, const Stream& stream, bool hidden) {
+Id Handles::add_stream(Handle handle, const Stream& stream) {
   const auto id = static_cast<Id>(streams_.size());
   streams_.push_back(stream);
-  created_[handle] = {id, hidden};
+  created_[handle] = {id};
   return id;
 }
 
 void Handles::destroy_stream(Handle handle, Id id) {
   const auto found = created_.find(handle);
   if (found != created_.end() && found->second.id == id) found->second.destroyed = true;
-}
-
-std::vector<LiveStream> Handles::live_streams() const {
-  std::vector<LiveStream> live;
-  for (const auto& [handle, stream] : created_) {
-    if (stream.destroyed) continue;
-    live.push_back({handle, stream.id, streams_[stream.id].device, stream.hidden});
-  }
-  std::sort(live.begin(), live.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
-  return live;
 }
 
 Id Handles::event(Handle event) const {

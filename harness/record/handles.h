@@ -3,7 +3,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "record/recorder.h"
+#include "record/work.h"
+#include "trace/trace.h"
 
 namespace overlab::record {
 
@@ -19,10 +20,9 @@ class Handles {
   Id stream(Handle stream, Id device, std::uint64_t thread);
   /// The stream that this handle stood for until it was destroyed, or `none`.
   Id destroyed_stream(Handle stream) const;
-  Id add_stream(Handle handle, const Stream& stream, bool hidden);
+  Id add_stream(Handle handle, const Stream& stream);
   /// Does nothing when another thread has been given the handle meanwhile.
   void destroy_stream(Handle handle, Id id);
-  std::vector<LiveStream> live_streams() const;
 
   Id event(Handle event) const;
   Id add_event(Handle handle);
@@ -38,7 +38,6 @@ class Handles {
  private:
   struct Created {
     Id id = none;
-    bool hidden = false;
     bool destroyed = false;
   };
 

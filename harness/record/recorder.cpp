@@ -179,7 +179,7 @@ void Recorder::watch_sources(bool on) {
 Id Recorder::settle() {
   const std::lock_guard lock(state_->mutex);
   state_->look_at_watches();
-  state_->watches.forget(0, ~std::uint64_t{0});
+  state_->watches.forget_all();
   for (auto& [serial, thread] : state_->threads) state_->rows.end_polling(thread.polling);
   return state_->rows.settle();
 }
@@ -198,16 +198,6 @@ Id Recorder::stream_id(Handle stream) {
   const std::lock_guard lock(state_->mutex);
   const Thread& self = state_->thread();
   return state_->handles.stream(Handles::spelt_out(stream, false), self.device, self.serial);
-}
-
-Id Recorder::event_id(Handle event) const {
-  const std::lock_guard lock(state_->mutex);
-  return state_->handles.event(event);
-}
-
-std::vector<LiveStream> Recorder::live_streams() const {
-  const std::lock_guard lock(state_->mutex);
-  return state_->handles.live_streams();
 }
 
 Id Recorder::current_device() {

@@ -20,13 +20,6 @@ struct Submission {
   CallKind kind = CallKind::submit;
 };
 
-struct LiveStream {
-  Handle handle = nullptr;
-  Id id = none;
-  Id device = 0;
-  bool hidden = false;  ///< the harness's own
-};
-
 /// Turns CUDA calls into a Trace. CUPTI and the simulator feed it alike; any thread may call it.
 class Recorder {
  public:
@@ -112,9 +105,6 @@ class Recorder {
 
   /// `none` for a handle that is not alive. Null is the legacy stream of the thread's device.
   Id stream_id(Handle stream);
-  Id event_id(Handle event) const;
-  /// The streams that were created and not destroyed.
-  std::vector<LiveStream> live_streams() const;
   Id current_device();
   void set_current_device(Id device);
 

@@ -16,6 +16,7 @@ enum class Verb : std::uint8_t {
   stream_wait,
   device_sync,
   device_reset,
+  context_end,  ///< may release memory without naming it
   stream_sync,
   event_sync,
   stream_query,

@@ -21,6 +21,7 @@ class Watches {
   /// and uploads that it plainly waited for, since every call looks at every watch.
   void observe(const Call& call, const std::vector<Operation>& operations);
   void forget(std::uint64_t address, std::uint64_t end);
+  void forget_all() { watches_.clear(); }
 
   /// A host function may write anywhere, in its stream's order, so nothing is watched across one.
   void host_function_begins();

@@ -125,18 +125,12 @@ TEST(Lines, AModuleThatCannotBeReadGivesNoFrames) {
   EXPECT_TRUE(Resolver({}).resolve(site).frames.empty());
 }
 
-TEST(Lines, UntrustedSourceCannotNameAFileOutsideItsFolder) {
-  const TempDir root;
-  const fs::path folder = root.path() / "student";
-  write_file(folder / "own.cu", "own");
-  write_file(root.path() / "secret.cu", "secret");
-  fs::create_symlink(root.path() / "secret.cu", folder / "link.cu");
-  Trace trace{.sites = {{{{"own.cu", 1}, {"../secret.cu", 1}, {"link.cu", 1}, {"gone.cu", 1}}}}};
-
-  load_sources(trace, folder, Reach::inside_folder);
-  EXPECT_EQ(trace.sources, (std::map<std::string, std::string>{{"own.cu", "own"}}));
-  load_sources(trace, folder, Reach::anywhere);
-  EXPECT_EQ(trace.sources.size(), 3U);
+TEST(Lines, OnlySourcesThatAreThereAreLoaded) {
+  const TempDir folder;
+  write_file(folder.path() / "own.cu", "text");
+  Trace trace{.sites = {{{{"own.cu", 1}, {"gone.cu", 1}, {"/dev/zero", 1}}}}};
+  load_sources(trace, folder.path());
+  EXPECT_EQ(trace.sources, (std::map<std::string, std::string>{{"own.cu", "text"}}));
 }
 
 }  // namespace

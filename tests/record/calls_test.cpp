@@ -111,7 +111,7 @@ TEST_F(Calls, ADestroyedHandleFailsUntilItIsGivenOutAgain) {
   const Call stale = row(launch(device, 1, stream));
   EXPECT_EQ(stale.outcome, Outcome::failed);
   EXPECT_EQ(stale.operation_count, 0U);
-  EXPECT_TRUE(recorder_.live_streams().empty());
+  EXPECT_EQ(recorder_.stream_id(stream), none);
 
   call("cudaStreamCreateWithPriority", cudaStreamCreateWithPriority_v5050_params{&stream, 1, -99});
   const Id second = operation(launch(device, 1, stream)).stream;

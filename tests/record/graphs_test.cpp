@@ -155,7 +155,7 @@ TEST_F(GraphCalls, EventNodesBecomeCallsAroundTheLaunch) {
   const Id launched = run(instantiate(end(stream_)));
   EXPECT_EQ(row(launched - 1).kind, CallKind::stream_wait);
   EXPECT_EQ(row(launched + 1).kind, CallKind::event_record);
-  EXPECT_EQ(row(launched + 1).event, recorder_.event_id(after));
+  EXPECT_EQ(row(launched + 1).event, 1U);
 }
 
 TEST_F(GraphCalls, RecordsFindTheirOperationsInAnyOrder) {

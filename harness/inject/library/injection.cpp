@@ -62,6 +62,7 @@ class Injection {
  private:
   void fetch_times() {
     while (!wait_on(ending_, 250 * millisecond)) tracer_.flush_finished();
+    tracer_.recorder().watch_sources(false);  // CUDA is about to unmap pinned memory
     if (!crash_.empty()) tracer_.recorder().state().crashed(crash_);
     tracer_.flush();
     journal_.log(*tracer_.recorder().lock(), none, none);
