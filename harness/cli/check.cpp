@@ -125,7 +125,9 @@ const Command command(
       bind_course(arguments, request.course);
       arguments.flag("--watch", settings->watch, "Check again after every save");
       arguments.flag("--json", settings->json, "Print one JSON document and nothing else");
-      arguments.option("--format", settings->format, "Print a hosted autograder's results.json")
+      arguments
+          .option("--format", settings->format,
+                  "What to print; the last two are those sites' results.json")
           .one_of({"text", "json", "gradescope", "prairielearn"});
       arguments.option("--html", settings->html, "Write the report as one page").shown_as("FILE");
       arguments.option("--save-trace", settings->trace, "Keep the trace, for `overlab analyze`")

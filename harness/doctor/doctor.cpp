@@ -90,7 +90,7 @@ Probe probe_engines(const check::Gpu& gpu) {
 bool probe_gpus(const Report& report) {
   if (!check::gpu_present()) {
     report({"driver", State::limited, "no NVIDIA GPU is visible, so checks are simulated",
-            "nothing, for the labs; measured times and `overlab trace` need a GPU and its driver"});
+            "the labs need none; for measured times and `overlab trace`, use a machine with one"});
     return false;
   }
   try {
