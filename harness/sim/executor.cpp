@@ -12,13 +12,8 @@ namespace {
 /// After this many queries in a row each one takes longer, so that a long wait ends in few more.
 constexpr std::uint64_t exact_queries = 4096;
 
-/// Lets other threads submit their work before this one's wait settles the schedule.
-void give_way(Lock& lock) {
-  if (!solution_has_several_threads()) return;
-  lock.unlock();
-  std::this_thread::yield();
-  lock.lock();
-}
+/// What a query that finds work running takes on a GPU under CUPTI, roughly.
+constexpr Nanos unanswered_query = 2 * microsecond;
 
 }  // namespace
 
@@ -76,7 +71,7 @@ void Executor::perform(std::string_view name, Call call, std::vector<Step> steps
   }
 
   if (awaited.empty()) return;
-  give_way(lock);
+  await_turn(awaited, lock);
   finish(awaited, Patience::endless, lock);
   for (const Id node : awaited) thread.clock = std::max(thread.clock, schedule_.span(node).end);
 }
@@ -91,7 +86,10 @@ model::Task Executor::task_of(Id node, Nanos now) const {
       .engine = model::engine_of(operation.kind, operation.amount, operation.narrow, device_),
       .device = operation.device,
       .priority = trace_.streams[operation.stream].priority};
-  if (const auto* function = std::get_if<HostFunction>(&pending_.at(node).work->effect)) {
+  const Step& step = pending_.at(node);
+  // The harness's delays end at a common deadline, however many streams are held.
+  if (step.recorded == none && operation.narrow) task.engine = model::Engine::none;
+  if (const auto* function = std::get_if<HostFunction>(&step.work->effect)) {
     const auto last = last_durations_.find(function->identity());
     if (last != last_durations_.end()) task.duration = last->second;
   }
@@ -117,18 +115,23 @@ bool Executor::query(const std::vector<Id>& nodes, Lock& lock) {
   if (thread.unanswered == 0) thread.polling_since = thread.clock;
   thread.clock += model::nominal_cost({.kind = CallKind::stream_query});
   if (thread.unanswered > exact_queries) thread.clock += (thread.clock - thread.polling_since) / 64;
-  run_due(Due::host_functions, lock);
+  // A look goes through every pending host function, so with many it is not taken at each query.
+  if (thread.unanswered % (1 + host_functions_.size() / 16) == 0)
+    run_due(Due::host_functions, lock);
 
   // Asked twice, because host functions among the work may have lasted longer than was guessed.
   const auto ended = [&] {
     return std::ranges::all_of(nodes, [&](Id id) { return schedule_.ends_by(id, thread.clock); });
   };
-  if (ended() && finish(nodes, Patience::brief, lock) && ended()) {
-    thread.unanswered = 0;
-    return true;
+  if (ended()) {
+    await_turn(nodes, lock);
+    if (finish(nodes, Patience::brief, lock) && ended()) {
+      thread.unanswered = 0;
+      return true;
+    }
   }
   ++thread.unanswered;
-  give_way(lock);
+  thread.clock += unanswered_query;
   return false;
 }
 
@@ -184,8 +187,16 @@ std::vector<Id> Executor::pending_before(std::vector<Id> nodes) {
 }
 
 bool Executor::finish(const std::vector<Id>& nodes, Patience patience, Lock& lock) {
-  const bool finished = std::ranges::all_of(
-      pending_before(nodes), [&](Id node) { return carry_out(node, patience, lock); });
+  const std::vector<Id> due = pending_before(nodes);
+  bool finished = true;
+  for (std::span rest(due); finished && !rest.empty(); rest = rest.subspan(1)) {
+    if (host_functions_.contains(rest.front()) &&
+        std::this_thread::get_id() != progress_.get_id()) {
+      finished = await_host_function(rest, patience, lock);
+    } else {
+      carry_out(rest.front(), lock);
+    }
+  }
   for (const Id node : std::exchange(unfixed_, {})) {
     schedule_.fix(node);
     latest_end_ = std::max(latest_end_, schedule_.span(node).end);
@@ -193,10 +204,10 @@ bool Executor::finish(const std::vector<Id>& nodes, Patience patience, Lock& loc
   return finished;
 }
 
-bool Executor::carry_out(Id node, Patience patience, Lock& lock) {
+void Executor::carry_out(Id node, Lock& lock) {
   const auto found = pending_.find(node);
-  if (found == pending_.end()) return true;  // another thread got there first
-  if (host_functions_.contains(node)) return await_host_function(node, patience, lock);
+  if (found == pending_.end()) return;  // another thread got there first
+  if (host_functions_.contains(node)) return run_host_function(node, lock);
 
   const Step& step = found->second;
   if (step.faults) sticky_error = cudaErrorIllegalAddress;
@@ -206,7 +217,6 @@ bool Executor::carry_out(Id node, Patience patience, Lock& lock) {
     if (const auto* launch = std::get_if<Launch>(&step.work->effect)) launch->run();
   }
   retire(node);
-  return true;
 }
 
 void Executor::retire(Id node) {

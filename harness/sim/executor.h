@@ -24,6 +24,7 @@ struct Step {
   Id recorded = none;     ///< its row in the recorder's trace, unless it is hidden
   std::vector<Id> after;  ///< in a graph launch: earlier steps
   bool faults = false;
+  bool wanted = false;  ///< it has been handed to the progress thread
 };
 
 /// The devices. They take calls in order, and carry work out as late as that order allows: when
@@ -65,12 +66,18 @@ class Executor {
   std::vector<Id> pending_before(std::vector<Id> nodes);
   /// Carries out these nodes and all that they follow. False if patience ran out.
   bool finish(const std::vector<Id>& nodes, Patience patience, Lock& lock);
-  bool carry_out(Id node, Patience patience, Lock& lock);
+  /// Only the progress thread may be given a host function.
+  void carry_out(Id node, Lock& lock);
   void retire(Id node);
+
+  // In turns.cpp.
+  void await_turn(const std::vector<Id>& awaited, Lock& lock);
+  bool is_next(const std::vector<Id>& awaited, Nanos others_reached);
 
   // The progress thread, in progress.cpp.
   void run_progress();
-  bool await_host_function(Id node, Patience patience, Lock& lock);
+  /// Waits for the first of these nodes, which are due in this order.
+  bool await_host_function(std::span<const Id> due, Patience patience, Lock& lock);
   void run_host_function(Id node, Lock& lock);
   void signal_next_host_function(Lock& lock);
 
@@ -86,9 +93,12 @@ class Executor {
   std::vector<std::pair<Id, Id>> to_report_;  ///< a node, and its row in the recorder's trace
   Nanos latest_end_ = 0;
 
+  std::map<Id, const std::vector<Id>*> waiters_;  ///< by thread: what it awaits
+  std::condition_variable turn_changed_;
+
   std::set<Id> host_functions_;                  ///< those that are pending
   std::map<const void*, Nanos> last_durations_;  ///< by host function, as a guess at the next
-  std::deque<Id> wanted_;                        ///< host functions that a thread is waiting for
+  std::deque<Id> wanted_;                        ///< nodes that a thread is waiting for
   std::optional<std::chrono::steady_clock::time_point> running_since_;
   std::condition_variable work_arrived_;
   std::condition_variable host_function_ended_;

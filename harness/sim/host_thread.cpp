@@ -88,6 +88,7 @@ void change_owner(HostThread& thread, Owner owner) {
     if (!follow_signals(thread) && used > shortest_counted) thread.clock += used;
   }
   raise(threads().latest, thread.clock);
+  thread.reached = thread.clock;
   thread.owner = owner;
   ++thread.scope_changes;
   if (thread.solution_scopes == 0 || thread.in_host_function) {
@@ -145,6 +146,8 @@ bool solution_has_a_thread() {
   visit_threads([&](const HostThread& thread) { found |= thread.doing != Doing::nothing; });
   return found;
 }
+
+bool solution_is_starting_a_thread() { return threads().starting > 0; }
 
 Nanos read_clock(clockid_t clock) {
   timespec time{};

@@ -37,6 +37,7 @@ struct HostThread {
   clockid_t cpu_clock = 0;
   std::atomic<Doing> doing = Doing::nothing;
   std::atomic<std::uint64_t> scope_changes = 0;
+  std::atomic<Nanos> reached = 0;  ///< its clock when its scope last changed
 };
 
 /// The calling thread, its clock brought up to date.
@@ -47,6 +48,9 @@ void visit_threads(const std::function<void(const HostThread&)>& visit);
 bool solution_has_several_threads();
 /// Whether any thread is inside the solution, or about to start there.
 bool solution_has_a_thread();
+
+/// Whether a thread of the solution's has been created and has not begun to run.
+bool solution_is_starting_a_thread();
 
 Nanos read_clock(clockid_t clock);
 

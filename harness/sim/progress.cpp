@@ -15,9 +15,7 @@ constexpr std::chrono::microseconds look_interval{500};
 /// How long a query or a sleep waits for a host function, which may be waiting for it in turn.
 constexpr std::chrono::milliseconds brief_patience{100};
 
-/// CPU time without a call after which a thread is taken to be waiting for a host function, and
-/// after which it is taken to be watching memory that the device writes.
-constexpr Nanos awaiting_function = 400 * microsecond;
+/// CPU time without a call after which a thread is taken to watch memory that the device writes.
 constexpr Nanos awaiting_memory = 50 * millisecond;
 
 /// How long a wait leaves a host function to threads that neither stall nor move their clocks.
@@ -34,7 +32,7 @@ void Executor::run_progress() {
     if (!wanted_.empty()) {
       const Id node = wanted_.front();
       wanted_.pop_front();
-      if (pending_.contains(node)) run_host_function(node, lock);
+      carry_out(node, lock);
       detector.reset();
       continue;
     }
@@ -47,7 +45,7 @@ void Executor::run_progress() {
     if (std::exchange(calls, trace_.calls.size()) != calls) signalled = 0;
 
     const StallDetector::Stall stall = detector.look();
-    if (!host_functions_.empty() && (stall.asleep || stall.spinning > awaiting_function)) {
+    if (!host_functions_.empty() && (stall.asleep || stall.spinning > StallDetector::long_spin)) {
       // One at a time, so that the host's clock goes no further than the one that it waits for,
       // until it is plain that the host is waiting for many.
       for (std::size_t left = 1 + signalled / 8; left > 0 && !host_functions_.empty(); --left) {
@@ -61,11 +59,8 @@ void Executor::run_progress() {
   }
 }
 
-bool Executor::await_host_function(Id node, Patience patience, Lock& lock) {
-  if (std::this_thread::get_id() == progress_.get_id()) {
-    run_host_function(node, lock);
-    return true;
-  }
+bool Executor::await_host_function(std::span<const Id> due, Patience patience, Lock& lock) {
+  const Id node = due.front();
   if (patience == Patience::endless && this_thread().doing != HostThread::Doing::nothing) {
     // Another thread may be waiting for a flag that the function sets. Run now, it would tell that
     // thread of the future, so it is left until they stall or their clocks reach it.
@@ -78,8 +73,16 @@ bool Executor::await_host_function(Id node, Patience patience, Lock& lock) {
     this_thread().doing = doing;
     if (!pending_.contains(node)) return true;
   }
-  if (std::ranges::find(wanted_, node) == wanted_.end()) wanted_.push_back(node);
-  work_arrived_.notify_one();
+  if (!pending_.at(node).wanted) {
+    // All at once when no other thread can be watching: on a busy machine each hand-over is slow.
+    for (const Id each : solution_has_several_threads() ? due.first(1) : due) {
+      const auto found = pending_.find(each);
+      if (found != pending_.end() && !std::exchange(found->second.wanted, true)) {
+        wanted_.push_back(each);
+      }
+    }
+    work_arrived_.notify_one();
+  }
   while (pending_.contains(node)) {
     if (patience == Patience::brief && running_since_ &&
         std::chrono::steady_clock::now() > *running_since_ + brief_patience) {

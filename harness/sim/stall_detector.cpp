@@ -28,11 +28,13 @@ StallDetector::Stall StallDetector::look() {
   Stall stall;
   int inside = 0;
   int blocked = 0;
+  moving_.clear();
   visit_threads([&](const HostThread& thread) {
     const std::uint64_t changes = thread.scope_changes;
     const HostThread::Doing doing = thread.doing;
     if (doing == HostThread::Doing::nothing) return;
     ++inside;
+    moving_.emplace_back(thread.number, thread.reached);
     const Nanos cpu = read_clock(thread.cpu_clock);
     const auto [found, added] = samples_.try_emplace(thread.number);
     Sample& sample = found->second;
@@ -45,6 +47,7 @@ StallDetector::Stall StallDetector::look() {
     const bool sleeps = idle && is_blocked(thread.system_id);
     if (thread.scope_changes != changes) return;  // it moved on while we looked
     if (sleeps) ++blocked;
+    if (sleeps || cpu - sample.cpu_at_first > long_spin) moving_.pop_back();
     stall.spinning = std::max(stall.spinning, cpu - sample.cpu_at_first);
   });
   stall.asleep = inside > 0 && blocked == inside;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <vector>
 
 #include "trace/ids.h"
 
@@ -11,12 +12,17 @@ namespace overlab::sim {
 /// cannot: it would make results depend on the machine's load.
 class StallDetector {
  public:
+  /// CPU time without a call after which a thread is taken to be waiting.
+  static constexpr Nanos long_spin = 400 * microsecond;
+
   struct Stall {
     Nanos spinning = 0;   ///< the most CPU time that a thread has used without making a call
     bool asleep = false;  ///< every thread has been blocked in its own code since the last look
   };
 
   Stall look();
+  /// The threads that were getting on with the solution at the last look, and their clocks.
+  const std::vector<std::pair<Id, Nanos>>& moving() const { return moving_; }
   /// Starts counting afresh.
   void reset() { samples_.clear(); }
 
@@ -28,6 +34,7 @@ class StallDetector {
   };
 
   std::unordered_map<Id, Sample> samples_;
+  std::vector<std::pair<Id, Nanos>> moving_;
 };
 
 }  // namespace overlab::sim

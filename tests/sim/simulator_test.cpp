@@ -229,6 +229,23 @@ TEST_F(SimulatedThreads, EachStartsAtItsCreatorsTimeAndAJoinTakesTheLatest) {
   EXPECT_EQ(elapsed_us(), 5004);
 }
 
+TEST_F(SimulatedThreads, WorkersShareAQueueAsTheirWaitsEnd) {
+  const sim::CpuScope scope(Owner::solution);
+  std::atomic<int> left = 12;
+  std::vector<int> taken(3);
+  std::vector<std::thread> threads;
+  for (int& own : taken) {
+    threads.emplace_back([&] {
+      for (; left-- > 0; ++own) {
+        keep_busy(cudaStreamPerThread, 100 * millisecond);
+        EXPECT_OK(cudaStreamSynchronize(cudaStreamPerThread));
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_EQ(taken, std::vector(3, 4));
+}
+
 TEST_F(SimulatedThreads, ASpinningHostGetsItsFlagAndTheTimeOfIt) {
   std::atomic<bool> flag = false;
   submit_chain(stream, 0, n, 500 * millisecond);
