@@ -14,7 +14,7 @@ criteria:
     require:
       - fact: host_ordered_kernels
         at_most: 0
-        message: only this wait on the host keeps score after prepare
+        message: the host waits for prepare here, before it submits score
         help: record an event after prepare, and have each chunk's stream wait for it
   - id: overlap
     title: The rows upload while prepare runs

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "analysis/facts/definition.h"
+#include "analysis/timeline.h"
 
 namespace overlab::analysis {
 namespace {
@@ -25,6 +26,8 @@ Fact host_ordered_kernels(const Question& q) {
   const auto is_lab_kernel = [&](Id node) {
     return q.round.is_lab_work[node] && window.operation_of(node)->kind == OperationKind::kernel;
   };
+  const std::vector<Id> waits = outline(window).host_waits;
+  std::set<Id> consumed;
   Fact fact;
   for (const Need& need : window.needs) {
     if (!need.flow || !need.met || !is_lab_kernel(need.second)) continue;
@@ -37,8 +40,14 @@ Fact host_ordered_kernels(const Question& q) {
         for (const Need& earlier : window.needs_of(source)) {
           if (earlier.flow && earlier.met) sources.push_back(earlier.first);
         }
-      } else if (!on_device.ordered(source, need.second)) {
-        const Id wait = window.sure.learnt_by(source);
+        continue;
+      }
+      // A wait before the first consumer is at fault even if an event orders the two as well.
+      const Id wait = window.sure.learnt_by(source);
+      const bool waited = consumed.insert(source).second &&
+                          std::ranges::binary_search(waits, wait) &&
+                          window.sure.known_before(source, window.graph.nodes[need.second].call);
+      if (waited || !on_device.ordered(source, need.second)) {
         tally(fact, wait != none ? q.trace.calls[wait].site : window.site_of(need.second));
       }
     }
@@ -64,7 +73,7 @@ std::vector<Definition> work_facts() {
   return {
       {{"mixed_streams", "streams with more than one of the lab's uploads, kernels and downloads"},
        mixed_streams},
-      {{"host_ordered_kernels", "kernels that follow a kernel they need only through the host"},
+      {{"host_ordered_kernels", "kernels held back by a host wait for a kernel they need"},
        host_ordered_kernels},
       {{"streams_used", "streams that the lab's work runs on"},
        [](Q q) { return count_distinct(q, &Operation::stream); }},
