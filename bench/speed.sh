@@ -98,7 +98,7 @@ for ((run = 0; run < runs; run++)); do
     grep -o 'run took [0-9.]*' "$work/unrecorded.out" | tail -n 3 |
     awk -v to="$work" '{ print $3 >>(to (NR == 1 ? "/unrecorded" : "/unrecorded_warm")) }'
   measure untraced "$work/launches.exe"
-  measure traced "$overlab" trace --json -- "$work/launches.exe"
+  measure traced "$overlab" trace --json --fail-on crash,cuda-error -- "$work/launches.exe"
   ((nsys)) || continue
 
   measure nsys "${profile[@]}" "$work/launches.exe"
