@@ -21,6 +21,12 @@ int runners_for(const check::Gpu& gpu) {
              : static_cast<int>(std::clamp<std::uint64_t>(gpu.memory / memory_each, 1, 8));
 }
 
+bool ran_out_of_device_memory(const Trace& trace) {
+  return trace.measured() && std::ranges::any_of(trace.calls, [&](const Call& call) {
+           return trace.name(call.error) == "cudaErrorMemoryAllocation";
+         });
+}
+
 std::vector<check::Gpu> required_gpus() {
   try {
     return check::list_gpus();
@@ -103,9 +109,18 @@ check::Checked Machine::check(const Lab& lab, const check::Submission& submissio
   check::Options options = options_;
   options.gpu = devices_[0].uuid;
   check::precompile(lab, submission, options);
-  const Seat seat(*this);
-  options.gpu = seat.gpu();
-  return check::check(lab, submission, options);
+  const auto run = [&] {
+    const Seat seat(*this);
+    options.gpu = seat.gpu();
+    return check::check(lab, submission, options);
+  };
+  {
+    const std::shared_lock beside_others(company_);
+    check::Checked checked = run();
+    if (!ran_out_of_device_memory(checked.trace)) return checked;
+  }
+  const std::lock_guard alone(company_);  // a neighbour may have taken it all
+  return run();
 }
 
 int Machine::useful_threads() const {

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <shared_mutex>
 #include <vector>
 
 #include "batch/grade.h"
@@ -36,6 +37,7 @@ class Machine {
   std::vector<Device> devices_;
   std::mutex mutex_;  ///< for `Device::free`
   std::condition_variable freed_;
+  std::shared_mutex company_;  ///< shared by runners, but for one that must have the GPUs to itself
 };
 
 }  // namespace overlab::batch

@@ -74,8 +74,7 @@ void Gradebook::find_titled_column(const ColumnRequest& request) {
   }
   warnings_.push_back(fmt::format(
       "{} has no column \"{}\", so uploading creates a new assignment in Canvas.{}", table.origin,
-      title_,
-      likely.empty() ? "" : fmt::format(" To fill one that exists, add --column \"{}\".", likely)));
+      title_, likely.empty() ? "" : " To fill one that exists, name it with --column."));
 }
 
 void Gradebook::find_moodle_column() {
