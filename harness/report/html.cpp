@@ -3,6 +3,7 @@
 #include "base/layout.h"
 #include "base/text.h"
 #include "report/html_parts.h"
+#include "report/timeline.h"
 #include "report/wording.h"
 #include "score/result.h"
 
@@ -63,6 +64,12 @@ Markup timelines(const std::vector<Run>& runs) {
       canvases.add("<figcaption><b>{}</b> {}: {}, {}</figcaption>",
                    run.number == 0 ? "Before" : "After", subject.title, verdict(subject),
                    provenance(subject.trace));
+    }
+    const Nanos start_up = main_interval(subject).start - device_interval(subject).start;
+    if (start_up > 0) {
+      canvases.add(
+          "<small>The figures include {} of start-up, before 0; zoom out to see it.</small>",
+          format_ms(to_ms(start_up)));
     }
     canvases.add(
         "<canvas id=run-{} tabindex=0 role=application aria-describedby=keys "

@@ -89,13 +89,23 @@ class RunWriter {
     streams_ = busiest(streams, most_stream_lanes);
   }
 
-  /// Time counts from the call that set the first work going, so that two runs line up.
+  /// Time counts from the call that set the main work going, so that two runs line up. The ideal
+  /// schedule is moved so that its main work starts with the real one's.
   void choose_origin() {
-    first_work_ = origin_ = device_interval(subject_).start;
+    const Nanos main_start = origin_ = main_interval(subject_).start;
+    std::size_t earlier = 0;
     for (const Id id : timeline_.operations) {
-      const Id call = trace_.operations[id].call;
-      if (call_item(call) != missing) origin_ = std::min(origin_, trace_.calls[call].start);
+      const Operation& operation = trace_.operations[id];
+      if (operation.start < main_start) {
+        ++earlier;
+      } else if (call_item(operation.call) != missing) {
+        origin_ = std::min(origin_, trace_.calls[operation.call].start);
+      }
     }
+    std::vector<Nanos> starts;
+    for (const IdealBar& bar : timeline_.ideal) starts.push_back(bar.start);
+    std::ranges::sort(starts);
+    ideal_shift_ = main_start - (earlier < starts.size() ? starts[earlier] : 0);
   }
 
   std::int64_t call_item(Id call) const {
@@ -151,7 +161,7 @@ class RunWriter {
     for (const IdealBar& ideal : timeline_.ideal) {
       const Bar bar = bar_of(ideal.kind);
       devices_.insert(ideal.device);
-      write_item({first_work_ + ideal.start, first_work_ + ideal.end}, bar,
+      write_item({ideal_shift_ + ideal.start, ideal_shift_ + ideal.end}, bar,
                  ideal.name.empty() ? to_string(bar) : ideal.name, none,
                  {Group::ideal, ideal.device, static_cast<Id>(bar)});
     }
@@ -240,7 +250,7 @@ class RunWriter {
   std::vector<Id> operation_items_;
   Id items_ = 0;
   Nanos origin_ = 0;
-  Nanos first_work_ = 0;
+  Nanos ideal_shift_ = 0;
 };
 
 }  // namespace

@@ -38,7 +38,7 @@ std::string headline(const Subject& subject, const Style& style) {
 }
 
 Nanos length_of(const Subject& subject) {
-  const Interval interval = device_interval(subject);
+  const Interval interval = main_interval(subject);
   return interval.end - interval.start;
 }
 
@@ -50,6 +50,10 @@ std::string timeline(const Subject& subject, Nanos length, const Style& style) {
   std::string caption = span + (metrics.measured ? " measured" : " predicted");
   if (metrics.ideal_ms && format_ms(*metrics.ideal_ms) != span) {
     caption += fmt::format("; the model says that {} is possible", format_ms(*metrics.ideal_ms));
+  }
+  if (main_interval(subject).start > device_interval(subject).start) {
+    caption += fmt::format("\nthe last {} are drawn; little ran before",
+                           format_ms(to_ms(length_of(subject))));
   }
   if (metrics.run_ms && metrics.submit_ms) {
     caption += fmt::format("\nrun returned after {}, of which submitting took {}",

@@ -74,7 +74,7 @@ std::string sketch_timeline(const Subject& subject, Nanos length, const Style& s
   const Trace& trace = subject.trace;
   const Timeline& timeline = subject.analysis.timeline;
   if (timeline.operations.empty()) return "";
-  const Nanos start = device_interval(subject).start;
+  const Nanos start = main_interval(subject).start;
   const Row blank({start, start + std::max<Nanos>(length, 1)}, style.width - label_width - 3);
 
   // Kernels that run side by side get rows of their own, and for that they must come in order.

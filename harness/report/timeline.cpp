@@ -62,6 +62,30 @@ Interval device_interval(const Subject& subject) {
   return all.value_or(Interval{});
 }
 
+Interval main_interval(const Subject& subject) {
+  const Interval all = device_interval(subject);
+  if (subject.trace.lab) return all;
+  std::vector<Interval> early;
+  double work = 0;
+  Nanos first_late = all.end;
+  for (const Id id : subject.analysis.timeline.operations) {
+    const Operation& operation = subject.trace.operations[id];
+    work += operation.end - operation.start;
+    if (operation.start - all.start < all.end - operation.start) {
+      early.push_back({operation.start, operation.end});
+    } else {
+      first_late = std::min(first_late, operation.start);
+    }
+  }
+  constexpr double little = 0.1;
+  double left_out = 0;
+  for (const Interval& interval : early) {
+    if (interval.end > first_late) return all;
+    left_out += interval.end - interval.start;
+  }
+  return left_out < little * work ? Interval{first_late, all.end} : all;
+}
+
 std::size_t RowPacker::place(Interval interval) {
   // More than this overlap only in a damaged trace, which must not take quadratic time.
   constexpr std::size_t most_rows = 256;

@@ -26,6 +26,10 @@ struct Interval {
 /// From the first start to the last end of the timeline's operations.
 Interval device_interval(const Subject& subject);
 
+/// The same without a program's start-up: a little work, then a pause, that together take most of
+/// the time and would squeeze the rest into a corner.
+Interval main_interval(const Subject& subject);
+
 /// Puts each interval in the first row where it meets no other. Give them in order of start.
 class RowPacker {
  public:

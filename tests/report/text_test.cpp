@@ -64,6 +64,16 @@ TEST(Terminal, ARaceQuotesBothLines) {
   EXPECT_TRUE(holds(text, "   | right on this run, wrong when line 5 runs 2 ms late\n"));
 }
 
+TEST(Terminal, LeavesAProgramsStartUpOutOfTheSketch) {
+  Example example({});
+  EXPECT_FALSE(holds(render_terminal(example.as_trace(), {}), "are drawn"));
+  example.trace.operations[0].start -= 50 * millisecond;
+  example.trace.operations[0].end -= 50 * millisecond;
+  const std::string text = render_terminal(example.as_trace(), {});
+  EXPECT_TRUE(holds(text, "  kernel     " + std::string(61, '#') + "\n"));
+  EXPECT_TRUE(holds(text, "the last 1.04 ms are drawn"));
+}
+
 TEST(Terminal, APredictedTimeIsNeverCalledMeasured) {
   Example example({});
   example.trace.origin = Origin::sim;

@@ -63,7 +63,8 @@ function start() {
   const data = JSON.parse(element("runs").textContent ?? "");
   page.runs = data.map(makeRun);
   bounds.all = extent(() => true) ?? bounds.all;
-  bounds.home = extent((item) => item.kind < CALL || item.start === 0) ?? bounds.all;
+  const isMainWork = (/** @type {Item} */ item) => item.kind < CALL && item.start >= 0;
+  bounds.home = extent((item) => isMainWork(item) || item.start === 0) ?? bounds.all;
   goHome();
   for (const run of page.runs) {
     listenToPointer(run);
