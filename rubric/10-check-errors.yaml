@@ -16,6 +16,10 @@ criteria:
         at_most: 0
         message: run returns an error for {value} jobs in which no call failed
         help: launch with the job's settings as they are, and ask CUDA whether it accepted them
+      - fact: run_calls:cudaGetLastError|cudaPeekAtLastError
+        at_least: 1
+        message: run never asks CUDA for the last error
+        help: call cudaGetLastError after the launch; limits differ between devices and kernels
   - id: overlap
     title: Checking costs no overlap
     points: 40

@@ -2,6 +2,9 @@ title: The whole pipeline
 driver: amplify
 points: 100
 
+# Uploads that wait for calibrate cost 10%, and the event is there to avoid that.
+thresholds: {chain_cost: 0.08}
+
 criteria:
   - id: correct
     title: The output is right, and no luck is involved
@@ -56,6 +59,8 @@ hints:
   - >-
     Give the gains a stream, and record an event in it after calibrate. Give each chunk a stream
     with its upload, a wait for that event, amplify and its download. Wait for all at the end.
+  - when: [false-dependency]
+    text: Only amplify needs the gains. Does an upload wait for them too?
   - when: [race]
     text: On the default stream, amplify followed calibrate for free. Now you have to ask for that.
 

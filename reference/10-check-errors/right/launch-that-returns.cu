@@ -1,4 +1,5 @@
-// cudaLaunchKernel, unlike <<<>>>, returns its error as any other call does.
+// cudaLaunchKernel, unlike <<<>>>, returns its error as any other call does. It leaves the last
+// error set as well, so that is cleared for whoever asks next.
 #include "../../common/job_launch.h"
 
 void setup(Job& job) { allocate(job, job.chunks); }
@@ -10,6 +11,7 @@ cudaError_t run(const Job& job) {
     const cudaError_t error =
         cudaLaunchKernel(reinterpret_cast<const void*>(transform), blocks_of(c, job.block),
                          job.block, arguments, job.shared_bytes, c.stream);
+    cudaGetLastError();
     if (error != cudaSuccess) return error;
     download(c, c.stream);
   }
