@@ -12,3 +12,11 @@ foreach(rubric IN LISTS rubrics)
                        ENVIRONMENT "OVERLAB_CACHE=${PROJECT_BINARY_DIR}/test-cache" TIMEOUT 900)
   set_tests_properties(labs.gpu.${lab} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu LABELS gpu)
 endforeach()
+
+# A few labs, to keep the run short. With no lab named, the script takes them all.
+foreach(device one-copy-engine no-copy-engine slow-bus)
+  add_test(NAME labs.device.${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/other-device
+           $<TARGET_FILE:overlab> ${device} event-not-device-sync stage-streams buffer-reuse)
+  set_tests_properties(labs.device.${device} PROPERTIES
+                       ENVIRONMENT "OVERLAB_CACHE=${PROJECT_BINARY_DIR}/test-cache" TIMEOUT 900)
+endforeach()
