@@ -33,6 +33,12 @@ Pace Pace::nominal(const Window& window, std::vector<bool> counted) {
       // How often a loop polls depends on the machine, so unanswered queries are free.
       pace.duration[node] = model::nominal_cost(call);
     }
+    pace.workers.insert(call.thread);
+  }
+  for (Id id = window.first_call; id < window.end_call; ++id) {
+    const Call& call = window.trace.calls[id];
+    if (call.kind != CallKind::host_work && call.kind != CallKind::sleep)
+      pace.workers.erase(call.thread);
   }
   return pace;
 }

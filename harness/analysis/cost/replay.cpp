@@ -78,7 +78,7 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
       const Tasks& from = tasks[edge.from];
       if (link.suspect != none && on[link.suspect]) include(gate, tasks[link.source].done);
       if (edge.cause == Cause::program || edge.cause == Cause::host_work) {
-        include(after, from.self);
+        if (!pace_.workers.contains(window_.call_of(node).thread)) include(after, from.self);
       } else if (edge.cause == Cause::submit) {
         include(gate, from.self);
       } else if (info.on_device() && passes(edge)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "analysis/analysis.h"
@@ -19,6 +20,8 @@ struct Pace {
   std::vector<Nanos> duration;  ///< by node; a pageable copy's as if it were pinned
   std::vector<Nanos> slowed;    ///< by node; as it is
   std::vector<bool> counted;
+  /// Threads that only do host work. They take it as it lands, so their order is not the program's.
+  std::set<Id> workers;
 };
 
 /// The edges that are always in.

@@ -133,7 +133,10 @@ Analysis analyze_lab(const Trace& trace, const Thresholds& thresholds,
     find_capture_escapes(round->window, findings);
     find_unfinished_work(*round, findings);
     const bool complete = !find_skipped_work(*round, findings);
-    if (round->job.full) model_overlaps[round] = find_waste(*round, thresholds, complete, findings);
+    // A delay releases all streams at once, so a solution that takes chunks as they land takes them
+    // in an order that says nothing of its overlap.
+    const bool typical = complete && round->phase.kind != PhaseKind::delayed;
+    if (round->job.full) model_overlaps[round] = find_waste(*round, thresholds, typical, findings);
     if (result.unjudged.empty())
       result.unjudged = check_order_against_times(round->window, findings);
   }

@@ -22,9 +22,9 @@ bool find_skipped_work(const Round& round, Findings& findings);
 /// A wrong output: as a finding of its own, or as the witness of a race that explains it.
 void find_wrong_results(const Trace& trace, Findings& findings);
 
-/// Prices each line of a full-size round, and explains the rest of its distance from the ideal.
+/// Prices each line of a full-size round, and may explain the rest of its distance from the ideal.
 /// Returns the overlap that its order allows on the model device.
-double find_waste(const Round& round, const Thresholds& thresholds, bool work_complete,
+double find_waste(const Round& round, const Thresholds& thresholds, bool explain_rest,
                   Findings& findings);
 
 /// Whether the timed rounds bear the model out. `unjudged` gets the reason when that is open.

@@ -34,13 +34,13 @@ class Judge {
         flows_(replay_.span(Baseline::flows)),
         needs_(replay_.span(Baseline::needs)) {}
 
-  double judge(bool work_complete) {
+  double judge(bool explain_rest) {
     for (Id id = 0; id < suspects_.list.size(); ++id) price_suspect(id);
     price_reuse();
     const Nanos whole = replay_.whole_span();
-    if (work_complete && !is_enough(flows_)) {
+    if (explain_rest && !is_enough(flows_)) {
       explain_pieces();
-    } else if (work_complete && !is_enough(whole) && !has_error() && !has_race()) {
+    } else if (explain_rest && !is_enough(whole) && !has_error() && !has_race()) {
       blame_several();
     }
     for (Priced& entry : priced_) {
@@ -235,10 +235,10 @@ void warn_of_allocations(const Round& round, Findings& findings) {
 
 }  // namespace
 
-double find_waste(const Round& round, const Thresholds& thresholds, bool work_complete,
+double find_waste(const Round& round, const Thresholds& thresholds, bool explain_rest,
                   Findings& findings) {
   warn_of_allocations(round, findings);
-  return Judge(round, thresholds, findings).judge(work_complete);
+  return Judge(round, thresholds, findings).judge(explain_rest);
 }
 
 }  // namespace overlab::analysis
