@@ -123,6 +123,19 @@ void Recorder::State::look_at_watches() {
   }
 }
 
+void Recorder::State::warn_watches(Pending& pending) {
+  const Request& request = pending.request;
+  if (!queues_operations(request.verb)) return;
+  if (request.payload == Payload::copy) {
+    watches.expect_writes(pending.call, memory.copy(request));
+  } else if (request.payload == Payload::fill) {
+    watches.expect_writes(pending.call, memory.fill(request));
+  } else {
+    pending.paused_watches = true;
+    watches.pause();
+  }
+}
+
 void Recorder::State::look_up(Pending& pending) {
   Request& request = pending.request;
   Call& call = pending.call;
@@ -170,6 +183,7 @@ void Recorder::State::enter(std::string_view name, const void* params, std::stri
     look_up(pending);
     const Call& call = pending.call;
     if (!pending.hidden) {
+      warn_watches(pending);
       if (!rows.may_fold(self.polling, call)) pending.row = rows.begin(call);
       flooded = rows.newly_flooded();
       // Even on another stream, a hook's work could break this thread's capture.
@@ -212,6 +226,7 @@ Recorder::State::Result Recorder::State::exit(int result, Attachment attachment,
     lock.lock();
   }
 
+  if (pending.paused_watches) watches.resume();
   const bool is_query = call.kind == CallKind::stream_query || call.kind == CallKind::event_query;
   if (result == cudaSuccess) {
     // A destroyed stream that CUDA happened to accept stays a failed call.

@@ -144,7 +144,8 @@ constexpr Signature table[] = {
      {function}},
     {"cudaFuncGetAttributes cudaOccupancyMaxActiveBlocksPerMultiprocessor "
      "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", load_kernel, {large, function}},
-    {"cuKernelGetFunction", load_kernel, {large, function}},
+    {"cuKernelGetFunction cuOccupancyMaxActiveBlocksPerMultiprocessor "
+     "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", load_kernel, {large, function}},
     {"cuKernelGetAttribute", load_kernel, {large, small, function}},
     {"cuKernelSetAttribute", load_kernel, {small, small, function}},
     {"cuKernelSetCacheConfig", load_kernel, {function}},

@@ -37,6 +37,7 @@ struct Pending {
   Call call;
   Id row = none;
   bool hidden = false;
+  bool paused_watches = false;
   std::optional<MemoryMap::Entry> released;  ///< looked up before another thread can reuse it
   Id graph_number = none;
 
@@ -81,6 +82,7 @@ struct Recorder::State {
   Thread& thread();
   Call new_call(std::string_view name, Id site);
   void look_at_watches();
+  void warn_watches(Pending& pending);
   void look_up(Pending& pending);
   void apply(Pending& pending);
   void apply_to_memory(Pending& pending);

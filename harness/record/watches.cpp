@@ -11,6 +11,10 @@ namespace {
 
 constexpr std::uint64_t word = sizeof(std::uint32_t);
 
+bool ends_with_call(const Call& call) {
+  return call.kind == CallKind::host_work || call.kind == CallKind::blocking_copy;
+}
+
 bool is_mapped(const Access& access) {
   const std::uint64_t page = access.address / getpagesize() * getpagesize();
   return msync(reinterpret_cast<void*>(page), end_of(access) - page, MS_ASYNC) == 0;
@@ -40,14 +44,17 @@ void Watches::observe(const Call& call, const std::vector<Operation>& operations
     std::erase_if(watches_, [&](const Watch& one) { return one.device == call.device; });
   }
 
-  const bool done = kind == CallKind::host_work || kind == CallKind::blocking_copy;
   for (const Operation& operation : operations) {
-    for (const Access& access : operation.accesses) {
-      if (!access.write || access.memory != Memory::pinned) continue;
-      forget(access.address, end_of(access));
-      if (!done) note_device_write(access.address, end_of(access));
-    }
-    if (operation.kind == OperationKind::upload && !done) watch(operation);
+    expect_writes(call, operation);
+    if (operation.kind == OperationKind::upload && !ends_with_call(call)) watch(operation);
+  }
+}
+
+void Watches::expect_writes(const Call& call, const Operation& operation) {
+  for (const Access& access : operation.accesses) {
+    if (!on_ || !access.write || access.memory != Memory::pinned) continue;
+    forget(access.address, end_of(access));
+    if (!ends_with_call(call)) note_device_write(access.address, end_of(access));
   }
 }
 
@@ -106,6 +113,7 @@ void Watches::host_function_begins() {
 
 std::vector<Access> Watches::changes() {
   std::vector<Access> writes;
+  if (pauses_ > 0) return writes;
   std::erase_if(watches_, [&](const Watch& one) {
     if (one.registered && !is_mapped(one.source)) return true;
     const Samples now = one.sample();

@@ -20,6 +20,12 @@ class Watches {
   /// Starts watching the sources of a call's uploads. Stops watching what its operations write,
   /// and uploads that it plainly waited for, since every call looks at every watch.
   void observe(const Call& call, const std::vector<Operation>& operations);
+  /// An operation can start before its call returns, and another thread may look meanwhile. So a
+  /// copy's or a memset's target is given up as its call begins, and other submissions pause all
+  /// looking.
+  void expect_writes(const Call& call, const Operation& operation);
+  void pause() { ++pauses_; }
+  void resume() { --pauses_; }
   void forget(std::uint64_t address, std::uint64_t end);
   void forget_all() { watches_.clear(); }
 
@@ -58,6 +64,7 @@ class Watches {
   const MemoryMap& memory_;
   bool on_ = false;
   int host_functions_ = 0;
+  int pauses_ = 0;
   std::uint64_t uploads_ = 0;
   std::deque<Watch> watches_;
   std::unordered_map<Id, Mark> events_;

@@ -263,6 +263,27 @@ TEST_F(Calls, AChangeToAPinnedSourceIsNoticedUntilItsUploadIsAwaited) {
   EXPECT_EQ(recorder_.settle(), last + 1);
 }
 
+TEST_F(Calls, WorkThatStartsBeforeItsCallReturnsIsNotTakenForTheHosts) {
+  char *device = device_memory(), *pinned = pinned_memory();
+  const auto noticed_during = [&](std::string_view name, const void* params) {
+    recorder_.watch_sources(true);
+    copy(device, pinned, 4096, nullptr);
+    recorder_.enter(name, params);
+    ++pinned[0];
+    std::thread([&] { new_event(); }).join();
+    recorder_.exit(0);
+    recorder_.settle();
+    return trace().operations.back().noticed || trace().operations.end()[-2].noticed;
+  };
+  const cudaMemcpyAsync_v3020_params download{pinned, device, 4096, cudaMemcpyDefault};
+  EXPECT_FALSE(noticed_during("cudaMemcpyAsync", &download));
+  void* arguments[] = {&pinned};
+  const cudaLaunchKernel_v7000_params kernel{this, {1}, {1}, arguments};
+  EXPECT_FALSE(noticed_during("cudaLaunchKernel", &kernel));
+  const cudaMemsetAsync_v3020_params elsewhere{device, 0, 4};
+  EXPECT_TRUE(noticed_during("cudaMemsetAsync", &elsewhere));
+}
+
 TEST_F(Calls, PointerArgumentsGiveInferredAccesses) {
   char *in = device_memory(), *out = device_memory(), *inner = device_memory();
   char* shifted = out + 96;

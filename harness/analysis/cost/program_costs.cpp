@@ -189,7 +189,11 @@ std::optional<Severity> judge(const Trace& trace, const Context& context, const 
       })) {
     return Severity::warning;
   }
-  return share >= note_cost ? std::optional(Severity::note) : std::nullopt;
+  // No program means to wait by freeing memory, least of all again and again.
+  const bool frees_often =
+      suspect.calls.size() > 1 && trace.calls[suspect.calls.front()].kind == CallKind::release;
+  return share >= note_cost ? std::optional(frees_often ? Severity::warning : Severity::note)
+                            : std::nullopt;
 }
 
 }  // namespace

@@ -43,8 +43,10 @@ Function function_named(std::string_view full_name) {
   const std::string_view name = decode(full_name, nullptr).name;
   const bool launches = name.find("Launch") != name.npos && name.find("Kernel") != name.npos;
   const bool kernel_node = name.ends_with("AddKernelNode") || name.ends_with("KernelNodeSetParams");
-  return {full_name, name, HostFunction::is_taken_by(name),
-          launches || kernel_node || name.starts_with("cuKernel"), launches};
+  return {
+      full_name, name, HostFunction::is_taken_by(name),
+      launches || kernel_node || name.starts_with("cuKernel") || name.starts_with("cuOccupancy"),
+      launches};
 }
 
 /// Libraries make these calls by the million. Only a lab asks whether errors were checked.
