@@ -18,7 +18,8 @@ Exit run(const Options& options) {
   batch::export_gradescope(options.request, options.output);
   fmt::print(
       "Upload {} under Configure Autograder in Gradescope, with 2 GB of memory or more.\n"
-      "It holds these labs' answer keys, so keep it from students.\n",
+      "Unless the image has a CUDA Toolkit or conda, first add the micromamba program to the zip.\n"
+      "The zip holds these labs' answer keys, so keep it from students.\n",
       options.output);
   return Exit::ok;
 }

@@ -12,12 +12,11 @@ works() {
 
 if ! works built/bin/overlab; then
   echo "The overlab in this zip needs another system, or there is no CUDA Toolkit; building one"
-  if ! command -v micromamba >/dev/null; then
-    apt-get update -qq
-    apt-get install -qq -y --no-install-recommends bzip2 ca-certificates curl
-    curl -fsSL https://micro.mamba.pm/api/micromamba/linux-64/latest |
-      tar -xj -C /usr/local bin/micromamba
+  # On an image with neither a toolkit nor conda, a micromamba added to the zip fetches the toolkit.
+  [[ ! -f micromamba ]] || install micromamba /usr/local/bin/
+  if ! overlab/run build; then
+    echo "If the image has no CUDA Toolkit, add the micromamba program to the top of the zip" >&2
+    exit 1
   fi
-  overlab/run build
   works overlab/build/bin/overlab
 fi
