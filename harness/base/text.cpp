@@ -66,7 +66,7 @@ std::string count_of(std::size_t count, std::string_view noun) {
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
   const std::string lower = to_lower(word);
   const auto distance = [&](const std::string& candidate) -> std::size_t {
-    // "pinned" means "pinned-memory", though a shorter name is fewer edits away.
+    // A part of a long name means that name, though a short one is fewer edits away.
     if (lower.size() >= 3 && candidate.find(lower) != std::string::npos) return 1;
     return 2 * edit_distance(lower, to_lower(candidate));
   };

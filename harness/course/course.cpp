@@ -21,7 +21,7 @@ std::optional<int> whole_number(std::string_view text) {
   return value;
 }
 
-/// "Pinned_Memory/" is "pinned-memory": shells complete a folder with a slash.
+/// "My_Lab/" is "my-lab": shells complete a folder with a slash.
 std::string plain(std::string_view word) {
   std::string text = to_lower(trim(word));
   while (text.ends_with('/')) text.pop_back();
@@ -157,7 +157,7 @@ const LabName* Course::infer(const fs::path& solution, std::string_view text) co
   if (const std::string marked = marked_lab(text); !marked.empty()) {
     if (const LabName* lab = find(marked)) return lab;
   }
-  // Only the numbered name counts further up: a home folder may well hold a "pipeline".
+  // Only the numbered name counts further up: any folder may happen to have a lab's bare name.
   for (; folder.has_relative_path(); folder = folder.parent_path()) {
     const LabName* lab = lab_of_folder(folder);
     if (lab != nullptr && folder.filename() == lab->folder) return lab;

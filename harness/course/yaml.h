@@ -17,7 +17,6 @@ class Node {
   /// False for a key that is absent or has no value.
   explicit operator bool() const { return kind_ != Kind::nothing; }
   bool is_scalar() const { return kind_ == Kind::scalar; }
-  bool is_list() const { return kind_ == Kind::list; }
   bool is_map() const { return kind_ == Kind::map; }
   const std::string& key() const { return key_; }
 

@@ -17,8 +17,10 @@ class Cursor {
   T next() {
     offset_ = (offset_ + alignof(T) - 1) / alignof(T) * alignof(T);
     T value;
-    std::memcpy(&value, bytes_ + offset_, sizeof(T));  // NOLINT(bugprone-sizeof-expression)
-    offset_ += sizeof(T);                              // NOLINT(bugprone-sizeof-expression)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer, and is what is copied
+    constexpr std::size_t size = sizeof(T);
+    std::memcpy(&value, bytes_ + offset_, size);
+    offset_ += size;
     return value;
   }
 

@@ -32,6 +32,7 @@ struct Lane {
   Id device = 0;
   Id number = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): Clang 14 takes the implied "<=> 0" for a pointer
   auto operator<=>(const Lane&) const = default;
 };
 

@@ -44,6 +44,7 @@ enum class Access { read, write, none };  // of two for one path, the later deci
 struct Mount {
   fs::path path;
   Access access;
+  // NOLINTNEXTLINE(modernize-use-nullptr): Clang 14 takes the implied "<=> 0" for a pointer
   auto operator<=>(const Mount&) const = default;
 };
 

@@ -1,7 +1,5 @@
 #include "sim/runtime.h"
 
-#include <dlfcn.h>
-
 #include <stdexcept>
 
 #include "record/recorder.h"
@@ -109,8 +107,6 @@ bool Simulator::drain() {
   runtime_->pools.trim();
   return runtime_->executor.sticky_error == cudaSuccess;
 }
-
-bool provides(const std::string& symbol) { return dlsym(RTLD_DEFAULT, symbol.c_str()) != nullptr; }
 
 void advance(Nanos duration) {
   this_thread().unanswered = 0;

@@ -63,9 +63,6 @@ class Simulator {
   std::unique_ptr<Runtime> runtime_;
 };
 
-/// Whether an import that starts with "cuda" or "__cuda" is one that the simulator has.
-bool provides(const std::string& symbol);
-
 /// The calling thread's virtual time. In a host function it starts at that operation's start.
 Nanos now();
 /// The thread spends this long on work of its own.

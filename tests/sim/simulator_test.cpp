@@ -1,4 +1,6 @@
 // What only the simulator promises: exact times, lateness, and answers where CUDA may crash.
+#include <dlfcn.h>
+
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
@@ -186,9 +188,10 @@ TEST_F(Simulated, ItNamesWhatItCannotRun) {
   launch_stranger();
   EXPECT_EQ(cudaGetLastError(), cudaErrorNotSupported);
   EXPECT_EQ(unsupported(), "the kernel overlab::test::stranger(int)");
-  EXPECT_TRUE(sim::provides("cudaMemcpy2DAsync"));
-  EXPECT_TRUE(sim::provides("__cudaRegisterFatBinary"));
-  EXPECT_FALSE(sim::provides("cudaMallocArray"));
+  // A call that it lacks is named by the loader, as an import that cannot be found.
+  EXPECT_NE(dlsym(RTLD_DEFAULT, "cudaMemcpy2DAsync"), nullptr);
+  EXPECT_NE(dlsym(RTLD_DEFAULT, "__cudaRegisterFatBinary"), nullptr);
+  EXPECT_EQ(dlsym(RTLD_DEFAULT, "cudaMallocArray"), nullptr);
 }
 
 TEST_F(Simulated, MisusedMemoryCrashesTheHost) {
