@@ -93,7 +93,7 @@ Machine::Machine(const Request& request, const Course& course) {
     options_.timeout = std::chrono::milliseconds(std::llround(std::ceil(request.timeout * 1000)));
   }
   compile::require_toolkit();
-  // Never more runners than cores, whatever --jobs says: a starved one would time out.
+  // Never more runners than cores, whatever --jobs says: they would only starve each other.
   if (options_.backend == check::Backend::sim) {
     devices_.push_back({"", usable_cores()});
   } else {

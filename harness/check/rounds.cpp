@@ -83,7 +83,7 @@ Rounds::Rounds(RunnerProcess& runner, Expected& expected, SourceLines& lines, Tr
       lines_(lines),
       trace_(trace),
       settings_(std::move(settings)),
-      time_left_(settings_.timeout) {}
+      limit_(settings_.timeout) {}
 
 void Rounds::run_all() {
   if (!ask({.action = Action::load})) return;
@@ -103,17 +103,17 @@ bool Rounds::run_job() {
   if (trace_.measured() && !round({.phase = PhaseKind::timed})) return false;
 
   // The rounds from here on are overlab's own wish, so they cannot use up the solution's time.
-  const RunnerProcess::Duration left = time_left_;
+  const TimeLimit::Duration spent = spent_;
   Analysis analysis = analyze(trace_, settings_.thresholds);
   const bool alive = confirm_overlap(analysis) && witness(analysis);
-  time_left_ = left;
+  spent_ = spent;
   return alive;
 }
 
 bool Rounds::confirm_overlap(Analysis& analysis) {
   for (int pair = 0; pair < most_control_rounds; ++pair) {
     if (analysis.confirmation != Confirmation::inconclusive) break;
-    time_left_ = settings_.timeout;
+    spent_ = {};
     if (!round({.phase = PhaseKind::control}) || !round({.phase = PhaseKind::timed})) return false;
     analysis = analyze(trace_, settings_.thresholds);
   }
@@ -123,7 +123,7 @@ bool Rounds::confirm_overlap(Analysis& analysis) {
 bool Rounds::witness(const Analysis& analysis) {
   const std::optional<Id> call = call_to_delay(trace_, analysis);
   if (!call) return true;
-  time_left_ = settings_.timeout;
+  spent_ = {};
   return round({.phase = PhaseKind::witness,
                 .delay = least_delay,
                 .site = trace_.calls[*call].site,
@@ -158,10 +158,9 @@ bool Rounds::round(Request request) {
 
 bool Rounds::ask(Request request) {
   request.job = job_;
-  const bool ours = is_harness_step(request);
-  const Clock::time_point start = Clock::now();
-  RunnerProcess::Reply reply = runner_.ask(request, ours ? harness_patience : time_left_, trace_);
-  if (!ours) time_left_ -= time_to_charge(Clock::now() - start, reply.phase);
+  runner_.send(request);
+  RunnerProcess::Reply reply =
+      is_harness_step(request) ? runner_.await(harness_patience, trace_) : await_solution();
   lines_.resolve_new(trace_);
 
   const bool is_phase = request.action != Action::load && request.action != Action::prepare;
@@ -184,6 +183,20 @@ bool Rounds::ask(Request request) {
   return phase.finished;
 }
 
+RunnerProcess::Reply Rounds::await_solution() {
+  Clock::time_point start = Clock::now();
+  const auto spent = [&] { return spent_ + (Clock::now() - start); };
+  while (!runner_.answers_within(limit_.next_look() - spent())) {
+    const Clock::time_point paused = Clock::now();
+    limit_.add_look(runner_.free_share());
+    start += Clock::now() - paused;
+    if (limit_.passed(spent())) break;
+  }
+  RunnerProcess::Reply reply = runner_.await({}, trace_);
+  spent_ += time_to_charge(Clock::now() - start, reply.phase);
+  return reply;
+}
+
 void Rounds::keep(const Request& request, Phase phase) {
   phase.kind = request.phase;
   phase.job = job_;
@@ -201,6 +214,10 @@ void Rounds::keep(const Request& request, Failure failure) {
   }
   if (failure.kind == Failure::Kind::timeout && is_harness_step(request)) {
     failure = {.message = "the device stopped answering between the solution's rounds"};
+  } else if (failure.kind == Failure::Kind::timeout && failure.message.empty() &&
+             limit_.overloaded()) {
+    failure = {.message = "the machine is too busy to give the solution its time",
+               .help = "try again when fewer programs are running, or raise --timeout"};
   } else if (failure.kind == Failure::Kind::timeout && failure.message.empty()) {
     const std::chrono::duration<double> limit = settings_.timeout;
     failure.message =

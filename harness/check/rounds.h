@@ -4,6 +4,7 @@
 #include "check/expected.h"
 #include "check/runner_process.h"
 #include "check/source_lines.h"
+#include "check/time_limit.h"
 
 namespace overlab::check {
 
@@ -31,6 +32,7 @@ class Rounds {
   bool round(runner::Request request);
   bool ask(runner::Request request);
 
+  RunnerProcess::Reply await_solution();
   void keep(const runner::Request& request, Phase phase);
   void keep(const runner::Request& request, Failure failure);
   LabRun& lab() { return *trace_.lab; }
@@ -40,7 +42,8 @@ class Rounds {
   SourceLines& lines_;
   Trace& trace_;
   Settings settings_;
-  RunnerProcess::Duration time_left_;
+  TimeLimit limit_;
+  TimeLimit::Duration spent_{};
   Id job_ = 0;
   std::uint64_t round_ = 0;  ///< of the solution, within the job
 };

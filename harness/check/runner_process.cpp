@@ -6,11 +6,13 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <csignal>
 #include <cstring>
 #include <thread>
 
 #include "base/layout.h"
 #include "base/text.h"
+#include "check/time_limit.h"
 #include "trace/file.h"
 
 namespace overlab::check {
@@ -129,22 +131,37 @@ void RunnerProcess::offer(const fs::path& object) {
   offered_ = true;
 }
 
-RunnerProcess::Reply RunnerProcess::ask(const runner::Request& request, Duration patience,
-                                        Trace& trace) {
-  ::send(socket_.get(), &request, sizeof request, MSG_NOSIGNAL);  // a dead runner shows below
-  return await(patience, trace);
+void RunnerProcess::send(const runner::Request& request) {
+  ::send(socket_.get(), &request, sizeof request, MSG_NOSIGNAL);  // a dead runner shows in `await`
 }
 
-RunnerProcess::Read RunnerProcess::read(void* bytes, std::size_t size, Deadline deadline) {
-  for (std::size_t done = 0; done < size;) {
+bool RunnerProcess::answers_within(Duration patience) const {
+  return is_ready_by(Clock::now() + patience);
+}
+
+double RunnerProcess::free_share() {
+  process_->signal(SIGSTOP);
+  const double share = free_share_of_a_core();
+  process_->signal(SIGCONT);
+  return share;
+}
+
+bool RunnerProcess::is_ready_by(Deadline deadline) const {
+  while (true) {
     // bubblewrap holds the socket open too, so the runner's end is watched apart.
     std::array<pollfd, 2> events{
         {{socket_.get(), POLLIN, 0}, {process_->ended_descriptor(), POLLIN, 0}}};
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
     const int ready =
         ::poll(events.data(), events.size(), std::clamp<long>(left.count(), 0, 60'000));
-    if (ready == 0 && left <= 0ms) return Read::late;
-    if (ready <= 0) continue;
+    if (ready > 0) return true;
+    if (ready == 0 && left <= 0ms) return false;
+  }
+}
+
+RunnerProcess::Read RunnerProcess::read(void* bytes, std::size_t size, Deadline deadline) {
+  for (std::size_t done = 0; done < size;) {
+    if (!is_ready_by(deadline)) return Read::late;
     const ssize_t count =
         ::recv(socket_.get(), static_cast<char*>(bytes) + done, size - done, MSG_DONTWAIT);
     if (count <= 0) return Read::ended;

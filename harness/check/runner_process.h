@@ -42,12 +42,19 @@ class RunnerProcess {
   /// Returns at once, while the runner makes its GPU context.
   RunnerProcess(const compile::Toolkit& toolkit, const Driver& driver, const Options& options);
 
-  /// Waits until the runner is ready for a solution. Like `ask`, it adds the runner's new rows to
+  /// Waits until the runner is ready for a solution. Like `await`, it adds the runner's new rows to
   /// `trace`, and throws MachineError for a reply that makes no sense.
   Reply greet(Trace& trace);
   /// The next Action::load loads this.
   void offer(const fs::path& object);
-  Reply ask(const runner::Request& request, Duration patience, Trace& trace);
+  void send(const runner::Request& request);
+  /// Whether a reply, or the runner's end, comes in this time.
+  bool answers_within(Duration patience) const;
+  /// Takes the reply. If none comes in this time, it ends the runner and gives a timeout.
+  Reply await(Duration patience, Trace& trace);
+  /// The part of a core that other programs leave. The runner is paused meanwhile, so that its own
+  /// threads are not taken for a crowd.
+  double free_share();
 
   /// The output buffers of the last round.
   const std::byte* outputs() const { return outputs_.data(); }
@@ -60,9 +67,9 @@ class RunnerProcess {
   using Deadline = std::chrono::steady_clock::time_point;
   enum class Read : std::uint8_t { done, late, ended };
 
+  bool is_ready_by(Deadline deadline) const;
   Read read(void* bytes, std::size_t size, Deadline deadline);
   Read read_message(runner::Header& header, std::string& text, Deadline deadline);
-  Reply await(Duration patience, Trace& trace);
   Reply last_words(const std::string& failure_text, Trace& trace);
   Failure cause_of_death();
 
