@@ -35,6 +35,8 @@ class Backend {
   virtual void as_harness(const Body& body) = 0;
   /// Runs `body`, and takes as long as `nominal` stands for on this device.
   virtual void occupy(Nanos nominal, const Body& body) = 0;
+  /// Runs `body`, which writes this many bytes of host memory.
+  virtual void copy_on_host(std::size_t, const Body& body) { body(); }
   /// `really` sleeps on the machine's clock.
   virtual void sleep(Nanos duration, const Body& really) = 0;
 };

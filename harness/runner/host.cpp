@@ -17,8 +17,6 @@ constexpr Nanos second = 1000 * millisecond;
 /// Smaller copies move arguments and structs, not data.
 constexpr std::size_t smallest_copy = 64;
 constexpr int most_copies = 20'000;
-/// What a CPU copies in a nanosecond, where times are predicted.
-constexpr std::size_t host_bytes_per_ns = 10;
 
 Host* host = nullptr;
 
@@ -92,8 +90,7 @@ void Host::copy(const char* name, void* destination, const void* source, std::si
     if (source != nullptr) work.accesses.push_back({record::address_of(source), size});
     work.accesses.push_back(
         {.address = record::address_of(destination), .size = size, .write = true});
-    const Nanos predicted = backend_.measures() ? 0 : static_cast<Nanos>(size / host_bytes_per_ns);
-    backend_.recorder().host_work(std::move(work), [&] { backend_.occupy(predicted, body); });
+    backend_.recorder().host_work(std::move(work), [&] { backend_.copy_on_host(size, body); });
   });
 }
 

@@ -2,6 +2,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
+
 #include "runner/backend.h"
 #include "runner/ending.h"
 #include "runner/kernels.h"
@@ -9,6 +11,14 @@
 
 namespace overlab::runner {
 namespace {
+
+/// What a CPU copies in a nanosecond.
+constexpr std::size_t host_bytes_per_ns = 10;
+
+/// What lab::calibrate would measure: a lab's work lasts longer beside slower copies.
+double time_scale_of(const model::DeviceModel& device) {
+  return std::clamp(model::DeviceModel{}.bytes_per_ns / device.bytes_per_ns, 1.0, 32.0);
+}
 
 record::Recorder::Options for_simulator(record::Recorder::Options options) {
   options.clock = sim::now;
@@ -52,7 +62,8 @@ class SimulatedBackend final : public Backend {
  public:
   SimulatedBackend(record::Recorder::Options options, const Startup& startup)
       : recorder_(for_simulator(std::move(options))),
-        simulator_(recorder_, {startup.simulated, startup.devices, refuse}) {
+        simulator_(recorder_, {startup.simulated, startup.devices, refuse}),
+        time_scale_(time_scale_of(startup.simulated)) {
     const record::Recorder::Locked trace = recorder_.lock();
     trace->origin = Origin::sim;
     trace->devices = simulator_.devices();
@@ -62,9 +73,9 @@ class SimulatedBackend final : public Backend {
   bool measures() const override { return false; }
 
   void attach(const lab::Definition& lab) override {
-    for (const lab::KernelInfo& kernel : lab.kernels) add(kernel);
-    add(lab.hold);
-    add(lab.stand_in);
+    for (const lab::KernelInfo& kernel : lab.kernels) add(kernel, time_scale_);
+    add(lab.hold, 1);
+    add(lab.stand_in, time_scale_);
     for (const lab::JobInfo& job : lab.jobs) {
       if (job.full) warm_memory(job);
     }
@@ -82,16 +93,21 @@ class SimulatedBackend final : public Backend {
   }
   void occupy(Nanos nominal, const Body& body) override {
     body();
-    sim::advance(nominal);
+    sim::advance(static_cast<Nanos>(nominal * time_scale_));
+  }
+  void copy_on_host(std::size_t size, const Body& body) override {
+    body();
+    sim::advance(static_cast<Nanos>(size / host_bytes_per_ns));
   }
   void sleep(Nanos duration, const Body&) override { sim::sleep(duration); }
 
  private:
-  void add(const lab::KernelInfo& kernel) {
-    const auto describe = [&kernel](void** arguments, dim3 grid, dim3 block) {
+  void add(const lab::KernelInfo& kernel, double time_scale) {
+    const auto describe = [&kernel, time_scale](void** arguments, dim3 grid, dim3 block) {
       record::Work work = to_work(kernel.name, work_of(kernel, arguments, grid, block));
-      return Operation{
-          .narrow = work.narrow, .nominal = work.nominal, .accesses = std::move(work.accesses)};
+      return Operation{.narrow = work.narrow,
+                       .nominal = static_cast<Nanos>(work.nominal * time_scale),
+                       .accesses = std::move(work.accesses)};
     };
     const auto body = [this, &kernel](void** arguments, dim3 grid, dim3 block) {
       kernel.run_on_host(secret_, work_of(kernel, arguments, grid, block).amount, arguments);
@@ -101,6 +117,7 @@ class SimulatedBackend final : public Backend {
 
   record::Recorder recorder_;
   sim::Simulator simulator_;
+  double time_scale_;
   lab::Secret secret_{};
 };
 
