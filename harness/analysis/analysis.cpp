@@ -67,7 +67,14 @@ Analysis analyze_program(const Trace& trace) {
 
 Analysis analyze(const Trace& trace, const Thresholds& thresholds,
                  const std::vector<std::string>& facts) {
-  return trace.lab ? analysis::analyze_lab(trace, thresholds, facts) : analyze_program(trace);
+  if (!trace.lab) return analyze_program(trace);
+  Analysis result = analysis::analyze_lab(trace, thresholds, facts);
+  // Where a lab lets waits cost more than the whole ideal time, that time is no aim to show.
+  if (thresholds.model_overlap <= 0 && thresholds.wait_cost > 1) {
+    result.metrics.ideal_ms.reset();
+    result.timeline.ideal.clear();
+  }
+  return result;
 }
 
 }  // namespace overlab

@@ -16,6 +16,14 @@ struct Options {
   std::string code;
 };
 
+/// Whether they have three letters in a row in common, as a slip of the hand leaves them.
+bool resembles(std::string_view word, std::string_view name) {
+  for (std::size_t at = 0; at + 3 <= word.size(); ++at) {
+    if (name.find(word.substr(at, 3)) != name.npos) return true;
+  }
+  return std::ranges::is_permutation(word, name);
+}
+
 /// Also takes what a report prints: "error[early-sync]:".
 Code code_named(std::string word) {
   if (const std::size_t open = word.find('['); open != std::string::npos) {
@@ -23,9 +31,12 @@ Code code_named(std::string word) {
   }
   std::ranges::replace(word, '_', '-');
   if (const std::optional<Code> code = parse_code(to_lower(word))) return *code;
-  throw InputError(
-      fmt::format("there is no finding '{}'; did you mean '{}'? `overlab explain` lists them", word,
-                  nearest(word, code_names())));
+  const std::string guess = nearest(word, code_names());
+  throw InputError(fmt::format(
+      "there is no finding '{}'; {} `overlab explain` lists them", word,
+      resembles(to_lower(word), guess)
+          ? fmt::format("did you mean '{}'?", guess)
+          : "a report names each in brackets, as in error[race], and under its criterion."));
 }
 
 Exit run(const Options& options) {

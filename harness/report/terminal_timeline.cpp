@@ -59,10 +59,30 @@ Tone tone_of(Bar bar) {
   return bar == Bar::download ? Tone::download : Tone::faint;
 }
 
+struct Marks {
+  std::string_view full;
+  std::string_view light;
+};
+
+constexpr Marks wait_marks{"-", "."};
+
+Marks work_marks(const Style& style) { return style.unicode ? Marks{"█", "░"} : Marks{"#", "."}; }
+
+/// Solid bars are explained by their rows' labels, so only a sketch with light marks needs a key.
+std::string key_for(const std::string& sketch, const Style& style) {
+  const Marks work = work_marks(style);
+  if (sketch.find(work.light) == sketch.npos && sketch.find(wait_marks.light) == sketch.npos) {
+    return "";
+  }
+  const std::string key = fmt::format("{} running, {} briefly; {} waiting, {} briefly", work.full,
+                                      work.light, wait_marks.full, wait_marks.light);
+  return fmt::format("  {:{}}{}\n", "key", label_width,
+                     paint(wrap(key, label_width + 2, label_width + 2, style), Tone::faint, style));
+}
+
 std::string draw_row(Bar bar, std::size_t level, const Row& row, const Style& style) {
-  const std::string blocks = bar == Bar::wait ? row.draw("-", ".")
-                             : style.unicode  ? row.draw("█", "░")
-                                              : row.draw("#", ".");
+  const Marks marks = bar == Bar::wait ? wait_marks : work_marks(style);
+  const std::string blocks = row.draw(marks.full, marks.light);
   if (blocks.empty()) return "";
   return fmt::format("  {:{}}{}\n", level == 0 ? to_string(bar) : "", label_width,
                      paint(blocks, tone_of(bar), style));
@@ -117,7 +137,8 @@ std::string sketch_timeline(const Subject& subject, Nanos length, const Style& s
   }
   Row waits = blank;
   for (const Id id : timeline.host_waits) waits.add({trace.calls[id].start, trace.calls[id].end});
-  return text + draw_row(Bar::wait, 0, waits, style);
+  text += draw_row(Bar::wait, 0, waits, style);
+  return text + key_for(text, style);
 }
 
 }  // namespace overlab::report

@@ -49,6 +49,16 @@ TEST_F(Program, NorDoTheyWithABasePointerAndAnOffset) {
   EXPECT_EQ(verdict(), "");
 }
 
+TEST_F(Program, RacesToAndFromTheNullStreamGetTheSameHelp) {
+  at(1).copy(upload, a, device, host, size);
+  at(2).launch(stream(StreamKind::legacy), work(device, device + size, size));
+  at(3).copy(download, a, host + size, device + size, size);
+  const Analysis analysis = analyze(trace);
+  ASSERT_EQ(summary(analysis), "error race 2; error race 3");
+  EXPECT_TRUE(analysis.findings[0].help.starts_with("the null stream and a non-blocking stream"));
+  EXPECT_EQ(analysis.findings[1].help, analysis.findings[0].help);
+}
+
 TEST_F(Program, ARaceWithAnUnknownKernelIsOnlyPossible) {
   at(1).launch(a, unknown());
   at(2).copy(download, b, host, device, size);

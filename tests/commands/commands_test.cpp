@@ -38,6 +38,11 @@ class Commands : public testing::Test {
   fs::path solution = dir.path() / "w/01-move-the-sync/solution.cu";
 };
 
+TEST_F(Commands, ExplainGuessesOnlyAtANearName) {
+  EXPECT_HAS(overlab(2, {"explain", "erly-sink"}), "did you mean 'early-sync'?");
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "did you mean", overlab(2, {"explain", "join"}));
+}
+
 TEST_F(Commands, AStudentGetsFromInitToHandIn) {
   std::string said = overlab(0, {"init", "w", "--assignment", "week1"});
   said += overlab(1, {"check", "--backend", "sim"}, "w");

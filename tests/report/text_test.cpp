@@ -74,6 +74,13 @@ TEST(Terminal, LeavesAProgramsStartUpOutOfTheSketch) {
   EXPECT_TRUE(holds(text, "the last 1.04 ms are drawn"));
 }
 
+TEST(Terminal, LightMarksComeWithAKey) {
+  Example example({.mistake = Mistake::sync_each_chunk});
+  example.trace.operations[0].end = example.trace.operations[0].start + microsecond;
+  EXPECT_TRUE(holds(render_terminal(example.as_lab(), {}),
+                    "\n  key        # running, . briefly; - waiting, . briefly\n"));
+}
+
 TEST(Terminal, APredictedTimeIsNeverCalledMeasured) {
   Example example({});
   example.trace.origin = Origin::sim;

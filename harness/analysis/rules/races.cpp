@@ -16,13 +16,19 @@ std::string help_for(const Window& window, const Need& need) {
     return "wait for that work, with an event recorded after it, before the host touches the "
            "buffer; or give each chunk its own";
   }
-  if (first != nullptr && first->stream != none && second.stream != none &&
-      window.trace.streams[first->stream].kind == StreamKind::legacy &&
-      window.trace.streams[second.stream].kind == StreamKind::non_blocking) {
-    return fmt::format(
-        "{} may return before its work is done, and a non-blocking stream does not wait for the "
-        "null stream: put both on one stream",
-        window.trace.name(window.call_of(need.first).name));
+  const auto is_on = [&](const Operation* operation, StreamKind kind) {
+    return operation != nullptr && operation->stream != none &&
+           window.trace.streams[operation->stream].kind == kind;
+  };
+  if ((is_on(first, StreamKind::legacy) && is_on(&second, StreamKind::non_blocking)) ||
+      (is_on(first, StreamKind::non_blocking) && is_on(&second, StreamKind::legacy))) {
+    const std::string help =
+        "the null stream and a non-blocking stream do not wait for each other: put both on one "
+        "stream";
+    const std::string_view name = window.trace.name(window.call_of(need.first).name);
+    const bool seems_to_wait = name.starts_with("cudaMem") && name.find("Async") == name.npos;
+    return seems_to_wait ? fmt::format("{} may return before its work is done, and {}", name, help)
+                         : help;
   }
   return need.flow ? "put both on one stream, or record an event after the first and make the "
                      "second's stream wait for it"
