@@ -5,6 +5,7 @@
 
 #include "record/recorder.h"
 #include "sim/host_thread.h"
+#include "sim/mutexes.h"
 
 namespace overlab::sim {
 namespace {
@@ -71,9 +72,11 @@ void Executor::perform(std::string_view name, Call call, std::vector<Step> steps
   }
 
   if (awaited.empty()) return;
+  const Nanos since = thread.clock;
   await_turn(awaited, lock);
   finish(awaited, Patience::endless, lock);
   for (const Id node : awaited) thread.clock = std::max(thread.clock, schedule_.span(node).end);
+  note_device_wait(since);
 }
 
 model::Task Executor::task_of(Id node, Nanos now) const {
@@ -126,6 +129,7 @@ bool Executor::query(const std::vector<Id>& nodes, Lock& lock) {
   if (ended()) {
     await_turn(nodes, lock);
     if (finish(nodes, Patience::brief, lock) && ended()) {
+      note_device_wait(thread.polling_since);
       thread.unanswered = 0;
       return true;
     }

@@ -1,9 +1,7 @@
 // Each thread has a virtual clock. A new thread starts at its creator's time and a join takes the
-// later of two, which is why pthread_create and pthread_join are defined here. A mutex carries no
-// time, or predictions would depend on which thread happened to take it first.
+// later of two, which is why pthread_create and pthread_join are defined here.
 #include "sim/host_thread.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -12,6 +10,9 @@
 #include <condition_variable>
 #include <mutex>
 #include <unordered_map>
+
+#include "sim/mutexes.h"
+#include "sim/next_definition.h"
 
 namespace overlab::sim {
 namespace {
@@ -84,6 +85,7 @@ bool follow_signals(HostThread& thread) {
 void change_owner(HostThread& thread, Owner owner) {
   if (thread.owner == Owner::solution) {
     const Nanos used = read_clock(CLOCK_THREAD_CPUTIME_ID) - thread.cpu_mark;
+    follow_held_mutexes();
     thread.doing = Doing::harness_code;
     if (!follow_signals(thread) && used > shortest_counted) thread.clock += used;
   }
@@ -114,11 +116,6 @@ void* start_thread(void* pointer) {
   return start.routine(start.argument);
 }
 
-template <typename Function>
-Function* next_definition(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
-}
-
 }  // namespace
 
 HostThread& this_thread() {
@@ -128,6 +125,8 @@ HostThread& this_thread() {
   if (!current.in_host_function) current.clock = std::max<Nanos>(current.clock, threads().floor);
   return current;
 }
+
+HostThread* thread_in_own_code() { return current.doing == Doing::own_code ? &current : nullptr; }
 
 void visit_threads(const std::function<void(const HostThread&)>& visit) {
   const std::lock_guard lock(threads().mutex);

@@ -42,6 +42,8 @@ struct HostThread {
 
 /// The calling thread, its clock brought up to date.
 HostThread& this_thread();
+/// The calling thread if it is in the solution's own code, else null. It takes no lock.
+HostThread* thread_in_own_code();
 
 /// None of the threads can end while it is being visited.
 void visit_threads(const std::function<void(const HostThread&)>& visit);

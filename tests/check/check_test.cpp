@@ -49,6 +49,12 @@ TEST(Check, ARightAnswerPassesAndItsKeptTraceScoresTheSame) {
             encode_result(checked.result));
 }
 
+TEST(Check, NoIdealIsShownWhereSpeedIsNotJudged) {
+  const Trace trace = check_text(Pipeline{}.text(), on_simulator()).trace;
+  EXPECT_TRUE(analyze(trace, Course().lab("1").rubric.thresholds).metrics.ideal_ms);
+  EXPECT_FALSE(analyze(trace, Course().lab("event-timing").rubric.thresholds).metrics.ideal_ms);
+}
+
 TEST(Check, OrdinaryLibrariesLoadAndOutputIsKept) {
   const Pipeline solution{.top = R"(#include <nvtx3/nvToolsExt.h>
 #include <thrust/host_vector.h>
@@ -134,6 +140,34 @@ TEST(Check, PausesBetweenChunksAreShownUpByControlRounds) {
   EXPECT_EQ(checked.result.findings[0].code, Code::no_overlap);
   EXPECT_EQ(checked.result.findings[0].line, solution.marked_line());
   EXPECT_EQ(std::ranges::count(phases_of_last_job(checked.trace), PhaseKind::control), 5);
+}
+
+/// Each chunk is submitted, under one mutex, and then awaited by a thread of its own.
+Result check_threads(const std::string& wait) {
+  std::string text =
+      Pipeline{.top =
+                   "#include <mutex>\n#include <thread>\n#include <vector>\n"
+                   "std::mutex mutex;\nstd::vector<std::thread> threads;",
+               .in_loop = wait + "});",
+               .join = "for (auto& thread : threads) thread.join();\nthreads.clear();"}
+          .text();
+  text.insert(text.find("const int first"),
+              "threads.emplace_back([&, c] { std::unique_lock<std::mutex> lock(mutex);\n");
+  return check_text(text, on_simulator()).result;
+}
+
+TEST(Check, AMutexHeldAcrossAWaitStopsOverlap) {
+  for (const char* wait :
+       {"cudaStreamSynchronize(streams[c]);", "while (cudaStreamQuery(streams[c])) {}"}) {
+    const Result result = check_threads(wait);
+    ASSERT_EQ(result.findings.size(), 1U) << wait << result.reason;
+    EXPECT_EQ(result.findings[0].code, Code::no_overlap);
+  }
+}
+
+TEST(Check, AMutexThatOnlyGuardsSubmissionCostsNothing) {
+  const Result result = check_threads("lock.unlock(); cudaStreamSynchronize(streams[c]);");
+  EXPECT_EQ(verify::verdict_text(result), "passed 100/100\n");
 }
 
 TEST(Check, ARightAnswerIsNotFailedOnAnotherDevice) {
