@@ -153,6 +153,12 @@ TEST_F(Program, ABlockingPeerCopyOrdersEveryStream) {
   EXPECT_EQ(verdict(), "warning default-stream 2");
 }
 
+TEST_F(Program, KernelsThatSharedTheDeviceAreNotCountedTwiceInTheIdeal) {
+  launch(a, {.timed = true, .start = 0, .end = 3 * millisecond});
+  launch(b, {.timed = true, .start = millisecond, .end = 4 * millisecond});
+  EXPECT_EQ(analyze(trace).timeline.ideal.back().end, 4 * millisecond);
+}
+
 TEST_F(Program, CleanUpIsNoMistake) {
   at(1).launch(a, work(device, device, size));
   Call& release = at(2).call(CallKind::release);

@@ -17,6 +17,26 @@ Pace sized_for(const Window& window) {
           .slowed = std::vector<Nanos>(window.size())};
 }
 
+/// Wide kernels that ran together shared the device, and each took longer for it. A replay runs
+/// them in turn, so each keeps only the time by which it outlasted those before it.
+void unshare_kernels(const Window& window, Pace& pace) {
+  std::vector<std::tuple<Id, Nanos, Id>> kernels;  // device, end, node
+  for (Id node = 0; node < window.size(); ++node) {
+    const Operation* operation = window.operation_of(node);
+    if (operation != nullptr && operation->timed && operation->kind == OperationKind::kernel &&
+        !operation->narrow) {
+      kernels.emplace_back(operation->device, operation->end, node);
+    }
+  }
+  std::ranges::sort(kernels);
+  for (std::size_t i = 1; i < kernels.size(); ++i) {
+    const auto [device, end, node] = kernels[i];
+    const auto [earlier_device, earlier_end, earlier] = kernels[i - 1];
+    if (device != earlier_device) continue;
+    pace.duration[node] = pace.slowed[node] = std::min(pace.duration[node], end - earlier_end);
+  }
+}
+
 }  // namespace
 
 Pace Pace::nominal(const Window& window, std::vector<bool> counted) {
@@ -78,6 +98,7 @@ Pace Pace::measured(const Window& window) {
       last = std::max(last, call.end);
     }
   }
+  unshare_kernels(window, pace);
   return pace;
 }
 
