@@ -110,6 +110,16 @@ class Text {
   std::string text_;
 };
 
+/// The command that takes up what is open, for everyone, and redoes nothing else.
+std::string command_to_repeat(const Request& request) {
+  Lines dropped;
+  if (!request.only.empty()) dropped.emplace_back("--only");
+  if (request.rerun) dropped.emplace_back("--rerun");
+  if (request.rescore) dropped.emplace_back("--rescore");
+  return dropped.empty() ? "the same command"
+                         : fmt::format("this, without {},", join(dropped, " and "));
+}
+
 void add_next_steps(Text& text, const Request& request, const Plan& plan, Tally& tally) {
   const auto path = [&](const char* name) { return (fs::path(request.out) / name).string(); };
   int steps = 0;
@@ -123,7 +133,7 @@ void add_next_steps(Text& text, const Request& request, const Plan& plan, Tally&
     for (const auto& [set, row] : tally.examples) text.verbatim("       " + row);
     const bool blanks = tally.standings[Standing::unjudged] + tally.waiting > 0;
     step(fmt::format(
-        "Run {} again{}.", request.rescore ? "this, without --rescore," : "the same command",
+        "Run {} again{}.", command_to_repeat(request),
         blanks ? ": it retries what is unjudged. Until then those grades are blank" : ""));
   }
   if (plan.gradebook) {

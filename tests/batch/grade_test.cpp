@@ -82,6 +82,7 @@ TEST_F(Grade, TakesACanvasDownloadToASheetAndTheTaSettlesTheRest) {
       "Unreal,105,A,4,\n");
   const std::string command = grade_ + " --roster roster.csv --out out";
 
+  EXPECT_HAS(run(command + " --only 101"), "Run this, without --only, again");
   EXPECT_HAS(run(command, 3), "103,move-the-sync,file,a.cu,");
   EXPECT_EQ(get("out/grades.csv"),
             "student,name,lab,status,score,max_score,backend,findings,late,note\n"

@@ -117,6 +117,17 @@ TEST_F(Sheet, OverridesKeepAReasonsCommasButRefuseASplitNumber) {
                   .starts_with(":2: is the value 7,5?"));
 }
 
+TEST_F(Sheet, ASpreadsheetsErrorIsNotTakenForAComment) {
+  EXPECT_EQ(refusal(read_overrides, std::string(overrides_header) + "#N/A,1,writeup,7,good\n"),
+            ":2: a spreadsheet has put #N/A for the student");
+}
+
+TEST_F(Sheet, AMaximumInWideDigitsGoesBackInPlainOnes) {
+  EXPECT_EQ(
+      filled("Student,ID,Section,Week 1 (7)\nPoints Possible,,,２０\nAda,1,A,\n", {{"1", 0.5}}),
+      "Student,ID,Section,Week 1 (7)\nPoints Possible,,,20\nAda,1,A,10\n");
+}
+
 TEST(Hosted, ScalesPointsAndGivesTheUnjudgedNoScore) {
   Result result{.lab = "a", .status = Status::failed, .score = 40, .max_score = 100};
   result.criteria = {{.id = "correct", .outcome = Verdict::met, .score = 40, .max_score = 40},

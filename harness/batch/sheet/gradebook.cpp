@@ -132,7 +132,7 @@ std::string Gradebook::filled(const Shares& shares) const {
   if (canvas) {
     Cells points(table.header.size());
     points[kept[0]] = "Points Possible";
-    sheet += line(points, parse_number(points_cell_) ? points_cell_ : number(points_));
+    sheet += line(points, parse_number(points_cell_) ? narrow(points_cell_) : number(points_));
   }
   for (const Student& student : roster_.students) {
     Cells cells = table.rows[student.row].cells;

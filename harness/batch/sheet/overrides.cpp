@@ -7,6 +7,15 @@
 #include "base/text.h"
 
 namespace overlab::sheet {
+namespace {
+
+/// "#N/A", "#REF!" and "#NAME?" begin as a comment does.
+bool is_spreadsheet_error(std::string_view cell) {
+  return cell.starts_with('#') && cell.find(' ') == cell.npos &&
+         (cell == "#N/A" || cell.ends_with('!') || cell.ends_with('?'));
+}
+
+}  // namespace
 
 std::vector<Override> read_overrides(const fs::path& path) {
   const Table table = read_table(path, [](const Table& candidate) {
@@ -25,6 +34,9 @@ std::vector<Override> read_overrides(const fs::path& path) {
     };
     Override entry{cell("student"), cell("lab"),    to_lower(narrow(cell("set"))),
                    cell("value"),   cell("reason"), fmt::format("{}:{}", table.origin, row.line)};
+    if (is_spreadsheet_error(entry.student)) {
+      table.refuse(row, fmt::format("a spreadsheet has put {} for the student", entry.student));
+    }
     if (entry.student.starts_with('#')) continue;
     if (entry.student.empty() || entry.set.empty()) {
       table.refuse(
