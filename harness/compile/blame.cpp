@@ -32,7 +32,8 @@ Failure failure_of(const sandbox::Outcome& outcome, const Toolkit& toolkit, cons
     // Time that the compiler spent waiting for a busy machine is not the student's doing.
     const bool starved = outcome.ending == Ending::time_limit &&
                          outcome.cpu_seconds < static_cast<double>(options.timeout.count()) / 2;
-    if (starved || outcome.ending == Ending::signalled || outcome.ending == Ending::stopped) {
+    if (starved || outcome.ending == Ending::signalled || outcome.ending == Ending::stopped ||
+        !compiler_works(toolkit, sources, options)) {
       return machine_failure("nvcc " + outcome.describe(), said.text);
     }
     return {.kind = Failure::Kind::compile,

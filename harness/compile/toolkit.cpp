@@ -83,14 +83,19 @@ Toolkit describe(const fs::path& nvcc) {
 }  // namespace
 
 std::optional<Toolkit> find_toolkit() {
+  std::optional<Toolkit> wrapper;
   for (const fs::path& candidate : candidates()) {
     std::error_code missing;
     const fs::path nvcc = fs::canonical(candidate, missing);
     // ccache poses as nvcc through a link.
     if (missing || nvcc.filename() == "ccache" || !fs::is_regular_file(nvcc)) continue;
-    if (::access(nvcc.c_str(), X_OK) == 0) return describe(nvcc);
+    if (::access(nvcc.c_str(), X_OK) != 0) continue;
+    const Toolkit toolkit = describe(nvcc);
+    if (!toolkit.include_dir.empty()) return toolkit;
+    // A script that calls nvcc does not say where the libraries are, so it is the last resort.
+    if (!wrapper) wrapper = toolkit;
   }
-  return std::nullopt;
+  return wrapper;
 }
 
 Toolkit require_toolkit() {

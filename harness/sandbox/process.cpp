@@ -55,8 +55,7 @@ Words keeper_words(const Command& command, const fs::path& program) {
   if (command.isolation && command.limits.disk != 0) {
     words.insert(words.end(), {"/tmp", "/dev/shm"});
     for (const fs::path& folder : command.isolation->writable) {
-      const fs::path real = fs::weakly_canonical(fs::absolute(folder));
-      if (!real.string().starts_with("/tmp/")) words.push_back(real);
+      words.push_back(fs::weakly_canonical(fs::absolute(folder)));
     }
   }
   const fs::path directory = command.directory.empty() ? "." : fs::absolute(command.directory);

@@ -52,6 +52,14 @@ TEST_F(Compile, FindsTheToolkitsParts) {
   ::unsetenv("OVERLAB_NVCC");
 }
 
+TEST_F(Compile, LooksPastAScriptThatOnlyCallsNvcc) {
+  const fs::path script = broken_toolkit("exec " + toolkit.nvcc.string() + " \"$@\"").nvcc;
+  const std::string path = std::getenv("PATH");
+  ::setenv("PATH", script.parent_path().c_str(), 1);
+  EXPECT_GE(require_toolkit().version, 12000);
+  ::setenv("PATH", path.c_str(), 1);
+}
+
 TEST_F(Compile, OneEntryServesEqualTextUnderAnyName) {
   write_file(work / "common/twice.h",
              "#include \"../a/lab.h\"\ninline int twice(Job j) { return 2 * j.n; }\n");

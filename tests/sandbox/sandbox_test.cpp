@@ -159,6 +159,14 @@ TEST_P(Isolated, StopsAtTheDiskLimit) {
   EXPECT_TRUE(fs::exists(work.path() / "1"));
 }
 
+TEST_P(Isolated, WhatItMayOnlyReadUnderTmpIsNotItsDiskUse) {
+  const TempDir toolkit("/tmp");
+  write_file(toolkit.path() / "big", std::string(3 * mebibyte, 'x'));
+  Command command = shell("sleep 1", {.time = 30s, .disk = 2 * mebibyte});
+  command.isolation->readable = {toolkit.path()};
+  EXPECT_TRUE(run(command).succeeded());
+}
+
 INSTANTIATE_TEST_SUITE_P(Bare, Child, testing::Values(false));
 INSTANTIATE_TEST_SUITE_P(InBubblewrap, Child, testing::Values(true));
 INSTANTIATE_TEST_SUITE_P(InBubblewrap, Isolated, testing::Values(true));

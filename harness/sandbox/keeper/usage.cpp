@@ -32,11 +32,13 @@ std::uint64_t number_after(const Page& text, const char* label) {
   return found == nullptr ? 0 : std::strtoull(found + std::strlen(label), nullptr, 10);
 }
 
-std::uint64_t disk_use_at(int parent, const char* name, int depth) {
+/// Stays on the top folder's disk: a toolkit may be mounted, read-only, below the sandbox's /tmp.
+std::uint64_t disk_use_at(int parent, const char* name, int depth, dev_t disk) {
   constexpr std::uint64_t block = 4096;
   constexpr int deepest = 64;
   struct stat status;
   if (::fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0) return 0;
+  if (depth > 0 && S_ISDIR(status.st_mode) && status.st_dev != disk) return 0;
   std::uint64_t total = std::max<std::uint64_t>(block, status.st_blocks * std::uint64_t{512});
   if (!S_ISDIR(status.st_mode) || depth > deepest) return total;
 
@@ -45,7 +47,7 @@ std::uint64_t disk_use_at(int parent, const char* name, int depth) {
   while (const dirent* entry = ::readdir(folder)) {
     const std::string_view child = entry->d_name;
     if (child != "." && child != "..")
-      total += disk_use_at(::dirfd(folder), entry->d_name, depth + 1);
+      total += disk_use_at(::dirfd(folder), entry->d_name, depth + 1, status.st_dev);
   }
   ::closedir(folder);
   return total;
@@ -87,6 +89,6 @@ std::uint64_t memory_of(int pid) {
   return 1024 * std::min(number_after(status, "\nVmRSS:"), number_after(status, "\nVmData:"));
 }
 
-std::uint64_t disk_use(const char* folder) { return disk_use_at(AT_FDCWD, folder, 0); }
+std::uint64_t disk_use(const char* folder) { return disk_use_at(AT_FDCWD, folder, 0, 0); }
 
 }  // namespace overlab::sandbox::keeper
