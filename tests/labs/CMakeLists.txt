@@ -1,3 +1,6 @@
+overlab_tests(labs USES overlab::check overlab::verify)
+add_dependencies(test_labs overlab_course_files)
+
 # `overlab verify` for every lab, on each back end. One lab a test, so that they run side by side
 # and a failure names its lab.
 file(GLOB rubrics CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rubric/*.yaml)
@@ -5,7 +8,8 @@ foreach(rubric IN LISTS rubrics)
   get_filename_component(folder ${rubric} NAME_WE)
   string(REGEX REPLACE "^[0-9]+-" "" lab ${folder})
 
-  add_test(NAME labs.sim.${lab} COMMAND overlab verify --backend sim ${lab})
+  add_test(NAME labs.sim.${lab} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same-as-gpu
+           $<TARGET_FILE:overlab> ${folder})
   add_test(NAME labs.gpu.${lab} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-gpu
            $<TARGET_FILE:overlab> verify --backend gpu ${lab})
   set_tests_properties(labs.sim.${lab} labs.gpu.${lab} PROPERTIES

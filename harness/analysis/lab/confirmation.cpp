@@ -51,12 +51,14 @@ Pauses find_pauses(const Round& round, const Findings& findings) {
   const Trace& trace = round.trace;
   const std::vector<Id> work = round.lab_operations();
   const Id first = trace.operations[work.front()].call;
-  std::map<std::pair<Line, bool>, Pause> by_line;
+  std::map<std::tuple<Line, bool, Id>, Pause> by_line;  // and by thread, since those pause together
   std::map<Id, Nanos> thread_time;
   Pauses pauses;
   const auto count = [&](Id id, Nanos time, bool inside) {
     Pause& pause =
-        by_line.try_emplace({findings.line_of(trace.calls[id]), inside}, Pause{0, id, inside})
+        by_line
+            .try_emplace({findings.line_of(trace.calls[id]), inside, trace.calls[id].thread},
+                         Pause{0, id, inside})
             .first->second;
     pause.time += std::max<Nanos>(time, 0);
     if (pause.time >= pauses.longest.time) pauses.longest = pause;

@@ -1,0 +1,79 @@
+// The analysis and the scoring, on timestamps from a real GPU.
+#include <gtest/gtest.h>
+
+#include <utility>
+
+#include "check/check.h"
+#include "course/course.h"
+#include "support/paths.h"
+#include "trace/file.h"
+#include "verify/cases.h"
+
+namespace overlab {
+namespace {
+
+constexpr std::string_view suffix = ".trace.json.gz";
+
+fs::path recorded() { return test::source_dir() / "tests/labs/recorded"; }
+
+check::Checked judge(Trace trace) {
+  const Lab lab = Course().lab(trace.lab.value().lab);
+  return check::rescore(lab, std::move(trace), std::nullopt);
+}
+
+Trace load(const std::string& name) {
+  return load_trace(recorded() / (name + std::string(suffix)));
+}
+
+TEST(Recorded, EveryTraceGetsTheVerdictThatItGotOnTheGpu) {
+  int traces = 0;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(recorded())) {
+    const std::string path = entry.path();
+    if (!path.ends_with(suffix)) continue;
+    ++traces;
+    const check::Checked checked = judge(load_trace(path));
+    EXPECT_TRUE(checked.analysis.metrics.measured) << path;
+    EXPECT_EQ(verify::verdict_text(checked.result),
+              read_file(path.substr(0, path.size() - suffix.size()) + ".verdict"))
+        << path;
+  }
+  EXPECT_GT(traces, 150);
+}
+
+TEST(Recorded, TheStarterIsSerialAndTheReferenceOverlaps) {
+  const Metrics starter = judge(load("01-move-the-sync/starter")).analysis.metrics;
+  const Metrics reference = judge(load("01-move-the-sync/solution")).analysis.metrics;
+  EXPECT_EQ(starter.overlapped_ms, 0);
+  EXPECT_EQ(reference.kernels, 8);
+  EXPECT_EQ(reference.copies, 16);
+  EXPECT_GE(reference.overlap, 0.5);
+  EXPECT_LT(reference.span_ms, starter.span_ms);
+}
+
+TEST(Recorded, MissingRecordsLeaveARightAnswerUnjudged) {
+  Trace trace = load("01-move-the-sync/solution");
+  for (Operation& operation : trace.operations) operation.timed &= !is_transfer(operation.kind);
+  EXPECT_NE(judge(std::move(trace)).analysis.unjudged.find("no times"), std::string::npos);
+}
+
+TEST(Recorded, SoDoesADeviceThatRunsEverythingInTurn) {
+  Trace trace = load("01-move-the-sync/solution");
+  Nanos now = 0;
+  for (Operation& operation : trace.operations) {
+    operation.end += now - operation.start;
+    operation.start = std::exchange(now, operation.end);
+  }
+  const Analysis analysis = judge(std::move(trace)).analysis;
+  EXPECT_EQ(analysis.confirmation, Confirmation::inconclusive);
+  EXPECT_TRUE(analysis.findings.empty());
+}
+
+TEST(Recorded, TheCapstoneShipsItsTracesWithoutTheAnswer) {
+  const Trace after = load_trace(test::source_dir() / "labs/19-pipeline/after.trace.json.gz");
+  const Trace before = load_trace(test::source_dir() / "labs/19-pipeline/before.trace.json.gz");
+  EXPECT_TRUE(after.sources.empty());
+  EXPECT_LT(analyze(after).metrics.span_ms, analyze(before).metrics.span_ms / 2);
+}
+
+}  // namespace
+}  // namespace overlab
