@@ -30,7 +30,7 @@ class Course {
   /// Reads the lab's rubric and key, and throws InputError if either is faulty.
   Lab lab(std::string_view word) const;
 
-  /// The lab that a folder is named after, as "pinned-memory" or "02-pinned-memory", or null.
+  /// The lab that a folder is named after, as "some-lab" or "02-some-lab", or null.
   const LabName* lab_of_folder(const fs::path& folder) const;
   /// The lab of a solution with this text: by its own folder, else by its marker comment, else by
   /// a folder further up; or null. The folder comes first because students start one lab from a

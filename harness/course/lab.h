@@ -13,8 +13,8 @@ namespace overlab {
 /// A lab as a course lists it, before any of its files is read.
 struct LabName {
   int number = 0;
-  std::string name;    ///< "pinned-memory"
-  std::string folder;  ///< "02-pinned-memory"
+  std::string name;    ///< "some-lab"
+  std::string folder;  ///< "02-some-lab"
 };
 
 /// Fingerprints of a lab's files. While `runs` stays the same, a kept trace can be scored again.

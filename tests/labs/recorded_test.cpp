@@ -50,6 +50,11 @@ TEST(Recorded, TheStarterIsSerialAndTheReferenceOverlaps) {
   EXPECT_LT(reference.span_ms, starter.span_ms);
 }
 
+TEST(Recorded, ACostIsShownAsItsShareOfTheMeasuredSpan) {
+  const Analysis analysis = judge(load("01-move-the-sync/starter")).analysis;
+  EXPECT_NEAR(analysis.findings.at(0).cost_ms.value() / analysis.metrics.span_ms, 0.5, 0.02);
+}
+
 TEST(Recorded, MissingRecordsLeaveARightAnswerUnjudged) {
   Trace trace = load("01-move-the-sync/solution");
   for (Operation& operation : trace.operations) operation.timed &= !is_transfer(operation.kind);

@@ -21,6 +21,14 @@ struct Priced {
   Nanos cost = 0;
 };
 
+/// A cost is shown beside the round's span, so on a GPU it is given as the same share of that span
+/// as it has of the model's. Verdicts never depend on this.
+double stretch_of(const Round& round, Nanos model_span) {
+  if (!round.trace.measured() || model_span == 0) return 1;
+  const auto measured = measure_overlap(round.trace, round.job, round.lab_operations());
+  return measured ? to_ms(measured->span) / to_ms(model_span) : 1;
+}
+
 class Judge {
  public:
   Judge(const Round& round, const Thresholds& thresholds, Findings& findings)
@@ -32,15 +40,16 @@ class Judge {
         pace_(Pace::nominal(round.window, round.is_lab_work)),
         replay_(round.window, suspects_, pace_),
         flows_(replay_.span(Baseline::flows)),
-        needs_(replay_.span(Baseline::needs)) {}
+        needs_(replay_.span(Baseline::needs)),
+        whole_(replay_.whole_span()),
+        stretch_(stretch_of(round, whole_)) {}
 
   double judge(bool explain_rest) {
     for (Id id = 0; id < suspects_.list.size(); ++id) price_suspect(id);
     price_reuse();
-    const Nanos whole = replay_.whole_span();
     if (explain_rest && !is_enough(flows_)) {
       explain_pieces();
-    } else if (explain_rest && !is_enough(whole) && !has_error() && !has_race()) {
+    } else if (explain_rest && !is_enough(whole_) && !has_error() && !has_race()) {
       blame_several();
     }
     for (Priced& entry : priced_) {
@@ -48,7 +57,7 @@ class Judge {
         findings_.add(entry.line, std::move(entry.finding));
       }
     }
-    return ideal_.overlap(whole);
+    return ideal_.overlap(whole_);
   }
 
  private:
@@ -68,7 +77,7 @@ class Judge {
 
   void keep(Line line, Finding finding, Id suspect, Nanos cost, bool is_error) {
     finding.severity = is_error ? Severity::error : Severity::note;
-    finding.cost_ms = to_ms(cost);
+    finding.cost_ms = stretch_ * to_ms(cost);
     priced_.push_back({line, std::move(finding), suspect, cost});
   }
 
@@ -141,7 +150,7 @@ class Judge {
       }
       if (dearest == nullptr) return;
       dearest->finding.severity = Severity::error;
-      dearest->finding.cost_ms = to_ms(std::max(dearest->cost, span - best.first));
+      dearest->finding.cost_ms = stretch_ * to_ms(std::max(dearest->cost, span - best.first));
       dearest->finding.detail = fmt::format(
           "It is cheap alone, but with the rest it leaves an overlap of {:.2f}; {:.2f} is needed.",
           ideal_.overlap(span), thresholds_.model_overlap);
@@ -199,7 +208,7 @@ class Judge {
       finding.help = "cut it evenly, do each part once, and submit first what the rest waits for";
     }
     finding.count = pieces;
-    finding.cost_ms = to_ms(flows_ - ideal_.span);
+    finding.cost_ms = stretch_ * to_ms(flows_ - ideal_.span);
     findings_.add(findings_.line_of(site, none), std::move(finding));
   }
 
@@ -212,6 +221,8 @@ class Judge {
   const Replay replay_;
   const Nanos flows_;
   const Nanos needs_;
+  const Nanos whole_;
+  const double stretch_;
   std::vector<Priced> priced_;
 };
 
