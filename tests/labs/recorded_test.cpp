@@ -55,6 +55,11 @@ TEST(Recorded, ACostIsShownAsItsShareOfTheMeasuredSpan) {
   EXPECT_NEAR(analysis.findings.at(0).cost_ms.value() / analysis.metrics.span_ms, 0.5, 0.02);
 }
 
+TEST(Recorded, AWorkerMayTakeChunksInTheOrderThatABusyGpuFinishesThem) {
+  const fs::path path = test::source_dir() / "tests/labs/chunks-land-out-of-order.trace.json.gz";
+  EXPECT_EQ(verify::verdict_text(judge(load_trace(path)).result), "passed 100/100\n");
+}
+
 TEST(Recorded, MissingRecordsLeaveARightAnswerUnjudged) {
   Trace trace = load("01-move-the-sync/solution");
   for (Operation& operation : trace.operations) operation.timed &= !is_transfer(operation.kind);
