@@ -1,5 +1,5 @@
 // overlab: missing-edge
-// This gives the right output nearly every time, and it is wrong. Read README.md.
+// When this gives the right output, it is by luck. Read README.md.
 #include <vector>
 
 #include "lab.h"
