@@ -39,7 +39,7 @@ Analysis analyze_program(const Trace& trace) {
   find_races(whole, findings);
   find_early_releases(whole, findings);
   find_empty_waits(whole, first_records(trace), findings);
-  find_capture_escapes(whole, findings);
+  find_capture_escapes(trace, 0, whole.end_call, findings);
 
   std::vector<Id> operations(trace.operations.size());
   std::iota(operations.begin(), operations.end(), 0);

@@ -31,10 +31,6 @@ bool lost_work(const Round& round) {
       return true;
     }
   }
-  for (Id node = 0; node < round.window.size(); ++node) {
-    const Operation* operation = round.window.operation_of(node);
-    if (operation != nullptr && operation->faults) return true;
-  }
   return false;
 }
 
@@ -130,7 +126,7 @@ Analysis analyze_lab(const Trace& trace, const Thresholds& thresholds,
     find_races(round->window, findings);
     find_early_releases(round->window, findings);
     find_empty_waits(round->window, records, findings);
-    find_capture_escapes(round->window, findings);
+    find_capture_escapes(trace, round->phase.first_call, round->phase.end_call, findings);
     find_unfinished_work(*round, findings);
     const bool complete = !find_skipped_work(*round, findings);
     // A delay releases all streams at once, so a solution that takes chunks as they land takes them
@@ -143,7 +139,7 @@ Analysis analyze_lab(const Trace& trace, const Thresholds& thresholds,
   const std::vector<Phase>& phases = trace.lab->phases;
   for (const Phase& phase : phases) {
     if (stopped || phase.kind != PhaseKind::setup) continue;
-    find_capture_escapes(Window(trace, phase.first_call, phase.end_call), findings);
+    find_capture_escapes(trace, phase.first_call, phase.end_call, findings);
   }
   if (!stopped) find_wrong_results(trace, findings);
   if (!stopped && !phases.empty() && phases.back().kind == PhaseKind::teardown &&

@@ -139,7 +139,7 @@ class Judge {
       std::erase(others, entry.suspect);
       return replay_.span(entry.suspect == none ? Baseline::flows : baseline, others);
     };
-    for (Nanos span = replay_.span(baseline, rest); !is_enough(span);) {
+    for (Nanos span = whole_; !is_enough(span);) {
       Priced* dearest = nullptr;
       std::pair<Nanos, Nanos> best;
       for (Priced& entry : priced_) {

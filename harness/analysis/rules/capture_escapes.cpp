@@ -4,10 +4,9 @@
 
 namespace overlab::analysis {
 
-void find_capture_escapes(const Window& window, Findings& findings) {
-  const Trace& trace = window.trace;
+void find_capture_escapes(const Trace& trace, Id first, Id end, Findings& findings) {
   std::map<Line, Finding> found;
-  for (Id id = window.first_call; id < window.end_call; ++id) {
+  for (Id id = first; id < end; ++id) {
     const Call& call = trace.calls[id];
     if (!call.escaped_capture || call.operation_count == 0) continue;
     const Operation& operation = trace.operations[call.first_operation];

@@ -31,7 +31,7 @@ void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fa
 /// After one of these the context is lost, and every call returns the same error.
 bool is_sticky(std::string_view error);
 
-/// Work that ran at once although its thread was capturing a graph.
-void find_capture_escapes(const Window& window, Findings& findings);
+/// Work in calls [first, end) that ran at once although its thread was capturing a graph.
+void find_capture_escapes(const Trace& trace, Id first, Id end, Findings& findings);
 
 }  // namespace overlab::analysis
