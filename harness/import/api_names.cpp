@@ -10,7 +10,7 @@ std::string without_version(std::string_view name) {
 
 Meaning meaning_of(std::string_view name) {
   using enum CallKind;
-  // Without "cuda" or "cu", since the two APIs mostly agree on the rest.
+  // Without "cuda", "cu" or "hip", since the APIs mostly agree on the rest.
   static const std::map<std::string_view, Meaning> meanings = {
       {"DeviceSynchronize", {device_sync}},
       {"ThreadSynchronize", {device_sync}},
@@ -30,6 +30,7 @@ Meaning meaning_of(std::string_view name) {
       {"MallocManaged", {allocate, Memory::managed}},
       {"MemAllocManaged", {allocate, Memory::managed}},
       {"MallocHost", {allocate, Memory::pinned}},
+      {"HostMalloc", {allocate, Memory::pinned}},
       {"HostAlloc", {allocate, Memory::pinned}},
       {"HostRegister", {allocate, Memory::pinned}},
       {"MemAllocHost", {allocate, Memory::pinned}},
@@ -38,12 +39,13 @@ Meaning meaning_of(std::string_view name) {
       {"Free", {release, Memory::device}},
       {"MemFree", {release, Memory::device}},
       {"FreeHost", {release, Memory::pinned}},
+      {"HostFree", {release, Memory::pinned}},
       {"HostUnregister", {release, Memory::pinned}},
       {"MemFreeHost", {release, Memory::pinned}},
       {"MemHostUnregister", {release, Memory::pinned}},
   };
-  if (!name.starts_with("cu")) return {};
-  name.remove_prefix(name.starts_with("cuda") ? 4 : 2);
+  if (!name.starts_with("cu") && !name.starts_with("hip")) return {};
+  name.remove_prefix(name.starts_with("cuda") ? 4 : name.starts_with("cu") ? 2 : 3);
   if (name.starts_with("Memcpy") && !name.ends_with("Async")) return {blocking_copy};
   const auto found = meanings.find(name);
   return found == meanings.end() ? Meaning{} : found->second;

@@ -15,7 +15,7 @@ struct Meaning {
   Memory memory = Memory::unknown;  ///< of an allocation or a release
 };
 
-/// What a call of the runtime or the driver does, by its name without a version. Launches and
+/// What a call of the runtime, the driver or HIP does, by its name without a version. Launches and
 /// asynchronous copies are not listed: they are known by having operations.
 Meaning meaning_of(std::string_view name);
 

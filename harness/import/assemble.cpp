@@ -65,15 +65,23 @@ class Assembler {
   void learn_device(const OperationRecord& operation) {
     const Id device = operation.device;
     context_devices_[{operation.place.process, operation.place.context}] = device;
-    trace_.streams[stream(operation.place)].device = device;
+    first_devices_.try_emplace({operation.place.process, operation.place.stream}, device);
+    trace_.streams[stream(operation)].device = device;
     while (trace_.devices.size() <= device) {
       trace_.devices.push_back(in_.devices[trace_.devices.size()]);
     }
   }
 
-  Id stream(const Place& place) {
+  /// CUDA numbers streams within a process, but ROCm within a device.
+  Id stream(const OperationRecord& operation) {
+    const Place& place = operation.place;
+    const bool first = first_devices_.at({place.process, place.stream}) == operation.device;
+    return stream(place, first ? absent : operation.device);
+  }
+
+  Id stream(const Place& place, Number later_device = absent) {
     const Key key(place.process, place.stream);
-    const Id id = number_in(streams_, key);
+    const Id id = number_in(streams_, std::pair(key, later_device));
     if (id == trace_.streams.size()) {
       const StreamRecord& known = in_.streams[key];
       trace_.streams.push_back({.kind = known.kind,
@@ -121,7 +129,7 @@ class Assembler {
     if (call.kind != CallKind::blocking_copy && call.kind != CallKind::graph_launch) {
       call.kind = CallKind::submit;
     }
-    call.stream = stream(records.front().place);
+    call.stream = stream(records.front());
     call.device = records.front().device;
     call.first_operation = trace_.operations.size();
     call.operation_count = records.size();
@@ -142,12 +150,12 @@ class Assembler {
     return trace_.operations.emplace_back(
         Operation{.kind = record.kind,
                   .host_memory = record.host_memory,
-                  .timed = true,
+                  .timed = record.timed,
                   .narrow = record.narrow,
                   .name = record.name,
                   .call = call != nullptr ? static_cast<Id>(trace_.calls.size()) : none,
                   .site = call != nullptr ? call->site : none,
-                  .stream = stream(record.place),
+                  .stream = stream(record),
                   .device = static_cast<Id>(record.device),
                   .amount = record.bytes,
                   .start = record.start,
@@ -266,7 +274,9 @@ class Assembler {
   std::vector<bool> joined_;       ///< by operation record
   std::vector<Thread> threads_;
   std::map<Number, Id> processes_;
-  std::map<Key, Id> thread_ids_, streams_, context_devices_, events_by_record_, latest_records_;
+  std::map<std::pair<Key, Number>, Id> streams_;
+  std::map<Key, Id> thread_ids_, first_devices_, context_devices_, events_by_record_,
+      latest_records_;
   std::map<Key, Number> record_streams_;
   std::map<std::pair<Id, Id>, Nanos> busy_until_;  ///< by process and device
   std::size_t unknown_waits_ = 0;

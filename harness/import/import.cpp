@@ -25,17 +25,28 @@ constexpr std::string_view nsight_report_magic = "NVIDIA Tegra Profiler Report";
 constexpr std::pair<std::string_view, std::string_view> mistakes[] = {
     {"\177ELF", "a program; record it with overlab trace -- PROGRAM"},
     {"PK\3\4", "a zip archive; unpack it first"},
+    {"\x1F\x8B", "gzipped twice; unpack it once with gunzip"},
+    {"BZh", "compressed with bzip2; unpack it first"},
+    {"\x89HDF", "an HDF5 file; export with nsys export --type sqlite"},
+    {"PAR1", "a Parquet file; export with nsys export --type sqlite"},
+    {"\x80\x04", "a Python pickle; save the profile with export_chrome_trace"},
     {"\3757zXZ", "compressed with xz; unpack it first"},
     {"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it first"},
     {"NVR\0"sv, "an Nsight Compute report, which has no timeline; use Nsight Systems"},
     {"version https://git-lfs", "a Git LFS pointer; fetch the file with git lfs pull"},
     {"\xFF\xFE", "UTF-16 text; save it as UTF-8"},
+    {"\xFE\xFF", "UTF-16 text; save it as UTF-8"},
     {"<!doctype html", "a web page; give the trace itself"},
+    {"<!DOCTYPE html", "a web page; give the trace itself"},
 };
 
 [[noreturn]] void refuse(const std::string& origin, std::string_view head) {
+  constexpr std::size_t tar_magic_at = 257;
+  if (head.find("ustar") == tar_magic_at) {
+    throw InputError(fmt::format("{} is a tar archive; unpack it first", origin));
+  }
   for (const auto& [magic, what] : mistakes) {
-    if (head.starts_with(magic)) throw InputError(fmt::format("{} is {}", origin, what));
+    if (trim(head).starts_with(magic)) throw InputError(fmt::format("{} is {}", origin, what));
   }
   throw InputError(
       fmt::format("{} is not a trace; overlab reads its own traces, Nsight Systems exports "
@@ -124,8 +135,12 @@ Trace read_json(Input& input, const fs::path& path) {
 }  // namespace
 
 Trace import_trace(const fs::path& path) {
+  std::error_code unreadable;
+  if (fs::is_directory(path, unreadable)) {
+    throw InputError(fmt::format("{} is a folder; name one trace in it", path.string()));
+  }
   Input input(path);
-  const std::string head(input.peek().substr(0, 64));
+  const std::string head(input.peek().substr(0, 512));
   if (head.starts_with(sqlite_magic)) return read_database(input, path);
   if (head.starts_with(nsight_report_magic)) return convert_report(input, path);
   const char first = JsonReader(input).peek();

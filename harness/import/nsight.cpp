@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "import/api_names.h"
 #include "import/database.h"
 #include "import/records.h"
@@ -13,7 +14,7 @@ namespace overlab::import {
 namespace {
 
 /// A global id packs the machine, the process and, in its low 24 bits, the thread.
-Number process_of(Number global) { return (global >> 24) & 0xFFFFFF; }
+Number process_of(Number global) { return global == absent ? absent : (global >> 24) & 0xFFFFFF; }
 
 Number id_in(const Row& row, int column) {
   const Number value = row.integer(column, absent);
@@ -53,14 +54,20 @@ class Reader {
   Reader(const fs::path& path, const std::string& origin) : origin_(origin), in_(path, origin) {}
 
   Trace read() && {
-    if (!in_.has_table("StringIds")) {
+    if (in_.has_table("StringTable")) {
+      throw InputError(
+          fmt::format("{} is from nvprof; record the program again with nsys profile", origin_));
+    }
+    if (!in_.has_table("StringIds") && !in_.has_table("CUPTI_ACTIVITY_KIND_KERNEL") &&
+        !in_.has_table("CUPTI_ACTIVITY_KIND_MEMCPY")) {
       throw InputError(
           fmt::format("{} is an SQLite database, but not an Nsight Systems export", origin_));
     }
     read_devices();
     read_calls();
     read_operations();
-    if (records_.calls.empty() && records_.operations.empty()) {
+    count_graphs();
+    if (records_.calls.empty() && records_.operations.empty() && graphs_ == 0) {
       throw InputError(
           fmt::format("{} holds no CUDA activity; record with nsys profile --trace=cuda", origin_));
     }
@@ -101,7 +108,7 @@ class Reader {
     const int first = columns.size();
     columns.insert(columns.end(), {"globalPid", "correlationId", "contextId", "streamId"});
     in_.each_row("CUPTI_ACTIVITY_KIND_" + kind, columns, [&](const Row& row) {
-      visit(row, Place{process_of(row.integer(first, 0)), id_in(row, first + 1),
+      visit(row, Place{process_of(row.integer(first, absent)), id_in(row, first + 1),
                        id_in(row, first + 2), id_in(row, first + 3)});
     });
   }
@@ -149,6 +156,11 @@ class Reader {
     });
   }
 
+  /// By default a graph's launch is one row, which says nothing of its kernels and copies.
+  void count_graphs() {
+    in_.each_row("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", {"start"}, [&](const Row&) { ++graphs_; });
+  }
+
   void read_syncs() {
     for (const char* kind : {"SYNCHRONIZATION", "CUDA_EVENT"}) {
       each_placed(kind, {"eventId"}, [&](const Row& row, const Place& place) {
@@ -189,20 +201,22 @@ class Reader {
     trace.limits = {
         "An Nsight Systems export holds no addresses and no source lines, so races cannot be "
         "judged from it; overlab trace records both."};
-    if (records_.operations.empty()) {
+    if (graphs_ > 0) {
+      trace.limits.push_back(
+          fmt::format("The work of {} is missing from the timeline and the figures; nsys profile "
+                      "--cuda-graph-trace=node records it.",
+                      count_of(graphs_, "graph run")));
+    } else if (records_.operations.empty()) {
       trace.limits.emplace_back(
           "It holds calls but no kernels or copies: the device was not traced. That happens when "
           "Nsight Systems is older than the driver.");
-    }
-    if (in_.has_table("CUPTI_ACTIVITY_KIND_GRAPH_TRACE")) {
-      trace.limits.emplace_back(
-          "Work inside graphs is left out; nsys profile --cuda-graph-trace=node records it.");
     }
   }
 
   std::string origin_;
   Database in_;
   Records records_;
+  std::size_t graphs_ = 0;
   std::unordered_map<Number, Id> names_;
   /// By process and its own number for the device, which CUDA_VISIBLE_DEVICES changes.
   std::map<std::pair<Number, Number>, Number> gpus_;

@@ -9,11 +9,17 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "import/api_names.h"
+#include "import/loose_json.h"
 #include "import/records.h"
-#include "trace/json_reader.h"
 
 namespace overlab::import {
 namespace {
+
+/// A pid or a tid. Tools that merge profiles tell ranks apart by words: "[TP1] 0".
+struct Lane {
+  Number number = absent;
+  Number identity = absent;  ///< differs where the words do
+};
 
 /// The fields of one event that matter. They come in any order, so all are read before any is used.
 struct Event {
@@ -22,7 +28,7 @@ struct Event {
   bool complete = false;  ///< "ph": "X", a slice with a duration
   Nanos start = 0;
   Nanos duration = 0;
-  Number pid = absent;
+  Lane pid;
   Number tid = absent;
   Number device = absent;
   Number bytes = 0;
@@ -98,18 +104,11 @@ class Reader {
     in_.items([&] { in_.peek() == '{' ? read_object() : in_.skip(); });
   }
 
-  /// Writers differ on whether a number is in quotes.
-  std::string_view scalar() {
-    const char next = in_.peek();
-    if (next == '"') return in_.string();
-    if (next != '{' && next != '[') return in_.literal();
-    in_.skip();
-    return {};
-  }
-
+  /// Writers differ on whether a number is in quotes. On ROCm a stream can be an address.
   Number number() {
-    const std::string_view text = scalar();
+    const std::string_view text = in_.scalar();
     Number value = absent;
+    if (text.starts_with("0x")) return value;
     std::from_chars(text.data(), text.data() + text.size(), value);
     return value;
   }
@@ -120,13 +119,19 @@ class Reader {
     return value < 0 || value == Number{none} ? absent : value;
   }
 
-  Number thread() {
-    if (in_.peek() != '"') return number();
-    const std::string_view text = in_.string();
-    Number value = static_cast<Number>(std::hash<std::string_view>()(text) >> 1);
-    const std::string_view digits = text.substr(text.rfind(' ') + 1);  // "stream 7"
-    std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    return value;
+  /// A pid or a tid: 7, "7", "stream 7", or a name, which gets a number that no device has.
+  Lane lane() {
+    if (in_.peek() != '"') {
+      const Number value = number();
+      return {value, value};
+    }
+    const std::string_view text = in_.scalar();
+    const auto hash = static_cast<Number>(std::hash<std::string_view>()(text) >> 2 | 1UL << 62);
+    const std::string_view digits = text.substr(text.rfind(' ') + 1);
+    Number value = hash;
+    const char* const end = digits.data() + digits.size();
+    if (std::from_chars(digits.data(), end, value).ptr != end) value = hash;
+    return {value, digits.size() == text.size() ? value : hash};
   }
 
   void read_device() {
@@ -136,7 +141,7 @@ class Reader {
       if (key == "id") {
         index = number();
       } else if (key == "name") {
-        device.name = scalar();
+        device.name = in_.scalar();
       } else if (key == "numSms") {
         device.multiprocessors = static_cast<int>(std::clamp<Number>(number(), 0, 1 << 20));
       } else {
@@ -148,7 +153,7 @@ class Reader {
 
   void read_events() {
     objects([&] {
-      Event event;
+      Event event{.sync = {.place = {.process = absent}}};
       in_.members([&](std::string_view key) { read_field(key, event); });
       if (event.complete) add(event);
     });
@@ -156,13 +161,13 @@ class Reader {
 
   void read_field(std::string_view key, Event& event) {
     // clang-format off
-    if (key == "ph") event.complete = scalar() == "X";
-    else if (key == "cat") event.category = to_lower(scalar());
-    else if (key == "name") event.name = scalar();
-    else if (key == "ts") event.start = parse_microseconds(scalar());
-    else if (key == "dur") event.duration = parse_microseconds(scalar());
-    else if (key == "pid") event.pid = number();
-    else if (key == "tid") event.tid = thread();
+    if (key == "ph") event.complete = in_.scalar() == "X";
+    else if (key == "cat") event.category = to_lower(in_.scalar());
+    else if (key == "name") event.name = in_.scalar();
+    else if (key == "ts") event.start = parse_microseconds(in_.scalar());
+    else if (key == "dur") event.duration = parse_microseconds(in_.scalar());
+    else if (key == "pid") event.pid = lane();
+    else if (key == "tid") event.tid = lane().number;
     else if (key != "args" || in_.peek() != '{') in_.skip();
     else in_.members([&](std::string_view name) { read_argument(name, event); });
     // clang-format on
@@ -186,7 +191,9 @@ class Reader {
     const std::string_view category = event.category;
     const Nanos end = std::clamp(event.start + event.duration, -latest_time, latest_time);
     if (category == "cuda_runtime" || category == "cuda_driver" || category == "runtime") {
-      records_.calls.push_back({.thread = event.tid,
+      rocm_ = rocm_ || event.name.starts_with("hip");
+      records_.calls.push_back({.process = event.pid.identity,
+                                .thread = event.tid,
                                 .correlation = event.sync.place.correlation,
                                 .start = event.start,
                                 .end = end,
@@ -194,6 +201,8 @@ class Reader {
     } else if (category == "cuda_sync") {
       records_.syncs.push_back(event.sync);
     } else if (category == "cpu_op" || category == "operator") {
+      // Old versions file each step as an operator, which would hide all the others.
+      if (event.name.starts_with("ProfilerStep#")) return;
       operators_.push_back({event.tid, event.start, end, records_.intern(event.name)});
     } else if (category == "kernel") {
       add_operation(event, end, OperationKind::kernel).name = records_.intern(event.name);
@@ -208,21 +217,29 @@ class Reader {
   OperationRecord& add_operation(const Event& event, Nanos end, OperationKind kind) {
     Place place = event.sync.place;
     if (place.stream == absent) place.stream = event.tid;
-    return records_.operations.emplace_back(OperationRecord{
-        .place = place,
-        .start = event.start,
-        .end = end,
-        .bytes = static_cast<std::uint64_t>(event.bytes),
-        .device = event.device != absent ? event.device : std::max<Number>(event.pid, 0),
-        .kind = kind,
-        .narrow = event.narrow});
+    return records_.operations.emplace_back(
+        OperationRecord{.place = place,
+                        .start = event.start,
+                        .end = end,
+                        .bytes = static_cast<std::uint64_t>(event.bytes),
+                        .device = event.device != absent ? event.device : device_of(event.pid),
+                        .kind = kind,
+                        .narrow = event.narrow});
   }
 
-  /// From a name such as "Memcpy HtoD (Pageable -> Device)".
+  /// A device's pid is its number, unless a tool has renamed it.
+  Number device_of(const Lane& pid) {
+    constexpr Number plain_numbers = 512;
+    if (pid.identity < plain_numbers) return std::max<Number>(pid.identity, 0);
+    return renamed_devices_.try_emplace(pid.identity, renamed_devices_.size()).first->second;
+  }
+
+  /// From a name such as "Memcpy HtoD (Pageable -> Device)", "CopyHostToDevice" or "Memcpy H2D".
   static OperationKind direction(std::string_view name) {
-    if (contains(name, "HtoH")) return OperationKind::host_copy;
-    if (contains(name, "Hto")) return OperationKind::upload;
-    return contains(name, "toH") ? OperationKind::download : OperationKind::device_copy;
+    const bool from = contains(name, "Hto") || contains(name, "HostTo") || contains(name, "H2");
+    const bool to = contains(name, "toH") || contains(name, "ToHost") || contains(name, "2H");
+    if (from) return to ? OperationKind::host_copy : OperationKind::upload;
+    return to ? OperationKind::download : OperationKind::device_copy;
   }
 
   static Memory host_memory(std::string_view name) {
@@ -232,7 +249,7 @@ class Reader {
 
   /// In place of a source line, a call's site names the outermost operator that made it.
   void name_operators() {
-    std::ranges::sort(operators_, {}, [](const OperatorSpan& span) {
+    std::ranges::stable_sort(operators_, {}, [](const OperatorSpan& span) {
       return std::tuple(span.thread, span.start, -span.end);
     });
     std::vector<OperatorSpan> outermost;
@@ -266,6 +283,9 @@ class Reader {
     if (records_.operations.empty()) {
       trace.limits.emplace_back(
           "It holds calls but no kernels or copies: the device was not traced.");
+    } else if (rocm_) {
+      trace.limits.emplace_back(
+          "On ROCm it does not say which copies were pageable, or what each wait was for.");
     } else if (records_.syncs.empty()) {
       trace.limits.emplace_back(
           "It does not say what each wait was for; the profiler's enable_cuda_sync_events option "
@@ -274,9 +294,11 @@ class Reader {
   }
 
   std::string origin_;
-  JsonReader in_;
+  LooseJson in_;
   Records records_;
   std::vector<OperatorSpan> operators_;
+  std::map<Number, Number> renamed_devices_;
+  bool rocm_ = false;
 };
 
 }  // namespace

@@ -26,7 +26,7 @@ struct CallRecord {
 
 /// Which call a record of the device belongs to, and where it ran.
 struct Place {
-  Number process = 0;
+  Number process = 0;  ///< `absent` where the profile does not say
   Number correlation = absent;
   Number context = absent;
   Number stream = absent;
@@ -42,6 +42,7 @@ struct OperationRecord {
   OperationKind kind = OperationKind::kernel;
   Memory host_memory = Memory::unknown;
   bool narrow = false;
+  bool timed = true;
 };
 
 /// The arguments of a call that records an event or waits for something.

@@ -1,37 +1,55 @@
 #include "import/tidy.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace overlab::import {
 namespace {
 
-// Some weeks. A record that CUPTI could not time says 0, which by a wall clock is decades ago.
-constexpr Nanos longest_trace = Nanos{1} << 51;
+// Nearly two weeks. A time this far from the middle of a trace comes from a broken clock.
+constexpr Nanos farthest = Nanos{1} << 50;
 constexpr Number most_devices = 1024;
 constexpr std::uint64_t most_bytes = std::uint64_t{1} << 50;
 
-void settle_times(Records& records) {
-  const auto each_table = [&](auto visit) {
-    visit(records.calls);
-    visit(records.operations);
-  };
-  Nanos last = -latest_time;
-  each_table([&](const auto& rows) {
-    for (const auto& row : rows) last = std::max(last, row.start);
-  });
-  Nanos first = last;
-  each_table([&](auto& rows) {
-    records.trace.dropped_records += std::erase_if(rows, [&](const auto& row) {
-      return last - row.start >= longest_trace || row.end - row.start >= longest_trace;
-    });
-    for (const auto& row : rows) first = std::min(first, row.start);
-  });
-  each_table([&](auto& rows) {
-    for (auto& row : rows) {
-      row.end = std::max(row.start, row.end) - first;
-      row.start -= first;
+Nanos median_start(const Records& records) {
+  std::vector<Nanos> starts;
+  const auto gather = [&](const auto& rows) {
+    for (const auto& row : rows) {
+      if (row.start != 0) starts.push_back(row.start);
     }
-  });
+  };
+  gather(records.calls);
+  gather(records.operations);
+  if (starts.empty()) return 0;
+  const auto middle = starts.begin() + std::ssize(starts) / 2;
+  std::ranges::nth_element(starts, middle);
+  return *middle;
+}
+
+/// A call without its times has no place in the order, and goes. An operation still counts.
+void settle_times(Records& records) {
+  const Nanos middle = median_start(records);
+  const auto is_wild = [&](const auto& row) {
+    return std::abs(row.start - middle) >= farthest || row.end - row.start >= farthest;
+  };
+  records.trace.dropped_records += std::erase_if(records.calls, is_wild);
+  Nanos first = latest_time;
+  for (const CallRecord& call : records.calls) first = std::min(first, call.start);
+  for (OperationRecord& operation : records.operations) {
+    // CUPTI gives 0 for both when it could not time a record.
+    operation.timed = !is_wild(operation) && (operation.start != 0 || operation.end != 0);
+    if (operation.timed) first = std::min(first, operation.start);
+    records.trace.dropped_records += !operation.timed;
+  }
+  const auto shift = [&](auto& row) {
+    row.end = std::max(row.start, row.end) - first;
+    row.start -= first;
+  };
+  std::ranges::for_each(records.calls, shift);
+  for (OperationRecord& operation : records.operations) {
+    if (!operation.timed) operation.start = operation.end = first;
+    shift(operation);
+  }
 }
 
 void sort_by(auto& rows, auto key) {
@@ -49,6 +67,48 @@ void drop_nested_calls(std::vector<CallRecord>& calls) {
   calls.erase(std::unique(calls.begin(), calls.end(), same_call), calls.end());
 }
 
+constexpr Number shared = std::numeric_limits<Number>::min();
+
+/// By correlation number: the process that made such a call, or `shared`.
+std::unordered_map<Number, Number> owners_of(const std::vector<CallRecord>& calls) {
+  std::unordered_map<Number, Number> owners;
+  for (const CallRecord& call : calls) {
+    const auto [owner, added] = owners.try_emplace(call.correlation, call.process);
+    if (!added) owner->second = shared;
+  }
+  return owners;
+}
+
+/// Gives a record that names no process to the one that made a call of its number. Where several
+/// did, it is joined to none: a guess would blame one rank's wait for another's work.
+/// The calls are in the order of their processes.
+void find_processes(Records& records) {
+  const std::vector<CallRecord>& calls = records.calls;
+  if (calls.empty()) return;
+  const bool several = calls.front().process != calls.back().process;
+  std::unordered_map<Number, Number> owners;
+  bool clash = false;
+  const auto find_process = [&](Place& place) {
+    if (place.process != absent) return;
+    if (!several) {
+      place.process = calls.front().process;
+      return;
+    }
+    if (owners.empty()) owners = owners_of(calls);
+    const auto owner = owners.find(place.correlation);
+    if (place.correlation <= 0 || owner == owners.end()) return;
+    clash = clash || owner->second == shared;
+    if (owner->second != shared) place.process = owner->second;
+  };
+  for (OperationRecord& operation : records.operations) find_process(operation.place);
+  for (SyncRecord& sync : records.syncs) find_process(sync.place);
+  if (clash) {
+    records.trace.limits.emplace_back(
+        "It merges several processes, and does not say whose each operation is. For findings, "
+        "analyze each process's own file.");
+  }
+}
+
 }  // namespace
 
 void tidy(Records& records) {
@@ -59,6 +119,7 @@ void tidy(Records& records) {
       });
   settle_times(records);
   drop_nested_calls(records.calls);
+  find_processes(records);
   sort_by(records.calls, [](const CallRecord& call) {
     return std::tuple(call.start, call.process, call.correlation);
   });

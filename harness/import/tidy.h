@@ -9,8 +9,8 @@ inline std::pair<Number, Number> call_key(const Place& place) {
 }
 
 /// Makes records safe to join. Times count from the first; those that cannot be right are dropped
-/// and counted. Calls are put in the order of their starts, without the driver calls nested in
-/// them, and operations and syncs in the order of `call_key`.
+/// and counted. Records get the process that they lack. Calls are put in the order of their starts,
+/// without the driver calls nested in them, and operations and syncs in the order of `call_key`.
 void tidy(Records& records);
 
 }  // namespace overlab::import

@@ -57,10 +57,14 @@ bool Input::gzipped() const { return file_ && gzdirect(file_.get()) == 0; }
 
 void Input::load() {
   if (!file_) return;
-  const int count = gzread(file_.get(), block_.data(), block_.size());
+  const std::size_t kept = unread_.size();
+  if (kept > 0 && gzeof(file_.get()) != 0) return;
+  std::ranges::copy(unread_, block_.begin());
+  unread_ = {block_.data(), kept};
+  const int count = gzread(file_.get(), block_.data() + kept, block_.size() - kept);
   if (count > 0) {
-    unread_ = {block_.data(), static_cast<std::size_t>(count)};
-    loaded_ += unread_.size();
+    unread_ = {block_.data(), kept + count};
+    loaded_ += count;
     return;
   }
   const int cause = errno;

@@ -28,6 +28,11 @@ class Input {
     if (unread_.empty()) load();
     return unread_;
   }
+  /// The same, with at least `least` of them unless the end comes first; at most 64 KiB.
+  std::string_view peek(std::size_t least) {
+    if (unread_.size() < least) load();
+    return unread_;
+  }
   /// Takes bytes that `peek` showed.
   void take(std::size_t count) { unread_.remove_prefix(count); }
 
@@ -36,6 +41,7 @@ class Input {
     void operator()(gzFile_s* file) const;
   };
 
+  /// Adds to what is unread.
   void load();
 
   std::string origin_;

@@ -90,6 +90,12 @@ TEST_F(Analyze, AnNsightReportNeedsNsys) {
   EXPECT_EQ(json::Value::parse(with.output, with.errors)["metrics"]["kernels"].integer(), 2);
 }
 
+TEST_F(Analyze, APyTorchProfileGetsHelpInPyTorchsWords) {
+  const std::string output = run({test::source_dir() / "tests/samples/pytorch.json"}).output;
+  EXPECT_TRUE(holds(output, "non_blocking=True"));
+  EXPECT_FALSE(holds(output, "cudaMallocHost"));
+}
+
 struct RealTrace {
   const char* file;
   int kernels, copies, pageable_copies;

@@ -1,8 +1,12 @@
 #include "import/import.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "base/error.h"
+#include "base/text.h"
 #include "samples/database.h"
 #include "samples/pipeline.h"
 #include "support/paths.h"
@@ -11,6 +15,19 @@
 
 namespace overlab {
 namespace {
+
+/// A slice of a PyTorch profile; `pid` and `args` are JSON.
+std::string slice(std::string_view category, std::string_view name, std::string_view pid,
+                  std::int64_t start, std::string_view args) {
+  return fmt::format(
+      R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": {}, "tid": 0, "ts": {}, "dur": 5, )"
+      R"("args": {{{}}}}})",
+      category, name, pid, start, args);
+}
+
+std::string profile(const std::vector<std::string>& slices) {
+  return "{\"traceEvents\": [\n" + join(slices, ",\n") + "\n]}";
+}
 
 class Import : public testing::Test {
  protected:
@@ -84,10 +101,94 @@ TEST_F(Import, NsightWithoutDeviceRowsSaysSo) {
   EXPECT_TRUE(trace.limits.at(1).starts_with("It holds calls but no kernels or copies"));
 }
 
+TEST_F(Import, NsightNamesTheGraphsThatItDidNotOpen) {
+  const std::string table = "CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE (start, end);";
+  EXPECT_EQ(read(nsight(table)).limits, read(nsight()).limits);
+  const Trace trace =
+      read(nsight(table +
+                  "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (1, 2), (3, 4);"
+                  "DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL; DROP TABLE CUPTI_ACTIVITY_KIND_MEMCPY;"));
+  EXPECT_TRUE(trace.limits.at(1).starts_with("The work of 2 graph runs is missing"));
+}
+
+TEST_F(Import, NsightCutDownToFewerColumnsStillJoins) {
+  const Trace trace = read(nsight(
+      "DROP TABLE StringIds; ALTER TABLE CUPTI_ACTIVITY_KIND_MEMCPY DROP COLUMN globalPid;"));
+  EXPECT_EQ(trace.operations.at(0).kind, OperationKind::upload);
+  EXPECT_EQ(trace.operations[0].call, 0U);
+}
+
+TEST_F(Import, OneBadTimeSpoilsNoOther) {
+  constexpr std::int64_t day = 86'400'000'000;
+  const std::string untimed = R"({"ph": "X", "cat": "kernel", "ts": 0, "dur": 0})";
+  for (const std::string& bad : {untimed, slice("kernel", "k", "0", 900 * day, "")}) {
+    const Trace trace = read(profile(
+        {slice("kernel", "k", "0", day, ""), slice("kernel", "k", "0", day + 10, ""), bad}));
+    EXPECT_EQ(trace.operations.size(), 3U);
+    EXPECT_EQ(std::ranges::count(trace.operations, true, &Operation::timed), 2);
+    EXPECT_EQ(std::ranges::max(trace.operations, {}, &Operation::end).end, 15'000);
+  }
+}
+
+TEST_F(Import, PyTorchNeedNotBeValidJson) {
+  const std::pair<std::string_view, std::string_view> names[] = {
+      {R"(torch\cuda\utils.py(219): run)", R"(torch\cuda\utils.py(219): run)"},
+      {R"({"device": "cpu", "dtype": "f"}(12))", R"({"device": "cpu", "dtype": "f"}(12))"},
+      {R"(a 5" disc)", R"(a 5" disc)"},
+      {R"(\u0041\"\\)", R"(A"\)"}};
+  const std::string_view arguments[] = {R"("Process Group Description": , "bytes": 8)",
+                                        R"("x": [inf, -nan, {"y": }], "bytes": 8,)",
+                                        R"(, "x": ["say "no"", "C:\Users"], "bytes": 8)"};
+  for (const auto& [written, meant] : names) {
+    for (const std::string_view args : arguments) {
+      // So many that some lie across the blocks in which a file is read.
+      std::vector<std::string> slices(5000, slice("kernel", written, "0", 1, args));
+      slices.emplace_back();
+      const Trace trace = read(profile(slices));
+      ASSERT_EQ(trace.operations.size(), 5000U);
+      EXPECT_EQ(trace.names, std::vector<std::string>{std::string(meant)});
+      EXPECT_EQ(std::ranges::count(trace.operations, 8U, &Operation::amount), 5000);
+    }
+  }
+}
+
+TEST_F(Import, PyTorchOnRocm) {
+  const Trace trace = read(profile(
+      {slice("cuda_runtime", "hipMemcpyWithStream", "9", 1, R"("correlation": 1)"),
+       slice("gpu_memcpy", "CopyHostToDevice", "2", 2, R"("correlation": 1, "stream": "0x5a")"),
+       slice("cuda_runtime", "hipDeviceSynchronize", "9", 10, R"("correlation": 2)"),
+       slice("gpu_memcpy", "Memcpy DtoH (Device -> Host)", "3", 11, R"("stream": 0)")}));
+  EXPECT_EQ(trace.calls.at(0).kind, CallKind::blocking_copy);
+  EXPECT_EQ(trace.calls.at(1).kind, CallKind::device_sync);
+  EXPECT_EQ(trace.operations.at(0).kind, OperationKind::upload);
+  EXPECT_EQ(trace.operations.at(1).kind, OperationKind::download);
+  EXPECT_EQ(trace.streams.at(trace.operations[0].stream).device, 2U);
+  EXPECT_EQ(trace.streams.at(trace.operations[1].stream).device, 3U);
+  EXPECT_TRUE(trace.limits.at(2).starts_with("On ROCm"));
+}
+
+TEST_F(Import, MergedRanksAreNotMixedUp) {
+  const auto merged = [&](std::string_view second) {
+    const std::string_view first = R"("correlation": 1)";
+    return read(profile({slice("cuda_runtime", "cudaLaunchKernel", R"("[TP0] 9")", 1, first),
+                         slice("kernel", "a", R"("[TP0] 0")", 3, first),
+                         slice("cuda_runtime", "cudaLaunchKernel", R"("[TP1] 9")", 2, second),
+                         slice("kernel", "b", R"("[TP1] 0")", 4, second)}));
+  };
+  const Trace apart = merged(R"("correlation": 2)");
+  EXPECT_EQ(apart.calls.at(apart.operations.at(1).call).process, 1U);
+  EXPECT_EQ(apart.operations[1].device, 1U);
+
+  const Trace clashing = merged(R"("correlation": 1)");
+  EXPECT_EQ(clashing.calls.size(), 2U);
+  EXPECT_EQ(std::ranges::count(clashing.operations, none, &Operation::call), 2);
+  EXPECT_TRUE(clashing.limits.at(3).starts_with("It merges several processes"));
+}
+
 TEST_F(Import, PyTorchKeepsNanosecondsAndOrder) {
   const Trace trace = read("\xEF\xBB\xBF" + sample("pytorch.json"), "file.gz");
   ASSERT_EQ(trace.calls.size(), 6U);
-  ASSERT_EQ(trace.operations.size(), 3U);
+  ASSERT_EQ(trace.operations.size(), 4U);
   const Operation& kernel = trace.operations[0];
   const Operation& copy = trace.operations[1];
   EXPECT_EQ(std::pair(kernel.start, kernel.end), std::pair(Nanos{10'122}, Nanos{60'126}));
@@ -105,6 +206,7 @@ TEST_F(Import, PyTorchKeepsNanosecondsAndOrder) {
   EXPECT_EQ(trace.calls[3].kind, CallKind::other);  // a query whose answer is unknown
   EXPECT_EQ(trace.calls[5].stream, copy.stream);
   EXPECT_EQ(trace.operations[2].call, none);
+  EXPECT_FALSE(trace.operations[3].timed);
   EXPECT_EQ(trace.dropped_records, 1U);
   EXPECT_EQ(trace.devices.at(0).name, "Made-up GPU");
 }
@@ -120,7 +222,13 @@ TEST_F(Import, ABadFileIsRefusedWithItsCause) {
   write_file_by_suffix(folder_.path() / "whole.gz", sample("pytorch.json"));
   const std::string gzipped = read_file(folder_.path() / "whole.gz");
   samples::run_sql(folder_.path() / "other.db", "CREATE TABLE recipes (name);");
+  samples::run_sql(folder_.path() / "old.nvvp", "CREATE TABLE StringTable (value);");
+  write_file_by_suffix(folder_.path() / "twice.gz", gzipped);
   const std::pair<std::string, std::string_view> cases[] = {
+      {read_file(folder_.path() / "old.nvvp"), " is from nvprof"},
+      {read_file(folder_.path() / "twice.gz"), " is gzipped twice"},
+      {std::string(257, 'x') + "ustar", " is a tar archive"},
+      {"\n<!DOCTYPE html>", " is a web page"},
       {"", " is empty"},
       {" \n", " is empty"},
       {"Time (%),Total Time (ns)\n", " is not a trace"},

@@ -196,6 +196,28 @@ std::optional<Severity> judge(const Trace& trace, const Context& context, const 
                             : std::nullopt;
 }
 
+/// Someone who writes PyTorch makes none of these calls, and cannot change them.
+void speak_pytorch(const Trace& trace, const Suspect& suspect, Finding& finding) {
+  const Call& call = trace.calls[suspect.calls.front()];
+  const bool downloads = call.operation_count > 0 &&
+                         trace.operations[call.first_operation].kind == OperationKind::download;
+  if (call.kind == CallKind::release) {
+    finding.help = "the allocator gave memory back: avoid empty_cache(), or leave more memory free";
+  } else if (downloads) {
+    finding.help =
+        "item(), cpu() and testing a tensor all fetch it: do that less often, or copy into a "
+        "pinned tensor with non_blocking=True";
+  } else if (suspect.cause != Cause::wait) {
+    finding.help =
+        "pin the tensor, with pin_memory() or a DataLoader's pin_memory=True, and move it with "
+        "non_blocking=True";
+  } else {
+    finding.help =
+        "synchronize(), item(), nonzero() and a copy without non_blocking=True all wait: do them "
+        "less often, and after the work that can go ahead";
+  }
+}
+
 }  // namespace
 
 std::vector<IdealBar> find_program_costs(const Window& whole, Findings& findings) {
@@ -225,6 +247,7 @@ std::vector<IdealBar> find_program_costs(const Window& whole, Findings& findings
     if (!severity) continue;
     Finding finding = describe(whole, suspect, findings);
     finding.severity = *severity;
+    if (trace.origin == Origin::pytorch) speak_pytorch(trace, suspect, finding);
     if (priced) finding.cost_ms = to_ms(price.cost);
     findings.add(suspect.line, std::move(finding));
   }
