@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
+#include "course/fact_arguments.h"
 
 namespace overlab {
 namespace {
@@ -63,13 +64,12 @@ void add_headers(Digest& digest, const fs::path& dir) {
   for (const fs::path& header : headers) digest.add(decode_text(read_file(header)));
 }
 
-fs::path find_driver(const fs::path& course, const std::string& name, const fs::path& rubric) {
-  const fs::path file = fs::path("labs") / "drivers" / (name + ".cu");
+fs::path find_driver(const fs::path& course, const yaml::Node& name) {
+  const fs::path file = fs::path("labs") / "drivers" / (name.text() + ".cu");
   for (const fs::path& dir : {course, Course::stock_dir()}) {
     if (fs::exists(dir / file)) return dir / file;
   }
-  throw InputError(fmt::format("{}: 'driver' is '{}', but there is no {}", rubric.string(), name,
-                               (course / file).string()));
+  name.fail(fmt::format("is '{}', but there is no {}", name.text(), (course / file).string()));
 }
 
 }  // namespace
@@ -125,9 +125,12 @@ Lab Course::lab(std::string_view word) const {
   const fs::path rubric_file = dir_ / "rubric" / (lab.folder + ".yaml");
   const std::string rubric = decode_text(read_file(rubric_file));
   lab.rubric = parse_rubric(rubric, rubric_file.string());
-  lab.driver = find_driver(dir_, lab.rubric.driver, rubric_file);
+  const yaml::Node rubric_tree = yaml::Node::parse(rubric, rubric_file.string());
+  lab.driver = find_driver(dir_, rubric_tree["driver"]);
   if (!fs::exists(lab.dir / "lab.h"))
     throw InputError(fmt::format("{} has no lab.h", lab.dir.string()));
+  const std::string driver = decode_text(read_file(lab.driver));
+  check_fact_arguments(rubric_tree, decode_text(read_file(lab.dir / "lab.h")) + "\n" + driver);
 
   Digest scoring;
   scoring.add(rubric);
@@ -138,7 +141,7 @@ Lab Course::lab(std::string_view word) const {
   }
 
   Digest runs;
-  runs.add(decode_text(read_file(lab.driver)));
+  runs.add(driver);
   add_headers(runs, lab.driver.parent_path());
   add_headers(runs, lab.dir);
   lab.version = {.runs = runs.str(), .scoring = scoring.str()};

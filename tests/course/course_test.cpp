@@ -55,6 +55,26 @@ TEST(Rubric, AFaultNamesItsFileLineAndKey) {
   EXPECT_HAS(with("title: First", "title: &a [*a]"), "nested too deeply");
 }
 
+TEST_F(SmallCourse, RefusesARubricThatNamesWhatIsNotThere) {
+  write_file(root / "labs/01-first-steps/lab.h", "__global__ void transform(float* data);\n");
+  const auto with = [&](const std::string& from, const std::string& to) {
+    std::string text = small_rubric;
+    write_file(root / "rubric/01-first-steps.yaml", text.replace(text.find(from), from.size(), to));
+    return refusal([&] { course().lab("1"); });
+  };
+  EXPECT_HAS(with("plain", "plian"), "first-steps.yaml:2: 'driver' is 'plian', but there is no");
+  EXPECT_HAS(with("leaked_pinned", "launches:transfrom"),
+             "first-steps.yaml:11: 'fact' names 'transfrom', which is not a kernel of this lab; "
+             "did you mean 'transform'?");
+  EXPECT_HAS(with("leaked_pinned", "run_calls:cudaFree|cudaStreamCreat"),
+             "'cudaStreamCreat', which is not a function of the CUDA runtime; "
+             "did you mean 'cudaStreamCreate'?");
+  EXPECT_HAS(with("leaked_pinned", "calls:cudaFree| cudaMalloc"), "did you mean 'cudaMalloc'?");
+  for (const char* fact : {"launches:transform", "calls:cudaMemcpy2DAsync|cudaFree|memcpy"}) {
+    EXPECT_HAS(with("leaked_pinned", fact), "nothing was refused");
+  }
+}
+
 TEST_F(SmallCourse, FindsALabHoweverItIsNamed) {
   for (const char* word : {"1", "01", "first-steps", "First_Steps", "01-first-steps/"}) {
     EXPECT_EQ(course().lab(word).name, "first-steps");
