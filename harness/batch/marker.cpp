@@ -7,6 +7,7 @@
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "batch/intake/rules.h"
 #include "batch/page.h"
 #include "report/html.h"
 #include "score/result_json.h"
@@ -79,6 +80,17 @@ Row row_of(const Result& result, const Lab& lab) {
     row.needs_a_look |= finding.code <= Code::timeout;  // these cost every point, often for a slip
   }
   return row;
+}
+
+/// For a write-up that was not found: the files that a report cannot show, but that may be it.
+std::string documents_in(const intake::Unpacked& work) {
+  const std::set<std::string> kinds{".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".md"};
+  std::vector<std::string> files = work.files;
+  for (const intake::FileNote& file : work.unread) files.push_back(file.path);
+  std::erase_if(files, [&](const std::string& file) {
+    return !kinds.contains(intake::extension_of(file)) || fs::path(file).filename() == "README.md";
+  });
+  return files.empty() ? "no" : "perhaps, in the download: " + join(files, ", ");
 }
 
 bool may_be_the_machines(const Trace& trace) {
@@ -188,7 +200,11 @@ Row Marker::judge(const Work& work, Marks& marks) const {
   Policy policy = policy_;
   if (plan_.only != nullptr && plan_.only != &work.person) policy = {.backend = policy_.backend};
   Judged judged = current_result(journal_, policy, work.person.id, lab, submission);
-  if (!judged.record) return unjudged_row(lab, judged.note);
+  if (!judged.record) {
+    Row row = unjudged_row(lab, judged.note);
+    row.put_off = true;
+    return row;
+  }
 
   Result result = judged.record->result;
   for (const auto& [item, given] : work.decisions.manual)
@@ -212,7 +228,8 @@ Row Marker::judge(const Work& work, Marks& marks) const {
       options.writeup += decode_text(read_file(root / file));
     }
     if (item.points == 0 || work.decisions.manual.contains(item.id)) continue;
-    row.waiting.push_back({item.id, item.points, item.file.empty() || !files.empty()});
+    row.waiting.push_back({item.id, item.points,
+                           item.file.empty() || !files.empty() ? "yes" : documents_in(work.files)});
     row.notes.push_back(item.id + " waits for a score");
   }
   if (work.decisions.score) change_grade(result, lab, *work.decisions.score);

@@ -139,7 +139,7 @@ class ClassPage {
       for (const Waiting& item : row.waiting) {
         const std::string line =
             sheet::csv_line({person.id, lab.name, item.item, "POINTS", "COMMENT"});
-        rows.add("{}", table_row(link(row.report, name_of(person)), item.handed_in ? "yes" : "no",
+        rows.add("{}", table_row(link(row.report, name_of(person)), item.handed_in,
                                  sheet::format_number(item.points),
                                  Markup().add("<code>{}</code>", trim(line))));
       }

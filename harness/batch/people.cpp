@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "batch/sheet/names.h"
 
 namespace overlab::batch {
 namespace {
@@ -15,29 +16,70 @@ using intake::System;
 using sheet::Roster;
 using Students = std::vector<const sheet::Student*>;
 
-/// A Moodle number belongs to one assignment, and a Canvas ID to Canvas: where both sides have
-/// such a number only it counts, and where one side has, it means nothing to the other.
-Students candidates_for(const intake::Submission& submission, const Roster& roster) {
-  const bool from_moodle = submission.system == System::moodle;
-  const bool to_moodle = roster.kind == Roster::Kind::moodle;
-  const bool canvas = submission.system == System::canvas && roster.kind == Roster::Kind::canvas;
-  Students found = roster.with_key(submission.id);
-  if (canvas || (from_moodle && to_moodle)) {
-    std::erase_if(found,
-                  [&](auto* student) { return student->id != sheet::id_key(submission.id); });
-    return found;
-  }
-  if (from_moodle || (to_moodle && submission.system == System::canvas)) found.clear();
-  if (found.empty() && !submission.email.empty()) found = roster.with_key(submission.email);
-  if (found.empty())
-    found = roster.with_name(submission.system == System::plain ? submission.id : submission.name);
-  return found;
-}
-
 std::string ids_of(const auto& pointers) {
   std::vector<std::string> ids;
   for (const auto* pointer : pointers) ids.push_back(pointer->id);
   return join(ids, " or ");
+}
+
+/// The roster's students that a submission could be from. With a doubt, it goes to none of them.
+struct Match {
+  Students students;
+  std::string doubt;
+};
+
+Match among(const Students& students) {
+  if (students.empty()) return {.doubt = "not on the roster"};
+  if (students.size() == 1) return {students};
+  return {students, fmt::format("could be {} on the roster", ids_of(students))};
+}
+
+/// A Moodle number belongs to one assignment, and a Canvas ID to Canvas: where both sides have
+/// such a number only it counts, and where one side has, it means nothing to the other.
+bool only_the_number_counts(System system, const Roster& roster) {
+  return (system == System::canvas && roster.kind == Roster::Kind::canvas) ||
+         (system == System::moodle && roster.kind == Roster::Kind::moodle);
+}
+
+Students by_id(const intake::Submission& submission, const Roster& roster) {
+  Students found = roster.with_key(submission.id);
+  if (only_the_number_counts(submission.system, roster)) {
+    std::erase_if(found,
+                  [&](auto* student) { return student->id != sheet::id_key(submission.id); });
+  } else if (submission.system == System::moodle ||
+             (submission.system == System::canvas && roster.kind == Roster::Kind::moodle)) {
+    found.clear();
+  }
+  return found;
+}
+
+/// `ids_known` says that the roster has the kind of id that this submission's system gives.
+Match match_of(const intake::Submission& submission, const Roster& roster, bool ids_known) {
+  Students found = by_id(submission, roster);
+  if (only_the_number_counts(submission.system, roster)) return among(found);
+  if (submission.system == System::plain)
+    return among(found.empty() ? roster.with_name(submission.id) : found);
+
+  const Students by_email =
+      submission.email.empty() ? Students() : roster.with_key(submission.email);
+  const Students others = by_email.empty() ? roster.with_name(submission.name) : by_email;
+  if (!found.empty()) {
+    Students both = found;
+    std::erase_if(both, [&](auto* student) { return std::ranges::count(others, student) == 0; });
+    if (!both.empty()) return among(both);
+    found.insert(found.end(), others.begin(), others.end());  // the id may be mistyped
+    return among(found);
+  }
+  if (!by_email.empty() || others.size() != 1) return among(others);
+
+  const auto is_address = [](const std::string& key) { return key.find('@') != key.npos; };
+  const bool other_id =
+      ids_known && submission.id != submission.email && submission.id != submission.name;
+  const bool other_address =
+      !submission.email.empty() && std::ranges::any_of(others[0]->keys, is_address);
+  if (!other_id && !other_address) return {others};
+  return {others, fmt::format("has the name of {} on the roster, but another {}", others[0]->id,
+                              other_id ? "id" : "e-mail address")};
 }
 
 [[noreturn]] void refuse(const sheet::Override& entry, std::string_view why) {
@@ -72,14 +114,16 @@ void link_to_roster(std::vector<Person>& people, const Roster& roster,
 
   std::map<const sheet::Student*, std::vector<Person*>> claims;
   std::map<const sheet::Student*, std::vector<Person*>> maybes;
+  std::map<System, std::ptrdiff_t> lead;  // of the ids that the roster has over those it lacks
+  for (const Person& person : people)
+    lead[person.submission->system] += by_id(*person.submission, roster).empty() ? -1 : 1;
   for (Person& person : people) {
-    const bool is_decided = decided.contains(&person);
-    const Students found =
-        is_decided ? decided[&person] : candidates_for(*person.submission, roster);
-    for (const sheet::Student* student : found)
-      (found.size() == 1 ? claims : maybes)[student].push_back(&person);
-    if (found.size() > 1) person.doubt = fmt::format("could be {} on the roster", ids_of(found));
-    if (found.empty() && !is_decided) person.doubt = "not on the roster";
+    const Match match = decided.contains(&person) ? Match{decided[&person]}
+                                                  : match_of(*person.submission, roster,
+                                                             lead[person.submission->system] >= 0);
+    for (const sheet::Student* student : match.students)
+      (match.doubt.empty() ? claims : maybes)[student].push_back(&person);
+    person.doubt = match.doubt;
   }
 
   std::vector<Person> absent;
@@ -161,13 +205,17 @@ std::vector<Person> match_people(const intake::Download& download, const Roster*
 Person& find_person(std::vector<Person>& people, const std::string& word,
                     const std::string& place) {
   const std::string key = sheet::id_key(word);
+  const std::string name = sheet::name_key(word);
+  const bool has_accents = name != sheet::squash(word);  // a Mac's folder names spell them apart
   const auto closeness = [&](const Person& person) {
     if (person.id == word) return 3;
     if (sheet::id_key(person.id) == key) return 2;
     const bool on_roster =
         person.student != nullptr && std::ranges::count(person.student->keys, key) > 0;
     const bool by_email = person.submission != nullptr && to_lower(person.submission->email) == key;
-    return on_roster || by_email || to_lower(person.name) == key ? 1 : 0;
+    const bool by_name = !name.empty() && (sheet::name_key(person.name) == name ||
+                                           (has_accents && sheet::name_key(person.id) == name));
+    return on_roster || by_email || by_name ? 1 : 0;
   };
   const int best = closeness(*std::ranges::max_element(people, {}, closeness));
   std::vector<Person*> found;
@@ -186,8 +234,12 @@ Person& find_person(std::vector<Person>& people, const std::string& word,
 void apply_overrides(const std::vector<sheet::Override>& overrides, Plan& plan) {
   std::map<std::tuple<const Person*, const Lab*, std::string>, const sheet::Override*> seen;
   for (const sheet::Override& entry : overrides) {
-    const Lab* lab = entry.set == "roster" ? nullptr : lab_in(entry, plan);
-    if (lab == nullptr) continue;
+    if (entry.set == "roster") continue;
+    const Lab* lab = lab_in(entry, plan);
+    if (lab == nullptr) {
+      plan.other_labs_overrides.push_back(entry.place);
+      continue;
+    }
     Person& person = find_person(plan.people, entry.student, entry.place);
     const sheet::Override* first =
         seen.emplace(std::tuple(&person, lab, entry.set), &entry).first->second;

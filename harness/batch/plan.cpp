@@ -12,8 +12,9 @@ namespace {
 
 sheet::ColumnRequest column_for(const Request& request, const Plan& plan) {
   const bool one_lab = plan.labs.size() == 1;
-  sheet::ColumnRequest column{.titles = {plan.assignment.column, plan.assignment.name},
-                              .points = plan.points()};
+  sheet::ColumnRequest column{
+      .titles = {plan.assignment.column, plan.assignment.name, plan.assignment.title},
+      .points = plan.points()};
   if (one_lab && request.assignment.empty()) column.titles.push_back(plan.labs[0].rubric.title);
   if (!request.column.empty()) {
     column.titles = {request.column};
@@ -60,6 +61,9 @@ Plan::Plan(const Request& request, const fs::path& scratch)
     }
     roster = sheet::read_roster(request.roster);
     gradebook.emplace(*roster, column_for(request, *this));
+    options.on_roster = [&](std::string_view word) {
+      return !roster->with_key(word).empty() || !roster->with_name(word).empty();
+    };
     for (const sheet::Student& student : roster->students) {
       if (roster->kind == sheet::Roster::Kind::canvas) options.canvas_ids.insert(student.id);
     }

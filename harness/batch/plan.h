@@ -53,7 +53,8 @@ struct Plan {
   std::optional<sheet::Roster> roster;
   std::optional<sheet::Gradebook> gradebook;
   intake::Download download;
-  std::vector<Person> people;  ///< by id
+  std::vector<Person> people;                     ///< by id
+  std::vector<std::string> other_labs_overrides;  ///< where they stand; they do nothing here
   const Person* only = nullptr;
 };
 

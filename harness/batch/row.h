@@ -18,7 +18,7 @@ std::string_view to_string(Standing standing);
 struct Waiting {
   std::string item;
   double points = 0;
-  bool handed_in = false;
+  std::string handed_in;  ///< "yes", "no", or what the TA must open instead
 };
 
 /// How one student's lab stands, with the TA's decisions. It is all that stays in memory.
@@ -33,6 +33,7 @@ struct Row {
   std::string suggested_file;  ///< set when the TA must choose the file
   std::string report;          ///< relative to the results' folder; empty if there is none
   bool needs_a_look = false;
+  bool put_off = false;         ///< unjudged only because --only or --rescore kept it from running
   bool ran = false;             ///< in this pass
   bool worth_retrying = false;  ///< it ran, and may be unjudged only because the machine was busy
 

@@ -53,7 +53,7 @@ Tally tally_of(const Plan& plan, const ClassMarks& marks) {
         tally.looks.push_back(fmt::format("{}, {}: {}: {}", person.id, lab, to_string(row.standing),
                                           join(row.notes, "; ")));
       }
-      if (row.standing != Standing::unjudged) continue;
+      if (row.standing != Standing::unjudged || row.put_off) continue;
       if (row.suggested_file.empty()) {
         example(person, lab, "score", "POINTS", "REASON");
       } else {
@@ -74,6 +74,11 @@ Lines warnings_of(const Request& request, const Plan& plan, const Journal& journ
   if (request.backend == "gpu" && !tally.simulated.empty()) {
     warnings.push_back(fmt::format("{} needs more GPUs than there are here, so it was simulated.",
                                    join({tally.simulated.begin(), tally.simulated.end()}, ", ")));
+  }
+  if (const Lines& unused = plan.other_labs_overrides; !unused.empty()) {
+    warnings.push_back(
+        fmt::format("Not applied, as the lab is not among those graded here: {}{}.", unused[0],
+                    unused.size() > 1 ? " and " + count_of(unused.size() - 1, "more row") : ""));
   }
   const Lines kept = journal.students();
   std::set<std::string> gone(kept.begin(), kept.end());
@@ -131,10 +136,12 @@ void add_next_steps(Text& text, const Request& request, const Plan& plan, Tally&
   if (!tally.examples.empty()) {
     step(fmt::format("Settle what is open in {}, with rows like these:", path(file::overrides)));
     for (const auto& [set, row] : tally.examples) text.verbatim("       " + row);
-    const bool blanks = tally.standings[Standing::unjudged] + tally.waiting > 0;
-    step(fmt::format(
-        "Run {} again{}.", command_to_repeat(request),
-        blanks ? ": it retries what is unjudged. Until then those grades are blank" : ""));
+  }
+  if (const bool unjudged = tally.standings[Standing::unjudged] > 0;
+      unjudged || !tally.examples.empty()) {
+    step(fmt::format("Run {} again{}.{}", command_to_repeat(request),
+                     unjudged ? ": it retries what is unjudged" : "",
+                     unjudged || tally.waiting > 0 ? " Until then those grades are blank." : ""));
   }
   if (plan.gradebook) {
     step(fmt::format("Upload {} (\"{}\", out of {}) and {}.", path(file::upload),

@@ -1,2 +1,2 @@
-overlab_tests(batch USES overlab::hosted overlab::intake overlab::sandbox overlab::sheet)
+overlab_tests(batch USES overlab::batch)
 add_dependencies(test_batch overlab)

@@ -82,7 +82,9 @@ TEST_F(Grade, TakesACanvasDownloadToASheetAndTheTaSettlesTheRest) {
       "Unreal,105,A,4,\n");
   const std::string command = grade_ + " --roster roster.csv --out out";
 
-  EXPECT_HAS(run(command + " --only 101"), "Run this, without --only, again");
+  const std::string one = run(command + " --only 101");
+  EXPECT_HAS(one, "Run this, without --only, again");
+  EXPECT_EQ(one.find("score,POINTS"), one.npos) << "work that has not run needs no score by hand";
   EXPECT_HAS(run(command, 3), "103,move-the-sync,file,a.cu,");
   EXPECT_EQ(get("out/grades.csv"),
             "student,name,lab,status,score,max_score,backend,findings,late,note\n"
@@ -113,8 +115,10 @@ TEST_F(Grade, TakesACanvasDownloadToASheetAndTheTaSettlesTheRest) {
             "ID,Move the sync (2)\n,10\n101,10\n102,5.5\n103,10\n104,\n105,10\n");
   EXPECT_HAS(get("out/results/102/move-the-sync/report.html"), "met in office hours");
 
+  run("echo 101,2,score,5,slip >>out/overrides.csv");
+  EXPECT_HAS(run(command), "the lab is not among those graded here: out/overrides.csv:5");
   run("echo 1o1,1,score,5,typo >>out/overrides.csv");
-  EXPECT_HAS(run(command, 2), "overrides.csv:5: there is no student '1o1'; the nearest is '101'");
+  EXPECT_HAS(run(command, 2), "overrides.csv:6: there is no student '1o1'; the nearest is '101'");
 }
 
 TEST_F(Grade, RunsOnlyWhatChangedAndRescoresWithoutACompiler) {
@@ -122,8 +126,10 @@ TEST_F(Grade, RunsOnlyWhatChangedAndRescoresWithoutACompiler) {
   put("class/ada/solution.cu", right);
   put("class/ada/writeup.md", "It waits once.");
   put("class/bo.cu", starter);
+  put("class/cy/solution.cu", starter);
+  put("class/cy/Report.pdf", "%PDF");
   const std::string command = grade_ + " --course course --out out";
-  EXPECT_HAS(run(command), "2 runs,");
+  EXPECT_HAS(run(command), "3 runs,");
   EXPECT_HAS(run(command), "0 runs,");
   EXPECT_HAS(run("overlab grade class --lab 1 --course course --out out", 2),
              "does not mix back ends");
@@ -136,7 +142,8 @@ TEST_F(Grade, RunsOnlyWhatChangedAndRescoresWithoutACompiler) {
   const std::string rescored =
       run("OVERLAB_CACHE=none overlab grade class --lab 1 --course course --out out --rescore");
   EXPECT_HAS(rescored, "bo, move-the-sync: 40 -> 42.5");
-  EXPECT_HAS(rescored, "1 waiting for your score");
+  EXPECT_HAS(rescored, "2 waiting for your score");
+  EXPECT_HAS(get("out/class.html"), "perhaps, in the download: Report.pdf");
   EXPECT_HAS(get("out/results/ada/move-the-sync/report.html"), "It waits once.");
   EXPECT_EQ(runs(), before);
   EXPECT_FALSE(fs::exists(dir_.path() / "none"));
@@ -144,7 +151,7 @@ TEST_F(Grade, RunsOnlyWhatChangedAndRescoresWithoutACompiler) {
   put("class/bo.cu", right);
   run("truncate -s 50 out/results/ada/*/result.json");
   EXPECT_HAS(run(command), "2 runs,");
-  EXPECT_EQ(grades(), "ada,passed,100\nbo,failed,102.5\n");
+  EXPECT_EQ(grades(), "ada,passed,100\nbo,failed,102.5\ncy,failed,40\n");
 }
 
 TEST_F(Grade, ResumesAfterAKillAndSharesAFolder) {

@@ -2,6 +2,8 @@
 #include <archive_entry.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "batch/intake/choose.h"
@@ -40,7 +42,8 @@ class Intake : public testing::Test {
     std::vector<Lab> labs;
     for (const std::string& name : lab_names) labs.push_back(course_.lab(name));
     const TempDir scratch;
-    download_ = read_download(path, course_, {.scratch = scratch.path()});
+    const auto on_roster = [&](std::string_view id) { return std::ranges::count(roster_, id) > 0; };
+    download_ = read_download(path, course_, {.scratch = scratch.path(), .on_roster = on_roster});
     Lines lines;
     for (const Submission& s : download_.submissions) {
       const TempDir own;
@@ -56,6 +59,7 @@ class Intake : public testing::Test {
 
   TempDir dir_;
   Course course_{test::source_dir()};
+  Lines roster_;
   Download download_;
 };
 
@@ -152,6 +156,82 @@ TEST_F(Intake, ChoosesAFileOnlyWhenItIsClear) {
                    "b: 01-move-the-sync/solution.cu | handed in nothing for this lab",
                    "c: 01-move-the-sync/solution.cu | nothing says whether this lab's solution is "
                    "among: two.cu"}));
+}
+
+TEST_F(Intake, NumbersInAFilesOwnNameAreNotCanvasIds) {
+  EXPECT_EQ(chosen(Files{{"ada_45678_1234567_20301234_lab.cu", work()}}),
+            Lines{"45678 ada: 20301234_lab.cu"});
+  EXPECT_EQ(
+      chosen(Files{{"ada_2030_45678_1234567_a.cu", work()}, {"bo_45679_1234568_b.cu", work()}}),
+      (Lines{"45678 ada_2030: a.cu", "45679 bo: b.cu"}));
+  EXPECT_EQ(chosen(Files{{"ada.cu", work()}, {"cy_lab_1_2_final.cu", work()}}),
+            (Lines{"ada: ada.cu", "cy_lab_1_2_final: cy_lab_1_2_final.cu"}));
+}
+
+TEST_F(Intake, BlackboardUsersWithNoReceipt) {
+  Files files{{"Lab_s_1_attempt_2030-01-02-10-00-00_a.cu", work()},
+              {"Lab_s_2_attempt_2030-01-02-10-00-00.zip", zipped({{"b.cu", work()}})}};
+  const std::string second = "s_2: Lab_s_2_attempt_2030-01-02-10-00-00.zip/b.cu";
+  roster_ = {"1", "2", "s_1", "s_2"};
+  EXPECT_EQ(chosen(files), (Lines{"s_1: a.cu", second}));
+  roster_ = {};
+  files.emplace_back("Lab_s_1_attempt_2030-01-02-10-00-00.txt", "Name: Ada (s_1)");
+  EXPECT_EQ(chosen(files), (Lines{"s_1 Ada: a.cu", second}));
+}
+
+TEST_F(Intake, AClassIsNeverTakenForOneStudent) {
+  EXPECT_EQ(chosen(Files{
+                {"01-move-the-sync/solution.cu", work()}, {"ada/a.cu", work()}, {"bo.cu", work()}}),
+            (Lines{"01-move-the-sync: solution.cu", "ada: a.cu", "bo: bo.cu"}));
+  EXPECT_EQ(chosen(Files{{"w/01-move-the-sync/ada.cu", work()},
+                         {"w/01-move-the-sync/bo/x.cu", work()},
+                         {"w/pinned-memory/ada.cu", work()}},
+                   {"1", "2"}),
+            (Lines{"ada: 01-move-the-sync/ada.cu | pinned-memory/ada.cu",
+                   "bo: 01-move-the-sync/x.cu | handed in nothing for this lab"}));
+  EXPECT_EQ(chosen(Files{{"A/ada_101_9001_a.cu", work()},
+                         {"A/bo_102_9002_b.cu", work()},
+                         {"B/cy_103_9003_c.cu", work()},
+                         {"di.cu", work()}}),
+            (Lines{"101 ada: a.cu", "102 bo: b.cu", "103 cy: c.cu", "di: di.cu"}));
+  EXPECT_EQ(chosen(Files{{"x/y/ada/a.cu", work()}, {"x/y/bo/b.cu", work()}}),
+            (Lines{"ada: a.cu", "bo: b.cu"}));
+  const std::string inner = zipped({{"ada_101_9001_a.cu", work()}, {"bo_102_9002_a.cu", work()}});
+  EXPECT_TRUE(chosen(Files{{"all.zip", inner}})
+                  .at(0)
+                  .starts_with("all: this holds several students' work"));
+}
+
+TEST_F(Intake, OneStudentIsNotTakenForAClass) {
+  EXPECT_EQ(chosen(Files{{"class/ada/solution.cu", work()}}), Lines{"ada: solution.cu"});
+  EXPECT_EQ(
+      chosen(Files{
+          {"ada/run_100_200_a.cu", work()}, {"ada/run_300_400_a.cu", work()}, {"bo/b.cu", work()}}),
+      (Lines{"ada: run_100_200_a.cu", "bo: b.cu"}));
+  roster_ = {"ada"};
+  EXPECT_EQ(chosen(Files{{"ada/v1/a.cu", work()}, {"ada/v2/a.cu", work("2")}}),
+            Lines{"ada: more than one file could be the solution: v1/a.cu, v2/a.cu"});
+}
+
+TEST_F(Intake, EachLabMayHaveAMisnamedSolution) {
+  EXPECT_EQ(chosen(Files{{"a/01-move-the-sync/solution.cu", work()},
+                         {"a/01-move-the-sync/old.txt", work("old")},
+                         {"a/02-pinned-memory/solution.cpp", work()}},
+                   {"1", "2"}),
+            Lines{"a: 01-move-the-sync/solution.cu | 02-pinned-memory/solution.cpp"});
+}
+
+TEST_F(Intake, EqualFilesWithDifferentHeadersAreTwoSolutions) {
+  const std::string text = "#include \"mine.h\"\n" + work();
+  EXPECT_EQ(chosen(Files{{"a/1/s.cu", text},
+                         {"a/1/mine.h", "// old"},
+                         {"a/2/s.cu", text},
+                         {"a/2/mine.h", "// new"},
+                         {"b/1/s.cu", text},
+                         {"b/1/mine.h", "// new"},
+                         {"b/2/s.cu", text},
+                         {"b/2/mine.h", "// new"}}),
+            (Lines{"a: more than one file could be the solution: 1/s.cu, 2/s.cu", "b: 1/s.cu"}));
 }
 
 std::string tar_with(const char* name, const char* link, std::int64_t size) {

@@ -128,6 +128,35 @@ TEST_F(Sheet, AMaximumInWideDigitsGoesBackInPlainOnes) {
       "Student,ID,Section,Week 1 (7)\nPoints Possible,,,20\nAda,1,A,10\n");
 }
 
+TEST_F(Sheet, AMaximumIsReadWithItsThousandsOrFromBlackboardsTitle) {
+  const auto with = [&](const std::string& maximum) {
+    return filled("Student;ID;Section;Week 1 (7)\nPoints Possible;;;" + maximum + "\nAda;1;A;\n",
+                  {{"1", 0.1234}});
+  };
+  EXPECT_TRUE(with("1,000.00").ends_with(";1000.00\nAda;1;A;123.4\n"));
+  EXPECT_TRUE(with("1.000,00").ends_with(";1000,00\nAda;1;A;123,4\n"));
+  EXPECT_THROW(with("1,000"), InputError);
+  const std::string header = "Username,Week 1 [Total Pts: 12.5 Score] |4711\n";
+  EXPECT_EQ(filled(header + "ada,Needs Grading\n", {{"ada", 0.5}}), header + "ada,6.25\n");
+  EXPECT_THROW(Gradebook(read_roster(saved(canvas)), {.titles = {"ID"}}), InputError);
+}
+
+TEST_F(Sheet, ABlindWorksheetsStatusIsNotAName) {
+  EXPECT_EQ(people("ID,Status,Bewertung,Bestwertung,Zuletzt geändert (Bewertung)\n"
+                   "Teilnehmer/in7,Abgegeben,,10,-\nTeilnehmer/in8,Abgegeben,,10,-\n"),
+            "7=|8=|");
+}
+
+TEST_F(Sheet, NamesMatchWhateverTheirCaseAccentsAndApostrophes) {
+  const Roster roster =
+      read_roster(saved("id,name\n1,Seán O'Brien\n2,Łucja Dvořák\n3,Nguyễn Thư\n4,Иван Ёж\n"));
+  int id = 0;
+  for (const char* name : {"O’Brien Sean", "lucja-dvor\u030Ca\u0301k", "NGUYEN THU", "иванёж"}) {
+    ASSERT_EQ(roster.with_name(name).size(), 1U) << name;
+    EXPECT_EQ(roster.with_name(name)[0]->id, std::to_string(++id));
+  }
+}
+
 TEST(Hosted, ScalesPointsAndGivesTheUnjudgedNoScore) {
   Result result{.lab = "a", .status = Status::failed, .score = 40, .max_score = 100};
   result.criteria = {{.id = "correct", .outcome = Verdict::met, .score = 40, .max_score = 40},

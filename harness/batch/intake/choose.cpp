@@ -8,6 +8,7 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "batch/intake/rules.h"
+#include "compile/sources.h"
 
 namespace overlab::intake {
 namespace {
@@ -18,6 +19,7 @@ struct Candidate {
   std::string lab;             ///< empty if nothing says
   bool has_functions = false;  ///< else it is a helper or a scratch file, unless it is all there is
   bool untouched = false;      ///< a starter as it was handed out
+  bool misnamed = false;       ///< not a .cu file
   bool other_labs_folder = false;
 };
 
@@ -63,34 +65,56 @@ Candidates candidates_in(const Unpacked& work, const Course& course, const std::
   for (const Lab& lab : labs)
     starters.push_back(without_spaces(decode_text(read_file(lab.starter()))));
 
-  Candidates proper;
-  Candidates misnamed;
+  Candidates all;
+  std::map<std::string, int> copies;
   for (const std::string& file : work.files) {
     const std::string extension = extension_of(file);
     const bool is_cuda = extension == ".cu";
-    const bool may_be_cuda = extension == ".cpp" || extension == ".cc" || extension == ".c" ||
-                             extension == ".txt" || extension == ".cuda" || extension.empty();
+    const bool may_be_cuda = extension == ".cpp" || extension == ".cc" || extension == ".cxx" ||
+                             extension == ".c" || extension == ".txt" || extension == ".cuda" ||
+                             extension.empty();
     if ((!is_cuda && !may_be_cuda) || is_a_reference(course, file)) continue;
     const std::string text = decode_text(read_file(work.root / file));
     const std::string dense = without_spaces(text);
     Candidate candidate{.file = file,
                         .digest = sha256(text),
                         .has_functions = defines_a_lab_function(dense),
-                        .untouched = std::ranges::count(starters, dense) > 0};
+                        .untouched = std::ranges::count(starters, dense) > 0,
+                        .misnamed = !is_cuda};
     const LabName* folders = course.lab_of_folder(fs::path(file).parent_path());
     if (folders == nullptr) candidate.lab = lab_in_name(file, labs);
     const LabName* inferred = course.infer("/" + file, text);
     if (candidate.lab.empty() && inferred != nullptr) candidate.lab = inferred->name;
     candidate.other_labs_folder = folders != nullptr && marked_lab(text) != labs[0].name;
-    if (is_cuda || candidate.has_functions) (is_cuda ? proper : misnamed).push_back(candidate);
+    if (!is_cuda && !candidate.has_functions) continue;
+    ++copies[candidate.digest];
+    all.push_back(candidate);
   }
-  const auto is_work = [](const Candidate& c) { return c.has_functions && !c.untouched; };
-  if (std::ranges::none_of(proper, is_work))
-    proper.insert(proper.end(), misnamed.begin(), misnamed.end());
+  // Equal files are different solutions if the headers beside them differ.
+  for (Candidate& candidate : all) {
+    if (copies[candidate.digest] > 1)
+      candidate.digest =
+          compile::read_sources(work.root / candidate.file, labs[0].dir, work.root).digest();
+  }
   // The shallowest of equal files stands for them.
-  std::ranges::stable_sort(proper, {},
+  std::ranges::stable_sort(all, {},
                            [](const Candidate& c) { return std::ranges::count(c.file, '/'); });
-  return proper;
+  return all;
+}
+
+/// Whether a course system's download lies among the files, as in a zip of that download.
+bool holds_a_class(const Unpacked& work) {
+  std::map<std::string, std::set<std::string>> folders;
+  for (const std::string& file : work.files) {
+    if (extension_of(file) != ".cu") continue;
+    for (fs::path path = file; !path.empty(); path = path.parent_path())
+      folders[path.parent_path()].insert(path.filename());
+  }
+  return std::ranges::any_of(folders, [](const auto& folder) {
+    std::vector<TopName> names;
+    for (const std::string& name : folder.second) names.push_back({name});
+    return names_several_students(read_labels(names, {}));
+  });
 }
 
 Candidates those(Candidates pool, const auto& wanted) {
@@ -111,6 +135,8 @@ Candidates narrowed(Candidates pool) {
   prefer(pool,
          [](const Candidate& c) { return c.has_functions || original_stem(c.file) == "solution"; });
   prefer(pool, [](const Candidate& c) { return !c.untouched; });
+  if (std::ranges::any_of(pool, [](const Candidate& c) { return c.has_functions && !c.misnamed; }))
+    std::erase_if(pool, [](const Candidate& c) { return c.misnamed; });
   std::set<std::string> seen;
   return those(pool, [&](const Candidate& c) { return seen.insert(c.digest).second; });
 }
@@ -206,6 +232,11 @@ std::vector<Choice> choose_solutions(const Unpacked& work, const Course& course,
   }
   std::vector<Choice> choices =
       labs.size() == 1 ? std::vector{for_the_only_lab(all, labs[0])} : for_several_labs(all, labs);
+  if (!all.empty() && holds_a_class(work)) {
+    std::ranges::fill(choices, Choice{Choice::Kind::unclear, all[0].file,
+                                      "this holds several students' work; if it is a download, "
+                                      "unpack it or give it to `grade` itself"});
+  }
   for (std::size_t i = 0; i < labs.size(); ++i) {
     if (named.contains(labs[i].name)) choices[i] = named_file(work, named.at(labs[i].name));
     if (choices[i].kind != Choice::Kind::missing) continue;

@@ -8,21 +8,11 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "batch/intake/identify.h"
+#include "batch/intake/layout.h"
 #include "batch/intake/rules.h"
-#include "batch/intake/source.h"
 
 namespace overlab::intake {
 namespace {
-
-/// A file or folder at the top of the download, and the entries that are it or lie in it.
-struct Top : TopName {
-  Label label;
-  std::vector<std::size_t> entries;
-};
-
-bool may_be_work(const std::string& name) {
-  return extension_of(name) == ".cu" || archive_suffix(name) > 0;
-}
 
 class Sorter {
  public:
@@ -33,15 +23,15 @@ class Sorter {
   }
 
   Download sort() {
-    const std::vector<Top> tops = class_level();
+    const std::vector<Top> tops = find_tops(source_, name_, course_, options_);
+    note_what_is_outside(tops);
     std::map<std::pair<System, std::string>, std::vector<const Top*>> owners;
     for (const Top& top : tops) owners[{top.label.system, top.label.id}].push_back(&top);
-    std::vector<std::string> blackboard_heads;
-    for (const auto& [owner, own] : owners) {
-      if (owner.first == System::blackboard) blackboard_heads.push_back(owner.second);
-      gather(own);
-    }
+    for (const auto& [owner, own] : owners) gather(own);
 
+    if (std::ranges::count(tops, metadata_file, &Top::name) > 1)
+      throw InputError(
+          fmt::format("{} holds several Gradescope exports; grade each one apart", name_));
     const auto metadata = std::ranges::find(tops, metadata_file, &Top::name);
     if (metadata != tops.end()) wanted_.push_back(metadata->entries[0]);
     for (const auto& [entry, cause] : source_.fetch(wanted_)) {
@@ -51,13 +41,7 @@ class Sorter {
           fmt::format("{} cannot be read: {}", source_.entries()[entry].path, cause);
     }
 
-    for (std::size_t i = 0; i < download_.submissions.size(); ++i) {
-      Submission& submission = download_.submissions[i];
-      if (submission.system != System::blackboard) continue;
-      const bool has_receipt = receipts_.contains(i) && fs::exists(receipts_[i]);
-      if (has_receipt && apply_receipt(read_file(receipts_[i]), submission)) continue;
-      submission.id = blackboard_user(submission.id, blackboard_heads);
-    }
+    name_blackboard_users();
     if (metadata != tops.end()) {
       apply_gradescope_metadata(read_file(source_.place_of(metadata->entries[0])), download_);
     }
@@ -68,69 +52,27 @@ class Sorter {
   }
 
  private:
-  /// The files and folders directly in `folder`, which is empty or ends in a slash.
-  std::vector<Top> tops_in(const std::string& folder) const {
-    std::map<std::string, Top> found;
-    for (std::size_t i = 0; i < source_.entries().size(); ++i) {
-      const Entry& entry = source_.entries()[i];
-      if (!entry.path.starts_with(folder)) continue;
-      const std::string rest = entry.path.substr(folder.size());
-      const std::string name = rest.substr(0, rest.find('/'));
-      if (name.empty() || name == "." || name == ".." || !clutter_in(name).empty()) continue;
-      Top& top = found[name];
-      top.name = name;
-      top.folder |= name != rest || entry.kind == Entry::Kind::folder;
-      top.entries.push_back(i);
+  void name_blackboard_users() {
+    BlackboardHeads heads;
+    std::vector<Submission*> without_receipt;
+    for (std::size_t i = 0; i < download_.submissions.size(); ++i) {
+      Submission& submission = download_.submissions[i];
+      if (submission.system != System::blackboard) continue;
+      const std::string head = heads.all.emplace_back(submission.id);
+      const bool has_receipt = receipts_.contains(i) && fs::exists(receipts_[i]);
+      if (has_receipt && apply_receipt(read_file(receipts_[i]), submission)) {
+        heads.titles.insert(head.substr(0, head.size() - submission.id.size()));
+      } else {
+        without_receipt.push_back(&submission);
+      }
     }
-    std::vector<Top> tops;
-    for (auto& [name, top] : found) tops.push_back(std::move(top));
-    const std::vector<Label> labels = read_labels({tops.begin(), tops.end()}, options_.canvas_ids);
-    for (std::size_t i = 0; i < tops.size(); ++i) tops[i].label = labels[i];
-    return tops;
+    for (Submission* submission : without_receipt)
+      submission->id = blackboard_user(submission->id, heads, options_);
   }
 
-  static bool from_a_system(const Top& top) { return top.label.system != System::plain; }
-
-  /// A workspace, a clone or a pack, rather than a folder of students.
-  bool is_one_students(const std::vector<Top>& tops) const {
-    const auto is_proof = [&](const Top& top) {
-      const LabName* lab = course_.lab_of_folder(top.name);
-      return top.folder ? lab != nullptr && lab->folder == top.name
-                        : top.name == "overlab-pack.json";
-    };
-    const auto is_a_students = [&](const Top& top) {
-      if (!top.folder) return may_be_work(top.name) && original_stem(top.name) != "solution";
-      return course_.lab_of_folder(top.name) == nullptr && top.name != "build" && top.name != "src";
-    };
-    return std::ranges::none_of(tops, from_a_system) &&
-           (std::ranges::any_of(tops, is_proof) || std::ranges::none_of(tops, is_a_students));
-  }
-
-  /// Goes down through folders that only wrap the class, and notes what is left outside.
-  std::vector<Top> class_level() {
-    std::vector<Top> tops = tops_in(folder_);
-    while (!options_.one_student && std::ranges::count_if(tops, &Top::folder) == 1 &&
-           std::ranges::none_of(tops, from_a_system) &&
-           std::ranges::none_of(tops, may_be_work, &Top::name)) {
-      const std::string inner = folder_ + std::ranges::find_if(tops, &Top::folder)->name + '/';
-      std::vector<Top> inside = tops_in(inner);
-      // In a folder, loose .cu files one level down are one student's; an archive wraps them.
-      const auto students = std::ranges::count_if(inside, [&](const Top& top) {
-        return top.folder ||
-               (source_.is_archive() ? may_be_work(top.name) : archive_suffix(top.name) > 0);
-      });
-      const bool wraps_again =
-          inside.size() == 1 && inside[0].folder &&
-          std::ranges::any_of(tops_in(inner + inside[0].name + '/'), from_a_system);
-      const bool is_class =
-          std::ranges::any_of(inside, from_a_system) || (students > 1 && !is_one_students(inside));
-      if (!is_class && !wraps_again) break;
-      folder_ = inner;
-      tops = std::move(inside);
-    }
-
+  void note_what_is_outside(const std::vector<Top>& tops) {
     std::vector<bool> placed(source_.entries().size());
-    for (Top& top : tops) {
+    for (const Top& top : tops) {
       for (std::size_t entry : top.entries) placed[entry] = true;
     }
     for (std::size_t i = 0; i < placed.size(); ++i) {
@@ -145,24 +87,19 @@ class Sorter {
         download_.strays.push_back({std::string(clutter), "a tool's file"});
       }
     }
-
-    if (options_.one_student || is_one_students(tops)) {
-      for (Top& top : tops) top.label = {.id = name_, .file = top.name, .prefix = name_ + '_'};
-    }
-    return tops;
   }
 
   /// Makes the submission of one owner's files and folders.
   void gather(const std::vector<const Top*>& own) {
     const auto is_work = [&](const Top* top) {
       const bool link = source_.entries()[top->entries[0]].kind == Entry::Kind::link;
-      return top->folder || link || from_a_system(*top) || may_be_work(top->name);
+      return top->folder || link || top->label.system != System::plain || may_be_work(top->name);
     };
     if (std::ranges::none_of(own, is_work)) {
       for (const Top* top : own) {
         const bool metadata = top->name == metadata_file;
         download_.strays.push_back(
-            {folder_ + top->name,
+            {top->parent + top->name,
              metadata ? "read for the students' names" : "not a folder, a .cu file or an archive",
              !metadata});
       }
@@ -210,9 +147,10 @@ class Sorter {
     for (std::size_t index : top.entries) {
       Entry entry = source_.entries()[index];
       if (entry.kind == Entry::Kind::folder) continue;
-      entry.path = top.label.file + entry.path.substr(folder_.size() + top.name.size());
+      entry.path = top.label.file + entry.path.substr(top.parent.size() + top.name.size());
       if (top.label.file.empty() && top.folder) entry.path.erase(0, 1);
       if (entry.path.empty()) throw InputError(fmt::format("{} cannot be read", top.name));
+      entry.path.insert(0, top.lab_folder);
       if (entry.kind == Entry::Kind::link && !top.folder) {
         throw InputError(fmt::format("{} is a link, and links are not followed", top.name));
       }
@@ -246,8 +184,7 @@ class Sorter {
   const Course& course_;
   const DownloadOptions& options_;
   Source source_;
-  std::string name_;    ///< the download's own, for when it is one student's work
-  std::string folder_;  ///< where the class is, within it
+  std::string name_;  ///< the download's own, for when it is one student's work
   Download download_;
   std::vector<std::size_t> wanted_;
   std::map<std::size_t, std::size_t> owner_of_;  ///< entry to submission

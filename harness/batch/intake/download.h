@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -46,6 +47,8 @@ struct DownloadOptions {
   fs::path scratch;  ///< holds an archive's files for as long as the Download is used
   fs::path skipped;  ///< the results' folder, in case it lies among the submissions
   std::set<std::string> canvas_ids;
+  /// Whether this is the id, login or name of a student. It tells their folder from a wrapper.
+  std::function<bool(std::string_view)> on_roster = [](std::string_view) { return false; };
   bool one_student = false;  ///< there is then exactly one submission, even with no files
 };
 

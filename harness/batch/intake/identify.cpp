@@ -58,12 +58,19 @@ bool apply_receipt(std::string_view receipt, Submission& submission) {
   return true;
 }
 
-std::string blackboard_user(const std::string& head, const std::vector<std::string>& heads) {
+std::string blackboard_user(const std::string& head, const BlackboardHeads& heads,
+                            const DownloadOptions& options) {
+  for (auto title = heads.titles.rbegin(); title != heads.titles.rend(); ++title) {
+    if (head.starts_with(*title)) return head.substr(title->size());
+  }
+  for (std::size_t at = head.find('_'); at != head.npos; at = head.find('_', at + 1)) {
+    if (options.on_roster(head.substr(at + 1))) return head.substr(at + 1);
+  }
   std::size_t cut = head.rfind('_');
   const auto shares_title = [&](const std::string& other) {
     return other.starts_with(head.substr(0, cut + 1));
   };
-  while (cut != head.npos && cut > 0 && !std::ranges::all_of(heads, shares_title)) {
+  while (cut != head.npos && cut > 0 && !std::ranges::all_of(heads.all, shares_title)) {
     cut = head.rfind('_', cut - 1);
   }
   return head.substr((cut == head.npos ? head.rfind('_') : cut) + 1);
@@ -108,19 +115,21 @@ void apply_gradescope_metadata(const std::string& metadata, Download& download) 
     }
   }
 
-  std::map<std::string, std::size_t> taken;
-  for (auto& [time, submission] : newest_first) {
-    const auto [place, is_new] = taken.emplace(submission.id, download.submissions.size());
+  // The address is the account; the id is only what was typed, and two people may type the same.
+  std::map<std::string, Submission> accounts;
+  std::map<std::string, int> typed;
+  for (const auto& [time, submission] : newest_first) {
+    const auto [place, is_new] = accounts.emplace(
+        to_lower(submission.email.empty() ? submission.id : submission.email), submission);
     if (is_new) {
-      download.submissions.push_back(std::move(submission));
-    } else if (Submission& kept = download.submissions[place->second];
-               kept.email != submission.email) {
-      submission.id = submission.email;  // two people typed one id
-      if (!kept.email.empty()) kept.id = kept.email;
-      download.submissions.push_back(std::move(submission));
+      ++typed[submission.id];
     } else {
-      kept.unread.push_back({submission.feedback_prefix, "an earlier attempt"});
+      place->second.unread.push_back({submission.feedback_prefix, "an earlier attempt"});
     }
+  }
+  for (auto& [account, submission] : accounts) {
+    if (typed[submission.id] > 1 && !submission.email.empty()) submission.id = submission.email;
+    download.submissions.push_back(std::move(submission));
   }
   for (auto& [folder, submission] : folders) {
     if (!named.contains(folder)) download.submissions.push_back(std::move(submission));

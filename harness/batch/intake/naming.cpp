@@ -49,12 +49,13 @@ std::optional<Label> blackboard_label(const std::string& name) {
     };
     const std::size_t end = at + mark.size() + date.size();
     if (!std::ranges::equal(date, date_shape, fits) || end == name.size()) continue;
+    const bool has_own_name = name[end] == '_';
     return Label{.system = System::blackboard,
                  .id = name.substr(0, at),
                  .attempt = date,
-                 .file = name.substr(end + 1),
+                 .file = has_own_name ? name.substr(end + 1) : name,
                  .prefix = name.substr(0, end) + '_',
-                 .typed = name[end] != '_'};
+                 .typed = to_lower(name.substr(end)) == ".txt"};
   }
   return std::nullopt;
 }
@@ -89,14 +90,27 @@ std::vector<CanvasReading> canvas_readings(const std::string& name) {
   return readings;
 }
 
+/// How many digits the two numbers have.
+using Widths = std::pair<std::size_t, std::size_t>;
+
+Widths widths_of(const CanvasReading& reading) {
+  return {reading.label.id.size(), reading.file_id.size()};
+}
+
+/// Canvas's own numbers are not as short as those of "lab_1_2" or of a date.
+bool has_long_numbers(const CanvasReading& reading) {
+  return reading.label.id.size() > 2 && (reading.label.typed || reading.file_id.size() > 2);
+}
+
+/// `usual` is from the names that can be read in one way only. Of equals the first is taken: a
+/// number is more often at the start of a student's file name than in the middle of their own.
 std::optional<CanvasReading> likeliest(const std::vector<CanvasReading>& readings,
-                                       const std::set<std::string>& known) {
-  // Failing the roster and LATE: a number in a name or a file name is short, and ids are long.
+                                       const std::set<std::string>& known,
+                                       const std::set<Widths>& usual) {
   const auto rank = [&](const CanvasReading& reading) {
     const Label& label = reading.label;
-    const std::size_t shorter =
-        label.typed ? label.id.size() : std::min(label.id.size(), reading.file_id.size());
-    return std::tuple(known.contains(label.id), label.late, shorter);
+    return std::tuple(known.contains(label.id), usual.contains(widths_of(reading)),
+                      has_long_numbers(reading), label.late, label.id.size() > 1);
   };
   if (readings.empty()) return std::nullopt;
   return *std::ranges::max_element(readings, {}, rank);
@@ -112,6 +126,22 @@ Label plain_label(const TopName& top) {
 std::vector<Label> read_labels(const std::vector<TopName>& names,
                                const std::set<std::string>& canvas_ids) {
   const bool gradescope = std::ranges::count(names, metadata_file, &TopName::name) > 0;
+  std::set<Widths> usual;
+  std::size_t like_canvas = 0;
+  std::size_t unlike = 0;
+  for (const TopName& top : names) {
+    const std::vector<CanvasReading> readings = canvas_readings(top.name);
+    if (readings.size() == 1) usual.insert(widths_of(readings[0]));
+    like_canvas += !readings.empty();
+    unlike += readings.empty() &&
+              (top.folder || extension_of(top.name) == ".cu" || archive_suffix(top.name) > 0);
+  }
+  // Among plain names, cy_lab_1_2_final.cu is one more.
+  const auto is_credible = [&](const CanvasReading& reading) {
+    return like_canvas > unlike || has_long_numbers(reading) ||
+           canvas_ids.contains(reading.label.id);
+  };
+
   std::vector<Label> labels;
   std::map<std::string, std::set<std::string>> canvas_names;
   for (const TopName& top : names) {
@@ -121,7 +151,8 @@ std::vector<Label> read_labels(const std::vector<TopName>& names,
       labels.push_back(*blackboard);
     } else if (gradescope && top.folder && top.name.starts_with("submission_")) {
       labels.push_back({.system = System::gradescope, .id = top.name, .prefix = top.name + '/'});
-    } else if (const auto canvas = likeliest(canvas_readings(top.name), canvas_ids)) {
+    } else if (const auto canvas = likeliest(canvas_readings(top.name), canvas_ids, usual);
+               canvas && is_credible(*canvas)) {
       labels.push_back(canvas->label);
       canvas_names[canvas->label.id].insert(canvas->label.name);
     } else {
@@ -134,6 +165,17 @@ std::vector<Label> read_labels(const std::vector<TopName>& names,
     if (shared && !canvas_ids.contains(labels[i].id)) labels[i] = plain_label(names[i]);
   }
   return labels;
+}
+
+bool names_several_students(const std::vector<Label>& labels) {
+  std::set<std::string> ids;
+  std::set<std::string> names;  // run_100_200_a.cu and run_300_400_a.cu are one person's
+  for (const Label& label : labels) {
+    if (label.system == System::plain) continue;
+    ids.insert(label.id);
+    names.insert(label.system == System::canvas && !label.name.empty() ? label.name : label.id);
+  }
+  return ids.size() > 1 && names.size() > 1;
 }
 
 }  // namespace overlab::intake

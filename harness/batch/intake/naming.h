@@ -37,4 +37,7 @@ struct TopName {
 std::vector<Label> read_labels(const std::vector<TopName>& names,
                                const std::set<std::string>& canvas_ids);
 
+/// Whether a course system has given these to more than one student.
+bool names_several_students(const std::vector<Label>& labels);
+
 }  // namespace overlab::intake

@@ -22,6 +22,24 @@ std::string without_id(std::string_view header) {
   return title.substr(0, title.find("[Total Pts"));
 }
 
+/// The 10 in Blackboard's "Week 1 [Total Pts: 10 Score] |4711"; empty if the header has none.
+std::string points_in_title(const std::string& header) {
+  const std::size_t mark = header.find("[Total Pts");
+  const std::size_t start = mark == header.npos ? mark : header.find_first_of("0123456789", mark);
+  if (start >= header.find(']', mark)) return "";
+  return header.substr(start, header.find_first_not_of("0123456789.,", start) - start);
+}
+
+/// "1,000.00" and "1.000,00" without the mark between thousands.
+std::string ungrouped(std::string_view cell) {
+  std::string number = narrow(cell);
+  const std::size_t group = number.find_first_of(",. '");
+  const std::size_t point = number.find_last_of(",.");
+  if (point != number.npos && point == group + 4 && number[group] != number[point])
+    number.erase(group, 1);
+  return number;
+}
+
 }  // namespace
 
 Gradebook::Gradebook(const Roster& roster, const ColumnRequest& request)
@@ -33,6 +51,16 @@ Gradebook::Gradebook(const Roster& roster, const ColumnRequest& request)
   }
   if (column_) title_ = roster.table.header[*column_];
 
+  points_cell_ = ungrouped(points_cell_);
+  // Canvas and Blackboard write two decimals at most, so a third may be a thousand's.
+  if (const std::size_t mark = points_cell_.find_first_of(",.");
+      roster.kind != Roster::Kind::moodle && mark != std::string::npos && mark < 3 &&
+      points_cell_.size() == mark + 4 && parse_number(points_cell_)) {
+    throw InputError(fmt::format(
+        "{}: the maximum for \"{}\" is '{}'; write it as {} or {}, whichever is meant",
+        roster.table.origin, title_, points_cell_, std::string(points_cell_).erase(mark, 1),
+        format_number(*parse_number(points_cell_))));
+  }
   if (const auto points = parse_number(points_cell_); points && *points > 0) {
     points_ = *points;
   } else if (!points && !points_cell_.empty()) {
@@ -59,7 +87,13 @@ void Gradebook::find_titled_column(const ColumnRequest& request) {
                                    table.origin, join(found, "\" and \"")));
     }
     if (!column_) continue;
-    if (roster_.points_row) points_cell_ = table.rows[*roster_.points_row].cells[*column_];
+    if (std::ranges::count(roster_.identity, *column_) > 0) {
+      throw InputError(
+          fmt::format("the column \"{}\" of {} says who a student is; name another with --column",
+                      found[0], table.origin));
+    }
+    points_cell_ = roster_.points_row ? table.rows[*roster_.points_row].cells[*column_]
+                                      : points_in_title(table.header[*column_]);
     return;
   }
   if (roster_.kind != Roster::Kind::canvas) return;
@@ -132,7 +166,7 @@ std::string Gradebook::filled(const Shares& shares) const {
   if (canvas) {
     Cells points(table.header.size());
     points[kept[0]] = "Points Possible";
-    sheet += line(points, parse_number(points_cell_) ? narrow(points_cell_) : number(points_));
+    sheet += line(points, parse_number(points_cell_) ? points_cell_ : number(points_));
   }
   for (const Student& student : roster_.students) {
     Cells cells = table.rows[student.row].cells;

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "batch/sheet/names.h"
 
 namespace overlab::sheet {
 namespace {
@@ -91,39 +93,28 @@ bool is_roster(const Table& table) {
          table.column(last_name_headers) || moodle_identifier(table);
 }
 
-/// Composed and decomposed accents compare equal, and so does a name typed without them.
-std::string name_key(std::string_view name) {
-  constexpr std::string_view latin_1 =
-      "aaaaaaaceeeeiiiidnooooo-ouuuuytsaaaaaaaceeeeiiiidnooooo-ouuuuyty";
-  std::string plain;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    const bool two_bytes = i + 1 < name.size();
-    if (two_bytes && name[i] == '\xC3') {
-      plain += latin_1[name[++i] & 0x3F];
-    } else if (two_bytes && name[i] == '\xCC') {
-      ++i;
-    } else {
-      plain += name[i];
-    }
-  }
-  return squash(plain);
-}
-
-/// The name as written, and turned at each space: "Example, Ada" is also "Ada Example".
-std::vector<std::string> spellings(const std::string& name) {
-  std::vector<std::string> keys;
-  for (std::size_t at = 0; at != name.npos; at = name.find_first_of(" ,", at + 1)) {
-    keys.push_back(name_key(name.substr(at) + name.substr(0, at)));
-  }
-  std::erase(keys, "");
-  return keys;
-}
-
 /// Where a roster keeps what.
 struct Columns {
   std::vector<std::size_t> ids;
   std::vector<std::size_t> name;
 };
+
+/// After the participant come the name and the address, except under blind marking: there the
+/// status does, which repeats, and then the grade and its maximum.
+Columns translated_moodle_columns(const Table& table, std::size_t identifier) {
+  const Cells& first = table.rows[0].cells;
+  const auto is_number = [&](std::size_t i) { return i < first.size() && parse_number(first[i]); };
+  std::set<std::string> seconds;
+  bool addresses = false;
+  for (const Row& row : table.rows) {
+    seconds.insert(row.cells.at(identifier + 1));
+    addresses |= row.cells.at(identifier + 2).find('@') != std::string::npos;
+  }
+  if (addresses) return {{identifier, identifier + 2}, {identifier + 1}};
+  if (is_number(identifier + 3) && !is_number(identifier + 4) && seconds.size() < table.rows.size())
+    return {{identifier}, {}};
+  return {{identifier}, {identifier + 1}};
+}
 
 Columns columns_of(const Roster& roster) {
   const Table& table = roster.table;
@@ -144,7 +135,7 @@ Columns columns_of(const Roster& roster) {
     const std::size_t identifier = *moodle_identifier(table);
     std::erase(columns.ids, identifier);
     columns.ids.insert(columns.ids.begin(), identifier);
-    if (!table.column({"Identifier"})) columns = {{identifier, identifier + 2}, {identifier + 1}};
+    if (!table.column({"Identifier"})) columns = translated_moodle_columns(table, identifier);
   }
   return columns;
 }
