@@ -124,7 +124,7 @@ Marks Marker::mark(const Person& person) const {
     marks.rows.push_back(mark_lab({person, plan_.labs[i], files, choices[i], decisions}, marks));
   }
   for (intake::FileNote& file : marks.files) {
-    if (file.note.empty()) file.note = "not used";
+    if (file.note.empty()) file.note = not_used;
   }
   if (!files.refusal.empty()) {
     for (const intake::HandedFile& file : person.submission->files)

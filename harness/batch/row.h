@@ -40,6 +40,9 @@ struct Row {
   bool judged() const { return standing == Standing::passed || standing == Standing::failed; }
 };
 
+/// The note on a file that no lab needed.
+inline constexpr std::string_view not_used = "not used";
+
 /// One person's rows, in the order of the plan's labs.
 struct Marks {
   std::vector<Row> rows;

@@ -21,6 +21,7 @@ struct Tally {
   std::size_t ran = 0;
   std::size_t late = 0;
   std::size_t waiting = 0;
+  std::size_t unused_sources = 0;
   std::set<std::string> simulated;  ///< labs
   Lines looks;
   /// For each kind of open question, a row of overrides.csv that would settle one.
@@ -36,6 +37,9 @@ Tally tally_of(const Plan& plan, const ClassMarks& marks) {
   for (std::size_t p = 0; p < marks.size(); ++p) {
     const Person& person = plan.people[p];
     tally.late += is_late(person);
+    tally.unused_sources += std::ranges::count_if(marks[p].files, [](const intake::FileNote& file) {
+      return file.note == not_used && intake::extension_of(file.path) == ".cu";
+    });
     if (!person.doubt.empty() && person.submission != nullptr) {
       tally.looks.push_back(
           fmt::format("{}: {}, so not in {}", person.id, person.doubt, file::upload));
@@ -68,12 +72,24 @@ Tally tally_of(const Plan& plan, const ClassMarks& marks) {
   return tally;
 }
 
+/// A class in a shape that was not recognised comes out as one student with many solutions.
+bool may_be_a_class(const Plan& plan, const Tally& tally) {
+  return plan.download.submissions.size() == 1 &&
+         plan.download.submissions[0].system == intake::System::plain && tally.unused_sources > 0;
+}
+
 Lines warnings_of(const Request& request, const Plan& plan, const Journal& journal,
                   const Tally& tally) {
   Lines warnings = plan.gradebook ? plan.gradebook->warnings() : Lines();
   if (request.backend == "gpu" && !tally.simulated.empty()) {
     warnings.push_back(fmt::format("{} needs more GPUs than there are here, so it was simulated.",
                                    join({tally.simulated.begin(), tally.simulated.end()}, ", ")));
+  }
+  if (may_be_a_class(plan, tally)) {
+    warnings.push_back(fmt::format(
+        "All of {} was read as the work of one student, {}. If it is a class, name the folder or "
+        "archive that has a folder or a file for each student.",
+        request.submissions, plan.download.submissions[0].id));
   }
   if (const Lines& unused = plan.other_labs_overrides; !unused.empty()) {
     warnings.push_back(

@@ -154,6 +154,12 @@ TEST_F(Grade, RunsOnlyWhatChangedAndRescoresWithoutACompiler) {
   EXPECT_EQ(grades(), "ada,passed,100\nbo,failed,102.5\ncy,failed,40\n");
 }
 
+TEST_F(Grade, SaysWhenAllOfADownloadWasReadAsOneStudents) {
+  put("class/week/ada.cu", right);
+  put("class/week/bo.cu", right);
+  EXPECT_HAS(run(grade_ + " --out out"), "All of class was read as the work of one student, week.");
+}
+
 TEST_F(Grade, ResumesAfterAKillAndSharesAFolder) {
   put("class/a.cu", right);
   put("class/b.cu", replaced(right, "void run(const Job& job) {",

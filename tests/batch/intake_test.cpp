@@ -99,6 +99,13 @@ submission_1:
     :sid: '001'
   - :name: Bo Sample
     :email: bo@example.org
+  :results:
+    output: |
+      :created_at: 2020-01-01 10:00:00 Z
+
+      text
+  :history:
+  - :created_at: 2020-01-01 10:00:00 Z
   :created_at: 2030-01-02 10:00:00.000000000 -08:00
 submission_2:
   :submitters:
@@ -112,6 +119,27 @@ submission_2:
                          {"export/submission_3/x.cu", work()}}),
             (Lines{"001 Ada Example: later.cu", "bo@example.org Bo Sample: later.cu",
                    "submission_3: x.cu"}));
+}
+
+TEST_F(Intake, GradescopeAliasesAndSharedIds) {
+  const std::string metadata = R"(---
+submission_1:
+  :history:
+  - :submitters: &1
+    - {":name": Ada, ":sid": 0, ":email": ada@example.org}
+  :submitters: *1
+submission_2:
+  :submitters: [{":name": Bo, ":sid": 0, ":email": bo@example.org}]
+  :created_at: 2030-01-02 10:00:00 Z
+submission_3:
+  :submitters: [{":name": Bo, ":sid": 0, ":email": bo@example.org}]
+  :created_at: 2030-01-01 10:00:00 Z
+)";
+  EXPECT_EQ(chosen(Files{{"submission_metadata.yml", metadata},
+                         {"submission_1/a.cu", work()},
+                         {"submission_2/new.cu", work()},
+                         {"submission_3/old.cu", work("old")}}),
+            (Lines{"ada@example.org Ada: a.cu", "bo@example.org Bo: new.cu"}));
 }
 
 TEST_F(Intake, PlainFoldersFilesAndOneStudentsPack) {
@@ -196,6 +224,7 @@ TEST_F(Intake, AClassIsNeverTakenForOneStudent) {
             (Lines{"101 ada: a.cu", "102 bo: b.cu", "103 cy: c.cu", "di: di.cu"}));
   EXPECT_EQ(chosen(Files{{"x/y/ada/a.cu", work()}, {"x/y/bo/b.cu", work()}}),
             (Lines{"ada: a.cu", "bo: b.cu"}));
+  EXPECT_EQ(chosen(Files{{"solution-101.cu", work()}, {"solution-102.cu", work()}}).size(), 2U);
   const std::string inner = zipped({{"ada_101_9001_a.cu", work()}, {"bo_102_9002_a.cu", work()}});
   EXPECT_TRUE(chosen(Files{{"all.zip", inner}})
                   .at(0)

@@ -43,7 +43,7 @@ class Sorter {
 
     name_blackboard_users();
     if (metadata != tops.end()) {
-      apply_gradescope_metadata(read_file(source_.place_of(metadata->entries[0])), download_);
+      apply_gradescope_metadata(source_.place_of(metadata->entries[0]), download_);
     }
     if (options_.one_student && download_.submissions.empty())
       download_.submissions = {{.id = name_}};

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <fstream>
 #include <map>
 
 #include "base/encoding.h"
@@ -43,6 +44,31 @@ std::time_t time_of(const std::string& text) {
   return ::timegm(&time) - zone.tm_gmtoff;
 }
 
+/// Each record carries the autograder's output for every attempt, which as a tree of nodes takes
+/// a quarter of a megabyte a student. Those lines are left empty.
+std::string without_results(const fs::path& metadata) {
+  std::ifstream in(metadata);
+  std::string text;
+  bool skipping = false;
+  for (std::string line; std::getline(in, line); text += '\n') {
+    if (line.starts_with("  :") || (!trim(line).empty() && line[0] != ' '))
+      skipping = line.starts_with("  :results:") || line.starts_with("  :history:");
+    if (!skipping) text += line;
+  }
+  return text;
+}
+
+YAML::Node load_records(const fs::path& metadata) {
+  try {
+    if (const YAML::Node records = YAML::Load(decode_text(without_results(metadata)));
+        records.IsMap())
+      return records;
+  } catch (const YAML::Exception&) {
+    // An alias may point into what was left out. If the file is at fault, the whole says so too.
+  }
+  return YAML::Load(decode_text(read_file(metadata)));
+}
+
 }  // namespace
 
 bool apply_receipt(std::string_view receipt, Submission& submission) {
@@ -76,10 +102,10 @@ std::string blackboard_user(const std::string& head, const BlackboardHeads& head
   return head.substr((cut == head.npos ? head.rfind('_') : cut) + 1);
 }
 
-void apply_gradescope_metadata(const std::string& metadata, Download& download) {
+void apply_gradescope_metadata(const fs::path& metadata, Download& download) {
   YAML::Node records;
   try {
-    records = YAML::Load(decode_text(metadata));
+    records = load_records(metadata);
   } catch (const YAML::Exception& error) {
     throw InputError(fmt::format("submission_metadata.yml:{}: {}; export the submissions again",
                                  error.mark.line + 1, error.msg));

@@ -23,6 +23,6 @@ std::string blackboard_user(const std::string& head, const BlackboardHeads& head
                             const DownloadOptions& options);
 
 /// Gives each submitter in the metadata their newest submission folder. Throws InputError.
-void apply_gradescope_metadata(const std::string& metadata, Download& download);
+void apply_gradescope_metadata(const fs::path& metadata, Download& download);
 
 }  // namespace overlab::intake

@@ -12,6 +12,12 @@ using Tops = std::vector<Top>;
 
 bool from_a_system(const Top& top) { return top.label.system != System::plain; }
 
+/// solution.cu or a numbered copy of it, but not solution-10231.cu, which bears a student's id.
+bool is_the_solution(const std::string& name) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  return original_stem(name) == "solution" && std::ranges::count_if(name, is_digit) < 3;
+}
+
 class Layout {
  public:
   Layout(const Source& source, const std::string& name, const Course& course,
@@ -64,7 +70,7 @@ class Layout {
   }
   /// By its name, it could be a student's rather than a part of one student's work.
   bool could_be_a_student(const Top& top) const {
-    if (!top.folder) return may_be_work(top.name) && original_stem(top.name) != "solution";
+    if (!top.folder) return may_be_work(top.name) && !is_the_solution(top.name);
     return !is_a_lab(top) && top.name != "build" && top.name != "src";
   }
   std::ptrdiff_t students_with_work(const Tops& tops) const {
