@@ -38,9 +38,13 @@ Line Findings::line_of(Id site, Id call_name) const {
 }
 
 Finding Findings::at(Id site, Code code, Severity severity) const {
+  if (site == none) return {.code = code, .severity = severity};
+  return at(trace_.sites[site], code, severity);
+}
+
+Finding Findings::at(const Site& site, Code code, Severity severity) {
   Finding finding{.code = code, .severity = severity};
-  if (site == none) return finding;
-  for (const Frame& frame : trace_.sites[site].frames) {
+  for (const Frame& frame : site.frames) {
     if (frame.line <= 0 || (frame.line == finding.line && frame.file == finding.file)) continue;
     if (finding.line == 0) {
       finding.file = frame.file;

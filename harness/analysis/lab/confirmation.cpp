@@ -115,7 +115,7 @@ Confirmation confirm_overlap(const Trace& trace, const std::vector<const Round*>
     return Confirmation::not_needed;
   }
   const Round& round = *timed.front();
-  const auto best = measure_overlap(trace, round.job, round.lab_operations());
+  const auto& best = round.measured;
   if (!best) {
     unjudged = "the GPU gave no times for some of the work, so its overlap cannot be confirmed";
     return Confirmation::inconclusive;

@@ -91,20 +91,11 @@ Code code_of(Failure::Kind kind) {
 }
 
 Finding describe_failure(const Trace& trace, const Failure& failure) {
-  Finding finding{.code = code_of(failure.kind),
-                  .file = trace.lab->solution,
-                  .message = failure.message,
-                  .help = failure.help,
-                  .detail = failure.detail};
-  for (const Frame& frame : failure.site.frames) {
-    if (frame.line <= 0) continue;
-    if (finding.line == 0) {
-      finding.file = frame.file;
-      finding.line = frame.line;
-    } else if (finding.related.size() < 2 && frame.line != finding.line) {
-      finding.related.push_back({frame.file, frame.line, "called from here"});
-    }
-  }
+  Finding finding = Findings::at(failure.site, code_of(failure.kind), Severity::error);
+  if (finding.line == 0) finding.file = trace.lab->solution;
+  finding.message = failure.message;
+  finding.help = failure.help;
+  finding.detail = failure.detail;
   return finding;
 }
 

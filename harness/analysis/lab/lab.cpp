@@ -36,17 +36,13 @@ bool lost_work(const Round& round) {
 
 /// The round to show comes first, so that findings point into it: the best timed one.
 std::vector<const Round*> in_order_of_interest(const std::deque<Round>& rounds) {
-  std::map<const Round*, std::tuple<bool, bool, double, Nanos>> keys;
   std::vector<const Round*> order;
-  for (const Round& round : rounds) {
-    const auto measured = is_timed(&round)
-                              ? measure_overlap(round.trace, round.job, round.lab_operations())
-                              : std::nullopt;
-    keys[&round] = {!round.job.full, !is_timed(&round), measured ? -measured->overlap : 1,
-                    measured ? measured->span : 0};
-    order.push_back(&round);
-  }
-  std::ranges::stable_sort(order, {}, [&](const Round* round) { return keys[round]; });
+  for (const Round& round : rounds) order.push_back(&round);
+  std::ranges::stable_sort(order, {}, [](const Round* round) {
+    const bool ranked = is_timed(round) && round->measured;
+    return std::tuple(!round->job.full, !is_timed(round), ranked ? -round->measured->overlap : 1,
+                      ranked ? round->measured->span : 0);
+  });
   return order;
 }
 
@@ -81,7 +77,7 @@ void show(const Round& round, Analysis& result) {
   result.metrics = measure(trace, all);
   result.metrics.overlap = 0;
   result.metrics.reports = round.phase.reports;
-  if (const auto measured = measure_overlap(trace, round.job, round.lab_operations())) {
+  if (const auto& measured = round.measured) {
     result.metrics.span_ms = to_ms(measured->span);
     result.metrics.overlap = measured->overlap;
     result.metrics.ideal_ms = to_ms(std::min(measured->ideal.span, measured->span));

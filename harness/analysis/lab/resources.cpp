@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/lab/lab.h"
+#include "analysis/rules/by_line.h"
 
 namespace overlab::analysis {
 namespace {
@@ -95,20 +96,15 @@ Resources count_resources(const Trace& trace) {
 }
 
 void find_leaks(const Trace& trace, Findings& findings) {
-  std::map<Line, Finding> found;
+  ByLine found(trace, findings);
   for (const Id id : count_resources(trace).leaked) {
     const Call& call = trace.calls[id];
-    const auto [entry, added] = found.try_emplace(findings.line_of(call));
-    Finding& finding = entry->second;
-    if (!added) {
-      ++finding.count;
-      continue;
-    }
-    finding = findings.at(call.site, Code::leak, Severity::warning);
-    finding.message = fmt::format("what {} makes here is never released", trace.name(call.name));
-    finding.help = fmt::format("release it with {} by the end of teardown", undo(trace, call));
+    found.note(id, Code::leak, Severity::warning, [&](Finding& finding) {
+      finding.message = fmt::format("what {} makes here is never released", trace.name(call.name));
+      finding.help = fmt::format("release it with {} by the end of teardown", undo(trace, call));
+    });
   }
-  for (auto& [line, finding] : found) findings.add(line, std::move(finding));
+  std::move(found).report();
 }
 
 }  // namespace overlab::analysis

@@ -111,6 +111,7 @@ Round::Round(const Trace& source, const Phase& which)
     [[maybe_unused]] const Tracer through_staging(*this, true);
   }
   for (auto& [stage, contribution] : stages) std::ranges::reverse(contribution.nodes);
+  measured = measure_overlap(trace, job, lab_operations());
 }
 
 std::vector<Id> Round::lab_operations() const {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "analysis/lab/overlap.h"
 #include "analysis/order/window.h"
 
 namespace overlab::analysis {
@@ -32,6 +33,7 @@ struct Round {
   const Window window;
   std::vector<bool> is_lab_work;  ///< by node
   std::map<Stage, Contribution> stages;
+  std::optional<Measurement> measured;  ///< of the lab's work, if all of it has times
 };
 
 }  // namespace overlab::analysis

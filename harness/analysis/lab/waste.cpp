@@ -24,9 +24,8 @@ struct Priced {
 /// A cost is shown beside the round's span, so on a GPU it is given as the same share of that span
 /// as it has of the model's. Verdicts never depend on this.
 double stretch_of(const Round& round, Nanos model_span) {
-  if (!round.trace.measured() || model_span == 0) return 1;
-  const auto measured = measure_overlap(round.trace, round.job, round.lab_operations());
-  return measured ? to_ms(measured->span) / to_ms(model_span) : 1;
+  if (!round.trace.measured() || !round.measured || model_span == 0) return 1;
+  return to_ms(round.measured->span) / to_ms(model_span);
 }
 
 class Judge {

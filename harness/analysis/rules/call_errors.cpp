@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/rules/by_line.h"
 #include "analysis/rules/rules.h"
 
 namespace overlab::analysis {
@@ -42,24 +43,25 @@ std::string help_for(std::string_view call, std::string_view error) {
   return "check what this call returns, and the arguments that it is given";
 }
 
-Finding describe_error(const Trace& trace, const Call& call, const Findings& findings) {
-  Finding finding = findings.at(call.site, Code::cuda_error, Severity::error);
+void describe_error(const Trace& trace, const Call& call, Finding& finding) {
   const std::string_view name = trace.name(call.name);
   if (call.in_host_function) {
     finding.message = fmt::format("{} is called from a host function, which CUDA forbids", name);
     finding.help = "let the host function only hand work on; make CUDA calls from your own thread";
-    return finding;
+    return;
   }
   const std::string_view error = trace.name(call.error);
   finding.message = fmt::format("{} failed{}{}", mentions(name, "launchkernel") ? "a launch" : name,
                                 error.empty() ? "" : " with ", error);
   finding.help = help_for(name, error);
-  // Libraries probe with calls that may fail, and so may a program.
-  const bool probing = call.kind == CallKind::other && !is_sticky(error) &&
-                       !mentions(error, "capture") &&
-                       (mentions(name, "get") || mentions(error, "already"));
-  if (!trace.lab && probing) finding.severity = Severity::note;
-  return finding;
+}
+
+/// Libraries probe with calls that may fail, and so may a program.
+bool only_probes(const Trace& trace, const Call& call) {
+  const std::string_view error = trace.name(call.error);
+  return !trace.lab && !call.in_host_function && call.kind == CallKind::other &&
+         !is_sticky(error) && !mentions(error, "capture") &&
+         (mentions(trace.name(call.name), "get") || mentions(error, "already"));
 }
 
 }  // namespace
@@ -74,7 +76,7 @@ bool is_sticky(std::string_view error) {
 
 void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail,
                       Findings& findings) {
-  std::map<Line, Finding> found;
+  ByLine found(trace, findings);
   // A graph whose capture failed in one phase of a lab is launched in a later one.
   bool capture_failed =
       std::any_of(trace.calls.begin(), trace.calls.begin() + first,
@@ -93,13 +95,11 @@ void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fa
     }
     capture_failed |= mentions(error, "capture");
 
-    const auto [entry, added] = found.try_emplace(findings.line_of(call));
-    if (added) entry->second = describe_error(trace, call, findings);
-    if (!added) entry->second.count += call.repeats;
-    mark(entry->second.calls, id);
+    found.note(id, Code::cuda_error, only_probes(trace, call) ? Severity::note : Severity::error,
+               [&](Finding& finding) { describe_error(trace, call, finding); });
     if (is_sticky(error)) break;
   }
-  for (auto& [line, finding] : found) findings.add(line, std::move(finding));
+  std::move(found).report();
 }
 
 }  // namespace overlab::analysis

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/rules/by_line.h"
 #include "analysis/rules/rules.h"
 
 namespace overlab::analysis {
@@ -46,7 +47,7 @@ void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record
   // A trace from another tool may begin after the record.
   if (!trace.has_events || !trace.has_addresses) return;
   std::optional<Unprotected> unprotected;
-  std::map<Line, Finding> found;
+  ByLine found(trace, findings);
   for (Id id = window.first_call; id < window.end_call; ++id) {
     const Call& call = trace.calls[id];
     const bool by_stream = call.kind == CallKind::stream_wait;
@@ -65,10 +66,7 @@ void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record
     // Outside a lab the bytes at stake may be unseen, so an event that is never recorded is enough.
     const Severity severity = harmful || (never && !trace.lab) ? Severity::error : Severity::note;
 
-    const auto [entry, added] = found.try_emplace(findings.line_of(call));
-    Finding& finding = entry->second;
-    if (added || severity < finding.severity) {
-      finding = findings.at(call.site, Code::empty_wait, severity);
+    found.note(id, Code::empty_wait, severity, [&](Finding& finding) {
       finding.message = fmt::format("this waits for an event that {}, so it waits for nothing",
                                     never ? "is never recorded" : "has not been recorded yet");
       finding.help = severity == Severity::note
@@ -79,12 +77,9 @@ void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record
         finding.related.push_back(
             findings.related(trace.calls[record->second].site, "it is first recorded here, later"));
       }
-    } else {
-      ++finding.count;
-    }
-    mark(finding.calls, id);
+    });
   }
-  for (auto& [line, finding] : found) findings.add(line, std::move(finding));
+  std::move(found).report();
 }
 
 }  // namespace overlab::analysis
