@@ -40,10 +40,23 @@ Descriptor Journal::lock() const {
 }
 
 BatchState Journal::state() const {
-  const fs::path path = dir_ / state_file;
-  if (!fs::exists(path)) return {};
-  const json::Value state = json::Value::parse(read_file(path), path.string());
-  return {state["backend"].string(), state["rerun"].string()};
+  try {
+    const json::Value state = json::Value::parse(read_file(dir_ / state_file), state_file);
+    return {state["backend"].string(), state["rerun"].string()};
+  } catch (const InputError&) {
+    return {backend_of_a_result()};  // the folder is new, or the file was lost
+  }
+}
+
+std::string Journal::backend_of_a_result() const {
+  for (const std::string& student : students()) {
+    std::error_code ignored;
+    for (const fs::directory_entry& lab :
+         fs::directory_iterator(dir_ / "results" / student, ignored)) {
+      if (const auto record = load(student, lab.path().filename())) return record->backend;
+    }
+  }
+  return "";
 }
 
 void Journal::save_state(const BatchState& state) const {

@@ -78,6 +78,8 @@ class Journal {
   static fs::path place_of(const std::string& student, const std::string& lab);
 
  private:
+  std::string backend_of_a_result() const;
+
   fs::path dir_;
 };
 

@@ -133,6 +133,9 @@ TEST_F(Grade, RunsOnlyWhatChangedAndRescoresWithoutACompiler) {
   EXPECT_HAS(run(command), "0 runs,");
   EXPECT_HAS(run("overlab grade class --lab 1 --course course --out out", 2),
              "does not mix back ends");
+  put("out/batch.json", "");
+  EXPECT_HAS(run("overlab grade class --lab 1 --course course --out out", 2),
+             "was graded with --backend sim");
 
   const std::string before = runs();
   put("course/rubric/01-move-the-sync.yaml",
@@ -232,11 +235,17 @@ TEST_F(Grade, TheGradescopeZipGradesWithItsOwnScripts) {
     put("autograder/source/" + entry->path, zip.read(entry->size).value());
   }
   put("autograder/submission/Solution (1).cu", starter);
-  // The rest of setup.sh installs a toolkit from the network.
-  run("cd autograder; sed -i '/^if ! works/,$d' source/setup.sh; echo 'works built/bin/overlab' "
-      ">>source/setup.sh;"
-      "bash source/setup.sh && cp source/run_autograder . && cd / && bash "
-      "\"$OLDPWD/run_autograder\"");
+  // The zip's program does not start, and a stand-in for the build puts a working one in place.
+  run("cd autograder/source; cp -r built good; chmod +x good/bin/* good/lib/overlab/*;"
+      "echo 'exit 127' >built/bin/overlab; echo 'mv good overlab/build' >overlab/run");
+  EXPECT_HAS(run("bash autograder/source/setup.sh"), "building one");
+  const std::string hand_in =
+      "cd autograder; cp source/run_autograder . && cd / && bash \"$OLDPWD/run_autograder\"";
+  EXPECT_HAS(run(hand_in + "; cat \"$OLDPWD/results/results.json\""), "error[early-sync]");
+
+  run("cd autograder; rm -r results source/built; mv source/overlab/build source/built");
+  EXPECT_EQ(run("bash autograder/source/setup.sh"), "");
+  run(hand_in);
   const json::Value results = json::Value::parse(get("autograder/results/results.json"), "results");
   EXPECT_EQ(results["score"].number(), 6);
   EXPECT_HAS(results["output"].string(), "error[early-sync]");

@@ -146,6 +146,8 @@ TEST_F(Intake, PlainFoldersFilesAndOneStudentsPack) {
   const fs::path folder = dir_.path() / "class";
   write_file(folder / "ada/solution.cu", work());
   write_file(folder / "ada/.git/old.cu", work("old"));
+  for (const char* name : {"batch.json", "rubrics/a.yaml", "results/bo/solution.cu"})
+    write_file(folder / "graded-before" / name, work());
   EXPECT_EQ(chosen_in(folder), Lines{"ada: solution.cu"});
   for (const char* name : {"bo_2030_01_lab.cu", "cy_2030_01_lab.cu", "notes.pdf"})
     write_file(folder / name, work());

@@ -54,7 +54,10 @@ void Source::list_folder(const fs::path& folder, const std::string& prefix,
       entry.kind = Entry::Kind::file;
       entry.size = fs::file_size(child, error);
     } else if (fs::is_directory(status)) {
-      if (fs::equivalent(child, skipped, error)) continue;
+      // Results hold everyone's sources, and are nobody's work.
+      const bool has_results =
+          fs::exists(child / "batch.json", error) && fs::exists(child / "rubrics", error);
+      if (has_results || fs::equivalent(child, skipped, error)) continue;
       if (clutter_in(entry.path).empty()) entry.kind = Entry::Kind::folder;
     }
     entries_.push_back(entry);

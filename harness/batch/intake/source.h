@@ -10,7 +10,8 @@ namespace overlab::intake {
 /// What the TA pointed at - a folder, an archive or one file - as a list of entries.
 class Source {
  public:
-  /// An archive's entries are unpacked into `scratch` when fetched. Nothing at `skipped` is listed.
+  /// An archive's entries are unpacked into `scratch` when fetched. Nothing at `skipped` is listed,
+  /// nor any earlier results of `grade`.
   /// Throws InputError if it cannot be read to its end.
   Source(const fs::path& path, fs::path scratch, const fs::path& skipped);
 
