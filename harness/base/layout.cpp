@@ -1,15 +1,14 @@
 #include "base/layout.h"
 
 #include <unistd.h>
-
-#include <cstdlib>
+#include "base/environment.h"
 
 namespace overlab::layout {
 namespace {
 
 fs::path from_environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? fs::absolute(value) : fs::path();
+  const std::string value = environment_value(name);
+  return value.empty() ? fs::path() : fs::absolute(value);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include <cmath>
-#include <cstdlib>
+#include "base/environment.h"
 
 namespace overlab::batch {
 namespace {
@@ -12,8 +12,7 @@ namespace {
 constexpr const char* clear_line = "\r\033[K";
 
 bool stderr_is_terminal() {
-  const char* kind = std::getenv("TERM");
-  return ::isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+  return ::isatty(STDERR_FILENO) != 0 && environment_value("TERM") != "dumb";
 }
 
 }  // namespace

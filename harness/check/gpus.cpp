@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <fstream>
 
 #include "base/digest.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -24,11 +24,6 @@ bool has_entry(const fs::path& folder, std::string_view start) {
     if (name.starts_with(start) && std::isdigit(name[start.size()]) != 0) return true;
   }
   return false;
-}
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "unset" : value;
 }
 
 std::vector<Gpu> parse_gpus(std::string_view text) {
@@ -62,14 +57,16 @@ fs::path note_path(const fs::path& cache) {
   std::string boot;
   std::getline(std::ifstream("/proc/sys/kernel/random/boot_id"), boot);
   Digest key;
-  key.add(boot).add(variable("CUDA_VISIBLE_DEVICES")).add(variable("CUDA_DEVICE_ORDER"));
+  key.add(boot)
+      .add(environment_value("CUDA_VISIBLE_DEVICES", "unset"))
+      .add(environment_value("CUDA_DEVICE_ORDER", "unset"));
   return cache / "gpus" / (key.str() + ".json");
 }
 
 }  // namespace
 
 bool gpu_present() {
-  const std::string visible = variable("CUDA_VISIBLE_DEVICES");
+  const std::string visible = environment_value("CUDA_VISIBLE_DEVICES", "unset");
   if (visible.empty() || visible.starts_with('-') || visible == "NoDevFiles") return false;
   if (has_entry("/dev", "nvidia")) return true;
   // WSL2 has no such files, and a driver may not have made them yet. A container can see the

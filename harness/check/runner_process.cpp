@@ -10,6 +10,7 @@
 #include <cstring>
 #include <thread>
 
+#include "base/environment.h"
 #include "base/layout.h"
 #include "base/text.h"
 #include "check/time_limit.h"
@@ -40,8 +41,8 @@ Descriptor sized_memory_file(std::uint64_t size) {
 }
 
 std::string before_variable(std::string first, const char* name) {
-  const char* rest = std::getenv(name);
-  return rest == nullptr || *rest == '\0' ? first : first + (first.empty() ? "" : ":") + rest;
+  const std::string rest = environment_value(name);
+  return rest.empty() ? first : first + (first.empty() ? "" : ":") + rest;
 }
 
 /// Takes the rows and the devices from a fragment, and nothing that a runner has no say in.

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -72,9 +73,8 @@ sandbox::Command Stage::command(Words argv) const {
   for (const char* name : nvcc_settings) {
     if (const char* value = std::getenv(name)) command.environment[name] = value;
   }
-  const char* path = std::getenv("PATH");
   command.environment["PATH"] = fmt::format("{}:{}", toolkit_.nvcc.parent_path().string(),
-                                            path == nullptr ? "/usr/bin:/bin" : path);
+                                            environment_value("PATH", "/usr/bin:/bin"));
 
   command.isolation = options_.isolation;
   if (command.isolation) {
@@ -147,10 +147,7 @@ void add_compiler(Digest& key, const Toolkit& toolkit, const Options& options) {
     key.add(fmt::format("{} {}", fs::file_size(program, missing),
                         fs::last_write_time(program, missing).time_since_epoch().count()));
   }
-  for (const char* name : nvcc_settings) {
-    const char* value = std::getenv(name);
-    key.add(value == nullptr ? "" : value);
-  }
+  for (const char* name : nvcc_settings) key.add(environment_value(name));
   // What compiled outside the sandbox may have read files that are hidden inside it.
   key.add(
       fmt::format("{} {} {}", layout::version(), toolkit.version, options.isolation.has_value()));

@@ -4,18 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
 
 namespace overlab::compile {
 namespace {
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 /// Sorted; none if the folder is not there.
 std::vector<fs::path> entries_of(const fs::path& dir) {
@@ -27,13 +22,15 @@ std::vector<fs::path> entries_of(const fs::path& dir) {
 }
 
 std::vector<fs::path> candidates() {
-  if (const std::string chosen = environment("OVERLAB_NVCC"); !chosen.empty()) return {chosen};
+  if (const std::string chosen = environment_value("OVERLAB_NVCC"); !chosen.empty())
+    return {chosen};
   std::vector<fs::path> paths;
-  for (const std::string& dir : split(environment("PATH"), ':')) {
+  for (const std::string& dir : split(environment_value("PATH"), ':')) {
     if (!dir.empty()) paths.push_back(fs::path(dir) / "nvcc");
   }
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
-    if (const fs::path root = environment(name); !root.empty()) paths.push_back(root / "bin/nvcc");
+    if (const fs::path root = environment_value(name); !root.empty())
+      paths.push_back(root / "bin/nvcc");
   }
   paths.insert(paths.end(), {OVERLAB_BUILD_NVCC, "/usr/local/cuda/bin/nvcc"});
   return paths;
@@ -49,8 +46,8 @@ int read_version(const fs::path& include_dir) {
 /// A conda environment's nvcc is meant for the environment's own compiler, and is told so only
 /// when the environment is activated.
 fs::path conda_compiler(const fs::path& root) {
-  const bool told = !environment("NVCC_CCBIN").empty() ||
-                    environment("NVCC_PREPEND_FLAGS").find("ccbin") != std::string::npos;
+  const bool told = !environment_value("NVCC_CCBIN").empty() ||
+                    environment_value("NVCC_PREPEND_FLAGS").find("ccbin") != std::string::npos;
   if (told || !fs::exists(root / "conda-meta")) return {};
   for (const fs::path& program : entries_of(root / "bin")) {
     if (program.string().ends_with("-conda-linux-gnu-g++")) return program;
@@ -100,7 +97,7 @@ std::optional<Toolkit> find_toolkit() {
 
 Toolkit require_toolkit() {
   if (std::optional<Toolkit> toolkit = find_toolkit()) return *toolkit;
-  if (const std::string chosen = environment("OVERLAB_NVCC"); !chosen.empty()) {
+  if (const std::string chosen = environment_value("OVERLAB_NVCC"); !chosen.empty()) {
     throw MachineError(fmt::format("OVERLAB_NVCC is {}, which is not a program", chosen));
   }
   throw MachineError(

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
@@ -51,9 +51,9 @@ std::map<std::string, std::string> environment_for(const fs::path& journals) {
                                                  {folder_variable, journals},
                                                  {epoch_variable, std::to_string(epoch.count())}};
   if (const auto folder = prove_loadable()) {
-    const char* path = std::getenv("LD_LIBRARY_PATH");
+    const std::string path = environment_value("LD_LIBRARY_PATH");
     environment["LD_LIBRARY_PATH"] =
-        path != nullptr && *path != '\0' ? path + (':' + folder->string()) : folder->string();
+        path.empty() ? folder->string() : path + ':' + folder->string();
   }
   return environment;
 }

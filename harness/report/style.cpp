@@ -5,22 +5,17 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
+#include "base/environment.h"
 #include "base/text.h"
 
 namespace overlab::report {
 namespace {
 
-std::string_view setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 bool utf8_locale() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
-    const std::string locale = to_lower(setting(name));
+    const std::string locale = to_lower(environment_value(name));
     if (locale.empty()) continue;
     return locale.find("utf-8") != locale.npos || locale.find("utf8") != locale.npos;
   }
@@ -70,7 +65,7 @@ std::string_view head_that_fits(std::string_view text, int room) {
 Style detect_style(int fd) {
   Style style{.unicode = utf8_locale()};
   if (::isatty(fd) == 0) return style;
-  style.color = setting("NO_COLOR").empty() && setting("TERM") != "dumb";
+  style.color = environment_value("NO_COLOR").empty() && environment_value("TERM") != "dumb";
   winsize size{};
   if (::ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
     style.width = std::clamp<int>(size.ws_col, 50, 100);

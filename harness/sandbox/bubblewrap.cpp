@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
@@ -48,11 +49,6 @@ struct Mount {
   auto operator<=>(const Mount&) const = default;
 };
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 bool contains(const fs::path& folder, const fs::path& path) {
   return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
          folder.end();
@@ -82,7 +78,7 @@ std::vector<fs::path> own_libraries() {
 }
 
 std::vector<fs::path> private_paths() {
-  std::vector<fs::path> paths{variable("HOME"), layout::cache_dir(),
+  std::vector<fs::path> paths{environment_value("HOME"), layout::cache_dir(),
                               layout::share_dir() / "course"};
   passwd entry{};
   passwd* user = nullptr;
@@ -165,7 +161,7 @@ View view_for(const Isolation& isolation, const std::vector<fs::path>& programs)
   view.add_all(private_paths(), Access::none);
   if (isolation.gpu) {
     view.add_all(driver_paths, Access::read);
-    for (const std::string& folder : split(variable("LD_LIBRARY_PATH"), ':')) {
+    for (const std::string& folder : split(environment_value("LD_LIBRARY_PATH"), ':')) {
       if (!entries_starting(folder, "libcuda.so").empty()) view.add(folder, Access::read);
     }
   }

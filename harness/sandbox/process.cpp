@@ -14,6 +14,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
@@ -231,8 +232,7 @@ fs::path find_program(const std::string& name) {
     return fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
   };
   if (name.find('/') != name.npos) return runnable(name) ? fs::absolute(name) : fs::path();
-  const char* search = std::getenv("PATH");
-  for (const std::string& folder : split(search == nullptr ? "/usr/bin:/bin" : search, ':')) {
+  for (const std::string& folder : split(environment_value("PATH", "/usr/bin:/bin"), ':')) {
     if (runnable(fs::path(folder) / name)) return fs::absolute(fs::path(folder) / name);
   }
   return {};

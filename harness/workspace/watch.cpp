@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <thread>
 
+#include "base/environment.h"
 #include "workspace/progress.h"
 #include "workspace/target.h"
 
@@ -67,8 +67,7 @@ const Watched& next_save(std::vector<Watched>& files) {
 }
 
 void show(const Target& target, const std::function<void(const Target&)>& check) {
-  const char* terminal = std::getenv("TERM");
-  if (::isatty(STDOUT_FILENO) != 0 && terminal != nullptr && std::string_view(terminal) != "dumb") {
+  if (::isatty(STDOUT_FILENO) != 0 && environment_value("TERM", "dumb") != "dumb") {
     std::fputs("\033[H\033[2J", stdout);
   }
   std::fflush(stdout);
