@@ -11,6 +11,7 @@
 #include "batch/hosted/hosted.h"
 #include "cli/check_settings.h"
 #include "cli/course_options.h"
+#include "cli/outputs.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/terminal.h"
@@ -66,9 +67,13 @@ std::string render(const std::string& format, const workspace::Target& target,
                    const report::Subject& subject) {
   if (format == "json") return report::render_json(subject);
   if (format == "text") {
-    const std::string next = workspace::next_step(target, *subject.result);
-    return report::render_terminal(subject, report::detect_style(STDOUT_FILENO)) +
-           (next.empty() ? "" : "\n" + next);
+    const report::Style style = report::detect_style(STDOUT_FILENO);
+    std::string next;
+    for (const std::string& stray : workspace::stray_answers(target)) {
+      next += report::wrap(stray + ".", 0, 0, style) + "\n";
+    }
+    next += workspace::next_step(target, *subject.result);
+    return report::render_terminal(subject, style) + (next.empty() ? "" : "\n" + next);
   }
   const std::vector<hosted::Part> parts{{*subject.result, report::render_terminal(subject, {})}};
   return format == "gradescope" ? hosted::gradescope_results(parts)
@@ -104,9 +109,8 @@ Exit check_once(const Settings& settings, const workspace::Target& target) {
 Exit run(Settings settings) {
   if (settings.json) settings.format = "json";
   settings.check.options();  // so that --watch does not begin with a bad option
-  for (const std::string& path : {settings.html, settings.trace}) {
-    if (fs::is_directory(path)) throw InputError(fmt::format("{} is a folder; name a file", path));
-  }
+  check_output("--html", settings.html);
+  check_output("--save-trace", settings.trace);
   if (!settings.watch) return check_once(settings, workspace::locate(settings.request));
   if (settings.format != "text") {
     throw InputError("--json and --format print one document, so they cannot go with --watch");

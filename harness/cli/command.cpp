@@ -8,6 +8,7 @@
 
 #include "base/layout.h"
 #include "base/text.h"
+#include "report/style.h"
 
 namespace overlab::cli {
 namespace {
@@ -23,6 +24,49 @@ std::vector<Entry>& entries() {
   static std::vector<Entry> all;
   return all;
 }
+
+/// What other tools call the same thing.
+constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
+    {"run", "check"},   {"test", "check"},        {"watch", "check --watch"},
+    {"submit", "pack"}, {"status", "list"},       {"start", "init"},
+    {"next", "list"},   {"version", "--version"}, {"profile", "trace"}};
+
+[[noreturn]] void refuse_command(std::string_view word, const std::vector<std::string>& names) {
+  std::string guess = nearest(word, names);
+  for (const auto& [theirs, ours] : synonyms) {
+    if (word == theirs) guess = ours;
+  }
+  throw InputError(fmt::format("there is no command '{}'; did you mean '{}'?", word, guess));
+}
+
+/// CLI11's own words, unless an option is misspelt; then how the command is typed.
+std::string describe_failure(const CLI::App& command, const CLI::Error& error) {
+  std::vector<std::string> options;
+  std::string usage = command.get_parent() != nullptr ? "overlab " + command.get_name() : "overlab";
+  const std::string help = usage + " --help";
+  if (command.get_parent() == nullptr) usage += " COMMAND";
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_group().empty()) continue;
+    for (const std::string& name : option->get_lnames()) options.push_back("--" + name);
+    const std::string value = option->get_type_name();
+    if (option->get_positional()) {
+      usage += option->get_required() ? " " + value : " [" + value + "]";
+    } else if (option->get_required()) {
+      usage += fmt::format(" {} {}", option->get_name(), value);
+    }
+  }
+  std::string what = error.what();
+  for (const std::string& word : command.remaining()) {
+    if (word.size() <= 2 || !word.starts_with("--")) continue;
+    const std::string name = word.substr(0, word.find('='));
+    what = fmt::format("there is no option {}; did you mean {}?", name, nearest(name, options));
+    break;
+  }
+  return fmt::format("{}\nUsage: {}\n`{}` has the rest.", what, usage, help);
+}
+
+/// To fit beside the options' names in 80 columns.
+std::string wrapped(const std::string& help) { return report::wrap(help, 0, 0, {.width = 50}); }
 
 Exit parse_and_run(int argc, char** argv) {
   constexpr std::array headings = {"Working through the course", "Any CUDA program",
@@ -43,9 +87,15 @@ Exit parse_and_run(int argc, char** argv) {
     names.push_back(entry.name);
     if (argc > 1 && entry.name == argv[1]) command_line = arguments.command_line();
   }
+  // The commands share the first formatter, whose column is too wide for their summaries.
+  app.formatter(std::make_shared<CLI::Formatter>())->get_formatter()->column_width(14);
+  if (argc > 1 && argv[1] == std::string_view("help")) {
+    if (argc > 2 && std::ranges::count(names, argv[2]) == 0) refuse_command(argv[2], names);
+    fmt::print("{}", argc > 2 ? app.get_subcommand(argv[2])->help("overlab") : app.help());
+    return Exit::ok;
+  }
   if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
-    throw InputError(fmt::format("there is no command '{}'; did you mean '{}'?", argv[1],
-                                 nearest(argv[1], names)));
+    refuse_command(argv[1], names);
   }
 
   char** const end = argv + argc;
@@ -54,7 +104,12 @@ Exit parse_and_run(int argc, char** argv) {
     app.parse(static_cast<int>(rest - argv), argv);
     if (rest != end) command_line->insert(command_line->end(), rest + 1, end);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? Exit::ok : Exit::bad_input;
+    if (error.get_exit_code() != 0) {
+      const std::vector<CLI::App*> used = app.get_subcommands();
+      throw InputError(describe_failure(used.empty() ? app : *used.front(), error));
+    }
+    app.exit(error);
+    return Exit::ok;
   }
   for (const auto& [command, run] : commands) {
     if (command->parsed()) return run();
@@ -83,30 +138,30 @@ Option Option::shown_as(const std::string& name) { return Option(option_->type_n
 Option Option::hidden() { return Option(option_->group("")); }
 
 Option Arguments::flag(const std::string& names, bool& value, const std::string& help) {
-  return Option(app_.add_flag(names, value, help));
+  return Option(app_.add_flag(names, value, wrapped(help)));
 }
 
 Option Arguments::option(const std::string& names, std::string& value, const std::string& help) {
-  return Option(app_.add_option(names, value, help));
+  return Option(app_.add_option(names, value, wrapped(help)));
 }
 
 Option Arguments::option(const std::string& names, std::vector<std::string>& value,
                          const std::string& help) {
-  return Option(app_.add_option(names, value, help));
+  return Option(app_.add_option(names, value, wrapped(help)));
 }
 
 Option Arguments::option(const std::string& names, int& value, const std::string& help) {
-  return Option(app_.add_option(names, value, help));
+  return Option(app_.add_option(names, value, wrapped(help)));
 }
 
 Option Arguments::option(const std::string& names, double& value, const std::string& help) {
-  return Option(app_.add_option(names, value, help));
+  return Option(app_.add_option(names, value, wrapped(help)));
 }
 
 Option Arguments::command_line(const std::string& name, std::vector<std::string>& words,
                                const std::string& help) {
   command_line_ = &words;
-  return option(name, words, help);
+  return option(name, words, help).shown_as("-- " + name);
 }
 
 Command::Command(std::string name, Audience audience, std::string summary, Binder bind) {

@@ -5,6 +5,7 @@
 #include "authoring/handout.h"
 #include "base/text.h"
 #include "cli/course_options.h"
+#include "workspace/workspace.h"
 
 namespace overlab::cli {
 namespace {
@@ -15,7 +16,7 @@ struct Options {
 
 Exit run(const Options& options) {
   if (options.dir.empty()) throw InputError("name a folder for the handout");
-  const Course course(options.course);
+  const Course course = workspace::open_course(options.course, workspace::find_workspace("."));
   const std::size_t labs =
       authoring::write_handout(options.dir, course, assignment_named(course, options.assignment));
   fmt::print(

@@ -46,7 +46,8 @@ Exit run(const Options& options) {
 
 std::function<Exit()> bind(Arguments& arguments) {
   const auto options = std::make_shared<Options>();
-  arguments.option("lab", options->request.lab, "Its name or number; by default, the lab at hand")
+  arguments
+      .option("lab,--lab", options->request.lab, "Its name or number; by default, the lab at hand")
       .shown_as("LAB");
   bind_course(arguments, options->request.course);
   return [options] { return run(*options); };

@@ -45,7 +45,8 @@ Choice choose(const Options& options) {
     for (const Assignment::Part& part : assignment->labs) labs.push_back(part.lab);
   } else if (whole) {
     for (const workspace::Standing& lab : workspace::standings(*here, course)) {
-      if (lab.edited) labs.push_back(lab.lab.name);
+      const auto answers = answers_beside(here->solution(lab.lab));
+      if (lab.edited || (answers && !answers->empty())) labs.push_back(lab.lab.name);
     }
     if (labs.empty())
       throw InputError("every solution here is still its starter, so there is nothing to hand in");

@@ -25,7 +25,7 @@ Exit run(const Options& options) {
 
 std::function<Exit()> bind(Arguments& arguments) {
   const auto options = std::make_shared<Options>();
-  arguments.option("lab", options->lab, "Its name or number").required().shown_as("LAB");
+  arguments.option("lab,--lab", options->lab, "Its name or number").required().shown_as("LAB");
   bind_course(arguments, options->course);
   return [options] { return run(*options); };
 }

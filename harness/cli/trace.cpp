@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cli/outputs.h"
 #include "cli/trace_report.h"
 #include "inject/program.h"
 #include "trace/file.h"
@@ -19,9 +20,7 @@ Exit run(const Options& options) {
   if (options.command.empty())
     throw InputError("name a program: overlab trace -- PROGRAM [ARG...]");
   options.report.check();
-  if (fs::is_directory(options.output)) {
-    throw InputError(fmt::format("{} is a folder; name a file", options.output));
-  }
+  check_output("-o", options.output);
   for (const std::string& file : {options.output, options.report.html, options.report.perfetto}) {
     std::error_code ignored;
     if (!fs::equivalent(file, options.command.front(), ignored)) continue;

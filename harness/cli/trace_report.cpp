@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cli/outputs.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/perfetto.h"
@@ -58,9 +59,8 @@ void TraceReport::bind(Arguments& arguments) {
 
 void TraceReport::check() const {
   parse_codes(fail_on);
-  for (const std::string& path : {html, perfetto}) {
-    if (fs::is_directory(path)) throw InputError(fmt::format("{} is a folder; name a file", path));
-  }
+  check_output("--html", html);
+  check_output("--perfetto", perfetto);
 }
 
 Exit TraceReport::deliver(const report::Subject& subject, const report::Subject* before) const {

@@ -13,6 +13,7 @@
 #include "report/style.h"
 #include "score/result_json.h"
 #include "verify/run.h"
+#include "workspace/workspace.h"
 
 namespace overlab::cli {
 namespace {
@@ -28,7 +29,7 @@ struct Settings {
 };
 
 std::vector<verify::Case> chosen_cases(const Settings& settings, std::deque<Lab>& labs) {
-  const Course course(settings.course);
+  const Course course = workspace::open_course(settings.course, workspace::find_workspace("."));
   for (const std::string& word : settings.labs) labs.push_back(course.lab(word));
   if (labs.empty()) {
     for (const LabName& name : course.labs()) labs.push_back(course.lab(name.folder));
@@ -108,8 +109,7 @@ Exit run(const Settings& settings) {
 }
 
 const Command command(
-    "verify", Audience::staff,
-    "Prove that right answers pass, and that starters and wrong ones fail",
+    "verify", Audience::staff, "Prove that right answers pass, and starters and wrong ones fail",
     [](Arguments& arguments) {
       auto settings = std::make_shared<Settings>();
       arguments.option("labs", settings->labs, "Names or numbers; by default, every lab")

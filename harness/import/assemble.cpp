@@ -38,7 +38,7 @@ class Assembler {
   Trace finish() && {
     tidy(in_);
     for (const std::string& name : trace_.names) meanings_.push_back(meaning_of(name));
-    for (const OperationRecord& operation : in_.operations) learn_device(operation);
+    learn_streams();
     for (const SyncRecord& sync : in_.syncs) {
       if (sync.record_stream == absent) continue;
       record_streams_[{sync.place.process, sync.record_correlation}] = sync.record_stream;
@@ -61,6 +61,16 @@ class Assembler {
     Id device = 0;
     Id stream = none;  ///< the last that it submitted to
   };
+
+  /// In the order of the profiler's numbers, which is the order in which reports list them.
+  void learn_streams() {
+    std::map<std::tuple<Number, Number, Number, Number>, const OperationRecord*> examples;
+    for (const OperationRecord& operation : in_.operations) {
+      const Place& place = operation.place;
+      examples[{place.process, place.stream, operation.device, place.context}] = &operation;
+    }
+    for (const auto& [key, operation] : examples) learn_device(*operation);
+  }
 
   void learn_device(const OperationRecord& operation) {
     const Id device = operation.device;

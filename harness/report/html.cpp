@@ -44,7 +44,8 @@ Markup figures(const Subject& subject, const Subject* before) {
   Markup html;
   for (std::size_t index = 0; index < now.size(); ++index) {
     if (now[index].value.empty()) continue;
-    html.add("<div><dt>{}<dd>{}", now[index].label, now[index].value);
+    html.add("<div title='{}'><dt>{}<dd>{}", now[index].meaning, now[index].label,
+             now[index].value);
     const std::string& was = old[index].value;
     if (!was.empty() && was != now[index].value) html.add("<small>was {}</small>", was);
     html.add("</div>");
@@ -108,16 +109,21 @@ Markup with_before(const std::vector<Run>& runs, std::string_view summary, bool 
 
 Markup findings(const std::vector<Run>& runs) {
   const bool all_fixed = findings_of(runs.back().subject).empty();
-  Markup html = with_before(runs, "Findings before", all_fixed, [](const Run& run) {
-    return findings_html(run.subject, run.listing, run.number);
-  });
+  // The list scrolls in its own pane, so the count says whether there is more.
+  const auto counted = [](std::string_view heading, const Run& run) {
+    const std::size_t count = findings_of(run.subject).size();
+    return count > 1 ? fmt::format("{} ({})", heading, count) : std::string(heading);
+  };
+  Markup html = with_before(
+      runs, counted("Findings before", runs.front()), all_fixed,
+      [](const Run& run) { return findings_html(run.subject, run.listing, run.number); });
   Markup limits;
   for (const std::string& limit : limits_of(runs.back().subject.trace)) limits.add("<li>{}", limit);
   if (!limits.str().empty()) {
     html.add("<div class='card limits'><h3>What this trace cannot show</h3><ul>{}</ul></div>",
              limits);
   }
-  return section("findings", "Findings", html);
+  return section("findings", counted("Findings", runs.back()), html);
 }
 
 Markup appendix(const Subject& subject, const HtmlOptions& options) {

@@ -133,18 +133,21 @@ std::vector<std::string> limits_of(const Trace& trace) {
 
 std::vector<Figure> figures_of(const Metrics& metrics) {
   const auto time = [](std::optional<double> ms) { return ms ? format_ms(*ms) : ""; };
-  return {{"device span", time(metrics.span_ms)},
-          {"ideal (predicted)", time(metrics.ideal_ms)},
-          {"end to end", time(metrics.run_ms)},
-          {"submitting", time(metrics.submit_ms)},
-          {"first output ready", time(metrics.first_output_ms)},
-          {"overlap", fmt::format("{:.0f}%", 100 * metrics.overlap)},
-          {"kernels running", time(metrics.kernel_ms)},
-          {"copies running", time(metrics.copy_ms)},
-          {"both at once", time(metrics.overlapped_ms)},
-          {"kernels", std::to_string(metrics.kernels)},
-          {"copies", std::to_string(metrics.copies)},
-          {"pageable copies", std::to_string(metrics.pageable_copies)}};
+  return {
+      {"device span", time(metrics.span_ms), "From the first operation's start to the last's end"},
+      {"ideal (predicted)", time(metrics.ideal_ms), "The span with no needless wait or order"},
+      {"end to end", time(metrics.run_ms), "The time spent in run"},
+      {"submitting", time(metrics.submit_ms), "The host's time in calls that did not wait"},
+      {"first output ready", time(metrics.first_output_ms), "Counted from entering run"},
+      {"overlap", fmt::format("{:.0f}%", 100 * metrics.overlap),
+       "How much was saved, of what running uploads, kernels and downloads together can save"},
+      {"kernels running", time(metrics.kernel_ms), "While at least one ran, summed over devices"},
+      {"copies running", time(metrics.copy_ms), "While at least one ran, summed over devices"},
+      {"both at once", time(metrics.overlapped_ms), "While a kernel and a copy both ran"},
+      {"kernels", std::to_string(metrics.kernels), "Kernels that ran"},
+      {"copies", std::to_string(metrics.copies), "Uploads and downloads"},
+      {"pageable copies", std::to_string(metrics.pageable_copies),
+       "Uploads and downloads whose host memory was not pinned"}};
 }
 
 std::vector<Figure> reported_by(const Subject& subject) {

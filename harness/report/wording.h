@@ -37,6 +37,7 @@ std::vector<std::string> limits_of(const Trace& trace);
 struct Figure {
   std::string label;
   std::string value;  ///< empty when this trace has no such figure
+  std::string meaning;
 };
 
 /// The same labels in the same order for every trace.

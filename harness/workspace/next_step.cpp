@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "workspace/progress.h"
 #include "workspace/target.h"
 
@@ -49,6 +50,18 @@ std::string after_a_pass(const Target& target, const Result& result) {
 }
 
 }  // namespace
+
+std::vector<std::string> stray_answers(const Target& target) {
+  std::vector<std::string> ids;
+  for (const Question& question : target.lab.rubric.questions) ids.push_back(question.id);
+  std::vector<std::string> sentences;
+  for (const auto& [id, answer] : answers_beside(target.solution).value_or(Answers())) {
+    if (ids.empty() || std::ranges::count(ids, id) > 0) continue;
+    sentences.push_back(fmt::format("{} answers '{}', which is not asked; the questions are {}",
+                                    answers_file, id, join(ids, ", ")));
+  }
+  return sentences;
+}
 
 std::string next_step(const Target& target, const Result& result) {
   if (result.status == Status::failed) return after_a_miss(target, result);

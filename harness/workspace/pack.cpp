@@ -25,7 +25,7 @@ std::string encode_answers(const Answers& answers) {
 }  // namespace
 
 std::vector<std::string> Pack::add(const Target& target) {
-  std::vector<std::string> reminders;
+  std::vector<std::string> reminders = stray_answers(target);
   const compile::Sources sources = compile::read_sources(target.solution, target.lab.dir);
 
   // An include may climb out of the lab's folder, but not out of the zip.

@@ -118,6 +118,12 @@ Target locate(const Request& request) {
     named = false;
   }
 
+  // An editor's key that checks the open file is often pressed in one of these.
+  const fs::path name = path.filename();
+  if (name == "lab.h" || name == "README.md" || name == answers_file) {
+    if (const fs::path own = path.parent_path() / "solution.cu"; is_file(own)) path = own;
+  }
+
   fs::path solution = path;
   if (fs::is_directory(path)) {
     solution = workspace ? solution_in_workspace(path, *workspace, course, asked, named)

@@ -48,6 +48,19 @@ bool is_there(const fs::path& path) {
   return fs::exists(fs::symlink_status(path, ignored));
 }
 
+/// The course folder that the current folder lies in, if it has labs of its own. A checkout and a
+/// handout have none: their labs are built into the program's course.
+fs::path own_course_around() {
+  std::error_code ignored;
+  for (fs::path dir = fs::current_path(ignored); dir.has_relative_path(); dir = dir.parent_path()) {
+    for (const fs::directory_entry& rubric : fs::directory_iterator(dir / "rubric", ignored)) {
+      const fs::path lab = "labs" / rubric.path().stem();
+      if (is_there(dir / lab / "lab.h") && !is_there(Course::stock_dir() / lab)) return dir;
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 std::vector<LabName> Workspace::labs(const Course& from) const {
@@ -70,7 +83,8 @@ std::optional<Workspace> find_workspace(const fs::path& path) {
 }
 
 Course open_course(const std::string& option, const std::optional<Workspace>& workspace) {
-  if (!option.empty() || !workspace || workspace->course.empty()) return Course(option);
+  if (option.empty() && !workspace) return Course(own_course_around());
+  if (!option.empty() || workspace->course.empty()) return Course(option);
   if (!fs::exists(workspace->course)) {
     throw InputError(
         fmt::format("this workspace's course was in {}, which is gone; say where it is now with "

@@ -25,7 +25,8 @@ struct Workspace {
 /// The workspace that `path` is, or lies in.
 std::optional<Workspace> find_workspace(const fs::path& path);
 
-/// The course that `option` names, else the workspace's, else the stock one.
+/// The course that `option` names, else the workspace's, else the author's own that the current
+/// folder lies in, else the stock one.
 Course open_course(const std::string& option, const std::optional<Workspace>& workspace);
 
 /// The labs of an assignment, or with none those of the whole course.

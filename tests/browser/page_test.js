@@ -122,6 +122,14 @@ test("it follows the system's theme, and prints light", () =>
     assert.ok(await tab.isVisible(".writeup"));
   }));
 
+test("it fits a phone, and keeps its figures on one row on a laptop", () =>
+  withPage("lab.html", async (tab) => {
+    const tops = await tab.$$eval(".figures div", (all) => all.map((one) => one.getBoundingClientRect().top));
+    assert.equal(new Set(tops).size, 1);
+    await tab.setViewportSize({ width: 360, height: 700 });
+    assert.equal(await tab.evaluate(() => document.documentElement.scrollWidth), 360);
+  }));
+
 test("names, source and output stay text", () =>
   withPage("hostile.html", async (tab) => {
     const hostile = "</script><!--<script>console.log(1)</script><img src=x onerror=alert(1)>'\"";

@@ -43,6 +43,54 @@ TEST_F(Commands, ExplainGuessesOnlyAtANearName) {
   EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "did you mean", overlab(2, {"explain", "join"}));
 }
 
+TEST_F(Commands, AMistypedCommandLineSaysWhatToType) {
+  EXPECT_HAS(overlab(2, {"check", "--wach"}), "did you mean --watch?");
+  EXPECT_HAS(overlab(2, {"init"}), "Usage: overlab init DIR");
+  EXPECT_HAS(overlab(2, {"build"}), "Usage: overlab build [PATH] --output PROGRAM");
+  EXPECT_HAS(overlab(2, {"submit"}), "did you mean 'pack'?");
+  EXPECT_EQ(overlab(0, {"help"}), overlab(0, {"--help"}));
+  EXPECT_EQ(overlab(0, {"help", "check"}), overlab(0, {"check", "--help"}));
+  EXPECT_HAS(overlab(0, {"hint", "--lab", "2"}), "pinned-memory, hint");
+  for (const char* name : {"help", "check", "pack", "analyze", "trace", "grade", "verify"}) {
+    const std::string help =
+        name == std::string("help") ? overlab(0, {name}) : overlab(0, {name, "--help"});
+    for (const std::string& line : split(help, '\n')) EXPECT_LE(line.size(), 80) << line;
+  }
+}
+
+TEST_F(Commands, AnOptionTakenForAFlagOverwritesNoWork) {
+  overlab(0, {"init", "w", "--assignment", "week1"});
+  write_file(solution, fixed);
+  const fs::path folder = solution.parent_path();
+  for (const char* option : {"--html", "--save-trace"}) {
+    EXPECT_HAS(overlab(2, {"check", option, "solution.cu"}, folder), "would overwrite solution.cu");
+    EXPECT_HAS(overlab(2, {"check", option, "--json"}, folder), "needs the name of a file");
+  }
+  EXPECT_HAS(overlab(2, {"trace", "-o", "solution.cu", "--", "true"}, folder), "would overwrite");
+  EXPECT_EQ(read_file(solution), fixed);
+}
+
+TEST_F(Commands, AnswersAreNeverDroppedInSilence) {
+  overlab(0, {"init", "w"});
+  const fs::path answers = solution.parent_path() / "answers.yaml";
+  write_file(answers, "serail: 27\npipelined: 19\n");
+  const std::string checked = overlab(1, {"check", answers, "--backend", "sim"});
+  EXPECT_HAS(checked, "move-the-sync: 40/100");
+  EXPECT_HAS(checked, "answers 'serail', which is not asked");
+  EXPECT_HAS(overlab(0, {"pack", "--backend", "sim"}, "w"), "answers 'serail', which is not asked");
+}
+
+TEST_F(Commands, InsideAnAuthorsCourseThatCourseIsMeant) {
+  overlab(0, {"new-lab", "mine", "--course", "c"});
+  EXPECT_HAS(overlab(0, {"list"}, "c/rubric"), "1  mine");
+  EXPECT_HAS(overlab(0, {"handout", "../h"}, "c"), "and 1 lab,");
+  overlab(0, {"init", "../w"}, "c");
+  for (const char* folder : {"c", "w"}) {
+    EXPECT_HAS(overlab(2, {"verify", "move-the-sync"}, folder), "did you mean 'mine'?");
+  }
+  EXPECT_HAS(overlab(0, {"list"}, source_dir()), "19  pipeline");
+}
+
 TEST_F(Commands, AStudentGetsFromInitToHandIn) {
   std::string said = overlab(0, {"init", "w", "--assignment", "week1"});
   said += overlab(1, {"check", "--backend", "sim"}, "w");
