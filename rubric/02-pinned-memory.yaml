@@ -19,8 +19,8 @@ criteria:
     require:
       - fact: pageable_buffers
         at_most: 0
-        message: "{value} of the job's host buffers are still pageable"
-        help: pin job.input and job.output themselves, and copy straight from and to them
+        message: "{value} of the job's host buffers are not pinned when run begins"
+        help: pin job.input and job.output themselves, in setup, and copy straight from and to them
   - id: released
     title: All pinned memory is released
     points: 10

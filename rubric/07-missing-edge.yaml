@@ -8,10 +8,16 @@ criteria:
     points: 40
     without: [cuda-error, empty-wait, race, unfinished-work, work-skipped, wrong-result]
   - id: no-stall
-    title: No wait holds back work that could have started
+    title: The host does not wait to make the edge
     points: 30
     needs: [correct]
     without: [early-sync, implicit-sync]
+    require:
+      - fact: host_ordered_work
+        at_most: 0
+        code: early-sync
+        message: the host waits here to make an edge that the device can keep by itself
+        help: put both operations on one stream, or let the second's stream wait for an event
   - id: overlap
     title: Copies and kernels overlap
     points: 30

@@ -22,7 +22,7 @@ criteria:
     needs: [overlap]
     # The model's best is 1.03 ms. Between these bounds it predicts at most 1.13 ms.
     require:
-      - fact: pieces
+      - fact: fewest_pieces
         at_least: 12
         message: with {value} pieces, the first upload and the last download take too long
         help: use smaller pieces; --html plots the time against their number

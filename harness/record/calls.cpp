@@ -142,18 +142,26 @@ void Recorder::State::look_up(Pending& pending) {
   const Thread& self = thread();
   call.kind = kind_of(request.verb);
   call.device = self.device;
+  // Said now, because CUDA may crash on a destroyed handle rather than refuse it.
+  const auto refuse_handle = [&] {
+    call.outcome = Outcome::failed;
+    call.error = rows.name(error_name(cudaErrorInvalidResourceHandle));
+  };
   if (takes_stream(request.verb)) {
     request.stream = Handles::spelt_out(request.stream, request.per_thread);
     call.stream = handles.stream(request.stream, self.device, self.serial);
     if (call.stream == none && handles.destroyed_stream(request.stream) != none) {
-      // Said now, because CUDA may crash on the handle rather than refuse it.
       call.stream = handles.destroyed_stream(request.stream);
-      call.outcome = Outcome::failed;
-      call.error = rows.name(error_name(cudaErrorInvalidResourceHandle));
+      refuse_handle();
     }
   }
   if (call.kind != CallKind::other) {
     call.event = handles.later(handles.event(request.other_event), handles.event(request.event));
+    if (call.outcome == Outcome::ok && handles.destroyed_event(request.event) != none) {
+      call.event = handles.destroyed_event(request.event);
+      pending.stale_event = true;
+      refuse_handle();
+    }
   }
   if (request.verb == Verb::release || request.verb == Verb::release_async) {
     call.address = request.target.address;
@@ -228,6 +236,11 @@ Recorder::State::Result Recorder::State::exit(int result, Attachment attachment,
 
   if (pending.paused_watches) watches.resume();
   const bool is_query = call.kind == CallKind::stream_query || call.kind == CallKind::event_query;
+  if (pending.stale_event && (result == cudaSuccess || result == cudaErrorNotReady)) {
+    // The handle may have been given out again by a call that makes no event here, as IPC does.
+    call.outcome = Outcome::ok;
+    call.error = call.event = none;
+  }
   if (result == cudaSuccess) {
     // A destroyed stream that CUDA happened to accept stays a failed call.
     if (call.outcome == Outcome::ok) apply(pending);

@@ -41,16 +41,21 @@ void Handles::destroy_stream(Handle handle, Id id) {
 
 Id Handles::event(Handle event) const {
   const auto found = events_.find(event);
-  return found == events_.end() ? none : found->second;
+  return found == events_.end() || found->second.destroyed ? none : found->second.id;
+}
+
+Id Handles::destroyed_event(Handle event) const {
+  const auto found = events_.find(event);
+  return found != events_.end() && found->second.destroyed ? found->second.id : none;
 }
 
 Id Handles::add_event(Handle handle) {
   last_record_.push_back(0);
-  return events_[handle] = static_cast<Id>(last_record_.size() - 1);
+  return (events_[handle] = {static_cast<Id>(last_record_.size() - 1)}).id;
 }
 
 void Handles::destroy_event(Handle handle, Id id) {
-  if (event(handle) == id) events_.erase(handle);
+  if (id != none && event(handle) == id) events_[handle].destroyed = true;
 }
 
 Id Handles::later(Id first, Id second) const {

@@ -25,6 +25,8 @@ class Handles {
   void destroy_stream(Handle handle, Id id);
 
   Id event(Handle event) const;
+  /// The event that this handle stood for until it was destroyed, or `none`.
+  Id destroyed_event(Handle event) const;
   Id add_event(Handle handle);
   void destroy_event(Handle handle, Id id);
   void note_record(Id event) {
@@ -44,7 +46,7 @@ class Handles {
   std::vector<Stream>& streams_;
   std::unordered_map<Handle, Created> created_;
   std::map<std::pair<Id, std::uint64_t>, Id> built_in_;  ///< by device and thread; 0 for legacy
-  std::unordered_map<Handle, Id> events_;
+  std::unordered_map<Handle, Created> events_;
   std::vector<std::uint64_t> last_record_;
   std::uint64_t records_ = 0;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "record/direction.h"
+
 namespace overlab::record {
 namespace {
 
@@ -10,11 +12,6 @@ using Place = Side::Place;
 // A launch with wild arguments must still give a valid trace.
 constexpr std::uint64_t address_space = std::uint64_t{1} << 52;
 constexpr std::uint64_t largest_run = std::uint64_t{1} << 48;
-
-bool on_device(const Access& access, const Side& side) {
-  if (access.memory == Memory::managed) return side.place != Place::host;
-  return access.memory == Memory::device;
-}
 
 }  // namespace
 
@@ -83,23 +80,9 @@ Access MemoryMap::access(const Side& side, const Request& request, bool write) c
 }
 
 Operation MemoryMap::copy(const Request& request) const {
-  const Access source = access(request.source, request, false);
-  const Access target = access(request.target, request, true);
-  const bool from_device = on_device(source, request.source);
-  const bool to_device = on_device(target, request.target);
-
-  Operation operation{.amount = request.size * request.rows * request.slices,
-                      .accesses = {source, target}};
-  if (from_device && to_device) {
-    operation.kind = OperationKind::device_copy;
-  } else if (from_device || to_device) {
-    operation.kind = to_device ? OperationKind::upload : OperationKind::download;
-    operation.host_memory = to_device ? source.memory : target.memory;
-  } else {
-    operation.kind = OperationKind::host_copy;
-    operation.host_memory = source.memory == Memory::pageable ? source.memory : target.memory;
-  }
-  return operation;
+  return copy_between({access(request.source, request, false), request.source.place},
+                      {access(request.target, request, true), request.target.place},
+                      request.size * request.rows * request.slices);
 }
 
 Operation MemoryMap::fill(const Request& request) const {

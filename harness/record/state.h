@@ -38,6 +38,7 @@ struct Pending {
   Id row = none;
   bool hidden = false;
   bool paused_watches = false;
+  bool stale_event = false;                  ///< it counts as failed until CUDA accepts it
   std::optional<MemoryMap::Entry> released;  ///< looked up before another thread can reuse it
   Id graph_number = none;
 

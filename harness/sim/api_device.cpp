@@ -94,6 +94,25 @@ cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache) {
   return serve(__func__, [](Request&) {});
 }
 
+// The limits are on what a kernel may use, and a lab's kernels come near none of them.
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  return serve(__func__, [&](Request& request) {
+    request.runtime.limits[{request.thread.device, limit}] = value;
+  });
+}
+
+cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  return serve(__func__, [&](Request& request) {
+    const auto found = request.runtime.limits.find({request.thread.device, limit});
+    if (found == request.runtime.limits.end()) throw Unsupported{"reading a default device limit"};
+    out(value) = found->second;
+  });
+}
+
+cudaError_t cudaInitDevice(int device, unsigned, unsigned) {
+  return serve(__func__, [&](Request& request) { request.runtime.require_device(device); });
+}
+
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
   return serve(__func__, [&](Request& request) {
     const std::size_t used = request.runtime.memory.used_on(request.thread.device);

@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "record/recorder.h"
 #include "sim/request.h"
 
@@ -49,6 +51,26 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
                                           unsigned long long flags) {
   return serve(__func__, cudaGraphInstantiateWithFlags_v11040_params{executable, graph, flags},
                [&](Request& request) { instantiate(request, executable, graph); });
+}
+
+cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                           cudaGraphInstantiateParams* options) {
+  return serve(__func__, cudaGraphInstantiateWithParams_v12000_params{executable, graph, options},
+               [&](Request& request) {
+                 out(options).errNode_out = nullptr;
+                 options->result_out = cudaGraphInstantiateSuccess;
+                 instantiate(request, executable, graph);
+               });
+}
+
+cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned) {
+  return serve(__func__, [&](Request& request) {
+    require(path != nullptr);
+    const std::size_t nodes = request.runtime.nodes_of(graph).size();
+    std::ofstream file(path);
+    file << "digraph { label=\"" << nodes << " nodes; run on a GPU to draw them\" }\n";
+    require(file.good(), cudaErrorOperatingSystem);
+  });
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,

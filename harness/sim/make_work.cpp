@@ -6,9 +6,11 @@
 #include <cstring>
 #include <limits>
 
+#include "record/direction.h"
 #include "record/work.h"
 #include "sim/device_limits.h"
 #include "sim/registry.h"
+#include "sim/thrust_fill.h"
 
 namespace overlab::sim {
 namespace {
@@ -18,8 +20,6 @@ using record::address_of;
 /// What a grid or a block outside the limits gets. CUDA 13 changed it.
 constexpr cudaError_t bad_launch =
     CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
-
-bool on_device(Memory memory) { return memory == Memory::device || memory == Memory::managed; }
 
 Access access_of(const MemoryMap& memory, Place place, std::size_t width, std::size_t rows) {
   require(place.pointer != nullptr && rows <= std::numeric_limits<std::uint32_t>::max());
@@ -35,15 +35,16 @@ Access access_of(const MemoryMap& memory, Place place, std::size_t width, std::s
   return access;
 }
 
-OperationKind kind_of_copy(Memory to, Memory from) {
-  if (on_device(to)) return on_device(from) ? OperationKind::device_copy : OperationKind::upload;
-  return on_device(from) ? OperationKind::download : OperationKind::host_copy;
-}
-
 std::string demangled(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> name(
       abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
   return name ? name.get() : symbol;
+}
+
+/// A library's kernel has pages of template arguments.
+std::string shortened(const std::string& name) {
+  const std::size_t arguments = name.find('<');
+  return arguments == name.npos ? name : name.substr(0, arguments) + "<...>";
 }
 
 bool within(dim3 size, const std::array<int, 3>& most) {
@@ -80,19 +81,15 @@ std::shared_ptr<Work> make_copy(const MemoryMap& memory, Place to, Place from, s
 
   // The addresses decide what a copy does, but a side that `kind` puts on the device must at
   // least be memory that the device can reach.
-  if (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice) {
-    require(target.memory != Memory::pageable);
-  }
-  if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice) {
-    require(source.memory != Memory::pageable);
-  }
-
-  Operation operation{.kind = kind_of_copy(target.memory, source.memory),
-                      .amount = width * rows,
-                      .accesses = {source, target}};
-  if (operation.kind != OperationKind::device_copy) {
-    operation.host_memory = on_device(source.memory) ? target.memory : source.memory;
-  }
+  using Said = record::Side::Place;
+  const auto end = [kind](const Access& access, cudaMemcpyKind on_device) -> record::End {
+    if (kind == cudaMemcpyDefault) return {access, Said::unsaid};
+    if (kind != on_device && kind != cudaMemcpyDeviceToDevice) return {access, Said::host};
+    require(access.memory != Memory::pageable);
+    return {access, Said::device};
+  };
+  Operation operation = record::copy_between(end(source, cudaMemcpyDeviceToHost),
+                                             end(target, cudaMemcpyHostToDevice), width * rows);
   const Copy copy{memory.bytes_at(target.address),
                   memory.bytes_at(source.address),
                   width,
@@ -131,11 +128,14 @@ std::shared_ptr<Work> make_fill(const MemoryMap& memory, const cudaMemsetParams&
 }
 
 std::shared_ptr<Work> make_launch(Runtime& runtime, const cudaKernelNodeParams& launch) {
-  const auto found = runtime.kernels.find(launch.func);
+  auto found = runtime.kernels.find(launch.func);
   if (found == runtime.kernels.end()) {
     const std::string symbol = Registry::instance().symbol_of(launch.func);
     require(!symbol.empty(), cudaErrorInvalidDeviceFunction);
-    throw Unsupported{"the kernel " + demangled(symbol)};
+    const std::string name = demangled(symbol);
+    auto fill = thrust_fill(name);
+    if (!fill) throw Unsupported{"the kernel " + shortened(name)};
+    found = runtime.kernels.emplace(launch.func, KernelState{std::move(fill)}).first;
   }
   if (launch.extra != nullptr) throw Unsupported{"kernel arguments passed in `extra`"};
   const auto& [kernel, shared_bytes] = found->second;

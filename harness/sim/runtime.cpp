@@ -77,6 +77,7 @@ void Runtime::reset(int device) {
   streams.remove_on(device);
   events.remove_on(device);
   device_flags.erase(device);
+  std::erase_if(limits, [&](const auto& entry) { return entry.first.first == device; });
   executor.sticky_error = cudaSuccess;
 }
 

@@ -56,7 +56,8 @@ class Runtime {
   Handles<cudaGraphExec_t, ExecutableState, cudaErrorInvalidValue> executables;
   std::unordered_map<const void*, KernelState> kernels;
   std::map<int, unsigned> device_flags;
-  Id next_id = 0;  ///< for events and executable graphs
+  std::map<std::pair<int, cudaLimit>, std::size_t> limits;  ///< those that were set, by device
+  Id next_id = 0;                                           ///< for events and executable graphs
 
   Executor executor{recorder, options.device, mutex};
 

@@ -69,6 +69,17 @@ std::cout << std::async([&] { return values[2] + err + step; }).get() << ' ';)"}
   EXPECT_EQ(checked.trace.output, "2 7 8 ");
 }
 
+TEST(Check, ADeviceVectorMayHoldTheData) {
+  const Pipeline solution{.top = "#include <thrust/device_vector.h>",
+                          .end_of_setup = R"(thrust::device_vector<float> filled(job.n, 2.5f);
+float last;
+cudaMemcpy(&last, filled.data().get() + job.n - 1, sizeof last, cudaMemcpyDefault);
+printf("%g ", last);)"};
+  const check::Checked checked = check_text(solution.text(), on_simulator());
+  EXPECT_EQ(verify::verdict_text(checked.result), "passed 100/100\n") << checked.result.reason;
+  EXPECT_EQ(checked.trace.output, "2.5 2.5 2.5 ");
+}
+
 TEST(Check, AKernelOfTheStudentsOwnIsUnjudgedOnTheSimulator) {
   const Pipeline solution{.top = "__global__ void mine() {}",
                           .in_loop = "mine<<<1, 1, 0, streams[c]>>>();"};

@@ -63,11 +63,11 @@ inline check::Options on_simulator() {
   return {.backend = check::Backend::sim, .cache = test_cache()};
 }
 
-inline check::Checked check_text(const std::string& text, const check::Options& options) {
+inline check::Checked check_text(const std::string& text, const check::Options& options,
+                                 const std::string& lab = "move-the-sync") {
   const TempDir folder;
   write_file(folder.path() / "solution.cu", text);
-  return check::check(Course().lab("move-the-sync"), {folder.path() / "solution.cu", folder.path()},
-                      options);
+  return check::check(Course().lab(lab), {folder.path() / "solution.cu", folder.path()}, options);
 }
 
 }  // namespace overlab::test

@@ -120,6 +120,23 @@ TEST_F(Calls, ADestroyedHandleFailsUntilItIsGivenOutAgain) {
   EXPECT_EQ(trace().streams[second].priority, -5);
 }
 
+TEST_F(Calls, ADestroyedEventFailsUnlessCudaAcceptsIt) {
+  cudaEvent_t event = new_event();
+  const Id destroyed = row(call("cudaEventDestroy", cudaEventDestroy_v3020_params{event})).event;
+  const cudaEventSynchronize_v3020_params params{event};
+  const Call refused = row(call("cudaEventSynchronize", params, cudaErrorInvalidResourceHandle));
+  EXPECT_EQ(refused.outcome, Outcome::failed);
+  EXPECT_EQ(refused.event, destroyed);
+
+  const Call accepted = row(call("cudaEventSynchronize", params));
+  EXPECT_EQ(accepted.outcome, Outcome::ok);
+  EXPECT_NE(accepted.event, destroyed);
+
+  const Id again = row(call("cudaEventCreate", cudaEventCreate_v3020_params{&event})).event;
+  EXPECT_NE(again, destroyed);
+  EXPECT_EQ(row(call("cudaEventSynchronize", params)).event, again);
+}
+
 TEST_F(Calls, AFailedCallQueuesNothingAndReadingItsErrorIsNoFailure) {
   const Call failed = row(call("cudaLaunchKernel", cudaLaunchKernel_v7000_params{}, 9));
   EXPECT_EQ(failed.outcome, Outcome::failed);

@@ -75,6 +75,12 @@ Words words_for(const Window& window, const Suspect& suspect, const Findings& fi
               "a graph keeps the order that was captured: fork independent work onto other "
               "streams with events"};
     default:
+      if (call.stream != none && trace.streams[call.stream].kind == StreamKind::legacy) {
+        return {fmt::format("{} queues behind work that it does not need, on the null stream, {}",
+                            what, often),
+                "all work that names no stream, or one that is still 0, shares that one: create "
+                "streams, and give independent work different ones"};
+      }
       return {fmt::format("{} queues behind work that it does not need, on the same stream, {}",
                           what, often),
               "a stream runs in order: give independent work different streams"};

@@ -14,7 +14,16 @@ class Collector {
       : window_(window),
         findings_(findings),
         suspects_(suspects),
-        last_work_(window.size(), none) {}
+        last_work_(window.size(), none),
+        next_in_stream_(window.size(), none) {
+    for (Id node = 0; node < window.size(); ++node) {
+      const model::Node& info = window.graph.nodes[node];
+      for (const model::Edge& edge :
+           std::span(window.graph.edges).subspan(info.first_edge, info.edge_count)) {
+        if (edge.cause == Cause::stream) next_in_stream_[edge.from] = node;
+      }
+    }
+  }
 
   void collect() {
     for (Id node = 0; node < window_.size(); ++node) {
@@ -50,6 +59,8 @@ class Collector {
         site = window_.site_of(node);
         break;
       case Cause::event:
+        if (is_well_placed(edge.from, node)) return;
+        break;
       case Cause::barrier:
       case Cause::lazy_load:
       case Cause::wait:
@@ -60,6 +71,14 @@ class Collector {
         return;
     }
     suspects_.links[id] = {accuse(edge.cause, edge.blame, site), source};
+  }
+
+  /// The event marks the very work that the next on the waiting stream needs. What else it then
+  /// holds back is the doing of a shared stream.
+  bool is_well_placed(Id record, Id wait) const {
+    const Id producer = last_work_[record];
+    return producer != none && next_in_stream_[producer] == record &&
+           next_in_stream_[wait] != none && is_needed(producer, next_in_stream_[wait]);
   }
 
   bool is_needed(Id first, Id second) const {
@@ -105,6 +124,7 @@ class Collector {
   const Findings& findings_;
   Suspects& suspects_;
   std::vector<Id> last_work_;  ///< by node: the work that is last in its stream at that point
+  std::vector<Id> next_in_stream_;
   std::map<std::pair<Line, Cause>, Id> index_;
 };
 

@@ -47,9 +47,12 @@ Fact host_waits(const Question& q) {
   return fact;
 }
 
+enum class Early { any_wait, stream_wait_before_more_input };
+
 /// Waits that found the lab's work running, and after which their thread submits more of it.
-Fact count_early_waits(const Question& q, bool on_events_too) {
+Fact count_early_waits(const Question& q, Early which) {
   const Window& window = q.round.window;
+  const bool any = which == Early::any_wait;
   std::set<Id> awaiting;
   std::map<Id, Id> last_submission;
   for (Id node = 0; node < window.size(); ++node) {
@@ -57,14 +60,14 @@ Fact count_early_waits(const Question& q, bool on_events_too) {
       continue;
     }
     awaiting.insert(window.seen.learnt_by(node));
+    if (!any && window.operation_of(node)->kind == OperationKind::download) continue;
     last_submission[window.call_of(node).thread] = window.graph.nodes[node].call;
   }
   Fact fact;
   for (const Id id : outline(window).host_waits) {
     const Call& call = q.trace.calls[id];
     const bool on_event = call.kind == CallKind::event_sync || call.kind == CallKind::event_query;
-    if (awaiting.contains(id) && id < last_submission[call.thread] &&
-        (on_events_too || !on_event)) {
+    if (awaiting.contains(id) && id < last_submission[call.thread] && (any || !on_event)) {
       tally(fact, call.site);
     }
   }
@@ -78,9 +81,10 @@ std::vector<Definition> call_facts() {
   return {
       {{"host_waits", "calls in run that make the host wait for the device"}, host_waits},
       {{"early_host_waits", "host waits for the lab's work, after which more is submitted"},
-       [](Q q) { return count_early_waits(q, true); }},
-      {{"early_stream_waits", "early host waits on a stream or the device, not on an event"},
-       [](Q q) { return count_early_waits(q, false); }},
+       [](Q q) { return count_early_waits(q, Early::any_wait); }},
+      {{"early_stream_waits",
+        "early host waits on a stream or the device, unless only downloads follow"},
+       [](Q q) { return count_early_waits(q, Early::stream_wait_before_more_input); }},
       {{"streams_created_in_run", "streams that one run creates"},
        calls_of_kind<CallKind::stream_create>},
       {{"event_waits", "times that a stream waits for an event in one run"},

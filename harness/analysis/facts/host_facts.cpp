@@ -33,16 +33,20 @@ Fact avoided_failures(const Question& q) {
 }
 
 /// Queries that found work done, made by a host that had not been spinning or sleeping since its
-/// last piece of work.
+/// last piece of work, nor sleeping since it last asked.
 std::set<Id> answers_while_working(const Trace& trace, const Phase& phase) {
   std::set<Id> answers;
   bool idle = false;
+  bool slept = false;
   for (Id id = phase.first_call; id < phase.end_call; ++id) {
     const Call& call = trace.calls[id];
     if (is_lab_host_work(trace, call)) idle = false;
-    idle |= call.kind == CallKind::sleep ||
-            (call.outcome == Outcome::not_ready && call.repeats >= spinning_queries);
-    if (is_query(call) && call.outcome == Outcome::ok && !idle) answers.insert(id);
+    if (call.outcome == Outcome::not_ready) {
+      idle |= call.repeats >= spinning_queries;
+      slept = false;
+    }
+    if (call.kind == CallKind::sleep) idle = slept = true;
+    if (is_query(call) && call.outcome == Outcome::ok && !idle && !slept) answers.insert(id);
   }
   return answers;
 }

@@ -7,7 +7,7 @@ namespace {
 Fact pageable_buffers(const Question& q) {
   Fact fact;
   for (const LabBuffer& buffer : q.round.phase.buffers) {
-    if (buffer.memory != Memory::pageable) continue;
+    if (buffer.memory != Memory::pageable && buffer.memory != Memory::managed) continue;
     const Fact copies = count_work(q, [&](const Operation& work) {
       return std::ranges::any_of(work.accesses, [&](const Access& access) {
         return access.address - buffer.address < buffer.size;

@@ -55,6 +55,41 @@ Fact host_ordered_kernels(const Question& q) {
   return fact;
 }
 
+Fact host_ordered_work(const Question& q) {
+  const Window& window = q.round.window;
+  const Precedence on_device(q.trace, window.graph, nullptr);
+  const auto is_device_work = [&](Id node) {
+    return q.round.is_lab_work[node] && !on_host(window.operation_of(node)->kind);
+  };
+  Fact fact;
+  for (const Need& need : window.needs) {
+    if (need.flow && need.met && is_device_work(need.first) && is_device_work(need.second) &&
+        !on_device.ordered(need.first, need.second)) {
+      const Id wait = window.sure.learnt_by(need.first);
+      tally(fact, wait != none ? q.trace.calls[wait].site : window.site_of(need.second));
+    }
+  }
+  return fact;
+}
+
+/// A piece this much smaller than its stage's largest does nothing to shorten a pipeline.
+constexpr std::uint64_t token_ratio = 100;
+
+Fact fewest_pieces(const Question& q) {
+  const Window& window = q.round.window;
+  const auto amount = [&](Id node) { return window.operation_of(node)->amount; };
+  Fact fact;
+  for (const auto& [stage, contribution] : q.round.stages) {
+    if (stage.first != OperationKind::kernel && !is_transfer(stage.first)) continue;
+    const Id largest = std::ranges::max(contribution.nodes, {}, amount);
+    const auto count = static_cast<double>(std::ranges::count_if(contribution.nodes, [&](Id node) {
+      return amount(node) * token_ratio >= amount(largest);
+    }));
+    if (fact.value == 0 || count < fact.value) fact = {count, window.site_of(largest)};
+  }
+  return fact;
+}
+
 Fact pieces(const Question& q) {
   Fact fact;
   for (const auto& [stage, contribution] : q.round.stages) {
@@ -75,6 +110,8 @@ std::vector<Definition> work_facts() {
        mixed_streams},
       {{"host_ordered_kernels", "kernels held back by a host wait for a kernel they need"},
        host_ordered_kernels},
+      {{"host_ordered_work", "the lab's operations that only a host wait keeps after their input"},
+       host_ordered_work},
       {{"streams_used", "streams that the lab's work runs on"},
        [](Q q) { return count_distinct(q, &Operation::stream); }},
       {{"null_stream_operations", "the lab's operations on the null stream"},
@@ -86,6 +123,8 @@ std::vector<Definition> work_facts() {
       {{"devices_used", "devices that the lab's work runs on"},
        [](Q q) { return count_distinct(q, &Operation::device); }},
       {{"pieces", "launches of the lab's most launched kernel in one run"}, pieces},
+      {{"fewest_pieces", "pieces of the stage that is cut into the fewest, leaving out tiny ones"},
+       fewest_pieces},
       {{"model_overlap", "the overlap that the order allows on the model device"},
        [](Q q) { return Fact{q.model_overlap}; }},
       {{"launches", "launches of this lab kernel, in one run, that feed the output", "KERNEL"},

@@ -44,7 +44,7 @@ struct Pause {
 struct Pauses {
   Pause longest;
   Nanos within_threads = 0;
-  bool threads_took_turns = true;
+  bool threads_in_turn = true;  ///< there are several, and no two made calls in the same stretch
 };
 
 Pauses find_pauses(const Round& round, const Findings& findings) {
@@ -66,7 +66,7 @@ Pauses find_pauses(const Round& round, const Findings& findings) {
   for (Id id = first; id <= trace.operations[work.back()].call; ++id) {
     const Call& call = trace.calls[id];
     const auto [last, new_thread] = thread_time.try_emplace(call.thread, trace.calls[first].start);
-    if (!new_thread && call.thread != trace.calls[id - 1].thread) pauses.threads_took_turns = false;
+    if (!new_thread && call.thread != trace.calls[id - 1].thread) pauses.threads_in_turn = false;
     const bool slow = call.kind == CallKind::sleep || call.kind == CallKind::allocate ||
                       (call.kind == CallKind::host_work && call.operation_count > 0 &&
                        !trace.operations[call.first_operation].declared);
@@ -76,6 +76,7 @@ Pauses find_pauses(const Round& round, const Findings& findings) {
     if (slow) pauses.within_threads += call.end - call.start;
     last->second = call.end;
   }
+  pauses.threads_in_turn &= thread_time.size() > 1;
   return pauses;
 }
 
@@ -88,11 +89,12 @@ bool is_the_solutions_doing(const Round& round, const Findings& findings) {
   }
   const Pauses pauses = find_pauses(round, findings);
   return pauses.within_threads > nominal_ideal(round.job).span / 4 ||
-         (threads.size() > 1 && pauses.threads_took_turns);
+         (threads.size() > 1 && pauses.threads_in_turn);
 }
 
 Finding describe_pause(const Round& round, const Measurement& best, const Findings& findings) {
-  const Pause pause = find_pauses(round, findings).longest;
+  const Pauses pauses = find_pauses(round, findings);
+  const Pause& pause = pauses.longest;
   const Call& call = round.trace.calls[pause.call];
   Finding finding = findings.at(call.site, Code::no_overlap, Severity::error);
   finding.message = fmt::format(
@@ -100,6 +102,15 @@ Finding describe_pause(const Round& round, const Measurement& best, const Findin
       "the device runs out of work",
       best.overlap, to_ms(pause.time), pause.inside_call ? "in this call" : "before this call");
   finding.help = "submit all the device's work first; sleep, compute or allocate before or after";
+  if (pauses.threads_in_turn && pauses.within_threads < pause.time) {
+    finding.message = fmt::format(
+        "the order allows overlap, but it reached only {:.2f}: each thread submits its work only "
+        "when the one before it has finished",
+        best.overlap);
+    finding.help =
+        "start every thread before joining any, keep the futures that std::async returns, and hold "
+        "no lock across a wait";
+  }
   finding.cost_ms = to_ms(best.span - best.ideal.span);
   mark(finding.calls, pause.call);
   return finding;

@@ -52,17 +52,21 @@ bool find_fault(const Trace& trace, Findings& findings) {
   finding.message =
       fmt::format("this {} touches memory outside its allocations: an illegal address",
                   describe(trace, *fault));
-  finding.help = "pass device pointers, and a count that keeps each of them inside its buffer";
+  finding.help =
+      "pass pointers to live memory of the kernel's own device, and a count that keeps each of "
+      "them inside its buffer";
   mark(finding.operations, fault - trace.operations.begin());
   findings.add(findings.line_of(fault->site, none), std::move(finding));
   return true;
 }
 
 void find_errors(const Trace& trace, Findings& findings) {
+  const Id stale = first_stale_use(trace).use;
   for (const Phase& phase : trace.lab->phases) {
     if (phase.kind == PhaseKind::control || phase.kind == PhaseKind::witness) continue;
-    find_call_errors(trace, phase.first_call, phase.end_call, trace.lab->jobs[phase.job].may_fail,
-                     findings);
+    if (stale < phase.first_call) return;
+    find_call_errors(trace, phase.first_call, stale < phase.end_call ? stale + 1 : phase.end_call,
+                     trace.lab->jobs[phase.job].may_fail, findings);
     for (Id id = phase.first_call; id < phase.end_call; ++id) {
       if (trace.calls[id].outcome == Outcome::failed &&
           is_sticky(trace.name(trace.calls[id].error)))
@@ -72,6 +76,7 @@ void find_errors(const Trace& trace, Findings& findings) {
 }
 
 bool died_of_an_error(const Trace& trace) {
+  if (first_stale_use(trace).use != none) return true;
   const std::size_t recent = std::min<std::size_t>(calls_to_blame, trace.calls.size());
   return std::ranges::any_of(std::span(trace.calls).last(recent),
                              [](const Call& call) { return call.outcome == Outcome::failed; });

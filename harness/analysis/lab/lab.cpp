@@ -114,7 +114,8 @@ Analysis analyze_lab(const Trace& trace, const Thresholds& thresholds,
 
   // A solution that was stopped gets that one finding; the rest can wait until it runs through.
   const bool stopped = std::ranges::any_of(trace.operations, &Operation::faults) ||
-                       findings.has_error(Code::crash) || findings.has_error(Code::timeout);
+                       first_stale_use(trace).use != none || findings.has_error(Code::crash) ||
+                       findings.has_error(Code::timeout);
   const std::map<Id, Id> records = first_records(trace);
   std::map<const Round*, double> model_overlaps;
   for (const Round* round : order) {

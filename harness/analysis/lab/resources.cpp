@@ -46,6 +46,9 @@ Resources count_resources(const Trace& trace) {
   Resources resources;
   std::map<std::pair<Sort, std::uint64_t>, Id> live;
   Usage pinned, device;
+  const auto usage_of = [&](const Call& made) -> Usage& {
+    return made.memory == Memory::pinned ? pinned : device;
+  };
   for (const Phase& phase : trace.lab->phases) {
     if (phase.kind == PhaseKind::control) continue;
     for (Id id = phase.first_call; id < phase.end_call; ++id) {
@@ -63,7 +66,7 @@ Resources count_resources(const Trace& trace) {
         case CallKind::release_async:
           if (const auto made = live.extract({Sort::memory, call.address})) {
             const Call& allocation = trace.calls[made.mapped()];
-            (allocation.memory == Memory::pinned ? pinned : device).held -= allocation.size;
+            usage_of(allocation).held -= allocation.size;
           }
           break;
         case CallKind::stream_create:
@@ -84,6 +87,14 @@ Resources count_resources(const Trace& trace) {
           break;
         case CallKind::graph_destroy:
           live.erase({Sort::graph, call.event});
+          break;
+        case CallKind::device_sync:
+          if (trace.name(call.name) != "cudaDeviceReset") break;
+          std::erase_if(live, [&](const auto& entry) {
+            const Call& made = trace.calls[entry.second];
+            if (made.device == call.device) usage_of(made).held -= made.size;
+            return made.device == call.device;
+          });
           break;
         default:
           break;

@@ -53,6 +53,48 @@ Id kernel_on_host_memory(const Round& round) {
   return none;
 }
 
+/// A copy that reads an output which nothing has written, or overwrites an input: its two pointers
+/// are swapped. CUDA goes by the addresses, so it does not fail.
+std::optional<Finding> swapped_copy(const Round& round, const Findings& findings) {
+  const bool downloads = round.stages.contains({OperationKind::download, ""});
+  const bool uploads = round.stages.contains({OperationKind::upload, ""});
+  const auto holder = [&](const Access& access, bool output) -> const LabBuffer* {
+    for (const LabBuffer& buffer : round.phase.buffers) {
+      if (buffer.output == output && access.address - buffer.address < buffer.size) return &buffer;
+    }
+    return nullptr;
+  };
+  for (Id node = 0; node < round.window.size(); ++node) {
+    const Operation* copy = round.window.operation_of(node);
+    if (copy == nullptr || !is_transfer(copy->kind)) continue;
+    for (const Access& access : copy->accesses) {
+      const LabBuffer* buffer = holder(access, !access.write);
+      if (buffer == nullptr || holder(access, access.write) != nullptr ||
+          (access.write ? uploads : downloads)) {
+        continue;
+      }
+      Finding finding =
+          findings.at(round.window.site_of(node), Code::work_skipped, Severity::error);
+      finding.message = fmt::format("this copy goes the wrong way: it {} job.{}",
+                                    access.write ? "overwrites" : "reads", buffer->name);
+      finding.help = "a copy takes its destination first, and then its source";
+      return finding;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string help_for_kernel(const Shortfall& gap) {
+  if (gap.done == 0)
+    return fmt::format("the output has to come from {}, in every run", gap.stage.second);
+  if (gap.done < gap.planned) {
+    return "cover the remainder when the size does not divide by the chunks, and round the number "
+           "of blocks up";
+  }
+  return "it is given enough elements, so check its pointers: each chunk needs its own offset, and "
+         "the next stage has to read what this one wrote";
+}
+
 Finding describe_shortfall(const Round& round, const Shortfall& gap, const Findings& findings) {
   Finding finding = gap.site != none ? findings.at(gap.site, Code::work_skipped, Severity::error)
                                      : findings.in("run", Code::work_skipped, Severity::error);
@@ -65,9 +107,7 @@ Finding describe_shortfall(const Round& round, const Shortfall& gap, const Findi
   } else {
     finding.message = fmt::format("only {} of {} elements reach the output through {} ({})",
                                   gap.used, gap.planned, name, round.job.label);
-    finding.help = gap.done == 0 ? fmt::format("the output has to come from {}, in every run", name)
-                                 : "cover the remainder when the size does not divide by the "
-                                   "chunks, and round the number of blocks up";
+    finding.help = help_for_kernel(gap);
   }
   return finding;
 }
@@ -86,6 +126,11 @@ bool find_skipped_work(const Round& round, Findings& findings) {
     finding.message = "this kernel works on host memory directly, so its copies are skipped";
     finding.help = "copy each chunk to the device and back; overlapping those copies is the lab";
     findings.add(findings.line_of(site, none), std::move(finding));
+    return true;
+  }
+
+  if (std::optional<Finding> swapped = swapped_copy(round, findings)) {
+    findings.add({none, none}, std::move(*swapped));
     return true;
   }
 

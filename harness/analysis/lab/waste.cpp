@@ -13,6 +13,8 @@ using model::Cause;
 
 /// Below this share of the ideal time a line is not worth a note.
 constexpr double note_cost = 0.02;
+/// A stage that does this multiple of its work is being repeated.
+constexpr double repeated = 1.5;
 
 struct Priced {
   Line line;
@@ -159,6 +161,21 @@ class Judge {
     }
   }
 
+  /// All that ran of a stage, whether or not it reached the output, as a multiple of the plan.
+  double passes_of(const Stage& stage) const {
+    double planned = 0, done = 0;
+    for (const PlanStep& step : round_.job.plan) {
+      if (stage_of(step) == stage) planned += static_cast<double>(step.amount);
+    }
+    for (Id node = 0; node < round_.window.size(); ++node) {
+      const Operation* operation = round_.window.operation_of(node);
+      if (operation != nullptr && stage_of(round_.trace, *operation) == stage) {
+        done += static_cast<double>(operation->amount);
+      }
+    }
+    return planned > 0 ? done / planned : 0;
+  }
+
   /// Even with every needless edge gone the work would not overlap: it is cut or issued badly.
   void explain_pieces() {
     std::map<Stage, std::size_t> planned;
@@ -170,15 +187,16 @@ class Judge {
     for (const Id id : round_.lab_operations())
       used_devices.insert(round_.trace.operations[id].device);
 
-    // The stage whose count is furthest from the plan's, either way; a kernel before a copy.
+    // The stage whose count or amount is furthest from the plan's; a kernel before a copy.
     const Contribution* odd = nullptr;
     std::size_t wanted = 1;
     double furthest = 0;
     for (const auto& [stage, contribution] : round_.stages) {
       if (!planned.contains(stage)) continue;
       const double ratio = static_cast<double>(contribution.nodes.size()) / planned[stage];
-      if (std::max(ratio, 1 / ratio) <= furthest) continue;
-      furthest = std::max(ratio, 1 / ratio);
+      const double distance = std::max({ratio, 1 / ratio, passes_of(stage)});
+      if (distance <= furthest) continue;
+      furthest = distance;
       odd = &contribution;
       wanted = planned[stage];
     }
@@ -187,7 +205,8 @@ class Judge {
     const Id node = odd->nodes.front();
     const Id site = round_.window.site_of(node);
     const std::size_t pieces = odd->nodes.size();
-    const std::string what = describe(round_.trace, *round_.window.operation_of(node));
+    const Operation& first = *round_.window.operation_of(node);
+    const std::string what = describe(round_.trace, first);
     Finding finding = findings_.at(site, Code::wrong_technique, Severity::error);
     if (used_devices.size() < planned_devices.size()) {
       finding.message = fmt::format("the work runs on {} of the {} devices", used_devices.size(),
@@ -197,11 +216,17 @@ class Judge {
       finding.message = fmt::format("this {} runs {}: too few pieces for the stages to overlap",
                                     what, times(pieces));
       finding.help = fmt::format("cut every stage into about {} pieces", wanted);
+    } else if (const double passes = passes_of(stage_of(round_.trace, first)); passes >= repeated) {
+      finding.message =
+          fmt::format("the {} is given {:.2g} times the work that the job has", what, passes);
+      finding.help = "do each part of the work once in a run";
     } else if (pieces > 2 * wanted) {
       finding.message = fmt::format(
           "this {} runs {}: the host cannot submit such small pieces as fast as they finish", what,
           times(pieces));
       finding.help = fmt::format("use fewer and larger pieces; about {} is enough", wanted);
+    } else if (has_race()) {
+      return;
     } else {
       finding.message = "the work does not overlap, even with no wait or shared stream in its way";
       finding.help = "cut it evenly, do each part once, and submit first what the rest waits for";

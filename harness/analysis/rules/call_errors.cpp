@@ -56,6 +56,17 @@ void describe_error(const Trace& trace, const Call& call, Finding& finding) {
   finding.help = help_for(name, error);
 }
 
+void describe_stale_use(const Trace& trace, StaleUse stale, const Findings& findings,
+                        Finding& finding) {
+  const Call& destruction = trace.calls[stale.destruction];
+  finding.message += fmt::format(": its {} has been destroyed",
+                                 destruction.kind == CallKind::stream_destroy ? "stream" : "event");
+  finding.help = "destroy it once, after its last use; a wrapper that is copied destroys it twice";
+  if (trace.lab) finding.help += ", and a global keeps its old handles when setup runs again";
+  finding.related.insert(finding.related.begin(),
+                         findings.related(destruction.site, "destroyed here"));
+}
+
 /// Libraries probe with calls that may fail, and so may a program.
 bool only_probes(const Trace& trace, const Call& call) {
   const std::string_view error = trace.name(call.error);
@@ -74,9 +85,26 @@ bool is_sticky(std::string_view error) {
          std::ranges::any_of(words, [&](const char* word) { return mentions(error, word); });
 }
 
+StaleUse first_stale_use(const Trace& trace) {
+  std::map<Id, Id> streams, events;  // the call that destroyed each
+  for (Id id = 0; id < trace.calls.size(); ++id) {
+    const Call& call = trace.calls[id];
+    if (call.outcome != Outcome::failed) {
+      if (call.kind == CallKind::stream_destroy && call.stream != none) streams[call.stream] = id;
+      if (call.kind == CallKind::event_destroy && call.event != none) events[call.event] = id;
+    } else if (streams.contains(call.stream)) {
+      return {id, streams[call.stream]};
+    } else if (events.contains(call.event) && mentions(trace.name(call.name), "event")) {
+      return {id, events[call.event]};
+    }
+  }
+  return {};
+}
+
 void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail,
                       Findings& findings) {
   ByLine found(trace, findings);
+  const StaleUse stale = first_stale_use(trace);
   // A graph whose capture failed in one phase of a lab is launched in a later one.
   bool capture_failed =
       std::any_of(trace.calls.begin(), trace.calls.begin() + first,
@@ -96,7 +124,10 @@ void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fa
     capture_failed |= mentions(error, "capture");
 
     found.note(id, Code::cuda_error, only_probes(trace, call) ? Severity::note : Severity::error,
-               [&](Finding& finding) { describe_error(trace, call, finding); });
+               [&](Finding& finding) {
+                 describe_error(trace, call, finding);
+                 if (id == stale.use) describe_stale_use(trace, stale, findings, finding);
+               });
     if (is_sticky(error)) break;
   }
   std::move(found).report();

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "analysis/rules/by_line.h"
 #include "analysis/rules/rules.h"
 
@@ -10,6 +12,7 @@ namespace {
 /// behind it is left in a race.
 struct Unprotected {
   std::map<Id, Id> last_racing_call;  ///< by stream; `none` stands for the host
+  std::set<Id> racing_calls;
   bool work_left_running = false;
 };
 
@@ -19,12 +22,40 @@ Unprotected find_unprotected(const Window& window) {
     const Operation* second = window.operation_of(need.second);
     if (need.met || second == nullptr) continue;
     result.last_racing_call[second->stream] = second->call;
+    result.racing_calls.insert(second->call);
   }
   for (Id node = 0; node < window.size(); ++node) {
     result.work_left_running |=
         window.operation_of(node) != nullptr && !window.sure.ever_known(node);
   }
   return result;
+}
+
+bool waits_for_event(const Call& call) {
+  return (call.kind == CallKind::stream_wait || call.kind == CallKind::event_sync ||
+          call.kind == CallKind::event_query) &&
+         call.outcome == Outcome::ok && call.event != none && !call.captured;
+}
+
+bool later_work_races(const Trace& trace, Id wait, const Unprotected& unprotected) {
+  const auto& racing = unprotected.last_racing_call;
+  if (trace.calls[wait].kind != CallKind::stream_wait) {
+    return !racing.empty() || (trace.lab && unprotected.work_left_running);
+  }
+  const auto on_stream = racing.find(trace.calls[wait].stream);
+  return on_stream != racing.end() && on_stream->second > wait;
+}
+
+/// Whether the very next work behind a wait is in a race.
+bool next_work_races(const Window& window, Id wait, const Unprotected& unprotected) {
+  const Call& waiting = window.trace.calls[wait];
+  for (Id id = wait + 1; id < window.end_call; ++id) {
+    const Call& call = window.trace.calls[id];
+    const bool behind = waiting.kind == CallKind::stream_wait ? call.stream == waiting.stream
+                                                              : call.thread == waiting.thread;
+    if (behind && call.operation_count > 0) return unprotected.racing_calls.contains(id);
+  }
+  return false;
 }
 
 }  // namespace
@@ -47,22 +78,27 @@ void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record
   // A trace from another tool may begin after the record.
   if (!trace.has_events || !trace.has_addresses) return;
   std::optional<Unprotected> unprotected;
+  const auto is_empty = [&](Id id) {
+    const auto record = first_record.find(trace.calls[id].event);
+    return record == first_record.end() || record->second > id;
+  };
+  std::set<Line> rings;  // lines whose waits do find a record on a later lap
+  for (Id id = window.first_call; id < window.end_call; ++id) {
+    const Call& call = trace.calls[id];
+    if (waits_for_event(call) && !is_empty(id)) rings.insert(findings.line_of(call));
+  }
+
   ByLine found(trace, findings);
   for (Id id = window.first_call; id < window.end_call; ++id) {
     const Call& call = trace.calls[id];
-    const bool by_stream = call.kind == CallKind::stream_wait;
-    const bool by_host = call.kind == CallKind::event_sync || call.kind == CallKind::event_query;
-    if (!(by_stream || by_host) || call.outcome != Outcome::ok || call.event == none) continue;
+    if (!waits_for_event(call) || !is_empty(id)) continue;
     const auto record = first_record.find(call.event);
     const bool never = record == first_record.end();
-    if (call.captured || (!never && record->second < id)) continue;
 
     if (!unprotected) unprotected = find_unprotected(window);
-    const auto& racing = unprotected->last_racing_call;
-    const auto on_stream = racing.find(call.stream);
-    const bool harmful = by_stream
-                             ? on_stream != racing.end() && on_stream->second > id
-                             : !racing.empty() || (trace.lab && unprotected->work_left_running);
+    const bool harmful = rings.contains(findings.line_of(call))
+                             ? next_work_races(window, id, *unprotected)
+                             : later_work_races(trace, id, *unprotected);
     // Outside a lab the bytes at stake may be unseen, so an event that is never recorded is enough.
     const Severity severity = harmful || (never && !trace.lab) ? Severity::error : Severity::note;
 

@@ -48,6 +48,16 @@ Finding describe_race(const Window& window, const Need& need, const Findings& fi
     return finding;
   }
   Finding finding = findings.at(window.site_of(need.second), Code::race, severity);
+  if (window.operation_of(need.first) == nullptr) {
+    finding.message = fmt::format(
+        "{}this {} uses memory that the stream-ordered allocation at {} may not have made yet",
+        need.certain ? "" : "possible race: ", describe(window, need.second),
+        findings.where(first_site));
+    finding.help =
+        "allocate on the stream that uses the memory, or make that stream wait for an event "
+        "recorded after the allocation";
+    return finding;
+  }
   finding.message = fmt::format(
       need.flow ? fmt::runtime("{}this {} {} what the {} at {} writes, but nothing makes it wait")
                 : fmt::runtime("{}this {} {} bytes that the {} at {} may still be using"),

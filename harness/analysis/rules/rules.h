@@ -28,6 +28,15 @@ std::map<Id, Id> first_records(const Trace& trace);
 void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail,
                       Findings& findings);
 
+/// A failed call, and the earlier one that destroyed its stream or event.
+struct StaleUse {
+  Id use = none;
+  Id destruction = none;
+};
+
+/// The first use of a destroyed handle. A GPU tends to crash in it, so nothing later is judged.
+StaleUse first_stale_use(const Trace& trace);
+
 /// After one of these the context is lost, and every call returns the same error.
 bool is_sticky(std::string_view error);
 

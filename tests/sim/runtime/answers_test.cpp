@@ -105,6 +105,14 @@ TEST_F(Answers, EventsAndStreamsCheckTheirArguments) {
   EXPECT_EQ(cudaStreamDestroy(cudaStreamPerThread), cudaErrorInvalidResourceHandle);
 }
 
+TEST_F(Answers, ALimitIsReadBackAsItWasSet) {
+  EXPECT_OK(cudaInitDevice(0, 0, 0));
+  EXPECT_OK(cudaDeviceSetLimit(cudaLimitStackSize, 2048));
+  std::size_t stack = 0;
+  EXPECT_OK(cudaDeviceGetLimit(&stack, cudaLimitStackSize));
+  EXPECT_EQ(stack, 2048U);
+}
+
 TEST_F(Answers, PrioritiesAreClamped) {
   int least = 0;
   int greatest = 0;

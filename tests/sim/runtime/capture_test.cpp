@@ -43,6 +43,18 @@ class Graphs : public OnDevice {
 
 #define DURING(call) during_capture([&] { return call; })
 
+TEST_F(Graphs, OneIsDrawnAndInstantiatedWithParameters) {
+  EXPECT_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  submit_chain(stream);
+  EXPECT_OK(cudaStreamEndCapture(stream, &graph));
+  EXPECT_OK(cudaGraphDebugDotPrint(graph, "/dev/null", 0));
+  cudaGraphInstantiateParams options{};
+  EXPECT_OK(cudaGraphInstantiateWithParams(&executable, graph, &options));
+  EXPECT_EQ(options.result_out, cudaGraphInstantiateSuccess);
+  launch_and_wait(1);
+  EXPECT_EQ(pinned[2], 7U);
+}
+
 TEST_F(Graphs, ACaptureRunsNothingAndReplaysItsBranches) {
   EXPECT_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
   fork();

@@ -1,0 +1,153 @@
+// A mistake gets the finding that says what to mend, and no innocent line is blamed beside it.
+
+#include <gtest/gtest.h>
+
+#include "check/pipeline.h"
+#include "verify/cases.h"
+
+namespace overlab::test {
+namespace {
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
+constexpr std::string_view download =
+    "cudaMemcpyAsync(job.output + first, data + first, count * 4, cudaMemcpyDefault, streams[c]);";
+
+/// The errors of a solution, each as "line code: message; help".
+std::vector<std::string> errors_of(const std::string& text) {
+  std::vector<std::string> errors;
+  for (const Finding& finding : check_text(text, on_simulator()).result.findings) {
+    if (finding.severity != Severity::error) continue;
+    errors.push_back(std::to_string(finding.line) + " " + std::string(to_string(finding.code)) +
+                     ": " + finding.message + "; " + finding.help);
+  }
+  return errors;
+}
+
+/// Expects an error with these words at the line marked `// HERE`, and no other with that code.
+void expect_advice(const std::string& text, const std::string& code, const std::string& words) {
+  const auto line = 1 + std::ranges::count(text.substr(0, text.find("// HERE")), '\n');
+  std::vector<std::string> errors = errors_of(text);
+  const std::string all = testing::PrintToString(errors);
+  std::erase_if(errors, [&](const std::string& error) {
+    return error.find(" " + code + ": ") == std::string::npos;
+  });
+  ASSERT_EQ(errors.size(), 1U) << all;
+  EXPECT_TRUE(errors[0].starts_with(std::to_string(line) + " ")) << line << all;
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, words, errors[0]);
+}
+
+TEST(Advice, ACopyWithItsPointersSwapped) {
+  expect_advice(replaced(Pipeline{}.text(), download,
+                         "cudaMemcpyAsync(data + first, job.output + first, count * 4, "
+                         "cudaMemcpyDefault, streams[c]); // HERE"),
+                "work-skipped", "goes the wrong way: it reads job.output");
+}
+
+TEST(Advice, AKernelWithoutItsChunksOffset) {
+  expect_advice(replaced(Pipeline{}.text(), "(data + first, data + first, count);",
+                         "(data, data, count); // HERE"),
+                "work-skipped", "each chunk needs its own offset");
+}
+
+TEST(Advice, StreamsThatWereNeverCreated) {
+  std::string text = replaced(Pipeline{}.text(), "cudaStreamCreate(&stream)", "stream = 0");
+  text = replaced(text, "cudaStreamDestroy(stream)", "(void)stream");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "or one that is still 0",
+                      testing::PrintToString(errors_of(text)));
+}
+
+TEST(Advice, EveryChunkTransformingTheWholeInput) {
+  const Pipeline solution{
+      .top = "float* spare;",
+      .end_of_setup = "cudaMalloc(&spare, job.n * sizeof(float));",
+      .in_loop =
+          "transform<<<job.n / 256 + 1, 256, 0, streams[c]>>>(spare, "
+          "spare, job.n); cudaMemcpyAsync(spare, job.input, 0, cudaMemcpyDefault);"};
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "times the work that the job has",
+                      testing::PrintToString(errors_of(solution.text())));
+}
+
+TEST(Advice, AnEventUsedAfterItWasDestroyed) {
+  const Pipeline solution{
+      .top = "cudaEvent_t event;",
+      .end_of_setup = "cudaEventCreate(&event); cudaEventDestroy(event);",
+      .in_loop = "cudaEventRecord(event, streams[c]); // HERE\ncudaEventSynchronize(event);"};
+  expect_advice(solution.text(), "cuda-error", "its event has been destroyed");
+}
+
+TEST(Advice, AStreamDestroyedInEveryRun) {
+  const Pipeline solution{.join =
+                              "cudaDeviceSynchronize();\ncudaStreamDestroy(streams[7]); // HERE"};
+  expect_advice(solution.text(), "cuda-error", "its stream has been destroyed");
+}
+
+TEST(Advice, MemoryAllocatedOnAnotherStream) {
+  const Pipeline solution{.in_loop = R"(float* scratch;
+cudaMallocAsync(&scratch, 4, streams[(c + 1) % 8]);
+cudaMemsetAsync(scratch, 0, 4, streams[c]); // HERE
+cudaFreeAsync(scratch, streams[c]);)"};
+  expect_advice(solution.text(), "race", "stream-ordered allocation");
+}
+
+TEST(Advice, ThreadsJoinedOneByOne) {
+  const std::string text =
+      replaced(Pipeline{.top = "#include <thread>",
+                        .in_loop = "cudaStreamSynchronize(streams[c]); }).join();"}
+                   .text(),
+               "const int first", "std::thread([&] { const int first");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "start every thread before joining any",
+                      testing::PrintToString(errors_of(text)));
+}
+
+TEST(Advice, ARingsFirstLapIsNotBlamedForALaterRace) {
+  const Pipeline solution{
+      .top = "cudaEvent_t lap;",
+      .end_of_setup = "cudaEventCreate(&lap);",
+      .in_loop = "cudaEventRecord(lap, streams[c]);",
+      .join =
+          "cudaMemcpyAsync(job.output + job.n - 1, data + job.n - 1, 4, cudaMemcpyDefault, "
+          "streams[0]);\ncudaDeviceSynchronize();"};
+  const std::string errors = testing::PrintToString(
+      errors_of(replaced(solution.text(), "const int first",
+                         "cudaStreamWaitEvent(streams[c], lap);\nconst int first")));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, " race: ", errors);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "empty-wait", errors);
+}
+
+TEST(Advice, AWellPlacedEventIsNotBlamedForASharedStream) {
+  std::string text = replaced(
+      Pipeline{.top = "cudaEvent_t done;", .end_of_setup = "cudaEventCreate(&done);"}.text(),
+      download,
+      "cudaEventRecord(done, streams[0]); cudaStreamWaitEvent(streams[1], done);\n"
+      "cudaMemcpyAsync(job.output + first, data + first, count * 4, cudaMemcpyDefault, "
+      "streams[1]);");
+  text = replaced(replaced(text, "Default, streams[c]", "Default, streams[0]"), "0, streams[c]",
+                  "0, streams[0]");
+  const std::string errors = testing::PrintToString(errors_of(text));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "on the same stream", errors);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "cudaStreamWaitEvent", errors);
+}
+
+TEST(Advice, AResetReleasesEverything) {
+  const Pipeline solution{.teardown = "void teardown(Job&) { cudaDeviceReset(); }"};
+  EXPECT_EQ(verify::verdict_text(check_text(solution.text(), on_simulator()).result),
+            "passed 100/100\n");
+}
+
+TEST(Advice, ManagedMemoryIsAHostBufferButNotAPinnedOne) {
+  for (const char* kind : {"cudaMemcpyDefault", "cudaMemcpyHostToDevice"}) {
+    std::string text = replaced(Pipeline{}.text(), "cudaMemcpyDefault", kind);
+    text = replaced(text, "cudaMallocHost(&job.input", "cudaMallocManaged(&job.input");
+    text = replaced(text, "cudaFreeHost(job.input)", "cudaFree(job.input)");
+    const Result result = check_text(text, on_simulator(), "pinned-memory").result;
+    ASSERT_EQ(result.findings.size(), 1U) << kind << result.reason;
+    EXPECT_EQ(result.findings[0].message,
+              "1 of the job's host buffers are not pinned when run begins");
+  }
+}
+
+}  // namespace
+}  // namespace overlab::test
