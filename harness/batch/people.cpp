@@ -53,6 +53,25 @@ Students by_id(const intake::Submission& submission, const Roster& roster) {
   return found;
 }
 
+/// Whether a part of either name is in the other, as with a nickname or a second surname.
+bool names_agree(const std::string& one, const std::string& other) {
+  const auto has_part_of = [](const std::string& whole, const std::string& name) {
+    return std::ranges::any_of(split(name, ' '),
+                               [key = sheet::name_key(whole)](const std::string& word) {
+                                 const std::string part = sheet::name_key(word);
+                                 return part.size() > 1 && key.find(part) != key.npos;
+                               });
+  };
+  return one.empty() || other.empty() || has_part_of(one, other) || has_part_of(other, one);
+}
+
+/// A student types their own id into Gradescope, and Canvas's need not be the roster's kind.
+bool id_stands_alone(const intake::Submission& submission, const sheet::Student& student) {
+  const std::string login = sheet::id_key(submission.email.substr(0, submission.email.find('@')));
+  return submission.system != System::blackboard && !names_agree(submission.name, student.name) &&
+         std::ranges::count(student.keys, login) == 0;
+}
+
 /// `ids_known` says that the roster has the kind of id that this submission's system gives.
 Match match_of(const intake::Submission& submission, const Roster& roster, bool ids_known) {
   Students found = by_id(submission, roster);
@@ -67,6 +86,10 @@ Match match_of(const intake::Submission& submission, const Roster& roster, bool 
     Students both = found;
     std::erase_if(both, [&](auto* student) { return std::ranges::count(others, student) == 0; });
     if (!both.empty()) return among(both);
+    if (others.empty() && found.size() == 1 && id_stands_alone(submission, *found[0])) {
+      return {found, fmt::format("has the id of {} on the roster, but the name {}", found[0]->name,
+                                 submission.name)};
+    }
     found.insert(found.end(), others.begin(), others.end());  // the id may be mistyped
     return among(found);
   }
@@ -137,7 +160,8 @@ void link_to_roster(std::vector<Person>& people, const Roster& roster,
       continue;
     }
     for (Person* person : claimants) {
-      person->doubt = fmt::format("either {} could be {}'s", ids_of(claimants), student.name);
+      person->doubt = fmt::format("either {} could be {}'s (if all are, put them in one folder)",
+                                  ids_of(claimants), student.name);
     }
     const std::vector<Person*>& suspects = claimants.empty() ? maybes[&student] : claimants;
     absent.push_back({.id = taken.contains(student.id) ? student.id + " (roster)" : student.id,

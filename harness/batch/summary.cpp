@@ -74,8 +74,7 @@ Tally tally_of(const Plan& plan, const ClassMarks& marks) {
 
 /// A class in a shape that was not recognised comes out as one student with many solutions.
 bool may_be_a_class(const Plan& plan, const Tally& tally) {
-  return plan.download.submissions.size() == 1 &&
-         plan.download.submissions[0].system == intake::System::plain && tally.unused_sources > 0;
+  return plan.download.submissions.size() == 1 && tally.unused_sources > 0;
 }
 
 Lines warnings_of(const Request& request, const Plan& plan, const Journal& journal,

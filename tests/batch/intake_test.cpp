@@ -146,7 +146,8 @@ TEST_F(Intake, PlainFoldersFilesAndOneStudentsPack) {
   const fs::path folder = dir_.path() / "class";
   write_file(folder / "ada/solution.cu", work());
   write_file(folder / "ada/.git/old.cu", work("old"));
-  for (const char* name : {"batch.json", "rubrics/a.yaml", "results/bo/solution.cu"})
+  for (const char* name :
+       {"rubrics/a.yaml", "results/bo/a/result.json", "results/bo/a/solution.cu"})
     write_file(folder / "graded-before" / name, work());
   EXPECT_EQ(chosen_in(folder), Lines{"ada: solution.cu"});
   for (const char* name : {"bo_2030_01_lab.cu", "cy_2030_01_lab.cu", "notes.pdf"})
@@ -156,7 +157,8 @@ TEST_F(Intake, PlainFoldersFilesAndOneStudentsPack) {
             (Lines{"ada: solution.cu", "bo_2030_01_lab: bo_2030_01_lab.cu",
                    "cy_2030_01_lab: cy_2030_01_lab.cu",
                    "eve: refused: eve.cu is a link, and links are not followed"}));
-  EXPECT_EQ(download_.strays.at(0).path, "notes.pdf");
+  EXPECT_EQ(download_.strays.at(0).path, "graded-before/");
+  EXPECT_EQ(download_.strays.at(1).path, "notes.pdf");
   EXPECT_EQ(chosen(Files{{"overlab-pack.json", "{}"}, {"01-move-the-sync/solution.cu", work()}}),
             Lines{"class: 01-move-the-sync/solution.cu"});
 }
@@ -231,6 +233,58 @@ TEST_F(Intake, AClassIsNeverTakenForOneStudent) {
   EXPECT_TRUE(chosen(Files{{"all.zip", inner}})
                   .at(0)
                   .starts_with("all: this holds several students' work"));
+}
+
+TEST_F(Intake, APartOfAClassIsKnownByItsNameOrByTheRoster) {
+  EXPECT_EQ(
+      chosen(Files{
+          {"submissions/ada/a.cu", work()}, {"submissions/bo/b.cu", work()}, {"cy/c.cu", work()}}),
+      (Lines{"ada: submissions/a.cu", "bo: submissions/b.cu", "cy: c.cu"}));
+  EXPECT_EQ(chosen(Files{{"A/Ada_7_assignsubmission_file/a.cu", work()},
+                         {"A/Bo_8_assignsubmission_file/b.cu", work()},
+                         {"A/eve.cu", work()},
+                         {"B/Cy_9_assignsubmission_file/c.cu", work()}}),
+            (Lines{"7 Ada: a.cu", "8 Bo: b.cu", "9 Cy: c.cu", "eve: eve.cu"}));
+  roster_ = {"ada", "bo", "cy"};
+  EXPECT_EQ(chosen(Files{{"mon/ada/a.cu", work()}, {"mon/bo/b.cu", work()}, {"tue/cy.cu", work()}}),
+            (Lines{"ada: mon/a.cu", "bo: mon/b.cu", "cy: tue/cy.cu"}));
+  EXPECT_EQ(chosen(Files{{"move-the-sync/ada.cu", work()},
+                         {"move-the-sync/solution.cu", work()},
+                         {"pinned-memory/ada.cu", work()}},
+                   {"1", "2"}),
+            Lines{"ada: move-the-sync/ada.cu | pinned-memory/ada.cu"});
+  EXPECT_EQ(download_.strays.at(0).path, "move-the-sync/solution.cu");
+  EXPECT_EQ(
+      chosen(Files{{"ada_move-the-sync.cu", work()}, {"ada-pinned-memory.cu", work()}}, {"1", "2"}),
+      Lines{"ada: ada_move-the-sync.cu | ada-pinned-memory.cu"});
+}
+
+TEST_F(Intake, MoodlesNumbersDifferFromLabToLab) {
+  roster_ = {"17"};
+  EXPECT_EQ(chosen(Files{{"move-the-sync/Ada_7_assignsubmission_file/a.cu", work()},
+                         {"move-the-sync/Bo_8_assignsubmission_file/a.cu", work()},
+                         {"move-the-sync/Bo_9_assignsubmission_file/a.cu", work()},
+                         {"pinned-memory/Ada_17_assignsubmission_file/b.cu", work()}},
+                   {"1", "2"}),
+            (Lines{"17 Ada: move-the-sync/a.cu | pinned-memory/b.cu",
+                   "8 Bo: move-the-sync/a.cu | handed in nothing for this lab",
+                   "9 Bo: move-the-sync/a.cu | handed in nothing for this lab"}));
+}
+
+TEST_F(Intake, NoStudentsFolderVanishes) {
+  const Lines lines = chosen(Files{{"ada/a.cu", work()},
+                                   {"bo/run_1024_256_a.cu", work()},
+                                   {"bo/test_2048_512_b.cu", work()},
+                                   {"cy/rubrics/a.yaml", ""},
+                                   {"cy/results/me/a/result.json", ""},
+                                   {"cy/c.cu", work()},
+                                   {"graded/rubrics/a.yaml", ""},
+                                   {"graded/results/ada/a/result.json", ""},
+                                   {"graded/results/ada/a/a.cu", work()}});
+  ASSERT_EQ(lines.size(), 3U);
+  EXPECT_TRUE(lines[1].starts_with("bo: ")) << lines[1];
+  EXPECT_EQ(lines[2], "cy: c.cu");
+  EXPECT_EQ(download_.strays.at(0).note, "earlier results");
 }
 
 TEST_F(Intake, OneStudentIsNotTakenForAClass) {

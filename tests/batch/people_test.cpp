@@ -35,6 +35,16 @@ TEST(People, AnIdThatIsSomeoneElsesIsNotBelieved) {
             (Lines{"2", "1"}));
 }
 
+TEST(People, NorIsAnIdThatNothingElseBearsOut) {
+  EXPECT_EQ(matched(roster, {{System::gradescope, "3", "Robert M", "bob@example.org"}}),
+            Lines{"has the id of Cy Madeup on the roster, but the name Robert M"});
+  EXPECT_EQ(matched(roster, {{System::canvas, "1", "ada"}, {System::canvas, "3", "mbob"}}),
+            (Lines{"1", "has the id of Cy Madeup on the roster, but the name mbob"}));
+  EXPECT_EQ(matched("id,name,login\n7,样本,yb\n",
+                    {{System::gradescope, "7", "Yang Ben", "yb@example.org"}}),
+            Lines{"7"});
+}
+
 TEST(People, ANameCountsOnlyWhereNothingContradictsIt) {
   EXPECT_EQ(
       matched(roster, {{System::canvas, "701", "exampleada"}, {System::canvas, "702", "samplebo"}}),

@@ -78,13 +78,15 @@ class Sorter {
     for (std::size_t i = 0; i < placed.size(); ++i) {
       const Entry& entry = source_.entries()[i];
       if (placed[i] || entry.kind == Entry::Kind::folder) continue;
-      const std::string_view clutter = clutter_in(entry.path);
+      const std::string_view results = source_.results_around(entry);
+      const std::string_view clutter = results.empty() ? clutter_in(entry.path) : results;
       if (escapes(entry.path)) {
         download_.strays.push_back({entry.path, "its path leads out of the download", true});
       } else if (clutter.empty()) {
         download_.strays.push_back({entry.path, "not in any student's folder", true});
       } else if (download_.strays.empty() || download_.strays.back().path != clutter) {
-        download_.strays.push_back({std::string(clutter), "a tool's file"});
+        download_.strays.push_back(
+            {std::string(clutter), results.empty() ? "a tool's file" : "earlier results"});
       }
     }
   }

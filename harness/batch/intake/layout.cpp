@@ -18,6 +18,38 @@ bool is_the_solution(const std::string& name) {
   return original_stem(name) == "solution" && std::ranges::count_if(name, is_digit) < 3;
 }
 
+/// "submissions", "late", "Section B" or "lab-2": what a TA calls a part of a class.
+bool names_a_part(const std::string& name) {
+  const std::string lower = to_lower(name);
+  const bool numbered_lab = lower.starts_with("lab") && lower.size() > 3 &&
+                            lower.find_first_not_of("0123456789-_ ", 3) == lower.npos;
+  const bool section =
+      lower.starts_with("section") || (lower.starts_with("sec") && lower.size() <= 5);
+  return numbered_lab || section || lower == "late" || lower.ends_with("submissions");
+}
+
+/// Moodle numbers a student anew in each assignment. Where a name is one student's in every lab's
+/// download, this gives them one number: the roster's, if it has one of them.
+void join_moodle_students(Tops& tops, const DownloadOptions& options) {
+  std::map<std::string, std::vector<Top*>> by_name;
+  for (Top& top : tops) {
+    if (top.label.system == System::moodle && !top.label.name.empty() && !top.lab_folder.empty())
+      by_name[top.label.name].push_back(&top);
+  }
+  for (const auto& [name, own] : by_name) {
+    std::map<std::string, std::string> numbers;  // by lab
+    bool namesakes = false;
+    std::string chosen = own[0]->label.id;
+    for (const Top* top : own) {
+      const std::string& id = top->label.id;
+      namesakes |= numbers.emplace(top->lab_folder, id).first->second != id;
+      if (options.on_roster(id)) chosen = id;
+    }
+    if (namesakes) continue;
+    for (Top* top : own) top->label.id = chosen;
+  }
+}
+
 class Layout {
  public:
   Layout(const Source& source, const std::string& name, const Course& course,
@@ -26,7 +58,9 @@ class Layout {
 
   Tops tops() const {
     Top whole;
-    for (std::size_t i = 0; i < source_.entries().size(); ++i) whole.entries.push_back(i);
+    for (std::size_t i = 0; i < source_.entries().size(); ++i) {
+      if (source_.results_around(source_.entries()[i]).empty()) whole.entries.push_back(i);
+    }
     Tops tops = inside(whole);
     if (!options_.one_student) tops = unwrapped(with_groups_opened(tops));
     if (options_.one_student || is_one_students(tops)) {
@@ -54,8 +88,21 @@ class Layout {
     Tops tops;
     for (auto& [name, top] : found) tops.push_back(std::move(top));
     const std::vector<Label> labels = read_labels({tops.begin(), tops.end()}, options_.canvas_ids);
-    for (std::size_t i = 0; i < tops.size(); ++i) tops[i].label = labels[i];
+    for (std::size_t i = 0; i < tops.size(); ++i) {
+      tops[i].label = labels[i];
+      if (!from_a_system(tops[i])) tops[i].label.id = without_lab(labels[i].id);
+    }
     return tops;
+  }
+
+  /// ada_move-the-sync is ada's, if the roster has her.
+  std::string without_lab(const std::string& id) const {
+    for (const LabName& lab : course_.labs()) {
+      if (id.size() < lab.name.size() + 2 || !id.ends_with(lab.name)) continue;
+      std::string student = id.substr(0, id.size() - lab.name.size() - 1);
+      if (options_.on_roster(student) && !options_.on_roster(id)) return student;
+    }
+    return id;
   }
 
   bool on_roster(const Top& top) const { return options_.on_roster(top.label.id); }
@@ -95,38 +142,79 @@ class Layout {
     return std::ranges::none_of(tops, [&](const Top& top) { return could_be_a_student(top); });
   }
 
-  /// Opens the folders that hold a part of the class: a section's download, or one lab's files.
-  Tops with_groups_opened(Tops tops) const {
-    std::map<const Top*, Tops> groups;
-    bool certain = false;  // a single student in a folder is more likely the folder's owner
-    for (const Top& top : tops) {
-      if (!top.folder || from_a_system(top) || on_roster(top)) continue;
-      Tops members = inside(top);
-      const auto is_plain_work = [&](const Top& t) { return !from_a_system(t) && holds_work(t); };
-      const auto is_no_student = [&](const Top& t) {
-        return holds_work(t) && !could_be_a_student(t);
-      };
-      if (is_a_lab(top) && std::ranges::none_of(members, is_no_student)) {
-        certain |= students_with_work(members) > 1 || names_a_student(members);
-        for (Top& member : members) member.lab_folder = top.name + '/';
-      } else if (std::ranges::any_of(members, from_a_system) &&
-                 std::ranges::none_of(members, is_plain_work)) {
-        std::vector<Label> labels;
-        for (const Top& member : members) {
-          if (holds_work(member)) labels.push_back(member.label);
-        }
-        certain |= names_several_students(labels);
-      } else {
-        continue;
-      }
-      groups[&top] = std::move(members);
+  /// A folder that may hold a part of the class.
+  struct Group {
+    Tops members;
+    bool certain = false;  ///< a single student in a folder is more likely the folder's owner
+    bool only_by_canvas_names = false;  ///< which a student's own files can have by chance
+  };
+
+  /// One lab's files, or a section's, named after their students. `alone` says that no work lies
+  /// beside the folder.
+  std::optional<Group> plain_group(const Top& folder, Tops members, bool alone) const {
+    const auto known = std::ranges::count_if(members, [&](const Top& top) {
+      return holds_work(top) && could_be_a_student(top) && on_roster(top);
+    });
+    const bool named = is_a_lab(folder) || names_a_part(folder.name);
+    const bool vouched = known > 1 || (named && names_a_student(members));
+    // The starter may lie among the students, but it more often lies among one student's drafts.
+    const auto unnamed = std::erase_if(
+        members, [&](const Top& top) { return holds_work(top) && !could_be_a_student(top); });
+    if (!vouched && (unnamed > 0 || (!named && known == 0))) return std::nullopt;
+    for (Top& member : members) {
+      if (is_a_lab(folder) || !(alone || from_a_system(member)))
+        member.lab_folder = folder.name + '/';
     }
-    if (!certain) return tops;
+    const bool certain = vouched || (named && students_with_work(members) > 1);
+    return Group{std::move(members), certain};
+  }
+
+  /// A section's download from a course system, to which the TA may have added a few.
+  std::optional<Group> downloaded_group(Tops members) const {
+    std::vector<Label> labels;
+    std::size_t plain = 0;
+    for (const Top& member : members) {
+      if (holds_work(member) && from_a_system(member)) labels.push_back(member.label);
+      plain += holds_work(member) && !from_a_system(member);
+    }
+    const bool several = names_several_students(labels);
+    if (std::ranges::none_of(members, from_a_system) ||
+        (plain > 0 && (!several || plain >= labels.size()))) {
+      return std::nullopt;
+    }
+    const bool unconfirmed = std::ranges::all_of(labels, [&](const Label& label) {
+      return label.system == System::canvas && !options_.on_roster(label.id);
+    });
+    return Group{std::move(members), several, unconfirmed};
+  }
+
+  /// Opens the folders that hold a part of the class.
+  Tops with_groups_opened(Tops tops) const {
+    std::map<const Top*, Group> groups;
+    std::size_t own_folders = 0;
+    const bool alone = std::ranges::count_if(tops, [&](const Top& t) { return holds_work(t); }) < 2;
+    for (const Top& top : tops) {
+      if (!top.folder || from_a_system(top)) continue;
+      std::optional<Group> group;
+      if (!on_roster(top)) {
+        const Tops members = inside(top);
+        group = plain_group(top, members, alone);
+        if (!group) group = downloaded_group(members);
+      }
+      if (group) groups[&top] = std::move(*group);
+      own_folders += !group && holds_work(top);
+    }
+    const auto is_certain = [&](const auto& entry) {
+      return entry.second.certain &&
+             !(entry.second.only_by_canvas_names && own_folders > groups.size());
+    };
+    if (std::ranges::none_of(groups, is_certain)) return tops;
     Tops opened;
     for (const Top& top : tops) {
-      const Tops members = groups.contains(&top) ? groups[&top] : Tops{top};
+      const Tops members = groups.contains(&top) ? groups[&top].members : Tops{top};
       opened.insert(opened.end(), members.begin(), members.end());
     }
+    join_moodle_students(opened, options_);
     return opened;
   }
 

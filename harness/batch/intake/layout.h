@@ -11,7 +11,7 @@ namespace overlab::intake {
 struct Top : TopName {
   Label label;
   std::string parent;                ///< the folder that it lies in; empty or ending in a slash
-  std::string lab_folder;            ///< the same, if that says which lab it is for
+  std::string lab_folder;            ///< its name, if that tells a student's files apart
   std::vector<std::size_t> entries;  ///< those of the source that are it or lie in it
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.h"
 #include "batch/intake/rules.h"
@@ -29,6 +30,34 @@ Source::Source(const fs::path& path, fs::path scratch, const fs::path& skipped)
                       path.string(), error.what()));
     }
   }
+  find_results();
+}
+
+void Source::find_results() {
+  std::set<std::string> with_rubrics;
+  for (const Entry& entry : entries_) {
+    const std::size_t at = entry.path.find("/rubrics/");
+    if (at != entry.path.npos) with_rubrics.insert(entry.path.substr(0, at + 1));
+  }
+  for (const std::string& folder : with_rubrics) {
+    const auto is_a_result = [&](const Entry& entry) {
+      return entry.path.starts_with(folder + "results/") && entry.path.ends_with("/result.json");
+    };
+    const auto is_other_work = [&](const Entry& entry) {
+      return extension_of(entry.path) == ".cu" && entry.path.starts_with(folder) &&
+             !entry.path.starts_with(folder + "results/");
+    };
+    if (std::ranges::any_of(entries_, is_a_result) &&
+        std::ranges::none_of(entries_, is_other_work)) {
+      results_.push_back(folder);
+    }
+  }
+}
+
+std::string_view Source::results_around(const Entry& entry) const {
+  const auto found = std::ranges::find_if(
+      results_, [&](const std::string& folder) { return (entry.path + '/').starts_with(folder); });
+  return found == results_.end() ? std::string_view() : *found;
 }
 
 void Source::list_folder(const fs::path& folder, const std::string& prefix,
@@ -54,10 +83,7 @@ void Source::list_folder(const fs::path& folder, const std::string& prefix,
       entry.kind = Entry::Kind::file;
       entry.size = fs::file_size(child, error);
     } else if (fs::is_directory(status)) {
-      // Results hold everyone's sources, and are nobody's work.
-      const bool has_results =
-          fs::exists(child / "batch.json", error) && fs::exists(child / "rubrics", error);
-      if (has_results || fs::equivalent(child, skipped, error)) continue;
+      if (fs::equivalent(child, skipped, error)) continue;
       if (clutter_in(entry.path).empty()) entry.kind = Entry::Kind::folder;
     }
     entries_.push_back(entry);
