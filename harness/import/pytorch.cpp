@@ -15,6 +15,8 @@
 namespace overlab::import {
 namespace {
 
+constexpr Nanos no_duration = -1;  // so that the slice ends before it starts
+
 /// A pid or a tid. Tools that merge profiles tell ranks apart by words: "[TP1] 0".
 struct Lane {
   Number number = absent;
@@ -27,7 +29,7 @@ struct Event {
   std::string name;
   bool complete = false;  ///< "ph": "X", a slice with a duration
   Nanos start = 0;
-  Nanos duration = 0;
+  Nanos duration = no_duration;
   Lane pid;
   Number tid = absent;
   Number device = absent;
@@ -62,6 +64,10 @@ Nanos parse_microseconds(std::string_view text) {
     for (Nanos unit = 1000; ++next != end && unit > 0; unit /= 10) tenths += (*next - '0') * unit;
   }
   return whole * microsecond + (text.starts_with('-') ? -1 : 1) * ((tenths + 5) / 10);
+}
+
+Nanos parse_duration(std::string_view text) {
+  return text.find_first_of("0123456789") == text.npos ? no_duration : parse_microseconds(text);
 }
 
 class Reader {
@@ -165,7 +171,7 @@ class Reader {
     else if (key == "cat") event.category = to_lower(in_.scalar());
     else if (key == "name") event.name = in_.scalar();
     else if (key == "ts") event.start = parse_microseconds(in_.scalar());
-    else if (key == "dur") event.duration = parse_microseconds(in_.scalar());
+    else if (key == "dur") event.duration = parse_duration(in_.scalar());
     else if (key == "pid") event.pid = lane();
     else if (key == "tid") event.tid = lane().number;
     else if (key != "args" || in_.peek() != '{') in_.skip();

@@ -11,7 +11,13 @@ constexpr Nanos farthest = Nanos{1} << 50;
 constexpr Number most_devices = 1024;
 constexpr std::uint64_t most_bytes = std::uint64_t{1} << 50;
 
-Nanos median_start(const Records& records) {
+/// Of the records that do not start at 0.
+struct Starts {
+  Nanos first = 0;
+  Nanos middle = 0;
+};
+
+Starts starts_of(const Records& records) {
   std::vector<Nanos> starts;
   const auto gather = [&](const auto& rows) {
     for (const auto& row : rows) {
@@ -20,24 +26,29 @@ Nanos median_start(const Records& records) {
   };
   gather(records.calls);
   gather(records.operations);
-  if (starts.empty()) return 0;
+  if (starts.empty()) return {};
   const auto middle = starts.begin() + std::ssize(starts) / 2;
   std::ranges::nth_element(starts, middle);
-  return *middle;
+  return {std::ranges::min(starts), *middle};
 }
 
 /// A call without its times has no place in the order, and goes. An operation still counts.
 void settle_times(Records& records) {
-  const Nanos middle = median_start(records);
+  const Starts starts = starts_of(records);
+  // A clock may begin at 0, but then the other records follow soon.
+  const bool zero_is_missing =
+      starts.first > 1000 * millisecond && starts.first > starts.middle / 2;
   const auto is_wild = [&](const auto& row) {
-    return std::abs(row.start - middle) >= farthest || row.end - row.start >= farthest;
+    return std::abs(row.start - starts.middle) >= farthest || row.end - row.start >= farthest ||
+           (row.start == 0 && zero_is_missing);
   };
   records.trace.dropped_records += std::erase_if(records.calls, is_wild);
   Nanos first = latest_time;
   for (const CallRecord& call : records.calls) first = std::min(first, call.start);
   for (OperationRecord& operation : records.operations) {
     // CUPTI gives 0 for both when it could not time a record.
-    operation.timed = !is_wild(operation) && (operation.start != 0 || operation.end != 0);
+    operation.timed = !is_wild(operation) && operation.end >= operation.start &&
+                      (operation.start != 0 || operation.end != 0);
     if (operation.timed) first = std::min(first, operation.start);
     records.trace.dropped_records += !operation.timed;
   }

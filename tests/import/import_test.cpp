@@ -121,7 +121,11 @@ TEST_F(Import, NsightCutDownToFewerColumnsStillJoins) {
 TEST_F(Import, OneBadTimeSpoilsNoOther) {
   constexpr std::int64_t day = 86'400'000'000;
   const std::string untimed = R"({"ph": "X", "cat": "kernel", "ts": 0, "dur": 0})";
-  for (const std::string& bad : {untimed, slice("kernel", "k", "0", 900 * day, "")}) {
+  const std::string no_start = R"({"ph": "X", "cat": "kernel", "dur": 5})";
+  const std::string begun = R"({"ph": "X", "cat": "kernel", "ts": 86400000001)";
+  for (const std::string& bad :
+       {untimed, no_start, begun + "}", begun + R"(, "dur": inf})", begun + R"(, "dur": -4})",
+        slice("kernel", "k", "0", 900 * day, "")}) {
     const Trace trace = read(profile(
         {slice("kernel", "k", "0", day, ""), slice("kernel", "k", "0", day + 10, ""), bad}));
     EXPECT_EQ(trace.operations.size(), 3U);
