@@ -74,6 +74,13 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
   return best == candidates.end() ? "" : *best;
 }
 
+bool resembles(std::string_view word, std::string_view name) {
+  for (std::size_t at = 0; at + 3 <= word.size(); ++at) {
+    if (name.find(word.substr(at, 3)) != name.npos) return true;
+  }
+  return std::ranges::is_permutation(word, name) || edit_distance(word, name) < 2;
+}
+
 std::string valid_utf8(std::string_view bytes) {
   std::string text;
   text.reserve(bytes.size());

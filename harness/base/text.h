@@ -17,6 +17,9 @@ std::string count_of(std::size_t count, std::string_view noun);
 
 /// The candidate that a mistyped word is closest to; empty when there are no candidates.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
+/// Whether one could be a slip of the hand for the other: it is one edit away, has the same
+/// letters, or has three of them in a row.
+bool resembles(std::string_view word, std::string_view name);
 
 /// Replaces every byte that is not part of a valid UTF-8 sequence with U+FFFD.
 std::string valid_utf8(std::string_view bytes);

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cli/course_options.h"
 #include "cli/trace_report.h"
 #include "course/course.h"
 #include "import/import.h"
@@ -30,7 +31,7 @@ struct Analysed {
 Analysed analyse_file(const fs::path& path, const std::string& course_dir) {
   Analysed file{.title = path.filename().string(), .trace = import_trace(path)};
   if (file.trace.lab) {
-    const Course course(course_dir);
+    const Course course(course_at_hand(course_dir));
     if (course.find(file.trace.lab->lab) != nullptr) {
       const Lab lab = course.lab(file.trace.lab->lab);
       file.title = lab.name;
@@ -70,7 +71,9 @@ const Command command(
     "analyze", Audience::anyone, "Explain a trace from overlab, Nsight Systems or PyTorch",
     [](Arguments& arguments) {
       const auto options = std::make_shared<Options>();
-      arguments.option("FILE", options->file, "The trace, plain or gzipped").required();
+      arguments.option("FILE", options->file, "The trace, plain or gzipped")
+          .required()
+          .shown_as("FILE");
       arguments
           .option("--compare", options->compare,
                   "A later trace, shown after FILE on the same scale; the exit code is its own")

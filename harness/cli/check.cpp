@@ -109,8 +109,8 @@ Exit check_once(const Settings& settings, const workspace::Target& target) {
 Exit run(Settings settings) {
   if (settings.json) settings.format = "json";
   settings.check.options();  // so that --watch does not begin with a bad option
-  check_output("--html", settings.html);
-  check_output("--save-trace", settings.trace);
+  check_output("--html", Output::html, settings.html);
+  check_output("--save-trace", Output::trace, settings.trace);
   if (!settings.watch) return check_once(settings, workspace::locate(settings.request));
   if (settings.format != "text") {
     throw InputError("--json and --format print one document, so they cannot go with --watch");

@@ -8,6 +8,7 @@
 
 #include "base/layout.h"
 #include "base/text.h"
+#include "cli/usage.h"
 #include "report/style.h"
 
 namespace overlab::cli {
@@ -23,46 +24,6 @@ struct Entry {
 std::vector<Entry>& entries() {
   static std::vector<Entry> all;
   return all;
-}
-
-/// What other tools call the same thing.
-constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
-    {"run", "check"},   {"test", "check"},        {"watch", "check --watch"},
-    {"submit", "pack"}, {"status", "list"},       {"start", "init"},
-    {"next", "list"},   {"version", "--version"}, {"profile", "trace"}};
-
-[[noreturn]] void refuse_command(std::string_view word, const std::vector<std::string>& names) {
-  std::string guess = nearest(word, names);
-  for (const auto& [theirs, ours] : synonyms) {
-    if (word == theirs) guess = ours;
-  }
-  throw InputError(fmt::format("there is no command '{}'; did you mean '{}'?", word, guess));
-}
-
-/// CLI11's own words, unless an option is misspelt; then how the command is typed.
-std::string describe_failure(const CLI::App& command, const CLI::Error& error) {
-  std::vector<std::string> options;
-  std::string usage = command.get_parent() != nullptr ? "overlab " + command.get_name() : "overlab";
-  const std::string help = usage + " --help";
-  if (command.get_parent() == nullptr) usage += " COMMAND";
-  for (const CLI::Option* option : command.get_options()) {
-    if (option->get_group().empty()) continue;
-    for (const std::string& name : option->get_lnames()) options.push_back("--" + name);
-    const std::string value = option->get_type_name();
-    if (option->get_positional()) {
-      usage += option->get_required() ? " " + value : " [" + value + "]";
-    } else if (option->get_required()) {
-      usage += fmt::format(" {} {}", option->get_name(), value);
-    }
-  }
-  std::string what = error.what();
-  for (const std::string& word : command.remaining()) {
-    if (word.size() <= 2 || !word.starts_with("--")) continue;
-    const std::string name = word.substr(0, word.find('='));
-    what = fmt::format("there is no option {}; did you mean {}?", name, nearest(name, options));
-    break;
-  }
-  return fmt::format("{}\nUsage: {}\n`{}` has the rest.", what, usage, help);
 }
 
 /// To fit beside the options' names in 80 columns.
@@ -90,8 +51,9 @@ Exit parse_and_run(int argc, char** argv) {
   // The commands share the first formatter, whose column is too wide for their summaries.
   app.formatter(std::make_shared<CLI::Formatter>())->get_formatter()->column_width(14);
   if (argc > 1 && argv[1] == std::string_view("help")) {
-    if (argc > 2 && std::ranges::count(names, argv[2]) == 0) refuse_command(argv[2], names);
-    fmt::print("{}", argc > 2 ? app.get_subcommand(argv[2])->help("overlab") : app.help());
+    const bool named = argc > 2 && argv[2][0] != '-';
+    if (named && std::ranges::count(names, argv[2]) == 0) refuse_command(argv[2], names);
+    fmt::print("{}", named ? app.get_subcommand(argv[2])->help("overlab") : app.help());
     return Exit::ok;
   }
   if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
@@ -100,6 +62,7 @@ Exit parse_and_run(int argc, char** argv) {
 
   char** const end = argv + argc;
   char** const rest = command_line ? std::find(argv, end, std::string_view("--")) : end;
+  if (argc > 1 && argv[1][0] != '-') require_values(*app.get_subcommand(argv[1]), {argv + 2, rest});
   try {
     app.parse(static_cast<int>(rest - argv), argv);
     if (rest != end) command_line->insert(command_line->end(), rest + 1, end);

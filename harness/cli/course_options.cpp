@@ -1,9 +1,17 @@
 #include "cli/course_options.h"
 
+#include "workspace/workspace.h"
+
 namespace overlab::cli {
 
 void bind_course(Arguments& arguments, std::string& course) {
   arguments.option("--course", course, "Another course than the stock one").shown_as("DIR");
+}
+
+std::string course_at_hand(const std::string& option) {
+  if (!option.empty()) return option;
+  const Course course = workspace::open_course(option, workspace::find_workspace("."));
+  return course.is_stock() ? "" : course.dir().string();
 }
 
 std::optional<Assignment> assignment_named(const Course& course, const std::string& name) {

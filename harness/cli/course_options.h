@@ -11,6 +11,9 @@ namespace overlab::cli {
 
 void bind_course(Arguments& arguments, std::string& course);
 
+/// The folder of the course that `--course` or the current folder means; empty for the stock one.
+std::string course_at_hand(const std::string& option);
+
 /// Nothing when the name is empty.
 std::optional<Assignment> assignment_named(const Course& course, const std::string& name);
 

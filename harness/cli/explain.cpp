@@ -16,14 +16,6 @@ struct Options {
   std::string code;
 };
 
-/// Whether they have three letters in a row in common, as a slip of the hand leaves them.
-bool resembles(std::string_view word, std::string_view name) {
-  for (std::size_t at = 0; at + 3 <= word.size(); ++at) {
-    if (name.find(word.substr(at, 3)) != name.npos) return true;
-  }
-  return std::ranges::is_permutation(word, name);
-}
-
 /// Also takes what a report prints: "error[early-sync]:".
 Code code_named(std::string word) {
   if (const std::size_t open = word.find('['); open != std::string::npos) {

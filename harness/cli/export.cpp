@@ -4,6 +4,7 @@
 
 #include "batch/autograder.h"
 #include "cli/course_options.h"
+#include "cli/outputs.h"
 
 namespace overlab::cli {
 namespace {
@@ -14,7 +15,9 @@ struct Options {
   batch::Request request;
 };
 
-Exit run(const Options& options) {
+Exit run(Options options) {
+  check_output("-o", Output::zip, options.output);
+  options.request.course = course_at_hand(options.request.course);
   batch::export_gradescope(options.request, options.output);
   fmt::print(
       "Upload {} under Configure Autograder in Gradescope, with 2 GB of memory or more.\n"

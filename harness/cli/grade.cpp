@@ -57,7 +57,10 @@ std::function<Exit()> bind(Arguments& arguments) {
   arguments.flag("--rescore", request->rescore, "Score the kept traces again; needs no GPU");
   arguments.flag("--no-sandbox", request->no_sandbox, "Run students' code with all of your rights");
   bind_slurm(arguments, request->slurm);
-  return [request] { return batch::grade(*request); };
+  return [request] {
+    request->course = course_at_hand(request->course);
+    return batch::grade(*request);
+  };
 }
 
 const Command command("grade", Audience::staff,

@@ -5,7 +5,6 @@
 #include "authoring/handout.h"
 #include "base/text.h"
 #include "cli/course_options.h"
-#include "workspace/workspace.h"
 
 namespace overlab::cli {
 namespace {
@@ -16,7 +15,7 @@ struct Options {
 
 Exit run(const Options& options) {
   if (options.dir.empty()) throw InputError("name a folder for the handout");
-  const Course course = workspace::open_course(options.course, workspace::find_workspace("."));
+  const Course course(course_at_hand(options.course));
   const std::size_t labs =
       authoring::write_handout(options.dir, course, assignment_named(course, options.assignment));
   fmt::print(

@@ -3,38 +3,60 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/text.h"
+#include "trace/input.h"
 
 namespace overlab::cli {
 namespace {
 
-bool is_someones_work(std::string_view option, const fs::path& path) {
-  constexpr std::string_view inputs[] = {".cu", ".cuh",    ".h",       ".hpp", ".c",
-                                         ".cc", ".cpp",    ".yaml",    ".yml", ".py",
-                                         ".md", ".sqlite", ".nsys-rep"};
+struct Format {
+  Output kind;
+  std::string_view start;    ///< of the files that overlab writes
+  std::string_view endings;  ///< of the names that people give them
+};
+
+constexpr Format formats[] = {
+    {Output::html, "<!doctype html>", ".html .htm"},
+    {Output::perfetto, R"({"displayTimeUnit":"ns","otherData":)", ".json .gz .pftrace"},
+    {Output::trace, R"({"overlab_trace":)", ".json .gz .trace"},
+    {Output::zip, "PK", ".zip"}};
+
+/// What lies in the first bytes of a program, an Nsight file or a PyTorch profile.
+constexpr std::string_view input_marks[] = {"\177ELF", "SQLite format", "NVIDIA Tegra Profiler",
+                                            "\"schemaVersion\"", "\"traceEvents\""};
+
+std::string head_of(const fs::path& path) {
+  constexpr std::size_t length = 4096;
+  try {
+    return std::string(Input(path).peek(length).substr(0, length));
+  } catch (const InputError&) {
+    return "";  // a run was stopped as it wrote this, or writing will fail too and say why
+  }
+}
+
+bool may_replace(Output kind, const fs::path& path) {
+  const std::string head = head_of(path);
+  const auto* const ours =
+      std::ranges::find_if(formats, [&](const Format& one) { return head.starts_with(one.start); });
+  if (ours != std::end(formats)) return ours->kind == kind;
+  const auto is_there = [&](std::string_view mark) { return head.find(mark) != head.npos; };
+  if (std::ranges::any_of(input_marks, is_there)) return false;
   const std::string ending = to_lower(path.extension().string());
-  if (std::ranges::count(inputs, ending) > 0) return true;
-  if (option == "--html" && (ending == ".json" || ending == ".gz")) return true;
-  std::string magic(4, '\0');
-  std::ifstream(path).read(magic.data(), std::ssize(magic));
-  return magic == "\177ELF";
+  const Format& format = *std::ranges::find(formats, kind, &Format::kind);
+  return head.empty() || ending.empty() ||
+         std::ranges::count(split(format.endings, ' '), ending) > 0;
 }
 
 }  // namespace
 
-void check_output(std::string_view option, const std::string& path) {
+void check_output(std::string_view option, Output kind, const std::string& path) {
   std::error_code missing;
-  if (path.starts_with("--")) {
-    throw InputError(fmt::format("{} needs the name of a file to write, before {}", option, path));
-  }
   if (fs::is_directory(path, missing)) {
     throw InputError(fmt::format("{} is a folder; name a file", path));
   }
-  if (fs::is_regular_file(path, missing) && is_someones_work(option, path)) {
+  if (fs::is_regular_file(path, missing) && !may_replace(kind, path)) {
     throw InputError(
         fmt::format("{} would overwrite {}; give it the name of a file to write", option, path));
   }

@@ -45,8 +45,10 @@ Choice choose(const Options& options) {
     for (const Assignment::Part& part : assignment->labs) labs.push_back(part.lab);
   } else if (whole) {
     for (const workspace::Standing& lab : workspace::standings(*here, course)) {
-      const auto answers = answers_beside(here->solution(lab.lab));
-      if (lab.edited || (answers && !answers->empty())) labs.push_back(lab.lab.name);
+      if (lab.edited ||
+          workspace::has_written_work(course.lab(lab.lab.folder), here->solution(lab.lab))) {
+        labs.push_back(lab.lab.name);
+      }
     }
     if (labs.empty())
       throw InputError("every solution here is still its starter, so there is nothing to hand in");

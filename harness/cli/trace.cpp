@@ -20,7 +20,7 @@ Exit run(const Options& options) {
   if (options.command.empty())
     throw InputError("name a program: overlab trace -- PROGRAM [ARG...]");
   options.report.check();
-  check_output("-o", options.output);
+  check_output("-o", Output::trace, options.output);
   for (const std::string& file : {options.output, options.report.html, options.report.perfetto}) {
     std::error_code ignored;
     if (!fs::equivalent(file, options.command.front(), ignored)) continue;

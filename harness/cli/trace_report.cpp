@@ -59,8 +59,8 @@ void TraceReport::bind(Arguments& arguments) {
 
 void TraceReport::check() const {
   parse_codes(fail_on);
-  check_output("--html", html);
-  check_output("--perfetto", perfetto);
+  check_output("--html", Output::html, html);
+  check_output("--perfetto", Output::perfetto, perfetto);
 }
 
 Exit TraceReport::deliver(const report::Subject& subject, const report::Subject* before) const {

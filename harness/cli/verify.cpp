@@ -13,7 +13,6 @@
 #include "report/style.h"
 #include "score/result_json.h"
 #include "verify/run.h"
-#include "workspace/workspace.h"
 
 namespace overlab::cli {
 namespace {
@@ -29,7 +28,7 @@ struct Settings {
 };
 
 std::vector<verify::Case> chosen_cases(const Settings& settings, std::deque<Lab>& labs) {
-  const Course course = workspace::open_course(settings.course, workspace::find_workspace("."));
+  const Course course(course_at_hand(settings.course));
   for (const std::string& word : settings.labs) labs.push_back(course.lab(word));
   if (labs.empty()) {
     for (const LabName& name : course.labs()) labs.push_back(course.lab(name.folder));

@@ -22,7 +22,22 @@ std::string encode_answers(const Answers& answers) {
   return text;
 }
 
+bool is_written(const fs::path& file, const fs::path& blank) {
+  if (!fs::is_regular_file(file)) return false;
+  const std::string text = decode_text(read_file(file));
+  return !trim(text).empty() && !(fs::exists(blank) && text == decode_text(read_file(blank)));
+}
+
 }  // namespace
+
+bool has_written_work(const Lab& lab, const fs::path& solution) {
+  const auto is_begun = [&](const ManualItem& item) {
+    return !item.file.empty() &&
+           is_written(solution.parent_path() / item.file, lab.dir / item.file);
+  };
+  return !answers_beside(solution).value_or(Answers()).empty() ||
+         std::ranges::any_of(lab.rubric.manual, is_begun);
+}
 
 std::vector<std::string> Pack::add(const Target& target) {
   std::vector<std::string> reminders = stray_answers(target);
@@ -65,10 +80,8 @@ std::vector<std::string> Pack::add(const Target& target) {
           fmt::format("there is no {}, which is worth {:g} points", file.string(), item.points));
       continue;
     }
-    const std::string& text = files_[folder / item.file] = read_file(file);
-    const fs::path blank = target.lab.dir / item.file;
-    if (trim(text).empty() ||
-        (fs::exists(blank) && decode_text(text) == decode_text(read_file(blank)))) {
+    files_[folder / item.file] = read_file(file);
+    if (!is_written(file, target.lab.dir / item.file)) {
       reminders.push_back(fmt::format("{} is not written yet, and is worth {:g} points",
                                       file.string(), item.points));
     }

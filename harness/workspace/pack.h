@@ -8,6 +8,9 @@
 
 namespace overlab::workspace {
 
+/// Whether there is an answer or a write-up beside the solution.
+bool has_written_work(const Lab& lab, const fs::path& solution);
+
 /// The one file that a student hands in: a zip with a folder per lab, and overlab-pack.json.
 /// It holds no score. Grading makes its own.
 class Pack {

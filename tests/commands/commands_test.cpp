@@ -45,6 +45,11 @@ TEST_F(Commands, ExplainGuessesOnlyAtANearName) {
 
 TEST_F(Commands, AMistypedCommandLineSaysWhatToType) {
   EXPECT_HAS(overlab(2, {"check", "--wach"}), "did you mean --watch?");
+  EXPECT_HAS(overlab(2, {"check", "--gpu"}), "no option --gpu\n");
+  EXPECT_HAS(overlab(2, {"trace", "./a.out", "--foo"}), "put -- before the program");
+  EXPECT_HAS(overlab(2, {"reset"}), "LAB is missing");
+  EXPECT_HAS(overlab(2, {"grade", "--lab", "1", "class", "--out", "o"}), "--lab took class");
+  EXPECT_HAS(overlab(2, {"grade", "class", "--lab", "1", "--out", "--rerun"}), "before --rerun");
   EXPECT_HAS(overlab(2, {"init"}), "Usage: overlab init DIR");
   EXPECT_HAS(overlab(2, {"build"}), "Usage: overlab build [PATH] --output PROGRAM");
   EXPECT_HAS(overlab(2, {"submit"}), "did you mean 'pack'?");
@@ -64,10 +69,24 @@ TEST_F(Commands, AnOptionTakenForAFlagOverwritesNoWork) {
   const fs::path folder = solution.parent_path();
   for (const char* option : {"--html", "--save-trace"}) {
     EXPECT_HAS(overlab(2, {"check", option, "solution.cu"}, folder), "would overwrite solution.cu");
-    EXPECT_HAS(overlab(2, {"check", option, "--json"}, folder), "needs the name of a file");
+    EXPECT_HAS(overlab(2, {"check", option, "--json"}, folder), "needs its FILE before --json");
   }
   EXPECT_HAS(overlab(2, {"trace", "-o", "solution.cu", "--", "true"}, folder), "would overwrite");
+  EXPECT_HAS(overlab(2, {"export", "gradescope", "--lab", "1", "-o", solution}), "would overwrite");
   EXPECT_EQ(read_file(solution), fixed);
+
+  write_file(dir.path() / "profile.json", R"({"schemaVersion": 1, "traceEvents": []})");
+  const std::string trace = source_dir() / "labs/19-pipeline/after.trace.json.gz";
+  EXPECT_HAS(overlab(2, {"analyze", "--perfetto", "profile.json", trace}), "would overwrite");
+  for (int again = 0; again < 2; ++again) {
+    overlab(0, {"analyze", trace, "--perfetto", "out.json.gz", "--html", "out.txt"});
+  }
+}
+
+TEST_F(Commands, AWriteUpAloneIsHandedIn) {
+  overlab(0, {"init", "w"});
+  write_file(dir.path() / "w/19-pipeline/writeup.md", "The uploads wait for the kernels.\n");
+  EXPECT_HAS(overlab(0, {"pack", "--backend", "sim"}, "w"), "pipeline-handin.zip");
 }
 
 TEST_F(Commands, AnswersAreNeverDroppedInSilence) {
@@ -85,6 +104,9 @@ TEST_F(Commands, InsideAnAuthorsCourseThatCourseIsMeant) {
   EXPECT_HAS(overlab(0, {"list"}, "c/rubric"), "1  mine");
   EXPECT_HAS(overlab(0, {"handout", "../h"}, "c"), "and 1 lab,");
   overlab(0, {"init", "../w"}, "c");
+  EXPECT_HAS(overlab(0, {"grade", "../w", "--lab", "1", "--out", "../o", "--backend", "sim"}, "c"),
+             "grades.csv");
+  EXPECT_HAS(read_file(dir.path() / "o/grades.csv"), ",mine,");
   for (const char* folder : {"c", "w"}) {
     EXPECT_HAS(overlab(2, {"verify", "move-the-sync"}, folder), "did you mean 'mine'?");
   }
