@@ -16,6 +16,10 @@ criteria:
         at_most: 2500000
         message: "{value} bytes are pinned, and the budget is 2.5 MB"
         help: keep a few slots, and pass every chunk through them
+      - fact: managed_copies
+        at_most: 0
+        message: this copy uses managed memory, which gets round the budget
+        help: keep a few pinned slots, and pass every chunk through them
   - id: slot-events
     title: The host waits for a slot by its event
     points: 15
@@ -24,7 +28,7 @@ criteria:
     require:
       - fact: early_stream_waits
         at_most: 0
-        message: this waits for kernels and downloads, and only the slot's upload has to be over
+        message: this waits for all of a stream's work, and only one slot's upload has to be over
         help: record an event after each upload, and wait for it with cudaEventSynchronize
   - id: overlap
     title: Unpacking overlaps the device's work

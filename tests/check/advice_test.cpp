@@ -52,6 +52,25 @@ TEST(Advice, AKernelWithoutItsChunksOffset) {
                 "work-skipped", "each chunk needs its own offset");
 }
 
+TEST(Advice, AWrongPointerIsNoFalseDependency) {
+  const Pipeline solution{.top = "float* other;", .end_of_setup = "cudaMalloc(&other, job.n * 4);"};
+  const std::string errors = testing::PrintToString(errors_of(
+      replaced(solution.text(), "(data + first, data + first,", "(data + first, other + first,")));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "work-skipped", errors);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "false-dependency", errors);
+}
+
+TEST(Advice, AnArgumentSharedByHostFunctions) {
+  const Lab lab = Course().lab("host-callback");
+  const Result result =
+      check::check(lab, {lab.reference / "wrong/shared-argument.cu", lab.reference.parent_path()},
+                   on_simulator())
+          .result;
+  const auto skipped = std::ranges::find(result.findings, Code::work_skipped, &Finding::code);
+  ASSERT_NE(skipped, result.findings.end());
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "an argument of its own", skipped->help);
+}
+
 TEST(Advice, StreamsThatWereNeverCreated) {
   std::string text = replaced(Pipeline{}.text(), "cudaStreamCreate(&stream)", "stream = 0");
   text = replaced(text, "cudaStreamDestroy(stream)", "(void)stream");

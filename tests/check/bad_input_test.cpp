@@ -132,6 +132,9 @@ class BadInput : public testing::TestWithParam<Mistake> {
  protected:
   static void expect_its_finding(check::Options options) {
     const Mistake& mistake = GetParam();
+#ifdef __SANITIZE_ADDRESS__
+    if (mistake.name == "double_free") GTEST_SKIP() << "the sanitizer stops it before libc can";
+#endif
     if (mistake.words == "ran out") options.timeout = std::chrono::seconds(1);
     const std::string text = mistake.solution.text();
     const Result result = check_text(text, options).result;

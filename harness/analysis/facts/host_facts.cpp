@@ -9,6 +9,8 @@ namespace {
 
 /// Asking the same thing this often, with no work between, is spinning.
 constexpr std::uint32_t spinning_queries = 3;
+/// And this often is more than later work can make up for.
+constexpr std::uint32_t waiting_queries = 32;
 
 bool is_query(const Call& call) {
   return call.kind == CallKind::stream_query || call.kind == CallKind::event_query;
@@ -32,21 +34,23 @@ Fact avoided_failures(const Question& q) {
   return {static_cast<double>(avoided.size())};
 }
 
-/// Queries that found work done, made by a host that had not been spinning or sleeping since its
-/// last piece of work, nor sleeping since it last asked.
+/// Queries that found work done, made by a host that had not been spinning since its last piece of
+/// work, and had not slept or spun for long since its last submission.
 std::set<Id> answers_while_working(const Trace& trace, const Phase& phase) {
   std::set<Id> answers;
-  bool idle = false;
-  bool slept = false;
+  bool spinning = false;
+  bool waited = false;
   for (Id id = phase.first_call; id < phase.end_call; ++id) {
     const Call& call = trace.calls[id];
-    if (is_lab_host_work(trace, call)) idle = false;
-    if (call.outcome == Outcome::not_ready) {
-      idle |= call.repeats >= spinning_queries;
-      slept = false;
+    if (is_lab_host_work(trace, call)) {
+      spinning = false;
+    } else if (call.kind != CallKind::host_work && call.operation_count > 0) {
+      waited = false;
     }
-    if (call.kind == CallKind::sleep) idle = slept = true;
-    if (is_query(call) && call.outcome == Outcome::ok && !idle && !slept) answers.insert(id);
+    const std::uint32_t unanswered = call.outcome == Outcome::not_ready ? call.repeats : 0;
+    spinning |= unanswered >= spinning_queries;
+    waited |= unanswered >= waiting_queries || call.kind == CallKind::sleep;
+    if (is_query(call) && call.outcome == Outcome::ok && !spinning && !waited) answers.insert(id);
   }
   return answers;
 }

@@ -120,6 +120,12 @@ std::vector<Definition> work_facts() {
            return work.stream != none && q.trace.streams[work.stream].kind == StreamKind::legacy;
          });
        }},
+      {{"managed_copies", "the lab's uploads and downloads whose host memory is managed"},
+       [](Q q) {
+         return count_work(q, [](const Operation& work) {
+           return is_transfer(work.kind) && work.host_memory == Memory::managed;
+         });
+       }},
       {{"devices_used", "devices that the lab's work runs on"},
        [](Q q) { return count_distinct(q, &Operation::device); }},
       {{"pieces", "launches of the lab's most launched kernel in one run"}, pieces},

@@ -14,6 +14,7 @@ struct Shortfall {
   std::uint64_t used = 0;  ///< what reached the output
   std::uint64_t done = 0;  ///< what ran at all
   Id site = none;
+  bool by_host_function = false;
 };
 
 std::vector<Shortfall> shortfalls(const Round& round) {
@@ -25,6 +26,7 @@ std::vector<Shortfall> shortfalls(const Round& round) {
     const auto found = stages.find(stage_of(round.trace, *operation));
     if (found == stages.end()) continue;
     found->second.done += operation->amount;
+    found->second.by_host_function |= operation->kind == OperationKind::host_function;
     if (found->second.site == none || round.is_lab_work[node]) {
       found->second.site = round.window.site_of(node);
     }
@@ -87,6 +89,10 @@ std::optional<Finding> swapped_copy(const Round& round, const Findings& findings
 std::string help_for_kernel(const Shortfall& gap) {
   if (gap.done == 0)
     return fmt::format("the output has to come from {}, in every run", gap.stage.second);
+  if (gap.by_host_function) {
+    return "a host function runs later, so each call needs an argument of its own, with its "
+           "chunk's offset and count, that lives until then";
+  }
   if (gap.done < gap.planned) {
     return "cover the remainder when the size does not divide by the chunks, and round the number "
            "of blocks up";

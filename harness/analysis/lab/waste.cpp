@@ -53,7 +53,10 @@ class Judge {
     } else if (explain_rest && !is_enough(whole_) && !has_error() && !has_race()) {
       blame_several();
     }
+    // Where a pointer is wrong, work that is meant to be a chain only seems independent.
+    const bool flows_broken = findings_.has_error(Code::work_skipped);
     for (Priced& entry : priced_) {
+      if (flows_broken && entry.finding.code == Code::false_dependency) continue;
       if (entry.finding.severity != Severity::note || share(entry.cost) >= note_cost) {
         findings_.add(entry.line, std::move(entry.finding));
       }

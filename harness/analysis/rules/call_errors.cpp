@@ -38,7 +38,8 @@ std::string help_for(std::string_view call, std::string_view error) {
     return "release each buffer once, with the call that matches its allocation";
   }
   if (mentions(call, "memcpy") || mentions(call, "memset")) {
-    return "check the pointers, the direction, and that the size is in bytes and fits both buffers";
+    return "check the pointers and the direction, that neither buffer has been freed, and that the "
+           "size is in bytes and fits what was allocated or registered";
   }
   return "check what this call returns, and the arguments that it is given";
 }
