@@ -11,6 +11,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/tables.h"
+
 namespace overlab::model {
 namespace {
 
@@ -313,7 +315,9 @@ class OrderBuilder::Rules {
 
   /// An edge into the next node that is made.
   void follow(Id from, Cause cause, bool guaranteed = true) {
-    if (from != none) graph.edges.push_back({from, id_, cause, guaranteed});
+    if (from == none) return;
+    make_room(graph.edges);
+    graph.edges.push_back({from, id_, cause, guaranteed});
   }
 
   /// Both sides of a barrier belong to the call that made it.
@@ -329,6 +333,7 @@ class OrderBuilder::Rules {
   Id make(NodeKind kind, Id operation = none) {
     const Id first =
         graph.nodes.empty() ? 0 : graph.nodes.back().first_edge + graph.nodes.back().edge_count;
+    make_room(graph.nodes);
     graph.nodes.push_back(
         {kind, id_, operation, first, static_cast<Id>(graph.edges.size()) - first});
     return graph.nodes.size() - 1;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/tables.h"
 #include "trace/file.h"
 #include "trace/json_reader.h"
 #include "trace/schema.h"
@@ -135,7 +136,10 @@ class Decoder {
 
   template <class T>
   void read(std::vector<T>& values) {
-    in_.items([&] { read(values.emplace_back()); });
+    in_.items([&] {
+      make_room(values);
+      read(values.emplace_back());
+    });
   }
 
   template <class T>

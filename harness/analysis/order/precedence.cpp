@@ -30,9 +30,11 @@ Precedence::Precedence(const Trace& trace, const model::OrderGraph& graph,
 void Precedence::place_launch(Id begin, Id operations) {
   const Id end = begin + operations + 1;
   places_[end] = places_[begin];
+  launches_.resize(places_.size());
   std::vector<Id> last_of_chain;
   for (Id id = begin + 1; id < end; ++id) {
-    Place& place = places_[id] = {.launch_begin = begin, .launch_end = end};
+    launches_[id] = {begin, end};
+    Place& place = places_[id];
     for (const model::Edge& edge : graph_.edges_into(id)) {
       const Id chain = places_[edge.from].chain;
       if (edge.from != begin && last_of_chain[chain] == edge.from) place.chain = chain;
@@ -50,7 +52,7 @@ void Precedence::merge_edges(Id node) {
   Place& place = places_[node];
   const auto counts = [&](const model::Edge& edge) {
     return edge.guaranteed && graph_.nodes[edge.from].on_device() &&
-           edge.from != place.launch_begin;
+           edge.from != launch_around(node).begin;
   };
   bool crosses = false;
   for (const model::Edge& edge : graph_.edges_into(node)) {
@@ -89,11 +91,11 @@ bool Precedence::ordered(Id first, Id second) const {
   if (knowledge_ != nullptr && knowledge_->known_before(first, graph_.nodes[second].call)) {
     return true;
   }
-  const Place& a = places_[first];
-  const Place& b = places_[second];
-  if (a.launch_begin == b.launch_begin) return follows(first, second);
-  const Id from = a.launch_end != none ? a.launch_end : first;
-  const Id to = b.launch_begin != none ? b.launch_begin : second;
+  const Launch a = launch_around(first);
+  const Launch b = launch_around(second);
+  if (a.begin == b.begin) return follows(first, second);
+  const Id from = a.end != none ? a.end : first;
+  const Id to = b.begin != none ? b.begin : second;
   return from <= to && follows(from, to);
 }
 

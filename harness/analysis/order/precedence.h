@@ -26,15 +26,19 @@ class Precedence {
   };
   using Clock = std::vector<Tick>;
 
-  /// Inside a graph launch, chains and clocks are the launch's own, and the world outside is
-  /// reached through the launch's first and last markers.
   struct Place {
     Id chain = none;
     Id clock = 0;
-    Id launch_begin = none;
-    Id launch_end = none;
   };
 
+  /// Inside a graph launch, chains and clocks are the launch's own, and the world outside is
+  /// reached through the launch's first and last markers.
+  struct Launch {
+    Id begin = none;
+    Id end = none;
+  };
+
+  Launch launch_around(Id node) const { return launches_.empty() ? Launch{} : launches_[node]; }
   void place_launch(Id begin, Id operations);
   void merge_edges(Id node);
   bool follows(Id first, Id second) const;
@@ -42,6 +46,7 @@ class Precedence {
   const model::OrderGraph& graph_;
   const Knowledge* knowledge_;
   std::vector<Place> places_;
+  std::vector<Launch> launches_;  ///< by node, once a graph has been launched
   std::vector<Clock> clocks_{1};
   Clock scratch_;
 };

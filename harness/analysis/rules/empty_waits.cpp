@@ -82,11 +82,15 @@ void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record
     const auto record = first_record.find(trace.calls[id].event);
     return record == first_record.end() || record->second > id;
   };
+  const auto find_rings = [&] {
+    std::set<Line> lines;
+    for (Id id = window.first_call; id < window.end_call; ++id) {
+      const Call& call = trace.calls[id];
+      if (waits_for_event(call) && !is_empty(id)) lines.insert(findings.line_of(call));
+    }
+    return lines;
+  };
   std::set<Line> rings;  // lines whose waits do find a record on a later lap
-  for (Id id = window.first_call; id < window.end_call; ++id) {
-    const Call& call = trace.calls[id];
-    if (waits_for_event(call) && !is_empty(id)) rings.insert(findings.line_of(call));
-  }
 
   ByLine found(trace, findings);
   for (Id id = window.first_call; id < window.end_call; ++id) {
@@ -95,7 +99,10 @@ void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record
     const auto record = first_record.find(call.event);
     const bool never = record == first_record.end();
 
-    if (!unprotected) unprotected = find_unprotected(window);
+    if (!unprotected) {
+      unprotected = find_unprotected(window);
+      rings = find_rings();
+    }
     const bool harmful = rings.contains(findings.line_of(call))
                              ? next_work_races(window, id, *unprotected)
                              : later_work_races(trace, id, *unprotected);
