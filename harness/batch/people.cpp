@@ -28,10 +28,11 @@ struct Match {
   std::string doubt;
 };
 
-Match among(const Students& students) {
+Match among(Students students) {
   if (students.empty()) return {.doubt = "not on the roster"};
-  if (students.size() == 1) return {students};
-  return {students, fmt::format("could be {} on the roster", ids_of(students))};
+  std::string doubt;
+  if (students.size() > 1) doubt = fmt::format("could be {} on the roster", ids_of(students));
+  return {std::move(students), std::move(doubt)};
 }
 
 /// A Moodle number belongs to one assignment, and a Canvas ID to Canvas: where both sides have
