@@ -62,21 +62,23 @@ void Input::load() {
   std::ranges::copy(unread_, block_.begin());
   unread_ = {block_.data(), kept};
   const int count = gzread(file_.get(), block_.data() + kept, block_.size() - kept);
+  const int cause = errno;
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  // Newer zlib says so only after the read that takes the last bytes.
+  cut_off_ = cut_off_ || status == Z_BUF_ERROR;
   if (count > 0) {
     unread_ = {block_.data(), kept + count};
     loaded_ += count;
     return;
   }
-  const int cause = errno;
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_OK) return;
+  if (status == Z_OK && !cut_off_) return;
   if (status == Z_ERRNO) {
     throw InputError(fmt::format("cannot read {}: {}", origin_, std::strerror(cause)));
   }
-  throw InputError(fmt::format("{} is {}; copy or record it again", origin_,
-                               status == Z_BUF_ERROR ? "cut off: its gzip data ends early"
-                                                     : "damaged: its gzip data does not unpack"));
+  throw InputError(fmt::format(
+      "{} is {}; copy or record it again", origin_,
+      cut_off_ ? "cut off: its gzip data ends early" : "damaged: its gzip data does not unpack"));
 }
 
 void write_file_by_suffix(const fs::path& path, std::string_view bytes) {

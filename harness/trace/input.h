@@ -49,6 +49,7 @@ class Input {
   std::string block_;
   std::string_view unread_;
   std::size_t loaded_ = 0;
+  bool cut_off_ = false;
 };
 
 /// Writes as `write_file` does, and gzips when the name ends in .gz.
