@@ -35,7 +35,7 @@ Analysis analyze_program(const Trace& trace) {
   if (trace.program && trace.program->signal != 0) {
     findings.add({none, none}, describe_signal(trace, findings));
   }
-  find_call_errors(trace, 0, whole.end_call, false, findings);
+  find_call_errors(trace, 0, whole.end_call, false, first_stale_use(trace), findings);
   find_races(whole, findings);
   find_early_releases(whole, findings);
   find_empty_waits(whole, first_records(trace), findings);

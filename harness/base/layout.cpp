@@ -1,6 +1,7 @@
 #include "base/layout.h"
 
 #include <unistd.h>
+
 #include "base/environment.h"
 
 namespace overlab::layout {

@@ -15,6 +15,10 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// "1 stream", "8 streams".
 std::string count_of(std::size_t count, std::string_view noun);
 
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != text.npos;
+}
+
 /// The candidate that a mistyped word is closest to; empty when there are no candidates.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 /// Whether one could be a slip of the hand for the other: it is one edit away, has the same

@@ -60,7 +60,7 @@ bool names_agree(const std::string& one, const std::string& other) {
     return std::ranges::any_of(split(name, ' '),
                                [key = sheet::name_key(whole)](const std::string& word) {
                                  const std::string part = sheet::name_key(word);
-                                 return part.size() > 1 && key.find(part) != key.npos;
+                                 return part.size() > 1 && contains(key, part);
                                });
   };
   return one.empty() || other.empty() || has_part_of(one, other) || has_part_of(other, one);

@@ -41,7 +41,7 @@ bool may_replace(Output kind, const fs::path& path) {
   const auto* const ours =
       std::ranges::find_if(formats, [&](const Format& one) { return head.starts_with(one.start); });
   if (ours != std::end(formats)) return ours->kind == kind;
-  const auto is_there = [&](std::string_view mark) { return head.find(mark) != head.npos; };
+  const auto is_there = [&](std::string_view mark) { return contains(head, mark); };
   if (std::ranges::any_of(input_marks, is_there)) return false;
   const std::string ending = to_lower(path.extension().string());
   const Format& format = *std::ranges::find(formats, kind, &Format::kind);

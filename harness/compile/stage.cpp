@@ -38,10 +38,6 @@ fs::path host_compiler(const Toolkit& toolkit) {
   return toolkit.host_compiler.empty() ? sandbox::find_program("g++") : toolkit.host_compiler;
 }
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 bool is_device_step(std::string_view step) {
   return (contains(step, " -D__CUDA_ARCH__=") && contains(step, " -E ")) ||
          contains(step.substr(0, step.find(" --")), "cicc") || step.starts_with("ptxas ") ||

@@ -46,8 +46,6 @@ struct OperatorSpan {
   Id name = none;
 };
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
-
 /// Microseconds since 1970 with three decimals are too many digits for a double.
 Nanos parse_microseconds(std::string_view text) {
   const char* const end = text.data() + text.size();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "record/work.h"
 
 namespace overlab::sim {
@@ -12,10 +13,6 @@ struct Functor {
   float* first;
   float value;
 };
-
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 }  // namespace
 

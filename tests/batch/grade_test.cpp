@@ -10,22 +10,18 @@
 #include "batch/intake/archive.h"
 #include "sandbox/process.h"
 #include "support/paths.h"
+#include "support/text.h"
 
 namespace overlab {
 namespace {
 
 using namespace std::chrono_literals;
+using test::replaced;
 using Lines = std::vector<std::string>;
 
 std::string stock(const std::string& path) { return read_file(test::source_dir() / path); }
 const std::string right = stock("reference/01-move-the-sync/solution.cu");
 const std::string starter = stock("labs/01-move-the-sync/solution.cu");
-
-std::string replaced(std::string text, const std::string& old, const std::string& with) {
-  return text.replace(text.find(old), old.size(), with);
-}
-
-#define EXPECT_HAS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
 
 class Grade : public testing::Test {
  protected:

@@ -3,14 +3,11 @@
 #include <gtest/gtest.h>
 
 #include "check/pipeline.h"
+#include "support/text.h"
 #include "verify/cases.h"
 
 namespace overlab::test {
 namespace {
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  return text.replace(text.find(from), from.size(), to);
-}
 
 constexpr std::string_view download =
     "cudaMemcpyAsync(job.output + first, data + first, count * 4, cudaMemcpyDefault, streams[c]);";

@@ -10,11 +10,10 @@
 #include "course/assignment.h"
 #include "sandbox/process.h"
 #include "support/paths.h"
+#include "support/text.h"
 
 namespace overlab::test {
 namespace {
-
-#define EXPECT_HAS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
 
 class Commands : public testing::Test {
  protected:

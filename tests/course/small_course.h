@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "course/course.h"
+#include "support/text.h"
 
 namespace overlab::test {
 
@@ -59,7 +60,5 @@ std::string refusal(const auto& step) {
   }
   return "nothing was refused";
 }
-
-#define EXPECT_HAS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
 
 }  // namespace overlab::test

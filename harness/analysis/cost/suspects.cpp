@@ -17,9 +17,7 @@ class Collector {
         last_work_(window.size(), none),
         next_in_stream_(window.size(), none) {
     for (Id node = 0; node < window.size(); ++node) {
-      const model::Node& info = window.graph.nodes[node];
-      for (const model::Edge& edge :
-           std::span(window.graph.edges).subspan(info.first_edge, info.edge_count)) {
+      for (const model::Edge& edge : window.graph.edges_into(node)) {
         if (edge.cause == Cause::stream) next_in_stream_[edge.from] = node;
       }
     }

@@ -61,12 +61,13 @@ bool find_fault(const Trace& trace, Findings& findings) {
 }
 
 void find_errors(const Trace& trace, Findings& findings) {
-  const Id stale = first_stale_use(trace).use;
+  const StaleUse stale = first_stale_use(trace);
   for (const Phase& phase : trace.lab->phases) {
     if (phase.kind == PhaseKind::control || phase.kind == PhaseKind::witness) continue;
-    if (stale < phase.first_call) return;
-    find_call_errors(trace, phase.first_call, stale < phase.end_call ? stale + 1 : phase.end_call,
-                     trace.lab->jobs[phase.job].may_fail, findings);
+    if (stale.use < phase.first_call) return;
+    find_call_errors(trace, phase.first_call,
+                     stale.use < phase.end_call ? stale.use + 1 : phase.end_call,
+                     trace.lab->jobs[phase.job].may_fail, stale, findings);
     for (Id id = phase.first_call; id < phase.end_call; ++id) {
       if (trace.calls[id].outcome == Outcome::failed &&
           is_sticky(trace.name(trace.calls[id].error)))

@@ -102,10 +102,9 @@ StaleUse first_stale_use(const Trace& trace) {
   return {};
 }
 
-void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail,
+void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail, StaleUse stale,
                       Findings& findings) {
   ByLine found(trace, findings);
-  const StaleUse stale = first_stale_use(trace);
   // A graph whose capture failed in one phase of a lab is launched in a later one.
   bool capture_failed =
       std::any_of(trace.calls.begin(), trace.calls.begin() + first,

@@ -23,11 +23,6 @@ void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record
                       Findings& findings);
 std::map<Id, Id> first_records(const Trace& trace);
 
-/// Calls in [first, end) that failed, or that a host function may not make. With
-/// `launches_may_fail`, a launch that was refused is let pass.
-void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail,
-                      Findings& findings);
-
 /// A failed call, and the earlier one that destroyed its stream or event.
 struct StaleUse {
   Id use = none;
@@ -36,6 +31,11 @@ struct StaleUse {
 
 /// The first use of a destroyed handle. A GPU tends to crash in it, so nothing later is judged.
 StaleUse first_stale_use(const Trace& trace);
+
+/// Calls in [first, end) that failed, or that a host function may not make. With
+/// `launches_may_fail`, a launch that was refused is let pass.
+void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail, StaleUse stale,
+                      Findings& findings);
 
 /// After one of these the context is lost, and every call returns the same error.
 bool is_sticky(std::string_view error);
