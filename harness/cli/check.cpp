@@ -12,6 +12,7 @@
 #include "cli/check_settings.h"
 #include "cli/course_options.h"
 #include "cli/outputs.h"
+#include "course/written_work.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/terminal.h"
@@ -69,8 +70,8 @@ std::string render(const std::string& format, const workspace::Target& target,
   if (format == "text") {
     const report::Style style = report::detect_style(STDOUT_FILENO);
     std::string next;
-    for (const std::string& stray : workspace::stray_answers(target)) {
-      next += report::wrap(stray + ".", 0, 0, style) + "\n";
+    for (const std::string& note : workspace::reading_notes(target)) {
+      next += report::wrap(note + ".", 0, 0, style) + "\n";
     }
     next += workspace::next_step(target, *subject.result);
     return report::render_terminal(subject, style) + (next.empty() ? "" : "\n" + next);
@@ -85,7 +86,7 @@ Exit check_once(const Settings& settings, const workspace::Target& target) {
   options.wait_for_runner = false;
   std::future<bool> starter_compiles;
   if (!settings.html.empty()) starter_compiles = compile_starter(target, options);
-  std::optional<Answers> answers = answers_beside(target.solution);
+  std::optional<Answers> answers = answers_for(target.lab, target.solution);
   // A hosted result is a grade, so leaving the file out must not take its questions out of it.
   if (!answers && settings.format != "text" && settings.format != "json") answers.emplace();
   const check::Checked checked =

@@ -8,6 +8,7 @@
 #include "check/check.h"
 #include "cli/check_settings.h"
 #include "cli/course_options.h"
+#include "course/written_work.h"
 #include "report/style.h"
 #include "workspace/pack.h"
 #include "workspace/progress.h"
@@ -94,7 +95,7 @@ Exit run(const Options& options) {
   for (const workspace::Target& target : choice.targets) {
     const std::vector<std::string> reminders = pack.add(target);
     const check::Submission submission{.solution = target.solution,
-                                       .answers = answers_beside(target.solution)};
+                                       .answers = answers_for(target.lab, target.solution)};
     const Result result = check::check(target.lab, submission, options.check.options()).result;
     workspace::remember(target, result);
     short_of_full_marks += result.status == Status::failed;

@@ -1,7 +1,10 @@
 #include "compile/blame.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "compile/diagnosis.h"
+#include "compile/pasted.h"
 #include "compile/stage.h"
 
 namespace overlab::compile {
@@ -48,7 +51,11 @@ Failure failure_of(const sandbox::Outcome& outcome, const Toolkit& toolkit, cons
                   .message = said.message,
                   .detail = said.text,
                   .site = {{said.place}}};
-  if (said.place.line > 0) return failure;
+  if (said.place.line > 0) {
+    const auto file = std::ranges::find(sources.files, said.place.file, &SourceFile::shown);
+    if (file != sources.files.end()) failure.help = pasting_advice(file->text, said.place.line);
+    return failure;
+  }
 
   // An error in a header or at the end of the file may be the student's or the installation's.
   if (said.message.empty() || !compiler_works(toolkit, sources, options)) {

@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/layout.h"
+#include "base/text.h"
+#include "compile/notebook.h"
+#include "compile/pasted.h"
 #include "compile/scan.h"
 
 namespace overlab::compile {
@@ -23,10 +27,34 @@ bool has(const std::vector<SourceFile>& files, const std::string& staged) {
   return std::ranges::count(files, staged, &SourceFile::staged) > 0;
 }
 
+/// The cell that is the solution: of the CUDA sources, those marked for the lab, and of those the
+/// last written. Throws InputError unless that leaves one.
+NotebookFile solution_among(std::vector<NotebookFile> cells, const fs::path& notebook,
+                            const fs::path& lab_dir) {
+  const auto prefer = [&](const auto& better) {
+    if (std::ranges::any_of(cells, better)) std::erase_if(cells, std::not_fn(better));
+  };
+  const std::string folder = lab_dir.filename();
+  const std::string marker = "overlab: " + folder.substr(folder.find('-') + 1);
+  std::erase_if(cells, [](const NotebookFile& c) { return !to_lower(c.path).ends_with(".cu"); });
+  prefer([&](const NotebookFile& c) { return contains(c.text, marker); });
+  prefer([](const NotebookFile& c) { return c.overwritten_by.empty(); });
+  prefer([](const NotebookFile& c) { return contains(to_lower(c.path), "solution"); });
+  if (cells.size() == 1) return cells[0];
+  if (cells.empty()) {
+    throw InputError(
+        fmt::format("no cell of {} starts with `%%writefile solution.cu`", notebook.string()));
+  }
+  throw InputError(fmt::format("{} writes both {} and {}; keep one, or check the file itself",
+                               notebook.string(), cells[0].path, cells[1].path));
+}
+
 class Collector {
  public:
   Collector(const fs::path& solution, const fs::path& lab_dir, const fs::path& root)
-      : solution_(solution), root_(root.empty() ? root : fs::weakly_canonical(fs::absolute(root))) {
+      : solution_(solution),
+        lab_dir_(lab_dir),
+        root_(root.empty() ? root : fs::weakly_canonical(fs::absolute(root))) {
     std::vector<fs::path> headers;
     for (const fs::directory_entry& entry : fs::directory_iterator(lab_dir)) {
       if (is_header_name(entry.path().native())) headers.push_back(entry.path());
@@ -46,7 +74,14 @@ class Collector {
                       "than 16 MB, or is a link that leads elsewhere",
                       solution_.string()));
     }
-    add("solution.cu", solution_);
+    if (is_notebook(solution_.native())) {
+      cells_ = files_in_notebook(read_file(solution_), solution_.string());
+      const NotebookFile main = solution_among(cells_, solution_, lab_dir_);
+      cells_folder_ = fs::path(main.path).parent_path();
+      add("solution.cu", solution_ / main.path, main.text);
+    } else {
+      add("solution.cu", solution_, decode_text(read_file(solution_)));
+    }
     for (std::size_t i = 0; i < sources_.files.size(); ++i) {
       const fs::path dir = fs::path(sources_.files[i].staged).parent_path();
       for (const Include& include : includes_of(sources_.files[i].text)) {
@@ -68,11 +103,12 @@ class Collector {
     return root_.empty() || *real.lexically_relative(root_).begin() != "..";
   }
 
-  void add(const std::string& staged, const fs::path& path) {
+  void add(const std::string& staged, const fs::path& path, const std::string& text) {
     const fs::path shown = root_.empty()
                                ? path.lexically_normal()
                                : fs::weakly_canonical(fs::absolute(path)).lexically_relative(root_);
-    sources_.files.push_back({staged, shown.string(), path, decode_text(read_file(path))});
+    Mended mended = mend_pasted(text);
+    sources_.files.push_back({staged, shown.string(), path, std::move(mended.text), mended.what});
   }
 
   /// Whether the compiler will find a file at `place`, which is relative to the main file.
@@ -86,14 +122,24 @@ class Collector {
       sources_.supplied.push_back({staged, name, {}, fmt::format("#include <{}>\n", name)});
       return true;
     }
+    if (sources_.files.size() >= most_files) return false;
+    const auto cell = std::ranges::find(
+        cells_, (cells_folder_ / staged).lexically_normal().string(), &NotebookFile::path);
+    if (cell != cells_.end()) {
+      add(staged, solution_ / cell->path, cell->text);
+      return true;
+    }
     const fs::path path = solution_.parent_path() / staged;
-    if (sources_.files.size() >= most_files || !may_read(path)) return false;
-    add(staged, path);
+    if (!may_read(path)) return false;
+    add(staged, path, decode_text(read_file(path)));
     return true;
   }
 
   fs::path solution_;
+  fs::path lab_dir_;
   fs::path root_;
+  std::vector<NotebookFile> cells_;  ///< if the solution is a notebook
+  fs::path cells_folder_;            ///< where its main cell is written
   Sources sources_;
 };
 

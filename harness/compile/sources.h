@@ -14,6 +14,7 @@ struct SourceFile {
   std::string shown;   ///< what messages and findings call it
   fs::path path;       ///< where it was read
   std::string text;    ///< UTF-8, with LF line ends
+  std::string mended;  ///< what pasting had left in the file, and is not in `text`; or empty
 };
 
 /// A solution and the student's own headers, read once, so that what is compiled, what is shown
@@ -41,7 +42,8 @@ struct Sources {
 
 /// Reads `solution` and what it includes. With no `root`, names are shown as `solution` is spelled.
 /// With one, they are shown relative to it and nothing outside it is read, through links or
-/// otherwise. Throws InputError if the solution cannot be read.
+/// otherwise. A notebook stands for the files that its cells write. Throws InputError if the
+/// solution cannot be read.
 Sources read_sources(const fs::path& solution, const fs::path& lab_dir, const fs::path& root = {});
 
 /// Adds the headers that overlab ships for drivers to what is supplied.

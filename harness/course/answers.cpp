@@ -11,6 +11,7 @@
 
 #include "base/encoding.h"
 #include "base/error.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "course/yaml.h"
 
@@ -119,6 +120,22 @@ std::string as_comment(const std::string& text, std::string_view first, std::str
   return comment;
 }
 
+/// answers.yaml, or else the folder's only text file with nearly that name; empty if neither.
+fs::path answers_in(const fs::path& folder) {
+  std::vector<fs::path> alike;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    // A link in a submission could point at the key.
+    if (!fs::is_regular_file(entry.symlink_status(ignored))) continue;
+    const std::string name = to_lower(entry.path().filename().string());
+    if (entry.path().filename() == answers_file) return entry;
+    const bool is_text =
+        name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".txt");
+    if (is_text && mentions(name.substr(0, name.find('.')), "answers")) alike.push_back(entry);
+  }
+  return alike.size() == 1 ? alike[0] : fs::path();
+}
+
 }  // namespace
 
 Answers parse_answers(std::string_view bytes) {
@@ -140,15 +157,9 @@ Answers parse_answers(std::string_view bytes) {
 }
 
 std::optional<Answers> answers_beside(const fs::path& solution) {
-  std::error_code ignored;
-  const fs::path folder = fs::absolute(solution).parent_path();
-  for (const char* name : {"answers.yaml", "answers.yml", "answers.yaml.txt", "Answers.yaml"}) {
-    const fs::path file = folder / name;
-    // A link in a submission could point at the key.
-    if (fs::is_regular_file(fs::symlink_status(file, ignored)))
-      return parse_answers(read_file(file));
-  }
-  return std::nullopt;
+  const fs::path file = answers_in(fs::absolute(solution).parent_path());
+  if (file.empty()) return std::nullopt;
+  return parse_answers(yaml::read_text(file));
 }
 
 AnswerKey parse_answer_key(std::string_view text, const std::string& origin, const Rubric& rubric) {

@@ -46,7 +46,7 @@ Assignment::Part read_part(const Course& course, const yaml::Node& node) {
 Assignment load_assignment(const Course& course, const std::string& name) {
   Assignment assignment;
   assignment.file = find_file(course, name);
-  const auto root = yaml::Node::parse(read_file(assignment.file), assignment.file.string());
+  const auto root = yaml::Node::parse(yaml::read_text(assignment.file), assignment.file.string());
   root.only({"title", "column", "points", "labs"});
 
   assignment.name = assignment.file.stem().string();

@@ -123,7 +123,7 @@ Lab Course::lab(std::string_view word) const {
   lab.reference = dir_ / "reference" / lab.folder;
 
   const fs::path rubric_file = dir_ / "rubric" / (lab.folder + ".yaml");
-  const std::string rubric = decode_text(read_file(rubric_file));
+  const std::string rubric = yaml::read_text(rubric_file);
   lab.rubric = parse_rubric(rubric, rubric_file.string());
   const yaml::Node rubric_tree = yaml::Node::parse(rubric, rubric_file.string());
   lab.driver = find_driver(dir_, rubric_tree["driver"]);
@@ -135,7 +135,7 @@ Lab Course::lab(std::string_view word) const {
   Digest scoring;
   scoring.add(rubric);
   if (const fs::path key_file = lab.reference / answers_file; fs::exists(key_file)) {
-    const std::string key = decode_text(read_file(key_file));
+    const std::string key = yaml::read_text(key_file);
     lab.key = parse_answer_key(key, key_file.string(), lab.rubric);
     scoring.add(key);
   }
@@ -170,7 +170,9 @@ const LabName* Course::infer(const fs::path& solution, std::string_view text) co
 
 std::string marked_lab(std::string_view bytes) {
   constexpr std::string_view marker = "overlab:";
-  for (const std::string& line : split(decode_text(bytes), '\n')) {
+  for (std::string line : split(decode_text(bytes), '\n')) {
+    std::ranges::replace_if(
+        line, [](unsigned char c) { return c >= 0x80; }, ' ');  // pasted spaces are not ASCII
     std::string_view rest = trim(line);
     if (!rest.starts_with("//")) continue;
     rest = trim(rest.substr(2));

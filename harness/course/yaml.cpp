@@ -1,58 +1,109 @@
 #include "course/yaml.h"
 
 #include <fmt/core.h>
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 #include "base/encoding.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
 
 namespace overlab::yaml {
+namespace {
+
+void check_size(std::uintmax_t size, const std::string& origin, const Limits& limits) {
+  if (size <= limits.bytes) return;
+  throw InputError(
+      fmt::format("{} is larger than {} KiB, the limit for such a file; is it the "
+                  "right one?",
+                  origin, limits.bytes >> 10));
+}
+
+/// Ruby, which writes Gradescope's files, puts some names in base 64.
+std::string scalar_of(const YAML::Node& node) {
+  if (!node.Tag().ends_with("binary")) return node.Scalar();
+  const std::vector<unsigned char> bytes = YAML::DecodeBase64(node.Scalar());
+  return valid_utf8(std::string(bytes.begin(), bytes.end()));
+}
+
+}  // namespace
 
 /// Copies yaml-cpp's graph into a tree. The limits stop aliases that loop or multiply.
 class Converter {
  public:
+  explicit Converter(const Limits& limits) : limits_(limits) {}
+
   void fill(Node& node, const YAML::Node& from, int depth) {
-    if (depth > 16 || ++count_ > 20'000) node.fail("is nested too deeply, or too large");
+    constexpr int deepest = 32;
+    if (depth > deepest) node.fail("is nested too deeply");
     if (from.IsScalar()) {
+      count(node, from.Scalar());
       node.kind_ = Node::Kind::scalar;
-      node.text_ = from.Scalar();
+      node.text_ = scalar_of(from);
     } else if (from.IsSequence()) {
       node.kind_ = Node::Kind::list;
       for (const YAML::Node& item : from) fill(add(node, node.key_, item), item, depth + 1);
     } else if (from.IsMap()) {
-      node.kind_ = Node::Kind::map;
-      for (const auto& member : from) {
-        const std::string key = member.first.IsScalar() ? member.first.Scalar() : "";
-        const bool repeated = std::ranges::count(node.children_, key, &Node::key_) > 0;
-        Node& child = add(node, key, member.first);
-        if (repeated) child.fail("is given twice");
-        fill(child, member.second, depth + 1);
-      }
+      fill_map(node, from, depth);
     }
   }
 
  private:
-  static Node& add(Node& parent, const std::string& key, const YAML::Node& place) {
+  void fill_map(Node& node, const YAML::Node& from, int depth) {
+    node.kind_ = Node::Kind::map;
+    std::set<std::string> keys;
+    for (const auto& member : from) {
+      constexpr std::size_t longest_key = 256;  // each item of a list has a copy of the list's
+      const std::string key = member.first.IsScalar() ? member.first.Scalar() : "";
+      Node& child = add(node, key.substr(0, longest_key), member.first);
+      count(child, key);
+      if (!keys.insert(key).second) child.fail("is given twice");
+      fill(child, member.second, depth + 1);
+    }
+  }
+
+  Node& add(Node& parent, const std::string& key, const YAML::Node& place) {
     Node& child = parent.children_.emplace_back();
     child.origin_ = parent.origin_;
     child.key_ = key;
     child.line_ = std::max(place.Mark().line + 1, parent.line_);
+    if (++values_ > limits_.values)
+      child.fail(fmt::format("takes the file past {} values, with its aliases", limits_.values));
     return child;
   }
 
-  int count_ = 0;
+  void count(const Node& node, const std::string& text) {
+    bytes_ += text.size();
+    if (bytes_ > limits_.bytes)
+      node.fail(fmt::format("takes the file past {} KiB, with its aliases", limits_.bytes >> 10));
+  }
+
+  const Limits& limits_;
+  std::size_t values_ = 0;
+  std::size_t bytes_ = 0;
 };
 
-Node Node::parse(std::string_view bytes, const std::string& origin) {
+std::string read_text(const fs::path& path) {
+  std::error_code unknown;
+  const std::uintmax_t size = fs::file_size(path, unknown);
+  if (!unknown) check_size(size, path.string(), {});
+  return decode_text(read_file(path));
+}
+
+Node Node::parse(std::string_view bytes, const std::string& origin, const Limits& limits) {
+  check_size(bytes.size(), origin, limits);
   Node root;
   root.origin_ = std::make_shared<const std::string>(origin);
   try {
-    Converter().fill(root, YAML::Load(decode_text(bytes)), 0);
+    Converter(limits).fill(root, YAML::Load(decode_text(bytes)), 0);
+  } catch (const YAML::DeepRecursion& error) {
+    throw InputError(fmt::format("{}:{}: this is nested too deeply", origin, error.mark.line + 1));
   } catch (const YAML::Exception& error) {
     throw InputError(
         fmt::format("{}:{}: this is not valid YAML: {}; look at its indentation, and put text that "

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -7,12 +8,22 @@
 
 namespace overlab::yaml {
 
+/// yaml-cpp takes some hundred bytes of memory for each that it reads, so a large file is refused
+/// unread. Both limits count what an alias repeats.
+struct Limits {
+  std::size_t bytes = 256 << 10;
+  std::size_t values = 20'000;
+};
+
+/// The file as text. Throws InputError, before reading it if it is past the usual limit.
+std::string read_text(const std::filesystem::path& path);
+
 /// A value in a file that a person wrote. Whatever is wrong with it is an InputError that names
 /// the file, the line and the key.
 class Node {
  public:
   /// Takes any encoding that `decode_text` does.
-  static Node parse(std::string_view bytes, const std::string& origin);
+  static Node parse(std::string_view bytes, const std::string& origin, const Limits& limits = {});
 
   /// False for a key that is absent or has no value.
   explicit operator bool() const { return kind_ != Kind::nothing; }

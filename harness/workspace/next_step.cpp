@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compile/sources.h"
+#include "course/written_work.h"
 #include "workspace/progress.h"
 #include "workspace/target.h"
 
@@ -51,14 +53,25 @@ std::string after_a_pass(const Target& target, const Result& result) {
 
 }  // namespace
 
-std::vector<std::string> stray_answers(const Target& target) {
+std::vector<std::string> reading_notes(const Target& target) {
+  std::vector<std::string> sentences;
+  for (const auto& file : compile::read_sources(target.solution, target.lab.dir).files) {
+    if (file.mended.empty()) continue;
+    sentences.push_back(fmt::format(
+        "{} has {}, as pasted code does. overlab reads past that, but nvcc by itself may not",
+        file.shown, file.mended));
+  }
   std::vector<std::string> ids;
   for (const Question& question : target.lab.rubric.questions) ids.push_back(question.id);
-  std::vector<std::string> sentences;
-  for (const auto& [id, answer] : answers_beside(target.solution).value_or(Answers())) {
-    if (ids.empty() || std::ranges::count(ids, id) > 0) continue;
+  if (ids.empty()) return sentences;
+  const MatchedAnswers matched =
+      match_answers(answers_beside(target.solution).value_or(Answers()), target.lab.rubric);
+  for (const auto& [key, id] : matched.respelled)
+    sentences.push_back(
+        fmt::format("{} answers '{}', which is read as '{}'", answers_file, key, id));
+  for (const std::string& key : matched.strays) {
     sentences.push_back(fmt::format("{} answers '{}', which is not asked; the questions are {}",
-                                    answers_file, id, join(ids, ", ")));
+                                    answers_file, key, join(ids, ", ")));
   }
   return sentences;
 }

@@ -9,6 +9,7 @@
 #include "base/layout.h"
 #include "base/text.h"
 #include "compile/sources.h"
+#include "course/written_work.h"
 
 namespace overlab::workspace {
 namespace {
@@ -22,25 +23,22 @@ std::string encode_answers(const Answers& answers) {
   return text;
 }
 
-bool is_written(const fs::path& file, const fs::path& blank) {
-  if (!fs::is_regular_file(file)) return false;
-  const std::string text = decode_text(read_file(file));
-  return !trim(text).empty() && !(fs::exists(blank) && text == decode_text(read_file(blank)));
+bool holds_writing(const fs::path& file, const Lab& lab, const ManualItem& item) {
+  return fs::is_regular_file(file) && is_written(decode_text(read_file(file)), lab, item);
 }
 
 }  // namespace
 
 bool has_written_work(const Lab& lab, const fs::path& solution) {
   const auto is_begun = [&](const ManualItem& item) {
-    return !item.file.empty() &&
-           is_written(solution.parent_path() / item.file, lab.dir / item.file);
+    return !item.file.empty() && holds_writing(solution.parent_path() / item.file, lab, item);
   };
   return !answers_beside(solution).value_or(Answers()).empty() ||
          std::ranges::any_of(lab.rubric.manual, is_begun);
 }
 
 std::vector<std::string> Pack::add(const Target& target) {
-  std::vector<std::string> reminders = stray_answers(target);
+  std::vector<std::string> reminders = reading_notes(target);
   const compile::Sources sources = compile::read_sources(target.solution, target.lab.dir);
 
   // An include may climb out of the lab's folder, but not out of the zip.
@@ -60,11 +58,8 @@ std::vector<std::string> Pack::add(const Target& target) {
   }
   solutions_.emplace_back(target.lab.name, folder / sources.main().staged);
 
-  Answers answers = answers_beside(target.solution).value_or(Answers());
+  const Answers answers = answers_for(target.lab, target.solution).value_or(Answers());
   const std::vector<Question>& questions = target.lab.rubric.questions;
-  std::erase_if(answers, [&](const auto& given) {
-    return std::ranges::count(questions, given.first, &Question::id) == 0;
-  });
   if (!answers.empty()) files_[folder / answers_file] = encode_answers(answers);
   if (answers.size() < questions.size()) {
     reminders.push_back(fmt::format("{} not answered in {}",
@@ -81,7 +76,7 @@ std::vector<std::string> Pack::add(const Target& target) {
       continue;
     }
     files_[folder / item.file] = read_file(file);
-    if (!is_written(file, target.lab.dir / item.file)) {
+    if (!holds_writing(file, target.lab, item)) {
       reminders.push_back(fmt::format("{} is not written yet, and is worth {:g} points",
                                       file.string(), item.points));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compile/notebook.h"
 #include "workspace/progress.h"
 
 namespace overlab::workspace {
@@ -77,8 +78,17 @@ fs::path solution_in_plain_folder(const fs::path& dir, const LabName* asked) {
       dir == "." ? "this folder" : dir.string()));
 }
 
+/// For a notebook, what its cells write, the last first.
+std::string code_in(const fs::path& solution) {
+  if (!compile::is_notebook(solution.native())) return read_file(solution);
+  std::string code;
+  for (const auto& file : compile::files_in_notebook(read_file(solution), solution.string()))
+    code.insert(0, file.text);
+  return code;
+}
+
 const LabName& lab_of(const fs::path& solution, const Course& course) {
-  const std::string text = read_file(solution);
+  const std::string text = code_in(solution);
   if (const LabName* lab = course.infer(solution, text)) return *lab;
   if (const std::string marked = marked_lab(text); !marked.empty()) return course.name_of(marked);
   throw InputError(

@@ -34,8 +34,9 @@ Target locate_lab(const Request& request);
 /// Keeps the result for `list` and `hint`. It never throws: a read-only folder still gets a check.
 void remember(const Target& target, const Result& result);
 
-/// A sentence, without its full stop, for each answer in the student's file that no question asks.
-std::vector<std::string> stray_answers(const Target& target);
+/// A sentence, without its full stop, for each place where the student's files were not read as
+/// they stand: pasted characters, a mistyped key, an answer that no question asks.
+std::vector<std::string> reading_notes(const Target& target);
 
 /// What to do now, as lines that end in a newline, to print below the report. May be empty.
 std::string next_step(const Target& target, const Result& result);
