@@ -20,6 +20,9 @@ void check_call(const Request& request) {
   if (request.rescore && (request.rerun || request.slurm.wanted)) {
     throw InputError("--rescore runs nothing, so it does not go with --rerun or --slurm");
   }
+  if (request.roster.empty() && (request.replace_grades || !request.groups.empty())) {
+    throw InputError("--groups and --replace-grades need --roster, with the gradebook's export");
+  }
   if (!fs::exists(request.submissions)) {
     throw InputError(fmt::format("there is no file or folder {}", request.submissions));
   }
@@ -123,11 +126,10 @@ Exit grade(Request request) {
                  [&](std::size_t done, std::size_t worked) { progress->show(done, worked); });
     progress.reset();
 
-    const std::vector<Move> moves = moves_since_last(journal.dir(), plan, marks);
-    write_outputs(journal.dir(), plan, marks);
+    const Changes changes = write_outputs(journal.dir(), plan, marks, request.replace_grades);
     journal.save_state({.backend = state.backend});
     const std::chrono::duration<double> spent = Clock::now() - start;
-    fmt::print("{}", summary(request, plan, journal, marks, moves, spent.count()));
+    fmt::print("{}", summary(request, plan, journal, marks, changes, spent.count()));
     return exit_of(plan, marks);
   } catch (const MachineError& error) {
     throw MachineError(fmt::format(

@@ -32,6 +32,7 @@ struct Request {
   std::string course;
   std::string out;
   std::string roster;
+  std::string groups;
   std::string column;
   std::string backend;  ///< "gpu", "sim", or empty when not given
   int jobs = 0;         ///< 0: as many as there are cores
@@ -39,6 +40,7 @@ struct Request {
   std::string only;
   bool rerun = false;
   bool rescore = false;
+  bool replace_grades = false;
   bool no_sandbox = false;
   bool one_student = false;  ///< all the files are one student's, whatever they look like
   SlurmRequest slurm;

@@ -17,6 +17,7 @@ namespace {
 constexpr const char* state_file = "batch.json";
 constexpr const char* record_file = "result.json";
 constexpr const char* trace_file = "trace.json.gz";
+constexpr const char* sources_folder = "source";
 
 }  // namespace
 
@@ -92,7 +93,7 @@ std::string Journal::save_run(const std::string& student, const compile::Sources
   const fs::path run = dir_ / place_of(student, checked.result.lab) / name;
   try {
     for (const compile::SourceFile& source : sources.files) {
-      write_file(run / "source" / source.shown, source.text);
+      write_file(run / sources_folder / source.shown, source.text);
     }
     save_trace(checked.trace, run / trace_file);
     write_file(run / record_file, encode_result(checked.result) + '\n');
@@ -111,6 +112,10 @@ std::optional<Trace> Journal::load_trace(const std::string& student, const Recor
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+fs::path Journal::sources_of(const std::string& student, const Record& record) const {
+  return dir_ / place_of(student, record.result.lab) / record.run / sources_folder;
 }
 
 void Journal::save_rubric(const Course& course, const Lab& lab) const {

@@ -19,6 +19,7 @@ inline constexpr const char* feedback = "feedback.zip";
 inline constexpr const char* page = "class.html";
 inline constexpr const char* overrides = "overrides.csv";
 inline constexpr const char* files = "files.csv";
+inline constexpr const char* written = "written.json";
 }  // namespace file
 
 /// In place of a student, for the run of a lab's starter that a report compares with.
@@ -68,6 +69,8 @@ class Journal {
                        const check::Checked& checked) const;
   /// Nothing if it is damaged.
   std::optional<Trace> load_trace(const std::string& student, const Record& record) const;
+  /// The folder with the run's copy of the solution and its headers.
+  fs::path sources_of(const std::string& student, const Record& record) const;
   void save_rubric(const Course& course, const Lab& lab) const;
 
   /// The folder names of those who have a result.

@@ -4,13 +4,7 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
-#include "base/encoding.h"
-#include "base/text.h"
-#include "batch/intake/rules.h"
 #include "batch/page.h"
-#include "report/html.h"
-#include "score/result_json.h"
 #include "score/score.h"
 
 namespace overlab::batch {
@@ -22,47 +16,54 @@ struct Marker::Work {
   const intake::Unpacked& files;
   const intake::Choice& choice;
   Decisions decisions;
-
-  std::vector<std::string> beside(const std::string& name, bool anywhere) const {
-    return intake::companions(files, choice.file, name, anywhere);
-  }
-  fs::path report() const { return Journal::place_of(person.id, lab.name) / "report.html"; }
 };
 
 namespace {
 
-void note_file(Marks& marks, const std::string& path, const std::string& note) {
-  const auto found = std::ranges::find(marks.files, path, &intake::FileNote::path);
-  if (found != marks.files.end()) found->note += (found->note.empty() ? "" : "; ") + note;
+using Kind = intake::Choice::Kind;
+
+std::map<std::string, std::string> files_named_for(const Person& person) {
+  std::map<std::string, std::string> named;
+  for (const auto& [lab, decisions] : person.decisions) {
+    if (!decisions.file.empty()) named[lab] = decisions.file;
+  }
+  return named;
+}
+
+/// Somebody who is not in the download gets no grade at all, unless the TA has set one.
+bool gets_a_grade(const Person& person) {
+  return person.submission != nullptr || std::ranges::any_of(person.decisions, [](const auto& lab) {
+           return lab.second.score.has_value();
+         });
+}
+
+void note_use(Marks& marks, const intake::FileNote& use) {
+  const auto found = std::ranges::find(marks.files, use.path, &intake::FileNote::path);
+  if (found != marks.files.end()) found->note += (found->note.empty() ? "" : "; ") + use.note;
+}
+
+void note_the_other_files(Marks& marks, const Person& person, const intake::Unpacked& files) {
+  for (intake::FileNote& file : marks.files) {
+    if (file.note.empty()) file.note = not_used;
+  }
+  if (!files.refusal.empty()) {
+    for (const intake::HandedFile& file : person.submission->files)
+      marks.files.push_back({file.path, "refused with the rest"});
+    marks.files.push_back({"(all)", "refused: " + files.refusal});
+  }
+  for (const intake::FileNote& file : files.unread)
+    marks.files.push_back({file.path, "not read: " + file.note});
 }
 
 Row unjudged_row(const Lab& lab, const std::string& why) {
-  return {.standing = Standing::unjudged,
-          .max_score = lab.rubric.points,
-          .notes = {why},
-          .needs_a_look = true};
+  Row row{.standing = Standing::unjudged, .max_score = lab.rubric.points};
+  row.ask_for_a_look(why);
+  return row;
 }
 
-/// Adds a file's answers. False if they contradict another file's, on a question that has points.
-bool merge_answers(Answers& answers, const Answers& more, const Rubric& rubric) {
-  return std::ranges::all_of(rubric.questions, [&](const Question& question) {
-    const auto given = more.find(question.id);
-    return given == more.end() || answers.insert(*given).first->second == given->second ||
-           question.points == 0;
-  });
-}
-
-void change_grade(Result& result, const Lab& lab, const Points& changed) {
-  const bool full = changed.points == lab.rubric.points;
-  result.manual.push_back(
-      {.id = "changed",
-       .title = fmt::format("The course's staff set this grade to {:g}", changed.points),
-       .outcome = Verdict::met,
-       .note = changed.reason});
-  result.status = full ? Status::passed : Status::failed;
-  result.score = changed.points;
-  result.max_score = lab.rubric.points;
-  result.reason.clear();
+std::string why_it_does_not_compile(const Finding& finding) {
+  return fmt::format("does not compile: {}:{}: {}", finding.file, finding.line,
+                     finding.help.empty() ? finding.message : finding.help);
 }
 
 Row row_of(const Result& result, const Lab& lab) {
@@ -78,32 +79,62 @@ Row row_of(const Result& result, const Lab& lab) {
       continue;
     row.errors.push_back(finding.code);
     row.needs_a_look |= finding.code <= Code::timeout;  // these cost every point, often for a slip
+    if (finding.code == Code::compile_error) row.ask_for_a_look(why_it_does_not_compile(finding));
   }
   return row;
 }
 
-/// For a write-up that is missing or `blank`: the files that a report cannot show, but may be it.
-std::string documents_in(const intake::Unpacked& work, const std::vector<std::string>& blank) {
-  const std::set<std::string> kinds{".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".md"};
-  std::vector<std::string> files = work.files;
-  for (const intake::FileNote& file : work.unread) files.push_back(file.path);
-  std::erase_if(files, [&](const std::string& file) {
-    return !kinds.contains(intake::extension_of(file)) ||
-           fs::path(file).filename() == "README.md" || std::ranges::count(blank, file) > 0;
-  });
-  return files.empty() ? "no" : "perhaps, in the download: " + join(files, ", ");
+void list_what_waits(Row& row, const Lab& lab, const Decisions& decisions, const Handin& handin) {
+  for (const ManualItem& item : lab.rubric.manual) {
+    if (item.points == 0 || decisions.manual.contains(item.id)) continue;
+    std::string handed_in = item.file.empty() || handin.writeups.contains(item.id) ? "yes" : "no";
+    if (handin.perhaps.contains(item.id)) {
+      handed_in = "perhaps, " + handin.perhaps.at(item.id);
+      row.ask_for_a_look(
+          fmt::format("has no {}, unless it is {}", item.file, handin.perhaps.at(item.id)));
+    }
+    row.waiting.push_back({item.id, item.points, handed_in});
+    row.notes.push_back(item.id + " waits for a score");
+  }
 }
 
-/// Whether `text` is the lab's own blank form of that file.
-bool is_blank_form(const Lab& lab, const std::string& name, const std::string& text) {
-  const fs::path form = lab.dir / name;
-  return fs::is_regular_file(form) && trim(decode_text(read_file(form))) == trim(text);
+/// For the student's report.
+void set_score(Result& result, const Lab& lab, const Points& changed) {
+  const bool full = changed.points == lab.rubric.points;
+  result.manual.push_back(
+      {.id = "changed",
+       .title = fmt::format("The course's staff set this grade to {:g}", changed.points),
+       .outcome = Verdict::met,
+       .note = changed.reason});
+  result.status = full ? Status::passed : Status::failed;
+  result.score = changed.points;
+  result.max_score = lab.rubric.points;
+  result.reason.clear();
+}
+
+/// For the TA's tables.
+void set_score(Row& row, const Lab& lab, const Points& changed) {
+  const std::string before =
+      row.judged() ? sheet::format_number(row.score) : std::string(to_string(row.standing));
+  // Better work may have come in since the score was set.
+  row.needs_a_look = row.judged() && changed.points < row.score;
+  row.notes = {fmt::format("changed from {}: {}", before, changed.reason)};
+  row.looks = row.needs_a_look ? row.notes : std::vector<std::string>();
+  row.score = changed.points;
+  row.max_score = lab.rubric.points;
+  row.standing = row.score == row.max_score ? Standing::passed : Standing::failed;
+  row.waiting.clear();
+  row.worth_retrying = false;
 }
 
 }  // namespace
 
 Marker::Marker(const Plan& plan, const Journal& journal, Policy policy, fs::path scratch)
-    : plan_(plan), journal_(journal), policy_(std::move(policy)), scratch_(std::move(scratch)) {}
+    : plan_(plan),
+      journal_(journal),
+      policy_(std::move(policy)),
+      scratch_(std::move(scratch)),
+      reports_(journal, policy_) {}
 
 Marks Marker::mark(const Person& person) const {
   std::optional<TempDir> scratch;
@@ -111,11 +142,7 @@ Marks Marker::mark(const Person& person) const {
   std::vector<intake::Choice> choices(plan_.labs.size());
   if (person.submission != nullptr) {
     files = intake::unpack(*person.submission, scratch.emplace(scratch_).path());
-    std::map<std::string, std::string> named;
-    for (const auto& [lab, decisions] : person.decisions) {
-      if (!decisions.file.empty()) named[lab] = decisions.file;
-    }
-    choices = intake::choose_solutions(files, plan_.course, plan_.labs, named);
+    choices = intake::choose_solutions(files, plan_.course, plan_.labs, files_named_for(person));
   }
 
   Marks marks;
@@ -125,165 +152,87 @@ Marks Marker::mark(const Person& person) const {
     const Decisions decisions = decided == person.decisions.end() ? Decisions{} : decided->second;
     marks.rows.push_back(mark_lab({person, plan_.labs[i], files, choices[i], decisions}, marks));
   }
-  for (intake::FileNote& file : marks.files) {
-    if (file.note.empty()) file.note = not_used;
-  }
-  if (!files.refusal.empty()) {
-    for (const intake::HandedFile& file : person.submission->files)
-      marks.files.push_back({file.path, "refused with the rest"});
-    marks.files.push_back({"(all)", "refused: " + files.refusal});
-  }
-  for (const intake::FileNote& file : files.unread)
-    marks.files.push_back({file.path, "not read: " + file.note});
+  note_the_other_files(marks, person, files);
   return marks;
 }
 
 Row Marker::mark_lab(const Work& work, Marks& marks) const {
-  Row row{.max_score = work.lab.rubric.points};
-  if (work.choice.kind == intake::Choice::Kind::found) {
-    try {
-      row = judge(work, marks);
-    } catch (const InputError&) {
-      throw;
-    } catch (const MachineError&) {
-      throw;
-    } catch (const std::exception& error) {  // one odd submission must not stop the class
-      row = unjudged_row(work.lab,
-                         fmt::format("overlab failed on this submission: {}", error.what()));
-    }
-  } else if (work.choice.kind == intake::Choice::Kind::unclear) {
-    row.standing = Standing::unjudged;
-    row.suggested_file = work.choice.file;
+  Row row;
+  try {
+    row = row_from_files(work, marks);
+  } catch (const InputError&) {
+    throw;
+  } catch (const MachineError&) {
+    throw;
+  } catch (const std::exception& error) {  // one odd submission must not stop the class
+    row =
+        unjudged_row(work.lab, fmt::format("overlab failed on this submission: {}", error.what()));
   }
-  if (!work.choice.note.empty()) {
-    row.notes.push_back(work.choice.note);
-    row.needs_a_look = true;
-  }
-  if (row.standing == Standing::missing && !work.decisions.manual.empty()) {
-    row.notes.emplace_back("your points do not count without a solution; set `score` instead");
-    row.needs_a_look = true;
-  }
-  if (const std::optional<Points>& changed = work.decisions.score) {
-    const std::string before =
-        row.judged() ? sheet::format_number(row.score) : std::string(to_string(row.standing));
-    // Better work may have come in since the score was set.
-    row.needs_a_look = row.judged() && changed->points < row.score;
-    row.notes = {fmt::format("changed from {}: {}", before, changed->reason)};
-    row.score = changed->points;
-    row.max_score = work.lab.rubric.points;
-    row.standing = row.score == row.max_score ? Standing::passed : Standing::failed;
-    row.waiting.clear();
-    row.worth_retrying = false;
-  }
+  if (row.standing == Standing::missing && !work.decisions.manual.empty())
+    row.ask_for_a_look("your points do not count without a solution; set `score` instead");
+  if (work.decisions.score) set_score(row, work.lab, *work.decisions.score);
   if (row.report.empty() && work.person.submission != nullptr) {
-    row.report = work.report().replace_filename("notice.html");
+    row.report = Journal::place_of(work.person.id, work.lab.name) / "notice.html";
     write_file(journal_.dir() / row.report, notice_page(work.person, work.lab, row));
+    write_file(text_beside(journal_.dir() / row.report), notice_text(work.lab, row));
   }
   return row;
 }
 
-Row Marker::judge(const Work& work, Marks& marks) const {
-  const Lab& lab = work.lab;
-  const fs::path& root = work.files.root;
-  const bool one_lab = plan_.labs.size() == 1;
-  check::Submission submission{root / work.choice.file, root, Answers{}};
-  for (const compile::SourceFile& source :
-       compile::read_sources(submission.solution, lab.dir, root).files) {
-    note_file(
-        marks, source.shown,
-        fmt::format("{} for {}", source.shown == work.choice.file ? "the solution" : "included",
-                    lab.name));
+Row Marker::row_from_files(const Work& work, Marks& marks) const {
+  const intake::Choice& choice = work.choice;
+  if (choice.kind == Kind::unclear) {
+    Row row = unjudged_row(work.lab, choice.note);
+    row.suggested_file = choice.file;
+    return row;
   }
-  for (const std::string& file : work.beside(std::string(answers_file), one_lab)) {
-    note_file(marks, file, "answers for " + lab.name);
-    if (merge_answers(*submission.answers, parse_answers(read_file(root / file)), lab.rubric))
-      continue;
-    return unjudged_row(lab, fmt::format("{} contradicts another file of answers", file));
+  std::optional<EarlierWork> earlier;
+  if (gets_a_grade(work.person)) earlier = earlier_work(journal_, work.person, work.lab);
+  if (choice.kind == Kind::missing && !earlier) {
+    Row row{.max_score = work.lab.rubric.points};
+    row.ask_for_a_look(choice.note);
+    return row;
   }
 
-  Policy policy = policy_;
-  if (plan_.only != nullptr && plan_.only != &work.person) policy = {.backend = policy_.backend};
-  Judged judged = current_result(journal_, policy, work.person.id, lab, submission);
+  const Handin handin = gather_handin(plan_, work.lab, work.files, choice, earlier);
+  for (const intake::FileNote& use : handin.uses) note_use(marks, use);
+  Row row = handin.problem.empty() ? judge(work, handin) : unjudged_row(work.lab, handin.problem);
+  if (choice.kind == Kind::found) row.ask_for_a_look(choice.note);
+  for (const std::string& doubt : handin.doubts) row.ask_for_a_look(doubt);
+  row.notes.insert(row.notes.end(), handin.remarks.begin(), handin.remarks.end());
+  return row;
+}
+
+Row Marker::judge(const Work& work, const Handin& handin) const {
+  const auto& [person, lab, files, choice, decisions] = work;
+  const Policy policy = policy_for(person);
+  Judged judged = current_result(journal_, policy, person.id, lab, handin.submission);
   if (!judged.record) {
     Row row = unjudged_row(lab, judged.note);
     row.put_off = true;
     return row;
   }
+  remember_work(journal_, person, lab, handin.writeups);
 
   Result result = judged.record->result;
-  for (const auto& [item, given] : work.decisions.manual)
+  for (const auto& [item, given] : decisions.manual)
     award(result, item, given.points, given.reason);
   Row row = row_of(result, lab);
   row.ran = judged.ran;
   row.worth_retrying = judged.worth_retrying;
-  if (!judged.note.empty()) {
-    row.notes.push_back(judged.note);
-    row.needs_a_look = true;
-  }
+  row.ask_for_a_look(judged.note);
+  list_what_waits(row, lab, decisions, handin);
 
-  report::HtmlOptions options{.author =
-                                  work.person.name.empty() ? work.person.id : work.person.name};
-  for (const ManualItem& item : lab.rubric.manual) {
-    const std::vector<std::string> files =
-        item.file.empty() ? std::vector<std::string>() : work.beside(item.file, one_lab);
-    bool handed_in = item.file.empty();
-    for (const std::string& file : files) {
-      note_file(marks, file, fmt::format("{} for {}", item.id, lab.name));
-      if (files.size() > 1) options.writeup += fmt::format("\n\n# {}\n\n", file);
-      const std::string text = decode_text(read_file(root / file));
-      options.writeup += text;
-      handed_in = handed_in || !is_blank_form(lab, item.file, text);
-    }
-    if (item.points == 0 || work.decisions.manual.contains(item.id)) continue;
-    row.waiting.push_back(
-        {item.id, item.points, handed_in ? "yes" : documents_in(work.files, files)});
-    row.notes.push_back(item.id + " waits for a score");
-  }
-  if (work.decisions.score) change_grade(result, lab, *work.decisions.score);
-
-  // A report costs a second analysis, so one that would come out the same is kept.
-  const check::Checked* starter = starter_of(lab);
-  const fs::path page = journal_.dir() / work.report();
-  const fs::path stamp = fs::path(page).replace_filename(".report");
-  const std::string wanted = Digest()
-                                 .add(encode_result(result))
-                                 .add(options.author)
-                                 .add(options.writeup)
-                                 .add(starter == nullptr ? "" : "starter")
-                                 .str();
-  if (policy.rescore || !fs::exists(page) || !fs::exists(stamp) || read_file(stamp) != wanted) {
-    if (!judged.checked) {
-      std::optional<Trace> trace = journal_.load_trace(work.person.id, *judged.record);
-      if (!trace) return row;
-      judged.checked = check::rescore(lab, std::move(*trace), submission.answers);
-    }
-    std::optional<report::Subject> before;
-    if (starter != nullptr)
-      options.before =
-          &before.emplace(report::Subject{"starter", starter->trace, starter->analysis});
-    fs::remove(stamp);
-    write_file(page,
-               report::render_html(
-                   {lab.name, judged.checked->trace, judged.checked->analysis, &result}, options));
-    write_file(stamp, wanted);
-  }
-  row.report = work.report();
+  if (decisions.score) set_score(result, lab, *decisions.score);
+  row.report = reports_.write({person, lab, result, handin.writeups}, judged, policy.rescore);
+  if (row.report.empty())
+    row.ask_for_a_look("its kept trace is damaged, so it has no report until it is rerun");
   return row;
 }
 
-const check::Checked* Marker::starter_of(const Lab& lab) const {
-  if (lab.rubric.manual.empty()) return nullptr;
-  const std::lock_guard lock(starters_mutex_);
-  const auto [place, is_new] = starters_.try_emplace(lab.name);
-  if (is_new) {
-    const Policy policy{.backend = policy_.backend, .machine = policy_.machine};
-    const Judged judged =
-        current_result(journal_, policy, starter_owner, lab, {lab.starter(), lab.dir});
-    std::optional<Trace> trace =
-        judged.record ? journal_.load_trace(starter_owner, *judged.record) : std::nullopt;
-    if (trace) place->second = check::rescore(lab, std::move(*trace), std::nullopt);
-  }
-  return place->second ? &*place->second : nullptr;
+Policy Marker::policy_for(const Person& person) const {
+  if (plan_.only == nullptr || plan_.only == &person) return policy_;
+  return {.backend = policy_.backend};
 }
 
 }  // namespace overlab::batch

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <mutex>
-
-#include "batch/intake/choose.h"
-#include "batch/results.h"
+#include "batch/handin.h"
+#include "batch/reports.h"
 #include "batch/row.h"
 
 namespace overlab::batch {
@@ -20,16 +18,16 @@ class Marker {
   struct Work;
 
   Row mark_lab(const Work& work, Marks& marks) const;
-  Row judge(const Work& work, Marks& marks) const;
-  /// The starter's run, for a lab whose write-up compares with it; else null.
-  const check::Checked* starter_of(const Lab& lab) const;
+  Row row_from_files(const Work& work, Marks& marks) const;
+  Row judge(const Work& work, const Handin& handin) const;
+  /// With --only, nobody else's work is run.
+  Policy policy_for(const Person& person) const;
 
   const Plan& plan_;
   const Journal& journal_;
   Policy policy_;
   fs::path scratch_;
-  mutable std::mutex starters_mutex_;  ///< held while one runs, so that it runs once
-  mutable std::map<std::string, std::optional<check::Checked>> starters_;
+  Reports reports_;
 };
 
 }  // namespace overlab::batch

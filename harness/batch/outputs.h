@@ -1,21 +1,16 @@
 #pragma once
 
-#include "batch/row.h"
+#include "batch/upload.h"
 
 namespace overlab::batch {
 
-/// A grade that differs from the one in the last grades.csv.
-struct Move {
-  std::string student;
-  std::string lab;
-  std::string from;
-  std::string to;
+struct Changes {
+  std::vector<std::string> moves;  ///< of grades, since the last run
+  GradebookNews gradebook;
 };
 
-/// Compares with the grades.csv that is in the folder now.
-std::vector<Move> moves_since_last(const fs::path& out, const Plan& plan, const ClassMarks& marks);
-
 /// Writes the files at the top of the results' folder, each whole or not at all.
-void write_outputs(const fs::path& out, const Plan& plan, const ClassMarks& marks);
+Changes write_outputs(const fs::path& out, const Plan& plan, const ClassMarks& marks,
+                      bool replace_grades);
 
 }  // namespace overlab::batch

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <set>
 
+#include "base/controls.h"
 #include "base/text.h"
 #include "batch/journal.h"
 #include "report/markup.h"
@@ -27,6 +28,8 @@ code { white-space: nowrap; } small { color: var(--faint); }
 .spread { display: flex; gap: 4px; align-items: end; height: 10rem; text-align: center; }
 .spread div { flex: 1; } .spread i { display: block; background: var(--bar); min-height: 1px; }
 )";
+
+constexpr std::string_view not_a_zero = "This is not a zero: the course's staff will look at it.";
 
 Markup link(std::string_view path, const Markup& label) {
   std::string address;
@@ -66,6 +69,12 @@ Markup section(const std::string& title, const std::vector<std::string>& header,
   return html.add("{}</table>\n", rows);
 }
 
+Markup list_section(const std::string& title, const std::vector<std::string>& lines) {
+  Markup rows;
+  for (const std::string& line : lines) rows.add("{}", table_row(line));
+  return section(title, {}, rows);
+}
+
 Markup name_of(const Person& person) {
   if (person.name.empty()) return Markup().add("<bdi>{}</bdi>", person.id);
   return Markup().add("<bdi>{}</bdi> <small>{}</small>", person.name, person.id);
@@ -80,11 +89,13 @@ class ClassPage {
  public:
   ClassPage(const Plan& plan, const ClassMarks& marks) : plan_(plan), marks_(marks) {}
 
-  Markup body() const {
+  Markup body(const GradebookNews& news) const {
     Markup html = overview();
     for (std::size_t lab = 0; lab < plan_.labs.size(); ++lab)
       html.add("{}{}", spread(lab), findings(lab));
-    return html.add("{}{}{}", needs_a_look(), waiting(), everyone());
+    return html.add("{}{}{}{}{}", needs_a_look(), waiting(),
+                    list_section("Left as the gradebook has it", news.kept),
+                    list_section("The upload changes", news.replaced), everyone());
   }
 
  private:
@@ -118,6 +129,8 @@ class ClassPage {
     Markup rest;
     for (const Person& person : plan_.people) {
       if (!person.doubt.empty()) urgent.add("{}", table_row(name_of(person), "", "", person.doubt));
+      if (!person.caution.empty())
+        rest.add("{}", table_row(name_of(person), "", "", person.caution));
     }
     each_row([&](const Person& person, const Lab& lab, const Row& row) {
       if (!row.needs_a_look) return;
@@ -138,7 +151,7 @@ class ClassPage {
     each_row([&](const Person& person, const Lab& lab, const Row& row) {
       for (const Waiting& item : row.waiting) {
         const std::string line =
-            sheet::csv_line({person.id, lab.name, item.item, "POINTS", "COMMENT"});
+            sheet::csv_line({person.called(), lab.name, item.item, "POINTS", "COMMENT"});
         rows.add("{}", table_row(link(row.report, name_of(person)), item.handed_in,
                                  sheet::format_number(item.points),
                                  Markup().add("<code>{}</code>", trim(line))));
@@ -227,16 +240,23 @@ class ClassPage {
 
 }  // namespace
 
-std::string class_page(const Plan& plan, const ClassMarks& marks) {
-  return document(plan.assignment.title, ClassPage(plan, marks).body());
+std::string class_page(const Plan& plan, const ClassMarks& marks, const GradebookNews& news) {
+  return document(plan.assignment.title, ClassPage(plan, marks).body(news));
 }
 
 std::string notice_page(const Person& person, const Lab& lab, const Row& row) {
   Markup body;
-  body.add("<p>{}</p>\n<p>{}</p>\n", name_of(person), join(row.notes, "; "));
-  if (row.standing == Standing::unjudged)
-    body.add("<p>This is not a zero: the course's staff will look at it.</p>\n");
+  const Markup author = person.group.empty() ? name_of(person) : Markup().add("{}", person.group);
+  body.add("<p>{}</p>\n<p>{}</p>\n", author, join(row.notes, "; "));
+  if (row.standing == Standing::unjudged) body.add("<p>{}</p>\n", not_a_zero);
   return document(fmt::format("{}: {}", lab.name, grade_of(row)), body);
+}
+
+std::string notice_text(const Lab& lab, const Row& row) {
+  std::string text = fmt::format("{}: {}\n\n{}\n", lab.name, grade_of(row),
+                                 without_controls(join(row.notes, "; ")));
+  if (row.standing == Standing::unjudged) text += fmt::format("{}\n", not_a_zero);
+  return text;
 }
 
 }  // namespace overlab::batch

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "batch/decisions.h"
 #include "batch/journal.h"
 #include "batch/people.h"
+#include "batch/sheet/groups.h"
 
 namespace overlab::batch {
 namespace {
@@ -21,6 +23,20 @@ sheet::ColumnRequest column_for(const Request& request, const Plan& plan) {
     column.must_exist = true;
   }
   return column;
+}
+
+void tell_of_roster(intake::DownloadOptions& options, const sheet::Roster& roster) {
+  options.on_roster = [&](std::string_view word) {
+    return !roster.with_key(word).empty() || !roster.with_name(word).empty();
+  };
+  options.ids_named = [&](std::string_view name) {
+    std::set<std::string> ids;
+    for (const sheet::Student* student : roster.with_name(name)) ids.insert(student->id);
+    return ids;
+  };
+  for (const sheet::Student& student : roster.students) {
+    if (roster.kind == sheet::Roster::Kind::canvas) options.canvas_ids.insert(student.id);
+  }
 }
 
 }  // namespace
@@ -45,6 +61,18 @@ double Plan::points() const {
   return assignment.points.value_or(labs.size() == 1 ? labs[0].rubric.points : 100);
 }
 
+void Plan::read_gradebook(const Request& request) {
+  for (const char* name : {file::grades, file::upload, file::files}) {
+    std::error_code missing;
+    if (!fs::equivalent(request.roster, fs::path(request.out) / name, missing)) continue;
+    throw InputError(
+        fmt::format("grading writes {}, so keep the roster under another name", request.roster));
+  }
+  roster = sheet::read_roster(request.roster);
+  if (!request.groups.empty()) unknown_members = sheet::read_groups(request.groups, *roster);
+  gradebook.emplace(*roster, column_for(request, *this));
+}
+
 Plan::Plan(const Request& request, const fs::path& scratch)
     : course(request.course), assignment(assignment_for(request, course)) {
   for (const Assignment::Part& part : assignment.labs) labs.push_back(course.lab(part.lab));
@@ -53,20 +81,8 @@ Plan::Plan(const Request& request, const fs::path& scratch)
   intake::DownloadOptions options{
       .scratch = scratch, .skipped = out, .one_student = request.one_student};
   if (!request.roster.empty()) {
-    for (const char* name : {file::grades, file::upload, file::files}) {
-      std::error_code missing;
-      if (!fs::equivalent(request.roster, out / name, missing)) continue;
-      throw InputError(
-          fmt::format("grading writes {}, so keep the roster under another name", request.roster));
-    }
-    roster = sheet::read_roster(request.roster);
-    gradebook.emplace(*roster, column_for(request, *this));
-    options.on_roster = [&](std::string_view word) {
-      return !roster->with_key(word).empty() || !roster->with_name(word).empty();
-    };
-    for (const sheet::Student& student : roster->students) {
-      if (roster->kind == sheet::Roster::Kind::canvas) options.canvas_ids.insert(student.id);
-    }
+    read_gradebook(request);
+    tell_of_roster(options, *roster);
   }
   download = intake::read_download(request.submissions, course, options);
   if (download.submissions.empty()) {

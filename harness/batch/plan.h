@@ -32,7 +32,12 @@ struct Person {
   const sheet::Student* student = nullptr;
   /// Why a submission has no roster row, or why a row may have a submission after all.
   std::string doubt;
+  std::string caution;  ///< the submission counts as theirs, but the TA should look
+  std::string group;    ///< whose submission it is, if they share it with others
   std::map<std::string, Decisions> decisions;  ///< by lab
+
+  /// What a row of overrides.csv about their work starts with.
+  const std::string& called() const { return group.empty() ? id : group; }
 };
 
 /// The request's assignment, or one made of its labs, with no file. Throws InputError.
@@ -52,10 +57,14 @@ struct Plan {
   std::vector<Lab> labs;  ///< one for each of the assignment's parts
   std::optional<sheet::Roster> roster;
   std::optional<sheet::Gradebook> gradebook;
+  std::vector<std::string> unknown_members;  ///< in --groups, but not on the roster
   intake::Download download;
   std::vector<Person> people;                     ///< by id
   std::vector<std::string> other_labs_overrides;  ///< where they stand; they do nothing here
   const Person* only = nullptr;
+
+ private:
+  void read_gradebook(const Request& request);
 };
 
 }  // namespace overlab::batch

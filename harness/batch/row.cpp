@@ -10,6 +10,13 @@ std::string_view to_string(Standing standing) {
   return names[static_cast<int>(standing)];
 }
 
+void Row::ask_for_a_look(const std::string& why) {
+  if (why.empty()) return;
+  notes.push_back(why);
+  looks.push_back(why);
+  needs_a_look = true;
+}
+
 std::optional<double> total_share(const Plan& plan, const Marks& marks) {
   if (std::ranges::none_of(marks.rows, &Row::judged)) return std::nullopt;
   double earned = 0;
@@ -27,6 +34,10 @@ std::optional<double> total_share(const Plan& plan, const Marks& marks) {
 bool is_late(const Person& person) {
   return person.submission != nullptr &&
          (person.submission->late || (person.student != nullptr && person.student->late));
+}
+
+std::string name_and_id(const std::string& name, const std::string& id) {
+  return name.empty() || id.ends_with(name) ? id : name + " (" + id + ')';
 }
 
 }  // namespace overlab::batch

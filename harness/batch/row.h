@@ -29,6 +29,7 @@ struct Row {
   std::string backend;
   std::vector<Code> errors;
   std::vector<std::string> notes;
+  std::vector<std::string> looks;  ///< those of the notes that the TA should act on
   std::vector<Waiting> waiting;
   std::string suggested_file;  ///< set when the TA must choose the file
   std::string report;          ///< relative to the results' folder; empty if there is none
@@ -38,6 +39,8 @@ struct Row {
   bool worth_retrying = false;  ///< it ran, and may be unjudged only because the machine was busy
 
   bool judged() const { return standing == Standing::passed || standing == Standing::failed; }
+  /// Does nothing with an empty reason.
+  void ask_for_a_look(const std::string& why);
 };
 
 /// The note on a file that no lab needed.
@@ -57,5 +60,8 @@ using ClassMarks = std::vector<Marks>;
 std::optional<double> total_share(const Plan& plan, const Marks& marks);
 
 bool is_late(const Person& person);
+
+/// "Ada Example (101)", or the id alone.
+std::string name_and_id(const std::string& name, const std::string& id);
 
 }  // namespace overlab::batch

@@ -36,6 +36,7 @@ std::string task_script(const Request& request) {
       {"--out", place(request.out)},
       {"--course", place(request.course)},
       {"--roster", place(request.roster)},
+      {"--groups", place(request.groups)},
       {"--column", request.column},
       {"--assignment",
        fs::is_regular_file(request.assignment) ? place(request.assignment) : request.assignment},

@@ -19,6 +19,7 @@ using Lines = std::vector<std::string>;
 struct Tally {
   std::map<Standing, std::size_t> standings;
   std::size_t ran = 0;
+  std::size_t matched = 0;  ///< submissions, to the roster
   std::size_t late = 0;
   std::size_t waiting = 0;
   std::size_t unused_sources = 0;
@@ -28,42 +29,48 @@ struct Tally {
   std::map<std::string, std::string> examples;
 };
 
+void suggest(Tally& tally, const sheet::Cells& row) {
+  tally.examples.emplace(row[2], trim(sheet::csv_line(row)));
+}
+
+void count_person(Tally& tally, const Person& person, const Marks& marks) {
+  const std::string who = name_and_id(person.name, person.id);
+  tally.late += is_late(person);
+  tally.matched += person.submission != nullptr && person.student != nullptr;
+  tally.unused_sources += std::ranges::count_if(marks.files, [](const intake::FileNote& file) {
+    return file.note == not_used && intake::extension_of(file.path) == ".cu";
+  });
+  if (!person.caution.empty()) tally.looks.push_back(fmt::format("{}: {}", who, person.caution));
+  if (person.doubt.empty() || person.submission == nullptr) return;
+  tally.looks.push_back(fmt::format("{}: {}, so not in {}", who, person.doubt, file::upload));
+  suggest(tally, {person.id, "", "roster", "ID-OR-none", ""});
+}
+
+void count_row(Tally& tally, const Person& person, const std::string& lab, const Row& row) {
+  ++tally.standings[row.standing];
+  tally.ran += row.ran;
+  tally.waiting += row.waiting.size();
+  if (row.backend == "sim") tally.simulated.insert(lab);
+  if (!row.waiting.empty())
+    suggest(tally, {person.called(), lab, row.waiting[0].item, "POINTS", "COMMENT"});
+  if (!row.looks.empty()) {
+    tally.looks.push_back(fmt::format("{}, {}: {}: {}", name_and_id(person.name, person.id), lab,
+                                      to_string(row.standing), join(row.looks, "; ")));
+  }
+  if (row.standing != Standing::unjudged || row.put_off) return;
+  if (row.suggested_file.empty()) {
+    suggest(tally, {person.called(), lab, "score", "POINTS", "REASON"});
+  } else {
+    suggest(tally, {person.called(), lab, "file", row.suggested_file, ""});
+  }
+}
+
 Tally tally_of(const Plan& plan, const ClassMarks& marks) {
   Tally tally;
-  const auto example = [&](const Person& person, const std::string& lab, const std::string& set,
-                           const std::string& value, const std::string& reason) {
-    tally.examples.emplace(set, trim(sheet::csv_line({person.id, lab, set, value, reason})));
-  };
   for (std::size_t p = 0; p < marks.size(); ++p) {
-    const Person& person = plan.people[p];
-    tally.late += is_late(person);
-    tally.unused_sources += std::ranges::count_if(marks[p].files, [](const intake::FileNote& file) {
-      return file.note == not_used && intake::extension_of(file.path) == ".cu";
-    });
-    if (!person.doubt.empty() && person.submission != nullptr) {
-      tally.looks.push_back(
-          fmt::format("{}: {}, so not in {}", person.id, person.doubt, file::upload));
-      example(person, "", "roster", "ID-OR-none", "");
-    }
-    for (std::size_t l = 0; l < plan.labs.size(); ++l) {
-      const Row& row = marks[p].rows[l];
-      const std::string& lab = plan.labs[l].name;
-      ++tally.standings[row.standing];
-      tally.ran += row.ran;
-      tally.waiting += row.waiting.size();
-      if (row.backend == "sim") tally.simulated.insert(lab);
-      if (!row.waiting.empty()) example(person, lab, row.waiting[0].item, "POINTS", "COMMENT");
-      if (row.needs_a_look && row.notes.size() > row.waiting.size()) {
-        tally.looks.push_back(fmt::format("{}, {}: {}: {}", person.id, lab, to_string(row.standing),
-                                          join(row.notes, "; ")));
-      }
-      if (row.standing != Standing::unjudged || row.put_off) continue;
-      if (row.suggested_file.empty()) {
-        example(person, lab, "score", "POINTS", "REASON");
-      } else {
-        example(person, lab, "file", row.suggested_file, "");
-      }
-    }
+    count_person(tally, plan.people[p], marks[p]);
+    for (std::size_t l = 0; l < plan.labs.size(); ++l)
+      count_row(tally, plan.people[p], plan.labs[l].name, marks[p].rows[l]);
   }
   for (const intake::FileNote& stray : plan.download.strays) {
     if (stray.may_be_work)
@@ -80,6 +87,16 @@ bool may_be_a_class(const Plan& plan, const Tally& tally) {
 Lines warnings_of(const Request& request, const Plan& plan, const Journal& journal,
                   const Tally& tally) {
   Lines warnings = plan.gradebook ? plan.gradebook->warnings() : Lines();
+  if (plan.roster && tally.matched == 0) {
+    warnings.push_back(fmt::format(
+        "None of the work matches {}, so {} has no new grade. Is that sheet another assignment's, "
+        "or another course's?",
+        request.roster, file::upload));
+  }
+  if (!plan.unknown_members.empty()) {
+    warnings.push_back(fmt::format("In {} but not on the roster, so with no group's grade: {}.",
+                                   request.groups, join(plan.unknown_members, "; ")));
+  }
   if (request.backend == "gpu" && !tally.simulated.empty()) {
     warnings.push_back(fmt::format("{} needs more GPUs than there are here, so it was simulated.",
                                    join({tally.simulated.begin(), tally.simulated.end()}, ", ")));
@@ -121,7 +138,8 @@ class Text {
     if (items.empty()) return;
     text_ += fmt::format("\n{}\n", title);
     for (std::size_t i = 0; i < std::min(most, items.size()); ++i) line("  ", items[i]);
-    if (items.size() > most) line("  ", fmt::format("and {} more", items.size() - most));
+    if (items.size() > most)
+      line("  ", fmt::format("and {} more, in {}", items.size() - most, file::page));
   }
   const std::string& str() const { return text_; }
 
@@ -157,12 +175,14 @@ void add_next_steps(Text& text, const Request& request, const Plan& plan, Tally&
     step(fmt::format(
         "Run {} again{}.{}", command_to_repeat(request),
         unjudged ? ": it retries what is unjudged, and with --jobs 1 runs each alone" : "",
-        unjudged || tally.waiting > 0 ? " Until then those grades are blank." : ""));
+        unjudged || tally.waiting > 0 ? " Until then those grades are left out." : ""));
   }
   if (plan.gradebook) {
-    step(fmt::format("Upload {} (\"{}\", out of {}) and {}.", path(file::upload),
-                     plan.gradebook->title(), sheet::format_number(plan.gradebook->points()),
-                     path(file::feedback)));
+    step(fmt::format(
+        "Upload {} (\"{}\", out of {}) and {}. If anyone has entered grades since {} was "
+        "exported, first export it again and run this again.",
+        path(file::upload), plan.gradebook->title(), sheet::format_number(plan.gradebook->points()),
+        path(file::feedback), request.roster));
   } else {
     step(
         fmt::format("The grades are in {} and the reports in {}. Add --roster with your "
@@ -174,7 +194,7 @@ void add_next_steps(Text& text, const Request& request, const Plan& plan, Tally&
 }  // namespace
 
 std::string summary(const Request& request, const Plan& plan, const Journal& journal,
-                    const ClassMarks& marks, const std::vector<Move>& moves, double seconds) {
+                    const ClassMarks& marks, const Changes& changes, double seconds) {
   Tally tally = tally_of(plan, marks);
   Lines counts;
   for (const auto& [standing, count] : tally.standings)
@@ -190,11 +210,9 @@ std::string summary(const Request& request, const Plan& plan, const Journal& jou
   text.line("  ", fmt::format("{}, in {}", request.rescore ? "rescored from the kept traces" : work,
                               format_duration(seconds)));
 
-  Lines moved;
-  for (const Move& move : moves)
-    moved.push_back(fmt::format("{}, {}: {} -> {}", move.student, move.lab, move.from, move.to));
-  if (moved.empty() && (request.rescore || request.rerun)) text.line("  ", "no grade moved");
-  text.list("Grades that moved", moved, moved.size());
+  if (changes.moves.empty() && (request.rescore || request.rerun))
+    text.line("  ", "no grade moved");
+  text.list("Grades that moved", changes.moves, changes.moves.size());
   if (plan.only != nullptr) {
     Lines grades;
     for (const Row& row : marks[plan.only - plan.people.data()].rows) {
@@ -206,7 +224,13 @@ std::string summary(const Request& request, const Plan& plan, const Journal& jou
     }
     text.list("The student you asked for", grades, grades.size());
   }
-  text.list("Needs a look", tally.looks, 15);
+  constexpr std::size_t most_listed = 25;
+  text.list("Needs a look", tally.looks, most_listed);
+  text.list(request.replace_grades
+                ? "Left as the gradebook has it"
+                : "Left as the gradebook has it (--replace-grades puts overlab's in)",
+            changes.gradebook.kept, most_listed);
+  text.list("The upload changes", changes.gradebook.replaced, most_listed);
   const Lines warnings = warnings_of(request, plan, journal, tally);
   text.list("Before you upload", warnings, warnings.size());
   add_next_steps(text, request, plan, tally);

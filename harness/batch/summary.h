@@ -7,6 +7,6 @@ namespace overlab::batch {
 
 /// What `grade` prints when it has finished. It ends with what to do next.
 std::string summary(const Request& request, const Plan& plan, const Journal& journal,
-                    const ClassMarks& marks, const std::vector<Move>& moves, double seconds);
+                    const ClassMarks& marks, const Changes& changes, double seconds);
 
 }  // namespace overlab::batch

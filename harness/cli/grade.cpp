@@ -42,6 +42,10 @@ std::function<Exit()> bind(Arguments& arguments) {
   arguments
       .option("--column", request->column, "The gradebook column to fill, if not the assignment's")
       .shown_as("TITLE");
+  arguments.option("--groups", request->groups, "Who is in which group, if the roster does not say")
+      .shown_as("CSV");
+  arguments.flag("--replace-grades", request->replace_grades,
+                 "Also replace the gradebook's grades that overlab did not write");
   bind_course(arguments, request->course);
   arguments.option("--backend", request->backend, "Where solutions run (gpu)")
       .one_of({"gpu", "sim"});

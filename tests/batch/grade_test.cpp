@@ -74,7 +74,7 @@ TEST_F(Grade, TakesACanvasDownloadToASheetAndTheTaSettlesTheRest) {
   zip.finish();
   put("roster.csv",
       "Student,ID,Section,Quiz (1),Move the sync (2)\n  Points Possible,,,5,10\n"
-      "Ada <b>Example,101,A,1,\n=Bo(),102,A,2,\nCy Madeup,103,A,3,0\nDi Fiction,104,A,4,\nEd "
+      "Ada <b>Example,101,A,1,\n=Bo(),102,A,2,\nCy Madeup,103,A,3,\nDi Fiction,104,A,4,\nEd "
       "Unreal,105,A,4,\n");
   const std::string command = grade_ + " --roster roster.csv --out out";
 
@@ -99,9 +99,8 @@ TEST_F(Grade, TakesACanvasDownloadToASheetAndTheTaSettlesTheRest) {
   for (intake::ArchiveReader feedback(dir_.path() / "out/feedback.zip");
        const auto entry = feedback.next();)
     names.push_back(entry->path);
-  EXPECT_EQ(names,
-            (Lines{"exampleada_101_9001_feedback.html", "samplebo_LATE_102_9002_feedback.html",
-                   "madeupcy_103_9003_feedback.html", "stranger_999_9005_feedback.html"}));
+  EXPECT_EQ(names, (Lines{"exampleada_101_9001_feedback.txt", "samplebo_LATE_102_9002_feedback.txt",
+                          "madeupcy_103_9004_feedback.txt", "stranger_999_9005_feedback.txt"}));
 
   run("printf '103,,file,a.cu\\n999,,roster,105\\n102,1,score,55,met in office hours\\n' "
       ">>out/overrides.csv");

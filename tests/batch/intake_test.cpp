@@ -5,10 +5,13 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "batch/intake/choose.h"
+#include "batch/intake/companions.h"
 #include "batch/intake/rules.h"
 #include "support/paths.h"
+#include "support/text.h"
 
 namespace overlab::intake {
 namespace {
@@ -55,6 +58,21 @@ class Intake : public testing::Test {
                       join(parts, " | "));
     }
     return lines;
+  }
+
+  /// What is read as the first student's answers to the capstone, and what the TA is told.
+  std::string answers(const Files& files) {
+    write_file(dir_.path() / "class.zip", zipped(files));
+    const TempDir scratch;
+    const TempDir own;
+    const Download download = read_download(dir_.path() / "class.zip", course_, {scratch.path()});
+    const Unpacked work = unpack(download.submissions.at(0), own.path());
+    const std::vector<Lab> labs{course_.lab("pipeline")};
+    const FoundAnswers found = find_answers(
+        {work, course_, labs, labs[0], choose_solutions(work, course_, labs, {})[0].file});
+    Lines parts = found.doubts;
+    for (const auto& [id, answer] : found.answers) parts.push_back(id + '=' + answer);
+    return found.contradiction.empty() ? join(parts, " ") : found.contradiction;
   }
 
   TempDir dir_;
@@ -269,6 +287,112 @@ TEST_F(Intake, MoodlesNumbersDifferFromLabToLab) {
             (Lines{"17 Ada: move-the-sync/a.cu | pinned-memory/b.cu",
                    "8 Bo: move-the-sync/a.cu | handed in nothing for this lab",
                    "9 Bo: move-the-sync/a.cu | handed in nothing for this lab"}));
+}
+
+TEST_F(Intake, MoodlesNumbersRepeatFromSectionToSection) {
+  EXPECT_EQ(chosen(Files{{"A/Ada_7_assignsubmission_file/a.cu", work()},
+                         {"A/Bo_8_assignsubmission_file/b.cu", work()},
+                         {"B/Cy_7_assignsubmission_file/c.cu", work()},
+                         {"B/Default group_assignsubmission_file/d.cu", work()}}),
+            (Lines{"7 Ada Ada: a.cu", "7 Cy Cy: c.cu", "8 Bo: b.cu",
+                   "Default group Default group: d.cu"}));
+  EXPECT_EQ(chosen(Files{{"A/Participant_7_assignsubmission_file/a.cu", work()},
+                         {"A/Participant_8_assignsubmission_file/b.cu", work()},
+                         {"B/Participant_7_assignsubmission_file/c.cu", work()}}),
+            (Lines{"7 A: a.cu", "7 B: c.cu", "8: b.cu"}));
+}
+
+TEST_F(Intake, OfCanvasUploadsTheNewerCounts) {
+  EXPECT_EQ(chosen(Files{{"a_101_999_solution.cu", work("old")},
+                         {"a_101_1000_solution-1.cu", work()},
+                         {"b_102_9001_solution.cu", work()},
+                         {"b_102_9002_solution-1.cu", work("undone")},
+                         {"b_102_9003_solution-2.cu", work()},
+                         {"c_103_9004_w.zip", zipped({{"solution.cu", work("old")}})},
+                         {"c_103_9005_w-1.zip", zipped({{"solution.cu", work()}})},
+                         {"d_104_9006_solution.cu", work("old")},
+                         {"d_LATE_104_9007_fixed.cu", work()}}),
+            (Lines{"101 a: solution-1.cu", "102 b: solution-2.cu", "103 c: w-1.zip/solution.cu",
+                   "104 d late: fixed.cu"}));
+  const std::string first = "overlab: move-the-sync";
+  EXPECT_EQ(
+      chosen(Files{{"a_101_9001_solution.cu", work(first + " old")},
+                   {"a_101_9002_solution-1.cu", work("overlab: pinned-memory")},
+                   {"a_101_9003_solution-2.cu", work(first)},
+                   {"b_102_9004_solution.cu", work(first)},
+                   {"b_102_9005_solution-1.cu", work(first + " copied for lab 2")}},
+             {"1", "2"}),
+      (Lines{"101 a: solution-2.cu | solution-1.cu",
+             "102 b: more than one file could be the solution: solution-1.cu, solution.cu | "
+             "nothing says whether this lab's solution is among: solution-1.cu, solution.cu"}));
+}
+
+TEST_F(Intake, AResubmittedHeaderIsTheOneIncluded) {
+  write_file(dir_.path() / "class/a_101_9001_mine.h", "old");
+  write_file(dir_.path() / "class/a_101_9002_mine-1.h", "new");
+  const TempDir scratch;
+  const Download download = read_download(dir_.path() / "class", course_, {});
+  EXPECT_EQ(read_file(unpack(download.submissions.at(0), scratch.path()).root / "mine.h"), "new");
+}
+
+std::string notebook(const Lines& cells) {
+  json::Writer out;
+  out.begin_object().key("cells").begin_array();
+  for (const std::string& cell : cells)
+    out.begin_object().field("cell_type", "code").field("source", cell).end_object();
+  return out.end_array().end_object().str();
+}
+
+TEST_F(Intake, ANotebookHoldsWhatItsCellsWrite) {
+  const std::string write = "%%writefile solution.cu\n";
+  EXPECT_EQ(chosen(Files{{"a.ipynb", notebook({write + work("draft"), "!ls", write + work()})},
+                         {"b/n.ipynb", notebook({write + work("draft")})},
+                         {"b/solution.cu", work()},
+                         {"c.ipynb", notebook({"code = 'cudaMalloc'"})},
+                         {"d.ipynb", "{"},
+                         {"e.ipynb", notebook({"plot()"})}}),
+            (Lines{"a: a.ipynb/solution.cu", "b: solution.cu",
+                   "c: c.ipynb may be the work, but no cell starts with `%%writefile solution.cu`",
+                   "d: d.ipynb may be the work, but it is damaged, or not a notebook",
+                   "e: handed in no CUDA source"}));
+}
+
+TEST_F(Intake, AnswersAreReadWhereThatIsClearAndOtherwiseNamed) {
+  const auto beside = [&](Files files) {
+    files.emplace_back("solution.cu", work());
+    return answers({{"a.zip", zipped(files)}});
+  };
+  for (const char* name :
+       {"answer.yaml", "anwsers.yml", "Ada Answers.txt", "answers.md", "q.yaml", "x/answers.yaml"})
+    EXPECT_EQ(beside({{name, "limit: c"}}), "limit=c") << name;
+  const std::string blank = blank_answers(course_.lab("pipeline").rubric);
+  EXPECT_EQ(beside({{"answers.yaml", blank}}), "");
+  EXPECT_EQ(beside({{"answers.yaml", blank}, {"my-answers.yaml", "limit: c"}}), "limit=c");
+  EXPECT_EQ(beside({{"reference/19-pipeline/answers.yaml", "limit: c"}}), "");
+  EXPECT_EQ(beside({{"answers.pdf", ""}}),
+            "a.zip/answers.pdf may hold answers, but is not a text file");
+  EXPECT_HAS(beside({{"answers.txt", "19\nc\n"}}), "answers.txt has no line such as");
+  for (const std::size_t size : {300 << 10, 3 << 20})
+    EXPECT_HAS(beside({{"answers.yaml", std::string(size, 'a')}}), "larger than 256 KiB");
+  EXPECT_HAS(beside({{"answers.yaml", "limit: a"}, {"answers (1).yaml", "limit: c"}}),
+             "answer 'limit' differently");
+  EXPECT_EQ(answers({{"a_101_9001_solution.cu", work()},
+                     {"a_101_9002_answers.yaml", "limit: a"},
+                     {"a_101_9003_answers-1.yaml", "limit: c"}}),
+            "limit=c");
+}
+
+TEST_F(Intake, GradescopesResultsMayBeLargeButNotTheRest) {
+  const std::string record =
+      "submission_1:\n  :submitters:\n  - :name: !binary QWRh\n    :sid: 1\n";
+  std::string lines;
+  while (lines.size() < 3 << 20) lines += "  - some of the output of an attempt\n";
+  const auto with = [&](const std::string& rest) {
+    return chosen(Files{{"submission_metadata.yml", record + rest}, {"submission_1/a.cu", work()}});
+  };
+  EXPECT_EQ(with("  :history:\n" + lines), Lines{"1 Ada: a.cu"});
+  EXPECT_THROW(with("  :other:\n" + lines), InputError);
+  EXPECT_THROW(with("  :other: &a [*a]\n"), InputError);
 }
 
 TEST_F(Intake, NoStudentsFolderVanishes) {

@@ -17,7 +17,8 @@ class Sheet : public testing::Test {
   }
   std::string filled(const std::string& text, const Gradebook::Shares& shares) {
     const Roster roster = read_roster(saved(text));
-    return Gradebook(roster, {.titles = {"Week 1"}}).filled(shares);
+    WrittenGrades written;
+    return Gradebook(roster, {.titles = {"Week 1"}}).filled(shares, written).csv;
   }
   std::string people(const std::string& text) {
     std::string list;
@@ -46,11 +47,11 @@ const std::string canvas =
     "\"Fiction, Di\",104,di,B,47,12.00,83\n";
 
 TEST_F(Sheet, CanvasGetsBackOnlyItsIdentitiesAndOneScaledColumn) {
-  EXPECT_EQ(filled(canvas, {{"101", 2.0 / 3}, {"102", std::nullopt}, {"103", 1}}),
+  EXPECT_EQ(filled(canvas, {{"101", 2.0 / 3}, {"103", 1}}),
             "Student,ID,SIS Login ID,Section,Week 1 (71)\n"
             "Points Possible,,,,20.00\n"
             "\"Example, Ada\",101,ada,A,13.33\n"
-            "\"Sample, Bo\",102,bo,A,\n"
+            "\"Sample, Bo\",102,bo,A,0.00\n"
             "'=Madeup(),103,cy,B,EX\n"
             "\"Fiction, Di\",104,di,B,12.00\n");
   EXPECT_EQ(
@@ -78,10 +79,13 @@ TEST_F(Sheet, MoodleIsFilledInAnyLanguage) {
       german + "Teilnehmer/in7,Ada Example,ada@example.org,\"4,5\",\"10,00\",-\n");
 }
 
-TEST_F(Sheet, AMoodleCommentGetsNoApostrophe) {
-  const std::string head = "Identifier,Full name,Grade,Maximum Grade,Feedback comments\n";
-  EXPECT_EQ(filled(head + "Participant 7,=Ada(),,10,- good start\n", {{"7", 1}}),
-            head + "Participant 7,'=Ada(),10,10, - good start\n");
+TEST_F(Sheet, MoodlesCommentsAreNotSentBack) {
+  const std::string english = "Identifier,Full name,Grade,Maximum Grade";
+  EXPECT_EQ(filled(english + ",Feedback comments\nParticipant 7,=Ada(),,10,- good\n", {{"7", 1}}),
+            english + "\nParticipant 7,'=Ada(),10,10\n");
+  const std::string german = "ID,Name,Bewertung,Bestwertung,Zuletzt geändert (Bewertung)";
+  EXPECT_EQ(filled(german + ",Feedback als Kommentar\nTeilnehmer/in7,Ada,,10,-,gut\n", {{"7", 1}}),
+            german + "\nTeilnehmer/in7,Ada,10,10,-\n");
 }
 
 TEST_F(Sheet, RostersReadTheSameHoweverTheyWereSaved) {

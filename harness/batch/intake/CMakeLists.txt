@@ -1,1 +1,1 @@
-overlab_module(intake USES overlab::compile overlab::course LibArchive::LibArchive yaml-cpp::yaml-cpp)
+overlab_module(intake USES overlab::compile overlab::course LibArchive::LibArchive)

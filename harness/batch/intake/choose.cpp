@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "base/controls.h"
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/text.h"
 #include "batch/intake/rules.h"
+#include "compile/pasted.h"
 #include "compile/sources.h"
 
 namespace overlab::intake {
@@ -19,14 +21,16 @@ struct Candidate {
   std::string lab;             ///< empty if nothing says
   bool has_functions = false;  ///< else it is a helper or a scratch file, unless it is all there is
   bool untouched = false;      ///< a starter as it was handed out
-  bool misnamed = false;       ///< not a .cu file
+  bool misnamed = false;       ///< not a .cu file, or only a notebook's cell
+  bool only_marked = false;    ///< nothing but its marker says the lab, and markers get copied
   bool other_labs_folder = false;
 };
 
 using Candidates = std::vector<Candidate>;
 
 std::string without_spaces(std::string text) {
-  std::erase_if(text, [](char c) { return c == ' ' || c == '\t' || c == '\n'; });
+  // What is not ASCII goes too, as pasting leaves its spaces in comments.
+  std::erase_if(text, [](unsigned char c) { return c <= ' ' || c >= 0x80; });
   return text;
 }
 
@@ -40,14 +44,6 @@ bool defines_a_lab_function(const std::string& text) {
     }
   }
   return false;
-}
-
-/// A clone of a whole course has answers that are not the student's.
-bool is_a_reference(const Course& course, const std::string& file) {
-  const std::vector<std::string> parts = split(file, '/');
-  return std::ranges::adjacent_find(parts, [&](const std::string& a, const std::string& b) {
-           return a == "reference" && course.lab_of_folder(b) != nullptr;
-         }) != parts.end();
 }
 
 /// The one lab being graded that the file's name mentions: ada_pinned_memory.cu.
@@ -74,15 +70,17 @@ Candidates candidates_in(const Unpacked& work, const Course& course, const std::
                              extension == ".c" || extension == ".txt" || extension == ".cuda" ||
                              extension.empty();
     if ((!is_cuda && !may_be_cuda) || is_a_reference(course, file)) continue;
-    const std::string text = decode_text(read_file(work.root / file));
+    const std::string text = compile::mend_pasted(decode_text(read_file(work.root / file))).text;
     const std::string dense = without_spaces(text);
-    Candidate candidate{.file = file,
-                        .digest = sha256(text),
-                        .has_functions = defines_a_lab_function(dense),
-                        .untouched = std::ranges::count(starters, dense) > 0,
-                        .misnamed = !is_cuda};
+    Candidate candidate{
+        .file = file,
+        .digest = sha256(text),
+        .has_functions = defines_a_lab_function(dense),
+        .untouched = std::ranges::count(starters, dense) > 0,
+        .misnamed = !is_cuda || folder_around(file) != fs::path(file).parent_path()};
     const LabName* folders = course.lab_of_folder(fs::path(file).parent_path());
     if (folders == nullptr) candidate.lab = lab_in_name(file, labs);
+    candidate.only_marked = folders == nullptr && candidate.lab.empty();
     const LabName* inferred = course.infer("/" + file, text);
     if (candidate.lab.empty() && inferred != nullptr) candidate.lab = inferred->name;
     candidate.other_labs_folder = folders != nullptr && marked_lab(text) != labs[0].name;
@@ -137,8 +135,20 @@ Candidates narrowed(Candidates pool) {
   prefer(pool, [](const Candidate& c) { return !c.untouched; });
   if (std::ranges::any_of(pool, [](const Candidate& c) { return c.has_functions && !c.misnamed; }))
     std::erase_if(pool, [](const Candidate& c) { return c.misnamed; });
+  return pool;
+}
+
+Candidates distinct(const Candidates& pool) {
   std::set<std::string> seen;
   return those(pool, [&](const Candidate& c) { return seen.insert(c.digest).second; });
+}
+
+/// Without those that were handed in again.
+Candidates newest(const Candidates& pool, const Unpacked& work) {
+  return distinct(those(pool, [&](const Candidate& older) {
+    return std::ranges::none_of(
+        pool, [&](const Candidate& newer) { return work.replaces(newer.file, older.file); });
+  }));
 }
 
 std::string listed(const Candidates& pool) {
@@ -165,13 +175,21 @@ Choice one_of(const Candidates& pool) {
           "more than one file could be the solution: " + listed(pool)};
 }
 
+Choice newest_of(const Candidates& pool, const Unpacked& work) {
+  const Candidates latest = newest(pool, work);
+  Choice choice = one_of(latest);
+  const Candidates earlier =
+      those(distinct(pool), [&](const Candidate& c) { return c.digest != latest[0].digest; });
+  if (latest.size() == 1 && !earlier.empty())
+    choice.note = fmt::format("graded {}, which is newer than {}", choice.file, listed(earlier));
+  return choice;
+}
+
 /// The TA's choice stands, but is noted if a copy with a higher number lies beside it.
 Choice chosen_by_name(const Unpacked& work, const std::string& file) {
   const auto later = std::ranges::find_if(work.files, [&](const std::string& other) {
     return fs::path(other).parent_path() == fs::path(file).parent_path() &&
-           extension_of(other) == extension_of(file) &&
-           original_stem(other) == original_stem(file) &&
-           std::pair(other.size(), other) > std::pair(file.size(), file);
+           is_later_copy(other, file);
   });
   if (later == work.files.end()) return {Choice::Kind::found, file};
   return {Choice::Kind::found, file,
@@ -181,23 +199,32 @@ Choice chosen_by_name(const Unpacked& work, const std::string& file) {
 Choice named_file(const Unpacked& work, const std::string& name) {
   if (std::ranges::count(work.files, name) > 0) return chosen_by_name(work, name);
   std::vector<std::string> matches = work.files;
-  std::erase_if(matches, [&](const std::string& file) { return !file.ends_with('/' + name); });
+  std::erase_if(matches, [&](const std::string& file) {
+    return !('/' + without_controls(file)).ends_with('/' + name);
+  });
   if (matches.size() == 1) return chosen_by_name(work, matches[0]);
+  const auto is_resubmitted = [&](const std::string& file) { return is_later_copy(file, name); };
+  if (matches.empty() && std::ranges::count_if(work.files, is_resubmitted) == 1) {
+    const std::string& file = *std::ranges::find_if(work.files, is_resubmitted);
+    return {
+        Choice::Kind::found, file,
+        fmt::format("graded {}, which has replaced the {} that overrides.csv names", file, name)};
+  }
   return {Choice::Kind::unclear, matches.empty() ? nearest(name, work.files) : matches[0],
           fmt::format("overrides.csv names {}, but {} of this student's files {} called that", name,
                       matches.empty() ? "none" : "several", matches.empty() ? "is" : "are")};
 }
 
-Choice for_the_only_lab(const Candidates& all, const Lab& lab) {
+Choice for_the_only_lab(const Candidates& all, const Lab& lab, const Unpacked& work) {
   const Candidates pool =
       narrowed(those(all, [&](const Candidate& c) { return c.lab == lab.name || c.lab.empty(); }));
   // Students start one lab from a copy of the last, marker and all.
-  const Candidates marked = narrowed(those(all, [&](const Candidate& c) {
+  const Candidates marked = distinct(narrowed(those(all, [&](const Candidate& c) {
     return !c.lab.empty() && c.lab != lab.name && !c.other_labs_folder;
-  }));
+  })));
   const bool has_work =
       !pool.empty() && !pool[0].untouched && (pool[0].has_functions || marked.empty());
-  if (has_work || (!pool.empty() && marked.empty())) return one_of(pool);
+  if (has_work || (!pool.empty() && marked.empty())) return newest_of(pool, work);
   if (marked.empty()) return {};
   if (marked.size() > 1 || !pool.empty()) {
     return {Choice::Kind::unclear, marked[0].file,
@@ -207,27 +234,47 @@ Choice for_the_only_lab(const Candidates& all, const Lab& lab) {
           fmt::format("{} is marked for {}", marked[0].file, marked[0].lab)};
 }
 
-std::vector<Choice> for_several_labs(const Candidates& all, const std::vector<Lab>& labs) {
+std::vector<Choice> for_several_labs(const Candidates& all, const std::vector<Lab>& labs,
+                                     const Unpacked& work) {
+  std::vector<Candidates> pools;
+  for (const Lab& lab : labs)
+    pools.push_back(narrowed(those(all, [&](const Candidate& c) { return c.lab == lab.name; })));
+  const auto lacks_work = [](const Candidates& pool) { return pool.empty() || pool[0].untouched; };
+  // While a lab lacks work, solution-1.cu may be for that lab and no resubmission.
+  const auto newest_counts = [&](const Candidates& pool) {
+    return std::ranges::none_of(pools, lacks_work) ||
+           std::ranges::none_of(pool, &Candidate::only_marked);
+  };
+
   // Work that no lab has taken. While there is any, no lab can be called missing.
   Candidates spare = those(all, [](const Candidate& c) {
     return c.lab.empty() && (c.has_functions || named_as_solution(c));
   });
-  std::vector<Candidates> pools;
-  for (const Lab& lab : labs) {
-    pools.push_back(narrowed(those(all, [&](const Candidate& c) { return c.lab == lab.name; })));
-    if (pools.back().size() > 1)
-      spare.insert(spare.end(), pools.back().begin(), pools.back().end());
+  for (const Candidates& pool : pools) {
+    const Candidates rivals = newest_counts(pool) ? newest(pool, work) : distinct(pool);
+    if (rivals.size() > 1) spare.insert(spare.end(), rivals.begin(), rivals.end());
   }
   std::vector<Choice> choices;
   for (const Candidates& pool : pools) {
-    if ((pool.empty() || pool[0].untouched) && !spare.empty()) {
+    if (lacks_work(pool) && !spare.empty()) {
       choices.push_back({Choice::Kind::unclear, spare[0].file,
                          "nothing says whether this lab's solution is among: " + listed(spare)});
+    } else if (pool.empty()) {
+      choices.emplace_back();
     } else {
-      choices.push_back(pool.empty() ? Choice{} : one_of(pool));
+      choices.push_back(newest_counts(pool) ? newest_of(pool, work) : one_of(distinct(pool)));
     }
   }
   return choices;
+}
+
+/// A lab with no solution is missing, unless a file that could not be read may hold one.
+Choice without_a_solution(const Unpacked& work, bool has_other_work) {
+  const auto unread = std::ranges::find_if(work.unread, &FileNote::may_be_work);
+  if (unread != work.unread.end())
+    return {Choice::Kind::unclear, "",
+            fmt::format("{} may be the work, but {}", unread->path, unread->note)};
+  return {.note = has_other_work ? "handed in nothing for this lab" : "handed in no CUDA source"};
 }
 
 }  // namespace
@@ -243,8 +290,8 @@ std::vector<Choice> choose_solutions(const Unpacked& work, const Course& course,
     const std::string taken = named_file(work, name).file;
     std::erase_if(all, [&](const Candidate& candidate) { return candidate.file == taken; });
   }
-  std::vector<Choice> choices =
-      labs.size() == 1 ? std::vector{for_the_only_lab(all, labs[0])} : for_several_labs(all, labs);
+  std::vector<Choice> choices = labs.size() == 1 ? std::vector{for_the_only_lab(all, labs[0], work)}
+                                                 : for_several_labs(all, labs, work);
   if (!all.empty() && holds_a_class(work)) {
     std::ranges::fill(choices, Choice{Choice::Kind::unclear, all[0].file,
                                       "this holds several students' work; if it is a download, "
@@ -252,33 +299,17 @@ std::vector<Choice> choose_solutions(const Unpacked& work, const Course& course,
   }
   for (std::size_t i = 0; i < labs.size(); ++i) {
     if (named.contains(labs[i].name)) choices[i] = named_file(work, named.at(labs[i].name));
-    if (choices[i].kind != Choice::Kind::missing) continue;
-    choices[i].note = all.empty() && named.empty() ? "handed in no CUDA source"
-                                                   : "handed in nothing for this lab";
+    if (choices[i].kind == Choice::Kind::missing)
+      choices[i] = without_a_solution(work, !all.empty() || !named.empty());
   }
   return choices;
 }
 
-std::vector<std::string> companions(const Unpacked& work, const std::string& solution,
-                                    const std::string& name, bool anywhere) {
-  std::vector<std::string> found;
-  for (const std::string& file : work.files) {
-    const std::string extension = extension_of(file);
-    const bool right_kind = extension == extension_of(name) || extension == ".txt" ||
-                            (extension == ".yml" && name.ends_with(".yaml"));
-    const bool right_name =
-        original_stem(file) == original_stem(name) || stem_of(file) == stem_of(solution);
-    if (right_kind && right_name && file != solution) found.push_back(file);
-  }
-  const auto elsewhere = [&](const std::string& file) {
-    return fs::path(file).parent_path() != fs::path(solution).parent_path();
-  };
-  if (!anywhere || !std::ranges::all_of(found, elsewhere)) std::erase_if(found, elsewhere);
-  std::set<std::string> seen;
-  std::erase_if(found, [&](const std::string& file) {
-    return !seen.insert(sha256(decode_text(read_file(work.root / file)))).second;
-  });
-  return found;
+bool is_a_reference(const Course& course, const std::string& file) {
+  const std::vector<std::string> parts = split(file, '/');
+  return std::ranges::adjacent_find(parts, [&](const std::string& a, const std::string& b) {
+           return a == "reference" && course.lab_of_folder(b) != nullptr;
+         }) != parts.end();
 }
 
 }  // namespace overlab::intake

@@ -20,9 +20,7 @@ std::vector<Choice> choose_solutions(const Unpacked& work, const Course& course,
                                      const std::vector<Lab>& labs,
                                      const std::map<std::string, std::string>& named);
 
-/// The answers or write-up that go with a solution, allowing for renaming: beside it, or with
-/// `anywhere` elsewhere too. More than one means that they differ.
-std::vector<std::string> companions(const Unpacked& work, const std::string& solution,
-                                    const std::string& name, bool anywhere);
+/// A clone of a whole course has solutions and answers that are not the student's.
+bool is_a_reference(const Course& course, const std::string& file);
 
 }  // namespace overlab::intake

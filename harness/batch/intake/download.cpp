@@ -4,15 +4,49 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "batch/intake/identify.h"
+#include "batch/intake/blackboard.h"
+#include "batch/intake/gradescope.h"
 #include "batch/intake/layout.h"
 #include "batch/intake/rules.h"
 
 namespace overlab::intake {
 namespace {
+
+using Own = std::vector<const Top*>;
+
+/// The tops of each student. Moodle's number does not tell students apart, as each section's
+/// assignment has numbers of its own. The name does, and under blind marking the section.
+std::vector<Own> by_owner(const std::vector<Top>& tops, const Course& course) {
+  std::map<std::string, std::set<std::string>> numbers;  // by name
+  for (const Top& top : tops) numbers[top.label.name].insert(top.label.id);
+  std::map<std::tuple<System, std::string, std::string, std::string>, Own> owners;
+  for (const Top& top : tops) {
+    const Label& label = top.label;
+    const bool moodle = label.system == System::moodle;
+    const bool in_a_section = course.lab_of_folder(fs::path(top.parent).parent_path()) == nullptr;
+    const bool blind = label.name.empty() || numbers[label.name].size() > 1;
+    owners[{label.system, label.id, moodle ? label.name : "",
+            moodle && blind && in_a_section ? top.parent : ""}]
+        .push_back(&top);
+  }
+  std::vector<Own> all;
+  for (auto& [owner, own] : owners) all.push_back(std::move(own));
+  return all;
+}
+
+/// The label that names the student and their feedback: of the newest attempt, and on Canvas of
+/// the newest file that may be a solution.
+const Top& leading(const Own& own) {
+  return **std::ranges::max_element(own, {}, [](const Top* top) {
+    const Label& label = top->label;
+    const bool is_work = label.system == System::canvas && may_be_work(label.file);
+    return std::tuple(label.attempt, !label.typed, is_work, label.file_id);
+  });
+}
 
 class Sorter {
  public:
@@ -25,15 +59,16 @@ class Sorter {
   Download sort() {
     const std::vector<Top> tops = find_tops(source_, name_, course_, options_);
     note_what_is_outside(tops);
-    std::map<std::pair<System, std::string>, std::vector<const Top*>> owners;
-    for (const Top& top : tops) owners[{top.label.system, top.label.id}].push_back(&top);
-    for (const auto& [owner, own] : owners) gather(own);
+    for (const Own& own : by_owner(tops, course_)) gather(own);
 
     if (std::ranges::count(tops, metadata_file, &Top::name) > 1)
       throw InputError(
           fmt::format("{} holds several Gradescope exports; grade each one apart", name_));
     const auto metadata = std::ranges::find(tops, metadata_file, &Top::name);
-    if (metadata != tops.end()) wanted_.push_back(metadata->entries[0]);
+    if (metadata != tops.end()) {
+      check_metadata_size(source_.entries()[metadata->entries[0]].size);
+      wanted_.push_back(metadata->entries[0]);
+    }
     for (const auto& [entry, cause] : source_.fetch(wanted_)) {
       if (!owner_of_.contains(entry))
         throw InputError(fmt::format("cannot read {}: {}", metadata->name, cause));
@@ -47,6 +82,7 @@ class Sorter {
     }
     if (options_.one_student && download_.submissions.empty())
       download_.submissions = {{.id = name_}};
+    part_equal_numbers();
     merge_equal_ids();
     return std::move(download_);
   }
@@ -92,7 +128,7 @@ class Sorter {
   }
 
   /// Makes the submission of one owner's files and folders.
-  void gather(const std::vector<const Top*>& own) {
+  void gather(const Own& own) {
     const auto is_work = [&](const Top* top) {
       const bool link = source_.entries()[top->entries[0]].kind == Entry::Kind::link;
       return top->folder || link || top->label.system != System::plain || may_be_work(top->name);
@@ -100,22 +136,21 @@ class Sorter {
     if (std::ranges::none_of(own, is_work)) {
       for (const Top* top : own) {
         const bool metadata = top->name == metadata_file;
-        download_.strays.push_back(
-            {top->parent + top->name,
-             metadata ? "read for the students' names" : "not a folder, a .cu file or an archive",
-             !metadata});
+        download_.strays.push_back({top->parent + top->name,
+                                    metadata ? "read for the students' names"
+                                             : "not a folder, a .cu file, a notebook or an archive",
+                                    !metadata});
       }
       return;
     }
 
-    const auto recency = [](const Top* top) {
-      return std::pair(top->label.attempt, !top->label.typed);
-    };
-    const Label& newest = (*std::ranges::max_element(own, {}, recency))->label;
+    const Label& newest = leading(own).label;
     Submission submission{.system = newest.system,
                           .id = newest.id,
                           .name = newest.name,
-                          .feedback_prefix = newest.prefix};
+                          .feedback_prefix = newest.prefix,
+                          .section = leading(own).parent,
+                          .feedback_shown_as = newest.file};
     const std::size_t index = download_.submissions.size();
     std::vector<std::size_t> wanted;
     Budget budget;
@@ -159,11 +194,27 @@ class Sorter {
       const std::string why_not = budget.admit(entry, source_.is_archive());
       if (why_not.empty()) {
         budget.spend(entry.size);
-        submission.files.push_back({entry.path, source_.place_of(index)});
+        submission.files.push_back({entry.path,
+                                    source_.place_of(index),
+                                    {top.label.file_id, top.label.file, top.label.late}});
         wanted.push_back(index);
       } else {
         note_unread(submission.unread, entry.path, why_not);
       }
+    }
+  }
+
+  /// Two with Moodle's number 7 become "7 Ada Example" and "7 Bo Sample", or "7 section-a".
+  void part_equal_numbers() {
+    std::map<std::string, int> bearers;
+    for (const Submission& submission : download_.submissions)
+      bearers[submission.id] += submission.system != System::plain;
+    for (Submission& submission : download_.submissions) {
+      if (submission.system != System::moodle || bearers[submission.id] < 2) continue;
+      submission.number = submission.id;
+      const std::string section = fs::path(submission.section).parent_path().filename();
+      submission.id += ' ' + (submission.name.empty() ? section : submission.name);
+      while (bearers[submission.id]++ > 0) submission.id += ' ' + section;
     }
   }
 
@@ -194,6 +245,11 @@ class Sorter {
 };
 
 }  // namespace
+
+bool Uploaded::replaces(const Uploaded& other) const {
+  if (other.file_id == 0 || file_id <= other.file_id) return false;
+  return (late && !other.late) || name == other.name || is_later_copy(name, other.name);
+}
 
 void note_unread(std::vector<FileNote>& notes, const std::string& path, const std::string& why) {
   const std::string_view clutter = clutter_in(path);

@@ -14,15 +14,27 @@ namespace overlab::intake {
 struct FileNote {
   std::string path;
   std::string note;
-  bool may_be_work = false;  ///< it is nobody's, but the TA should see whose it might be
+  bool may_be_work = false;  ///< it is not graded, but the TA should see whether it ought to be
 };
 
 /// Adds a note, but only one for a whole folder of clutter.
 void note_unread(std::vector<FileNote>& notes, const std::string& path, const std::string& why);
 
+/// One file as it was uploaded to Canvas. The other systems say nothing of the order of files.
+struct Uploaded {
+  std::uint64_t file_id = 0;
+  std::string name;
+  bool late = false;
+
+  /// Whether it was handed in again in place of `other`: under the same name, which Canvas then
+  /// numbers, or in a late attempt.
+  bool replaces(const Uploaded& other) const;
+};
+
 struct HandedFile {
   std::string path;  ///< within the submission, as the student named it
   fs::path place;    ///< where its bytes are
+  Uploaded upload;
 };
 
 /// All that one student handed in.
@@ -36,10 +48,17 @@ struct Submission {
   std::vector<HandedFile> files;
   std::vector<FileNote> unread;
   std::string refusal;  ///< why none of it may be graded
+  std::string number;   ///< Moodle's, if the id has more to set it apart from another's
+  std::string section;  ///< the folder that it lies in
+  /// The student's file that `feedback_prefix` is from. Canvas shows feedback under its name.
+  std::string feedback_shown_as;
+
+  /// What the course system calls them.
+  const std::string& own_id() const { return number.empty() ? id : number; }
 };
 
 struct Download {
-  std::vector<Submission> submissions;  ///< by id; each member of a group has one
+  std::vector<Submission> submissions;  ///< by id
   std::vector<FileNote> strays;         ///< files that are nobody's
 };
 
@@ -49,6 +68,10 @@ struct DownloadOptions {
   std::set<std::string> canvas_ids;
   /// Whether this is the id, login or name of a student. It tells their folder from a wrapper.
   std::function<bool(std::string_view)> on_roster = [](std::string_view) { return false; };
+  /// The roster's ids of those with this name.
+  std::function<std::set<std::string>(std::string_view)> ids_named = [](std::string_view) {
+    return std::set<std::string>();
+  };
   bool one_student = false;  ///< there is then exactly one submission, even with no files
 };
 

@@ -38,12 +38,13 @@ void join_moodle_students(Tops& tops, const DownloadOptions& options) {
   }
   for (const auto& [name, own] : by_name) {
     std::map<std::string, std::string> numbers;  // by lab
-    bool namesakes = false;
+    const std::set<std::string> on_roster = options.ids_named(name);
+    bool namesakes = on_roster.size() > 1;
     std::string chosen = own[0]->label.id;
     for (const Top* top : own) {
       const std::string& id = top->label.id;
       namesakes |= numbers.emplace(top->lab_folder, id).first->second != id;
-      if (options.on_roster(id)) chosen = id;
+      if (on_roster.empty() ? options.on_roster(id) : on_roster.contains(id)) chosen = id;
     }
     if (namesakes) continue;
     for (Top* top : own) top->label.id = chosen;
@@ -262,10 +263,6 @@ class Layout {
 };
 
 }  // namespace
-
-bool may_be_work(const std::string& name) {
-  return extension_of(name) == ".cu" || archive_suffix(name) > 0;
-}
 
 std::vector<Top> find_tops(const Source& source, const std::string& name, const Course& course,
                            const DownloadOptions& options) {

@@ -15,9 +15,6 @@ struct Top : TopName {
   std::vector<std::size_t> entries;  ///< those of the source that are it or lie in it
 };
 
-/// A .cu file or an archive.
-bool may_be_work(const std::string& name);
-
 /// If the download is one student's work, all of it is labelled with `name`, the download's own.
 std::vector<Top> find_tops(const Source& source, const std::string& name, const Course& course,
                            const DownloadOptions& options);

@@ -1,6 +1,7 @@
 #include "batch/intake/naming.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <tuple>
 
@@ -20,17 +21,20 @@ std::string joined(const Words& words, std::size_t from, std::size_t to) {
   return join({words.begin() + from, words.begin() + to}, "_");
 }
 
-/// Full Name_PARTICIPANT_assignsubmission_file[_][file]
+/// Full Name_PARTICIPANT_assignsubmission_file[_][file]. A group's has the group's name and id, and
+/// that of the default group no number at all.
 std::optional<Label> moodle_label(const TopName& top) {
   const Words words = split(top.name, '_');
-  for (std::size_t i = 2; i + 1 < words.size(); ++i) {
-    if (words[i] != "assignsubmission" || !is_number(words[i - 1])) continue;
+  for (std::size_t i = 1; i + 1 < words.size(); ++i) {
     const bool typed = words[i + 1] != "file";
+    const bool numbered = i > 1 && is_number(words[i - 1]);
+    const bool default_group = i == 1 && (!typed || words[2] == "onlinetext");
+    if (words[i] != "assignsubmission" || !(numbered || default_group)) continue;
     const std::string owner = joined(words, 0, i) + "_assignsubmission_file";
     return Label{
         .system = System::moodle,
         .id = words[i - 1],
-        .name = words[0] == "Participant" ? "" : joined(words, 0, i - 1),
+        .name = words[0] == "Participant" ? "" : joined(words, 0, numbered ? i - 1 : i),
         .file = joined(words, i + 2, words.size()),
         .prefix = !top.folder ? owner + '_' : owner + (top.name.ends_with("file") ? "/" : "_/"),
         .typed = typed};
@@ -83,6 +87,7 @@ std::vector<CanvasReading> canvas_readings(const std::string& name) {
                          .name = anonymous ? "" : joined(words, 0, late ? id - 1 : id),
                          .file = joined(words, file, words.size()),
                          .prefix = joined(words, 0, file) + '_',
+                         .file_id = std::strtoull(words[id + 1].c_str(), nullptr, 10),
                          .late = late,
                          .typed = typed},
                         typed ? "" : words[id + 1]});
@@ -133,8 +138,7 @@ std::vector<Label> read_labels(const std::vector<TopName>& names,
     const std::vector<CanvasReading> readings = canvas_readings(top.name);
     if (readings.size() == 1) usual.insert(widths_of(readings[0]));
     like_canvas += !readings.empty();
-    unlike += readings.empty() &&
-              (top.folder || extension_of(top.name) == ".cu" || archive_suffix(top.name) > 0);
+    unlike += readings.empty() && (top.folder || may_be_work(top.name));
   }
   // Among plain names, cy_lab_1_2_final.cu is one more.
   const auto is_credible = [&](const CanvasReading& reading) {

@@ -22,6 +22,7 @@ struct Label {
   std::string attempt;  ///< of two, the greater is the newer
   std::string file;    ///< the student's own name for it; empty for a folder that holds their files
   std::string prefix;  ///< what a file name must start with to find the student on a re-upload
+  std::uint64_t file_id = 0;  ///< Canvas's, which grows with each upload
   bool late = false;
   bool typed =
       false;  ///< text or a link entered in the browser, or a receipt: not a file of theirs

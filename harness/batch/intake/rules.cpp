@@ -8,6 +8,7 @@
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "compile/notebook.h"
 
 namespace overlab::intake {
 namespace {
@@ -69,6 +70,16 @@ std::string original_stem(std::string_view path) {
   return stem;
 }
 
+bool may_be_work(std::string_view path) {
+  return extension_of(path) == ".cu" || archive_suffix(path) > 0 || compile::is_notebook(path);
+}
+
+bool is_later_copy(std::string_view name, std::string_view other) {
+  return original_stem(name) == original_stem(other) && extension_of(name) == extension_of(other) &&
+         std::pair(file_name(name).size(), file_name(name)) >
+             std::pair(file_name(other).size(), file_name(other));
+}
+
 std::string file_name_for(std::string_view id) {
   std::string name = valid_utf8(id.substr(0, 100));
   const auto unsafe = [](unsigned char c) {
@@ -105,8 +116,7 @@ std::string Budget::admit(const Entry& entry, bool archived) {
         fmt::format("the path {}... is too long", valid_utf8(entry.path.substr(0, 40))));
   }
   if (entry.size <= size_limit(entry.path)) return "";
-  if (archive_suffix(entry.path) == 0 && extension_of(entry.path) != ".cu")
-    return "too large to be source";
+  if (!may_be_work(entry.path)) return too_large;
   throw InputError(
       fmt::format("{} is larger than {} MiB", entry.path, size_limit(entry.path) >> 20));
 }
@@ -119,7 +129,7 @@ void Budget::spend(std::uint64_t bytes) {
 }
 
 std::uint64_t Budget::size_limit(std::string_view path) {
-  return archive_suffix(path) > 0 ? largest_archive : largest_source;
+  return archive_suffix(path) > 0 || compile::is_notebook(path) ? largest_archive : largest_source;
 }
 
 }  // namespace overlab::intake

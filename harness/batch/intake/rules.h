@@ -15,6 +15,9 @@ inline constexpr std::uint64_t most_bytes = 256 << 20;  ///< unpacked, in one su
 inline constexpr std::size_t most_files = 5000;
 inline constexpr int deepest_nesting = 3;  ///< archives within archives, below the download
 
+/// The note on a file past `largest_source`.
+inline constexpr const char* too_large = "too large to be source";
+
 /// The start of `path`, up to the part that makes it a tool's and not a person's work: .git,
 /// __MACOSX, CMakeFiles, ._x. Empty if there is none.
 std::string_view clutter_in(std::string_view path);
@@ -30,6 +33,12 @@ std::string stem_of(std::string_view path);
 
 /// The stem in lower case, without the "-1" or " (1)" that a second upload or download gains.
 std::string original_stem(std::string_view path);
+
+/// A .cu file, a notebook or an archive.
+bool may_be_work(std::string_view path);
+
+/// Whether `name` is `other` with a higher number: solution-2.cu to solution-1.cu or solution.cu.
+bool is_later_copy(std::string_view name, std::string_view other);
 
 /// An id as one safe file name. Different ids give different names.
 std::string file_name_for(std::string_view id);

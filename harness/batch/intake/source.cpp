@@ -16,7 +16,7 @@ Source::Source(const fs::path& path, fs::path scratch, const fs::path& skipped)
     throw InputError(fmt::format("there is no file or folder {}", path.string()));
   if (fs::is_directory(path)) {
     list_folder(path, "", skipped);
-  } else if (extension_of(path.string()) == ".cu") {
+  } else if (may_be_work(path.string()) && archive_suffix(path.string()) == 0) {
     entries_ = {{.path = decode_name(path.filename().string()), .size = fs::file_size(path)}};
     places_ = {path};
   } else {

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "batch/intake/rules.h"
+#include "compile/notebook.h"
 
 namespace overlab::intake {
 namespace {
@@ -15,19 +16,53 @@ class Unpacker {
  public:
   Unpacker(Unpacked& unpacked, const fs::path& scratch) : unpacked_(unpacked), scratch_(scratch) {}
 
+  void add(const HandedFile& file) {
+    upload_ = file.upload;
+    add(file.path, read_file(file.place), 0);
+  }
+
+ private:
   void add(const std::string& path, const std::string& bytes, int depth) {
     // A zip is often renamed to get past an upload filter.
     const bool zip_in_disguise =
         bytes.starts_with("PK\x03\x04") &&
         (extension_of(path) == ".cu" || extension_of(path) == ".txt" || extension_of(path).empty());
     if (archive_suffix(path) > 0 || zip_in_disguise) return open(path, bytes, depth + 1);
+    if (compile::is_notebook(path)) return open_notebook(path, bytes);
+    keep(path, bytes);
+  }
 
+  void keep(const std::string& path, const std::string& bytes) {
     const std::string place = free_place(fs::path(path).lexically_normal());
     write_file(unpacked_.root / place, bytes);
     unpacked_.files.push_back(place);
+    unpacked_.uploads[place] = upload_;
   }
 
- private:
+  /// A notebook becomes a folder of the files that its cells write.
+  void open_notebook(const std::string& path, const std::string& bytes) {
+    std::vector<compile::NotebookFile> files;
+    try {
+      files = compile::files_in_notebook(bytes, "it");
+    } catch (const InputError&) {
+      return unpacked_.unread.push_back({path, "it is damaged, or not a notebook", true});
+    }
+    if (std::ranges::none_of(files, may_be_work, &compile::NotebookFile::path)) {
+      unpacked_.unread.push_back(
+          {path, "no cell starts with `%%writefile solution.cu`", contains(bytes, "cudaM")});
+    }
+    for (const compile::NotebookFile& file : files) {
+      const Entry entry{.path = path + '/' + file.path, .size = file.text.size()};
+      if (const std::string why_not = budget_.admit(entry, true); !why_not.empty()) {
+        note_unread(unpacked_.unread, entry.path, why_not);
+        continue;
+      }
+      keep(entry.path, file.text);
+      if (!file.overwritten_by.empty())
+        unpacked_.overwritten_by[unpacked_.files.back()] = path + '/' + file.overwritten_by;
+    }
+  }
+
   /// An archive becomes a folder of the same name, so that messages can say where a file was.
   void open(const std::string& path, const std::string& bytes, int depth) {
     if (depth > deepest_nesting) {
@@ -73,29 +108,55 @@ class Unpacker {
   Unpacked& unpacked_;
   const fs::path& scratch_;
   Budget budget_;
+  Uploaded upload_;  ///< of the file in hand
 };
 
 /// An upload renames helper.h to helper-1.h, but not the line that includes it.
 void restore_header_names(const Unpacked& unpacked) {
+  std::map<std::string, std::string> sources;  // by the name to restore
   for (const std::string& file : unpacked.files) {
     const std::string extension = extension_of(file);
     if (extension != ".h" && extension != ".cuh" && extension != ".hpp" && extension != ".cu")
       continue;
-    const fs::path original = unpacked.root / fs::path(file).parent_path() /
-                              (stem_of(file).substr(0, original_stem(file).size()) + extension);
-    if (!fs::exists(original)) write_file(original, read_file(unpacked.root / file));
+    const std::string original = fs::path(file).parent_path() /
+                                 (stem_of(file).substr(0, original_stem(file).size()) + extension);
+    const bool handed_in = fs::exists(unpacked.root / original);
+    std::string& source = sources.emplace(original, handed_in ? original : file).first->second;
+    if (extension != ".cu" && unpacked.replaces(file, source)) source = file;
+  }
+  for (const auto& [original, source] : sources) {
+    if (source != original) write_file(unpacked.root / original, read_file(unpacked.root / source));
   }
 }
 
 }  // namespace
+
+bool Unpacked::replaces(const std::string& newer, const std::string& older) const {
+  if (overwritten_by.contains(older) && overwritten_by.at(older) == newer) return true;
+  return uploads.contains(newer) && uploads.contains(older) &&
+         uploads.at(newer).replaces(uploads.at(older));
+}
+
+fs::path folder_around(const std::string& file) {
+  fs::path folder;
+  for (const fs::path& part : fs::path(file).parent_path()) {
+    if (compile::is_notebook(part.native())) break;
+    folder /= part;
+  }
+  return folder;
+}
 
 Unpacked unpack(const Submission& submission, const fs::path& scratch) {
   Unpacked unpacked{
       .root = scratch / "work", .unread = submission.unread, .refusal = submission.refusal};
   try {
     Unpacker unpacker(unpacked, scratch);
-    for (const HandedFile& file : submission.files) {
-      if (unpacked.refusal.empty()) unpacker.add(file.path, read_file(file.place), 0);
+    // Of two with one name, the newer keeps it.
+    std::vector<HandedFile> files = submission.files;
+    std::ranges::stable_sort(files, std::greater(),
+                             [](const HandedFile& file) { return file.upload.file_id; });
+    for (const HandedFile& file : files) {
+      if (unpacked.refusal.empty()) unpacker.add(file);
     }
     std::ranges::sort(unpacked.files);
     restore_header_names(unpacked);

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cctype>
+#include <set>
 
+#include "base/text.h"
 #include "batch/sheet/table.h"
 
 namespace overlab::sheet {
@@ -41,6 +44,15 @@ std::string folded(char32_t c, std::string_view bytes) {
   return {static_cast<char>(0xC0 | lower >> 6), static_cast<char>(0x80 | (lower & 0x3F))};
 }
 
+std::set<std::string> word_keys(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::ispunct(c) != 0 && c != '\''; }, ' ');
+  std::set<std::string> keys;
+  for (const std::string& word : split(name, ' ')) keys.insert(name_key(word));
+  keys.erase("");
+  return keys;
+}
+
 }  // namespace
 
 std::string name_key(std::string_view name) {
@@ -64,6 +76,30 @@ std::vector<std::string> spellings(const std::string& name) {
   }
   std::erase(keys, "");
   return keys;
+}
+
+bool names_agree(const std::string& one, const std::string& other) {
+  const auto has_part_of = [](const std::string& whole, const std::string& name) {
+    return std::ranges::any_of(split(name, ' '), [key = name_key(whole)](const std::string& word) {
+      const std::string part = name_key(word);
+      return part.size() > 1 && contains(key, part);
+    });
+  };
+  return one.empty() || other.empty() || has_part_of(one, other) || has_part_of(other, one);
+}
+
+bool is_same_name(const std::string& one, const std::string& other) {
+  if (std::ranges::count(spellings(one), name_key(other)) > 0) return true;
+  const std::set<std::string> a = word_keys(one);
+  const std::set<std::string> b = word_keys(other);
+  return std::min(a.size(), b.size()) > 1 &&
+         (std::ranges::includes(a, b) || std::ranges::includes(b, a));
+}
+
+bool has_all_of(const std::string& text, const std::string& name) {
+  return std::ranges::all_of(word_keys(name), [key = name_key(text)](const std::string& word) {
+    return word.size() == 1 || contains(key, word);
+  });
 }
 
 }  // namespace overlab::sheet

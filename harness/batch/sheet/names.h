@@ -12,4 +12,14 @@ std::string name_key(std::string_view name);
 /// The keys of the name as written, and turned at each space: "Example, Ada" is also "Ada Example".
 std::vector<std::string> spellings(const std::string& name);
 
+/// Whether a part of either name is in the other, as with a nickname or a second surname. An empty
+/// name agrees with any.
+bool names_agree(const std::string& one, const std::string& other);
+
+/// Whether they are spellings of one name, or one has all of the other's words, two at least.
+bool is_same_name(const std::string& one, const std::string& other);
+
+/// Whether each word of `name` is in `text`, which need have no spaces: "exampleada".
+bool has_all_of(const std::string& text, const std::string& name);
+
 }  // namespace overlab::sheet

@@ -17,6 +17,10 @@ bool is_spreadsheet_error(std::string_view cell) {
 
 }  // namespace
 
+void Override::refuse(std::string_view why) const {
+  throw InputError(fmt::format("{}: {}", place, why));
+}
+
 std::vector<Override> read_overrides(const fs::path& path) {
   const Table table = read_table(path, [](const Table& candidate) {
     return candidate.column({"student"}) && candidate.column({"set"}) &&

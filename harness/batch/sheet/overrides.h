@@ -12,6 +12,9 @@ struct Override {
   std::string value;
   std::string reason;
   std::string place;  ///< "overrides.csv:3"
+
+  /// Throws InputError, naming the place.
+  [[noreturn]] void refuse(std::string_view why) const;
 };
 
 inline constexpr std::string_view overrides_header = "student,lab,set,value,reason\n";

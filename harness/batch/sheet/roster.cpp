@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "batch/sheet/groups.h"
+#include "batch/sheet/moodle.h"
 #include "batch/sheet/names.h"
 
 namespace overlab::sheet {
@@ -16,23 +18,12 @@ namespace {
 using Names = std::vector<std::string_view>;
 
 // Best first: the first that a row fills is its id.
-const Names id_headers{"ID",
-                       "SID",
-                       "Username",
-                       "User name",
-                       "Student ID",
-                       "User ID",
-                       "ID number",
-                       "Student number",
-                       "SIS User ID",
-                       "SIS Login ID",
-                       "Login",
-                       "Login ID",
-                       "NetID",
-                       "GitHub username",
-                       "Identifier",
-                       "Email",
-                       "Email address",
+const Names id_headers{"ID",          "Canvas user ID", "SID",
+                       "Username",    "User name",      "Student ID",
+                       "User ID",     "ID number",      "Student number",
+                       "SIS User ID", "SIS Login ID",   "Login",
+                       "Login ID",    "NetID",          "GitHub username",
+                       "Identifier",  "Email",          "Email address",
                        "Mail"};
 const Names name_headers{"Name", "Full name", "Student name", "Student"};
 const Names first_name_headers{"First name", "Given name", "First"};
@@ -48,34 +39,6 @@ std::vector<std::size_t> columns_named(const Table& table, const Names& names) {
     if (column && std::ranges::count(columns, *column) == 0) columns.push_back(*column);
   }
   return columns;
-}
-
-/// "Participant 12" and "Teilnehmer/in12" give "12".
-std::string participant_number(const std::string& cell) {
-  const std::size_t last_letter = cell.find_last_not_of("0123456789");
-  return last_letter == cell.npos ? "" : cell.substr(last_letter + 1);
-}
-
-/// Moodle translates its headers, so its sheet is known by its shape: participants in one column,
-/// and two headers that differ only in brackets, "Last modified (submission)" and "(grade)".
-std::optional<std::size_t> moodle_identifier(const Table& table) {
-  if (table.column({"Grade"}) && table.column({"Identifier"})) return table.column({"Identifier"});
-  const auto bracketed = [](const std::string& title) {
-    return (title.ends_with(')') || title.ends_with("）")) &&
-           participant_number(title.substr(0, title.size() - 1)).empty();
-  };
-  if (table.rows.empty() || table.header.size() < 4 ||
-      std::ranges::none_of(table.header, bracketed)) {
-    return std::nullopt;
-  }
-  const std::size_t first =
-      std::ranges::find_if_not(table.header, &std::string::empty) - table.header.begin();
-  const std::string& cell = table.rows[0].cells[first];
-  const std::size_t word = cell.size() - participant_number(cell).size();
-  constexpr std::size_t shortest_word = 6;  // so that ids such as "s123" are not taken for them
-  if (word < shortest_word || word == cell.size() || (cell[0] >= 'a' && cell[0] <= 'z'))
-    return std::nullopt;
-  return first;
 }
 
 bool is_canvas(const Table& table) {
@@ -142,7 +105,7 @@ Columns columns_of(const Roster& roster) {
 
 Student student_in(const Roster& roster, const Columns& columns, std::size_t index) {
   const Row& row = roster.table.rows[index];
-  Student student{.row = index};
+  Student student{.rows = {index}};
   for (std::size_t column : columns.name) student.name += ' ' + row.cells.at(column);
   std::ranges::replace_if(
       student.name, [](char c) { return c == '\n' || c == '\t'; }, ' ');
@@ -163,6 +126,8 @@ Student student_in(const Roster& roster, const Columns& columns, std::size_t ind
     student.keys.push_back(id_key(id));
     if (id.find('@') != id.npos) student.keys.push_back(id_key(id.substr(0, id.find('@'))));
   }
+  if (roster.kind == Roster::Kind::moodle)  // "Participant 7", for where 7 is a group's id too
+    student.keys.push_back(id_key(row.cells.at(columns.ids[0])));
   if (columns.ids.empty()) {
     student.id = student.name;
     student.keys = {id_key(student.id)};
@@ -187,6 +152,13 @@ std::vector<const Student*> having(const Roster& roster, std::vector<std::string
 
 std::vector<const Student*> Roster::with_key(std::string_view id) const {
   return having(*this, &Student::keys, id_key(id));
+}
+
+std::vector<const Student*> Roster::with_id(std::string_view id) const {
+  std::vector<const Student*> found = with_key(id);
+  const auto has_other_id = [&](const Student* student) { return student->keys[0] != id_key(id); };
+  if (!std::ranges::all_of(found, has_other_id)) std::erase_if(found, has_other_id);
+  return found;
 }
 
 std::vector<const Student*> Roster::with_name(std::string_view name) const {
@@ -245,13 +217,15 @@ Roster read_roster(const fs::path& path) {
     const auto [earlier, is_new] = seen.emplace(student.keys[0], roster.students.size());
     if (is_new) {
       roster.students.push_back(std::move(student));
-    } else if (const Student& other = roster.students[earlier->second];
-               other.name != student.name) {
+    } else if (Student& other = roster.students[earlier->second]; other.name == student.name) {
+      other.rows.push_back(index);
+    } else {
       table.refuse(row, fmt::format("{} has the id {}, as {} does on line {}", student.name,
-                                    student.id, other.name, table.rows[other.row].line));
+                                    student.id, other.name, table.rows[other.rows[0]].line));
     }
   }
   if (roster.students.empty()) throw InputError(fmt::format("{} lists no students", table.origin));
+  read_group_column(roster);
   return roster;
 }
 

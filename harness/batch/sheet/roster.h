@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "batch/sheet/table.h"
 
 namespace overlab::sheet {
@@ -9,8 +11,9 @@ struct Student {
   std::string name;
   std::vector<std::string> keys;  ///< the id, logins and e-mail addresses, as `id_key` gives them
   std::vector<std::string> name_keys;  ///< the name's spellings, as `name_key` gives them
-  std::size_t row = 0;                 ///< in the table
-  bool late = false;                   ///< by a Moodle sheet's status
+  std::vector<std::size_t> rows;       ///< in the table; one for each section that they are in
+  std::set<std::string> groups;
+  bool late = false;  ///< by a Moodle sheet's status
 };
 
 /// The sheet that the TA downloaded, or any list of students with a header.
@@ -25,6 +28,8 @@ struct Roster {
 
   /// Those known by this id, login or e-mail address.
   std::vector<const Student*> with_key(std::string_view id) const;
+  /// The same, but one whose own id it is comes before any whose login it is.
+  std::vector<const Student*> with_id(std::string_view id) const;
   /// Those with exactly this name, given name first or last.
   std::vector<const Student*> with_name(std::string_view name) const;
 };

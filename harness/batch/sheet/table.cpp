@@ -8,6 +8,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/controls.h"
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -17,6 +18,11 @@ namespace {
 
 bool all_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == text.npos;
+}
+
+/// Whether a spreadsheet would run the cell, unless it is a number.
+bool starts_formula(std::string_view cell) {
+  return cell.size() > 1 && contains("=+-@", cell.substr(0, 1));
 }
 
 std::string clean(std::string cell) {
@@ -123,15 +129,12 @@ Table read_table(const fs::path& path, const HeaderTest& is_header) {
   return best;
 }
 
-bool starts_formula(std::string_view cell) {
-  return cell.size() > 1 && std::string_view("=+-@\t\r").find(cell[0]) != cell.npos;
-}
-
 std::string csv_line(const Cells& cells, char separator) {
   Cells written;
-  for (std::string cell : cells) {
-    if (starts_formula(cell) && !parse_number(cell)) cell.insert(0, "'");
-    if (cell.find_first_of(std::string("\"\n\r;\t") + separator) != cell.npos) {
+  for (const std::string& text : cells) {
+    std::string cell = without_controls(text);
+    if (starts_formula(trim(cell)) && !parse_number(cell)) cell.insert(0, "'");
+    if (cell.find_first_of(std::string("\";") + separator) != cell.npos) {
       std::string quoted = "\"";
       for (char c : cell) quoted.append(c == '"' ? 2 : 1, c);
       cell = quoted + '"';

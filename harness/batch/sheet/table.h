@@ -36,10 +36,8 @@ using HeaderTest = std::function<bool(const Table&)>;
 /// Finds the encoding, the separator and the header, which may have titles above it.
 Table read_table(const fs::path& path, const HeaderTest& is_header);
 
-/// Whether a spreadsheet would run the cell, unless it is a number.
-bool starts_formula(std::string_view cell);
-
-/// One line of CSV. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
+/// One line of CSV, with no control character. A cell that a spreadsheet would run as a formula
+/// gets a leading apostrophe.
 std::string csv_line(const Cells& cells, char separator = ',');
 
 /// With the full-width digits, letters and brackets of East Asian keyboards as ASCII.

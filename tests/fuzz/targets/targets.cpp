@@ -75,7 +75,8 @@ void read_roster(std::string_view bytes) {
     roster.with_name(student.name);
     shares[student.id] = 0.5;
   }
-  sheet::Gradebook(roster, {.titles = {"Week 1"}}).filled(shares);
+  sheet::WrittenGrades written;
+  sheet::Gradebook(roster, {.titles = {"Week 1"}}).filled(shares, written);
 }
 
 /// One name a line; a folder's ends in a slash.

@@ -6,7 +6,7 @@
 
 #include "batch/intake/download.h"
 
-// Blackboard and Gradescope say who handed something in inside files of their own.
+// Blackboard's file names run the assignment and the user together; its receipts tell them apart.
 namespace overlab::intake {
 
 /// Sets the user and the name from "Name: Ada Example (aexample)". False if there is no such line.
@@ -21,8 +21,5 @@ struct BlackboardHeads {
 /// The user in "Assignment_user" where there is no receipt. Either part may hold underscores.
 std::string blackboard_user(const std::string& head, const BlackboardHeads& heads,
                             const DownloadOptions& options);
-
-/// Gives each submitter in the metadata their newest submission folder. Throws InputError.
-void apply_gradescope_metadata(const fs::path& metadata, Download& download);
 
 }  // namespace overlab::intake

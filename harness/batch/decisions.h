@@ -1,0 +1,12 @@
+#pragma once
+
+#include "batch/plan.h"
+#include "batch/sheet/overrides.h"
+
+namespace overlab::batch {
+
+/// Fills in each person's decisions. A row that names a group is for all of its members, and a
+/// member's own row comes before it. Throws InputError.
+void apply_overrides(const std::vector<sheet::Override>& overrides, Plan& plan);
+
+}  // namespace overlab::batch

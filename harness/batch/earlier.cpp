@@ -1,0 +1,69 @@
+#include "batch/earlier.h"
+
+#include "base/json.h"
+#include "base/text.h"
+
+namespace overlab::batch {
+namespace {
+
+/// Beside a result: whose it is, and the write-ups, which no trace holds.
+struct HandedIn {
+  std::string sender;  ///< as the download has it
+  std::string name;    ///< as the roster does
+  Writeups writeups;
+
+  bool operator==(const HandedIn&) const = default;
+};
+
+fs::path place_of(const Journal& journal, const Person& person, const Lab& lab) {
+  return journal.dir() / Journal::place_of(person.id, lab.name) / "handed-in.json";
+}
+
+std::optional<HandedIn> load(const fs::path& path) try {
+  const json::Value value = json::Value::parse(read_file(path), path);
+  HandedIn handed_in{value["sender"].string(), value["name"].string()};
+  for (const auto& [item, text] : value["writeups"].members())
+    handed_in.writeups[item] = text.string();
+  return handed_in;
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+/// An id need not stay one person's: Moodle gives one number to a group and to a participant, and
+/// to others in another section.
+bool is_theirs(const std::optional<HandedIn>& kept, const Person& person) {
+  const intake::Submission* submission = person.submission;
+  if (submission == nullptr)
+    return kept && person.doubt.empty() && kept->name == valid_utf8(person.name);
+  if (person.group.empty() && (!kept || submission->system != intake::System::moodle)) return true;
+  return kept && kept->sender == valid_utf8(submission->name);
+}
+
+}  // namespace
+
+std::optional<EarlierWork> earlier_work(const Journal& journal, const Person& person,
+                                        const Lab& lab) {
+  const std::optional<Record> record = journal.load(person.id, lab.name);
+  const std::optional<HandedIn> kept = load(place_of(journal, person, lab));
+  if (!record || !is_theirs(kept, person)) return std::nullopt;
+  EarlierWork work{journal.sources_of(person.id, *record), record->result.solution};
+  for (const Mark& question : record->result.questions) {
+    if (!question.answer.empty()) work.answers[question.id] = question.answer;
+  }
+  if (kept) work.writeups = kept->writeups;
+  return work;
+}
+
+void remember_work(const Journal& journal, const Person& person, const Lab& lab,
+                   const Writeups& writeups) {
+  if (person.submission == nullptr) return;
+  const fs::path path = place_of(journal, person, lab);
+  if (load(path) == HandedIn{person.submission->name, person.name, writeups}) return;
+  json::Writer out;
+  out.begin_object().field("sender", person.submission->name).field("name", person.name);
+  out.key("writeups").begin_object();
+  for (const auto& [item, text] : writeups) out.field(item, text);
+  write_file(path, out.end_object().end_object().str() + '\n');
+}
+
+}  // namespace overlab::batch

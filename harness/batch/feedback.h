@@ -1,0 +1,10 @@
+#pragma once
+
+#include "batch/row.h"
+
+namespace overlab::batch {
+
+/// Writes feedback.zip: the reports of each submission, named so that its system finds the owner.
+void write_feedback(const fs::path& out, const Plan& plan, const ClassMarks& marks);
+
+}  // namespace overlab::batch

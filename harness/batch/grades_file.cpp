@@ -1,0 +1,95 @@
+#include "batch/grades_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/controls.h"
+#include "base/text.h"
+#include "batch/journal.h"
+
+namespace overlab::batch {
+namespace {
+
+std::string score_cell(const Row& row) {
+  return row.judged() ? sheet::format_number(row.score) : "";
+}
+
+std::string note_cell(const Person& person, const Row& row) {
+  std::vector<std::string> notes = row.notes;
+  notes.insert(notes.end(), {person.doubt, person.caution});
+  if (!person.group.empty()) notes.push_back("the work of " + person.group);
+  std::erase(notes, "");
+  return join(notes, "; ");
+}
+
+/// "40 -> 100"; empty if the grade is new, or the same.
+std::string move_of(const GradeLine& before, const Row& row) {
+  std::string from = before.score;
+  std::string to = score_cell(row);
+  // The same points out of another maximum are another grade.
+  if (const std::string maximum = sheet::format_number(row.max_score);
+      !to.empty() && from == to && row.score > 0 && maximum != before.max_score) {
+    from += " of " + before.max_score;
+    to += " of " + maximum;
+  }
+  if (from.empty() || from == to) return "";
+  return fmt::format("{} -> {}", from, to.empty() ? to_string(row.standing) : to);
+}
+
+}  // namespace
+
+std::string grades_csv(const Plan& plan, const ClassMarks& marks) {
+  std::string csv = "student,name,lab,status,score,max_score,backend,findings,late,note\n";
+  for (std::size_t p = 0; p < marks.size(); ++p) {
+    const Person& person = plan.people[p];
+    for (std::size_t l = 0; l < plan.labs.size(); ++l) {
+      const Row& row = marks[p].rows[l];
+      std::vector<std::string> codes;
+      for (Code code : row.errors) codes.emplace_back(to_string(code));
+      csv += sheet::csv_line({person.id, person.name, plan.labs[l].name,
+                              std::string(to_string(row.standing)), score_cell(row),
+                              sheet::format_number(row.max_score), row.backend, join(codes, " "),
+                              is_late(person) ? "late" : "", note_cell(person, row)});
+    }
+  }
+  return csv;
+}
+
+std::vector<GradeLine> read_grades(const fs::path& out) try {
+  const sheet::Table table = sheet::read_table(out / file::grades, [](const sheet::Table& t) {
+    return t.column({"student"}) && t.column({"lab"}) && t.column({"score"});
+  });
+  std::vector<GradeLine> lines;
+  for (const sheet::Row& row : table.rows) {
+    const auto cell = [&](std::string_view name) {
+      const auto column = table.column({name});
+      return column ? row.cells[*column] : "";
+    };
+    lines.push_back({cell("student"), cell("name"), cell("lab"), cell("status"), cell("score"),
+                     cell("max_score")});
+  }
+  return lines;
+} catch (const InputError&) {
+  return {};
+}
+
+std::vector<std::string> moves_since_last(const fs::path& out, const Plan& plan,
+                                          const ClassMarks& marks) {
+  std::map<std::pair<std::string, std::string>, GradeLine> before;
+  for (const GradeLine& line : read_grades(out)) before[{line.student, line.lab}] = line;
+  std::vector<std::string> moves;
+  for (std::size_t p = 0; p < marks.size(); ++p) {
+    const Person& person = plan.people[p];
+    for (std::size_t l = 0; l < plan.labs.size(); ++l) {
+      const std::string& lab = plan.labs[l].name;
+      const std::string move =
+          move_of(before[{without_controls(person.id), lab}], marks[p].rows[l]);
+      if (!move.empty())
+        moves.push_back(fmt::format("{}, {}: {}", name_and_id(person.name, person.id), lab, move));
+    }
+  }
+  return moves;
+}
+
+}  // namespace overlab::batch

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "batch/intake/download.h"
+#include "batch/sheet/roster.h"
+
+// Whose work a submission is, as far as the download and the roster show it.
+namespace overlab::batch {
+
+using Students = std::vector<const sheet::Student*>;
+
+struct Match {
+  /// One student, or a group's members. With a doubt, those whom it could be from.
+  Students students;
+  std::string doubt;    ///< why it goes to none of them
+  std::string group;    ///< its name on the roster
+  std::string caution;  ///< it goes to them, but the TA should look
+};
+
+/// One for each of the download's submissions.
+std::vector<Match> match_to_roster(const intake::Download& download, const sheet::Roster& roster);
+
+/// "7 or 8".
+std::string either_of(const Students& students);
+
+}  // namespace overlab::batch
