@@ -88,7 +88,7 @@ class Matcher {
                      fmt::format("could be the group {} or {}", groups[0].name, groups[1].name)};
   }
 
-  /// The id is always a real user's, so the grade is theirs whatever the name.
+  /// The id is a real user's even in a group's files, so only another student's name doubts it.
   Match on_canvas(const Submission& submission) const {
     Match match = among(by_id(submission));
     if (match.doubt.empty() && (submission.name.empty() || match.students[0]->name.empty() ||
@@ -96,7 +96,11 @@ class Matcher {
       return match;
     }
     if (auto group = as_a_group(submission)) return *group;
-    if (match.doubt.empty()) {
+    if (!match.doubt.empty()) return match;
+    if (const Students named = roster_.with_name(submission.name); !named.empty()) {
+      match.doubt = fmt::format("has the id of {} on the roster, but the name of {}",
+                                match.students[0]->name, named[0]->name);
+    } else {
       match.caution = fmt::format(
           "the files are named {}; if that is a group, --groups gives its other members the grade",
           submission.name);

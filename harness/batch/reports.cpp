@@ -57,7 +57,7 @@ std::string Reports::write(const Content& content, Judged& judged, bool even_if_
     options.before = &before.emplace(report::Subject{"starter", starter->trace, starter->analysis});
   const report::Subject subject{lab.name, judged.checked->trace, judged.checked->analysis, &result};
   write_file(page, report::render_html(subject, options));
-  write_file(text_beside(page), report::render_terminal(subject, {}));
+  write_file(text_beside(page), report::render_terminal(subject, {.unicode = true}));
   write_file(stamp, stamp_of(inputs, page));
   return name;
 }

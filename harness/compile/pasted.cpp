@@ -47,6 +47,13 @@ std::string_view first_character(std::string_view text) {
   return text.substr(0, std::max(std::countl_one(static_cast<unsigned char>(text[0])), 1));
 }
 
+/// Of a character that is not ASCII.
+unsigned code_point_of(std::string_view character) {
+  unsigned code = character[0] & (0x7F >> character.size());
+  for (const char byte : character.substr(1)) code = code << 6 | (byte & 0x3F);
+  return code;
+}
+
 const Lookalikes* lookalike(std::string_view character) {
   if (character.size() == 1) return nullptr;
   const auto found = std::ranges::find_if(lookalikes, [&](const Lookalikes& kind) {
@@ -185,8 +192,8 @@ std::string pasting_advice(std::string_view text, int line) {
   if (text.starts_with("{\\rtf")) return "this file is rich text; save the code as plain text";
   if (const std::string_view stray = Mender(text).stray_in(line); !stray.empty()) {
     return fmt::format(
-        "this line has '{}', which is not ASCII and often comes of pasting; type the line again",
-        stray);
+        "this line has '{}' (U+{:04X}), which often comes of pasting; type the line again", stray,
+        code_point_of(stray));
   }
   const std::vector<std::string> lines = split(text, '\n');
   const std::string_view code = line > 0 && line <= std::ssize(lines) ? trim(lines[line - 1]) : "";

@@ -136,6 +136,7 @@ TEST(People, ACanvasGroupIsKnownByItsExportOrByAnOverride) {
   const std::vector<intake::Submission> team{{System::canvas, "101", "team11"}};
   EXPECT_EQ(graded(gradebook, team, groups), "101=team11|103=team11|");
   EXPECT_EQ(graded(gradebook, team), "101=team11?|");
+  EXPECT_EQ(graded(gradebook, {{System::canvas, "101", "samplebo"}}), "");
   EXPECT_EQ(graded(gradebook, team, "", {{"101", "", "roster", "101+102"}}),
             "101=team11|102=team11|");
   EXPECT_EQ(graded(gradebook, {{System::canvas, "101", "exampleada"}}, groups), "101=exampleada|");

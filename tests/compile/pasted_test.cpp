@@ -34,7 +34,7 @@ TEST(Pasted, CodeThatCompilesIsLeftAlone) {
 TEST(Pasted, WhatCouldMeanTwoThingsIsNamed) {
   const std::string text = "i–; // —\nj = 1; // —\n!nvcc a.cu\nputs(“a);";
   EXPECT_EQ(mend_pasted(text).text, text);
-  EXPECT_HAS(pasting_advice(text, 1), "'–'");
+  EXPECT_HAS(pasting_advice(text, 1), "'–' (U+2013)");
   EXPECT_EQ(pasting_advice(text, 2), "");
   EXPECT_HAS(pasting_advice(text, 3), "shell command");
   EXPECT_HAS(pasting_advice(text, 4), "'“'");

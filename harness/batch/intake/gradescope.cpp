@@ -68,16 +68,18 @@ class ResultLines {
 std::string without_results(const fs::path& metadata) {
   std::ifstream in(metadata);
   std::string text;
-  std::size_t kept = 0;
+  std::size_t bytes = 0;
+  std::size_t values = 0;  // roughly, so that too many are refused before they are parsed
   ResultLines results;
   for (std::string line; std::getline(in, line); text += '\n') {
     if (results.include(line)) continue;
-    kept += line.size() + 1;
-    if (kept > most_bytes_of_names) {
-      throw InputError(fmt::format(
-          "{} has more than {} MiB besides its results, the limit for such a file; is it "
-          "Gradescope's?",
-          metadata_file, most_bytes_of_names >> 20));
+    bytes += line.size() + 1;
+    values += 1 + std::ranges::count_if(line, [](char c) { return contains(",[{", {&c, 1}); });
+    if (bytes > most_bytes_of_names || values > most_values) {
+      throw InputError(
+          fmt::format("{} has more than {} MiB or {} values besides its results, the limit for "
+                      "such a file; is it Gradescope's?",
+                      metadata_file, most_bytes_of_names >> 20, most_values));
     }
     text += line;
   }
@@ -90,7 +92,7 @@ Node load_records(const fs::path& metadata) {
                        {std::max(text.size(), most_bytes_of_names), most_values});
   };
   const std::string names = without_results(metadata);
-  if (fs::file_size(metadata) > most_bytes_of_names) return parse(names);
+  if (fs::file_size(metadata) > yaml::Limits().bytes) return parse(names);
   try {
     if (Node records = parse(names); records.is_map()) return records;
   } catch (const InputError&) {
