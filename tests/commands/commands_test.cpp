@@ -91,11 +91,13 @@ TEST_F(Commands, AWriteUpAloneIsHandedIn) {
 TEST_F(Commands, AnswersAreNeverDroppedInSilence) {
   overlab(0, {"init", "w"});
   const fs::path answers = solution.parent_path() / "answers.yaml";
-  write_file(answers, "serail: 27\npipelined: 19\n");
+  write_file(answers, "serail: 27\nq2: 19\n");
   const std::string checked = overlab(1, {"check", answers, "--backend", "sim"});
   EXPECT_HAS(checked, "move-the-sync: 40/100");
-  EXPECT_HAS(checked, "answers 'serail', which is not asked");
-  EXPECT_HAS(overlab(0, {"pack", "--backend", "sim"}, "w"), "answers 'serail', which is not asked");
+  EXPECT_HAS(checked, "answers 'q2', which is not asked");
+  EXPECT_HAS(checked, "answers 'serail', which is read as 'serial'");
+  EXPECT_HAS(overlab(0, {"pack", "--backend", "sim"}, "w"),
+             "answers 'serail', which is read as 'serial'");
 }
 
 TEST_F(Commands, InsideAnAuthorsCourseThatCourseIsMeant) {
