@@ -94,7 +94,7 @@ Lines warnings_of(const Request& request, const Plan& plan, const Journal& journ
         request.roster, file::upload));
   }
   if (!plan.unknown_members.empty()) {
-    warnings.push_back(fmt::format("In {} but not on the roster, so with no group's grade: {}.",
+    warnings.push_back(fmt::format("In {}, but with no clear match on the roster: {}.",
                                    request.groups, join(plan.unknown_members, "; ")));
   }
   if (request.backend == "gpu" && !tally.simulated.empty()) {

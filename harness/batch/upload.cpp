@@ -83,8 +83,8 @@ GradebookNews write_upload(const fs::path& out, const Plan& plan, const ClassMar
   write_file(out / file::upload, upload.csv);
 
   // Where overlab has another grade, there is something to decide.
-  std::ranges::stable_partition(upload.news,
-                                [](const auto& cell) { return cell.grade.has_value(); });
+  std::stable_partition(upload.news.begin(), upload.news.end(),
+                        [](const auto& cell) { return cell.grade.has_value(); });
   GradebookNews news;
   for (const sheet::CellNews& cell : upload.news) {
     const bool replaced = cell.fate.news == sheet::CellFate::News::replaced;
