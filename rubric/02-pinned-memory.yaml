@@ -25,6 +25,7 @@ criteria:
     title: All pinned memory is released
     points: 10
     needs: [pinned]
+    without: [leak]
     require:
       - fact: leaked_pinned
         at_most: 0

@@ -16,6 +16,7 @@ criteria:
     title: Everything is released
     points: 10
     needs: [no-hidden-sync]
+    without: [leak]
     require:
       - fact: leaked_resources
         at_most: 0

@@ -29,7 +29,9 @@ criteria:
       - fact: early_stream_waits
         at_most: 0
         message: this waits for all of a stream's work, and only one slot's upload has to be over
-        help: record an event after each upload, and wait for it with cudaEventSynchronize
+        help: >-
+          record the slot's event right after its upload, and wait for it with cudaEventSynchronize
+          when the slot comes round again
   - id: overlap
     title: Unpacking overlaps the device's work
     points: 30

@@ -8,7 +8,7 @@ criteria:
     points: 40
     without: [cuda-error, empty-wait, race, unfinished-work, work-skipped, wrong-result]
   - id: from-cuda
-    title: The error comes from CUDA
+    title: Every error comes from CUDA, and none is lost
     points: 20
     needs: [correct]
     require:
@@ -16,10 +16,11 @@ criteria:
         at_most: 0
         message: run returns an error for {value} jobs in which no call failed
         help: launch with the job's settings as they are, and ask CUDA whether it accepted them
-      - fact: run_calls:cudaGetLastError|cudaPeekAtLastError
-        at_least: 1
-        message: run never asks CUDA for the last error
-        help: call cudaGetLastError after the launch; limits differ between devices and kernels
+      - fact: lost_errors
+        at_most: 0
+        message: run does not return every error of a launch or of the join
+        help: >-
+          return what the join gives, and each launch's error: after <<<>>>, cudaGetLastError has it
   - id: overlap
     title: Checking costs no overlap
     points: 40

@@ -24,7 +24,7 @@ criteria:
       - fact: kernels_worked_through
         at_least: 0.75
         code: early-sync
-        message: the host is idle here while the kernel runs, and it has steps that it could take
+        message: the host does not keep taking steps until a query says that the kernel is done
         help: >-
           take a step each time that cudaStreamQuery or cudaEventQuery gives cudaErrorNotReady; no
           fixed count fits every device

@@ -16,19 +16,19 @@ criteria:
     require:
       - fact: launches_without_priority:respond
         at_most: 0
-        message: the stream of this urgent kernel does not outrank the bulk streams
+        message: this stream, which respond runs on, does not outrank the bulk streams
         help: create it with cudaStreamCreateWithPriority; a lower number is a greater priority
   - id: queried
     title: The range of priorities comes from the device
     points: 10
     needs: [ranked]
     require:
-      - fact: priority_queries
-        at_least: 1
-        message: the priority is a guess, and the range differs between devices
-        help: get it from cudaDeviceGetStreamPriorityRange
+      - fact: guessed_priority:respond
+        at_most: 0
+        message: this priority is a guess, and the range differs between devices
+        help: use the greatest priority that cudaDeviceGetStreamPriorityRange gives
   - id: free-to-pass
-    title: The urgent work is not ordered behind the bulk work
+    title: Neither the urgent work nor the bulk work waits for the other
     points: 25
     needs: [ranked]
     without: [pageable-copy, implicit-sync, early-sync, default-stream, false-dependency,
@@ -38,6 +38,10 @@ criteria:
         at_most: 0
         message: this urgent work has to wait for a bulk kernel, whatever its priority
         help: keep all of it on the urgent stream, with no wait for the bulk streams before it
+      - fact: host_work_cost
+        at_most: 0.05
+        message: the device runs out of work while the host waits here for the request
+        help: submit the bulk work first, so that it runs while the request is on its way
 
 hints:
   - Nothing orders respond behind the bulk kernels. When all of them are ready, who goes first?

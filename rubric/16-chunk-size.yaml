@@ -17,19 +17,16 @@ criteria:
     without: [pageable-copy, implicit-sync, early-sync, default-stream, false-dependency,
               wrong-technique, no-overlap]
   - id: near-best
-    title: The number of pieces is near the model's best
+    title: The pieces take near the model's best time
     points: 25
     needs: [overlap]
-    # The model's best is 1.03 ms. Between these bounds it predicts at most 1.13 ms.
     require:
-      - fact: fewest_pieces
-        at_least: 12
-        message: with {value} pieces, the first upload and the last download take too long
-        help: use smaller pieces; --html plots the time against their number
-      - fact: pieces
-        at_most: 120
-        message: the host cannot submit {value} pieces as fast as the device runs them
-        help: use larger pieces; --html plots the time against their number
+      - fact: time_of_pieces
+        at_most: 1.13
+        message: cut like this, the job takes {value} ms on the model device, whose best is 1.03 ms
+        help: >-
+          large pieces leave the first upload and the last download with nothing beside them, and
+          small ones finish faster than the host submits them; --html plots the time
   - id: few-streams
     title: At most 32 streams are used
     points: 15

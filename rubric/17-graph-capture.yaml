@@ -21,7 +21,7 @@ criteria:
     points: 15
     needs: [in-a-graph]
     require:
-      - fact: run_calls:cudaStreamBeginCapture|cudaGraphInstantiate|cudaGraphInstantiateWithFlags|cudaGraphInstantiateWithParams
+      - fact: graphs_made_in_run
         at_most: 0
         message: every run makes the graph again, which costs more than the calls that it saves
         help: capture and instantiate in setup, and only launch in run

@@ -16,6 +16,11 @@ criteria:
     needs: [correct]
     without: [pageable-copy, implicit-sync, early-sync, default-stream, false-dependency,
               wrong-technique, no-overlap]
+    require:
+      - fact: remote_kernels
+        at_most: 0
+        message: a kernel reaches this buffer across the link between the devices, which is slow
+        help: give each device a buffer of its own, by calling cudaSetDevice before its cudaMalloc
 
 hints:
   - Which device is current when setup makes the stream and the buffer that chunk 1 uses?

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,8 @@ struct Analysis {
   /// The facts that were asked for. All are absent when no full-size round finished.
   std::map<std::string, Fact> facts;
   Confirmation confirmation = Confirmation::not_needed;
+  /// Probes that the verdict should rest on, and that the trace lacks.
+  std::set<Probe::Kind> probes_wanted;
   std::string unjudged;  ///< why no grade may be given; empty when one may
   /// Pieces against predicted milliseconds for this lab's work, when it is cut into chunks.
   std::vector<std::pair<int, double>> chunk_curve;

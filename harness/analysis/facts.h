@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +12,10 @@ namespace overlab {
 /// A number that a rubric can set a bound on.
 struct Fact {
   double value = 0;
-  Id site = none;  ///< the line to show when the bound is broken
+  Id site = none;      ///< the line to show when the bound is broken
+  std::string detail;  ///< the numbers behind the value, as a sentence
+  /// The value is only an estimate from the calls, since the trace lacks this probe.
+  std::optional<Probe::Kind> lacks;
 };
 
 struct FactInfo {

@@ -104,11 +104,23 @@ bool Findings::has_error(Code code) const {
   });
 }
 
+bool Findings::has_wrong_answer() const {
+  return std::ranges::any_of(findings_, [](const auto& entry) {
+    return entry.second.code <= Code::wrong_result && entry.second.severity == Severity::error;
+  });
+}
+
 Finding* Findings::first_error(Code code) {
+  const std::vector<Finding*> found = errors(code);
+  return found.empty() ? nullptr : found.front();
+}
+
+std::vector<Finding*> Findings::errors(Code code) {
+  std::vector<Finding*> found;
   for (auto& [line, finding] : findings_) {
-    if (finding.code == code && finding.severity == Severity::error) return &finding;
+    if (finding.code == code && finding.severity == Severity::error) found.push_back(&finding);
   }
-  return nullptr;
+  return found;
 }
 
 std::vector<Finding> Findings::take() && {
@@ -152,6 +164,12 @@ std::string describe(const Trace& trace, const Operation& operation) {
       break;
   }
   return name.empty() || operation.noticed ? "write by the host" : fmt::format("call of {}", name);
+}
+
+std::string on_device(const Trace& trace, const Operation& operation) {
+  const bool several = std::ranges::any_of(
+      trace.streams, [&](const Stream& stream) { return stream.device != operation.device; });
+  return several ? fmt::format(" on device {}", operation.device) : "";
 }
 
 std::string times(std::uint64_t count) {

@@ -35,7 +35,10 @@ class Findings {
   void add(Line line, Finding finding);
   bool has_error() const;
   bool has_error(Code code) const;
+  /// Whether an error says that the answer is wrong, or right by luck.
+  bool has_wrong_answer() const;
   Finding* first_error(Code code);
+  std::vector<Finding*> errors(Code code);
 
   /// Leaves out a slow-down that a more specific finding on the same line explains.
   std::vector<Finding> take() &&;
@@ -52,6 +55,9 @@ void mark(std::vector<Id>& ids, Id id);
 
 /// "upload", "kernel transform".
 std::string describe(const Trace& trace, const Operation& operation);
+
+/// " on device 1" where the work uses several devices, and else nothing.
+std::string on_device(const Trace& trace, const Operation& operation);
 
 /// "once", "8 times".
 std::string times(std::uint64_t count);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "check/gpus.h"
 #include "check/imports.h"
+#include "check/probes.h"
 #include "check/rounds.h"
 #include "compile/compile.h"
 #include "score/score.h"
@@ -88,9 +89,27 @@ class Recording {
     point_at_undefined_name();
     const bool may_linger = !options_.wait_for_runner && placement.gpu && !gpus_[0].exclusive;
     trace_.output = runner_->finish(!may_linger || !failures().empty());
+    if (failures().empty()) probe(compiled.object, lines);
   }
 
  private:
+  void probe(const fs::path& object, SourceLines& lines) {
+    const auto start = [&](const model::DeviceModel& device) {
+      const runner::Startup startup{.devices = driver_.definition().devices,
+                                    .simulated = device,
+                                    .time_limit = options_.timeout.count() * millisecond,
+                                    .probing = true};
+      auto runner = std::make_unique<RunnerProcess>(
+          toolkit_, driver_,
+          RunnerProcess::Options{.isolation = options_.isolation, .startup = startup});
+      runner->offer(object);
+      return runner;
+    };
+    Probes probes(start, lines, trace_);
+    const Analysis analysis = analyze(trace_, lab_.rubric.thresholds, lab_.rubric.facts());
+    for (const Probe::Kind kind : analysis.probes_wanted) probes.run(kind);
+  }
+
   std::vector<Failure>& failures() { return trace_.lab->failures; }
 
   /// The solution sees as many devices as its lab has, on either back end.

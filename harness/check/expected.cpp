@@ -28,12 +28,12 @@ std::string text_of(Word bits, bool is_float) {
 
 std::optional<WrongValue> wrong_return(const lab::JobInfo& job, const Phase& phase) {
   if (job.results.empty()) return std::nullopt;
-  const auto returned = phase.reports.find(runner::returned_report);
+  const auto returned = phase.reports.find(returned_report);
   const bool gave = returned != phase.reports.end();
   if (gave && std::ranges::count(job.results, returned->second) > 0) return std::nullopt;
   std::vector<std::string> allowed;
   for (const double value : job.results) allowed.push_back(fmt::format("{}", value));
-  return WrongValue{.buffer = runner::returned_report,
+  return WrongValue{.buffer = returned_report,
                     .count = 1,
                     .expected = fmt::format("{} ({})", job.result_meaning, join(allowed, " or ")),
                     .actual = gave ? fmt::format("{}", returned->second) : "nothing"};

@@ -2,9 +2,7 @@
 
 #include "analysis/analysis.h"
 #include "check/expected.h"
-#include "check/runner_process.h"
-#include "check/source_lines.h"
-#include "check/time_limit.h"
+#include "check/steps.h"
 
 namespace overlab::check {
 
@@ -32,18 +30,13 @@ class Rounds {
   bool round(runner::Request request);
   bool ask(runner::Request request);
 
-  RunnerProcess::Reply await_solution();
-  void keep(const runner::Request& request, Phase phase);
-  void keep(const runner::Request& request, Failure failure);
   LabRun& lab() { return *trace_.lab; }
 
   RunnerProcess& runner_;
   Expected& expected_;
-  SourceLines& lines_;
   Trace& trace_;
   Settings settings_;
-  TimeLimit limit_;
-  TimeLimit::Duration spent_{};
+  Steps steps_;
   Id job_ = 0;
   std::uint64_t round_ = 0;  ///< of the solution, within the job
 };

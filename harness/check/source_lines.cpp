@@ -23,10 +23,4 @@ Site SourceLines::resolve(Site site) {
   return site;
 }
 
-void SourceLines::resolve_new(Trace& trace) {
-  for (; resolved_ < trace.sites.size(); ++resolved_) {
-    trace.sites[resolved_] = resolve(std::move(trace.sites[resolved_]));
-  }
-}
-
 }  // namespace overlab::check

@@ -13,13 +13,10 @@ class SourceLines {
   lines::Resolver& resolver() { return resolver_; }
 
   Site resolve(Site site);
-  /// Resolves the sites that were added since the last time.
-  void resolve_new(Trace& trace);
 
  private:
   fs::path object_;
   lines::Resolver resolver_;
-  std::size_t resolved_ = 0;
 };
 
 }  // namespace overlab::check

@@ -25,11 +25,15 @@ Words shared_object(const Words& more) {
 }
 
 /// Without NVTX and unused sections, Thrust no longer imports dlopen, which is forbidden. The
-/// wrapped functions show the runner the host's copies and sleeps.
+/// wrapped functions show the runner the host's copies, frees and sleeps.
 Words solution_words() {
   return shared_object(
       {"-DNVTX_DISABLE", "-U_FORTIFY_SOURCE", "-Xcompiler=-ffunction-sections,-fdata-sections",
        "-Xlinker=--gc-sections,--wrap=memcpy,--wrap=memmove,--wrap=memset",
+       "-Xlinker=--wrap=free,--wrap=munmap,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_"
+       "ZdaPvm",
+       "-Xlinker=--wrap=_ZdlPvSt11align_val_t,--wrap=_ZdaPvSt11align_val_t",
+       "-Xlinker=--wrap=_ZdlPvmSt11align_val_t,--wrap=_ZdaPvmSt11align_val_t",
        "-Xlinker=--wrap=sleep,--wrap=usleep,--wrap=nanosleep,--wrap=clock_nanosleep"});
 }
 

@@ -65,8 +65,9 @@ Engine engine_of(OperationKind kind, std::uint64_t amount, bool narrow, const De
 
 Nanos nominal_duration(const Operation& operation, const DeviceModel& device) {
   const bool staged = is_transfer(operation.kind) && operation.host_memory == Memory::pageable;
-  return duration_of(operation.kind, operation.amount, operation.nominal,
-                     device.bytes_per_ns / (staged ? device.pageable_factor : 1));
+  const double bytes_per_ns = device.bytes_per_ns / (staged ? device.pageable_factor : 1);
+  const Nanos delay = on_host(operation.kind) ? 0 : device.delay;
+  return delay + duration_of(operation.kind, operation.amount, operation.nominal, bytes_per_ns);
 }
 
 Nanos nominal_duration(const PlanStep& step, const DeviceModel& device) {

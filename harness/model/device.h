@@ -10,6 +10,9 @@ struct DeviceModel {
   int narrow_slots = 16;       ///< small kernels that can run at once; 0: they take turns
   double bytes_per_ns = 50;    ///< the bus, with pinned memory
   double pageable_factor = 6;  ///< how much longer a copy of pageable memory takes
+  Nanos delay = 0;             ///< how much longer every operation on the device takes
+  int least_priority = 0;
+  int greatest_priority = -5;
 };
 
 /// The model device with the engines of a real one.

@@ -69,6 +69,8 @@ class OrderBuilder::Rules {
       thread.unanswered.push_back(call.site);
     }
     if (call.outcome == Outcome::ok && !call.captured) apply(call, thread);
+    // No promise of CUDA's is behind a wait by the program's own means.
+    if (call.then_awaited != none) await(node_of(call.then_awaited), Cause::wait, false);
     if (!awaited_.empty()) {
       follow(issue_, Cause::program);
       graph.edges.insert(graph.edges.end(), awaited_.begin(), awaited_.end());
@@ -307,6 +309,13 @@ class OrderBuilder::Rules {
       streams_[stream].ahead_of_join = false;
     }
     return context.join = make(NodeKind::marker);
+  }
+
+  Id node_of(Id operation) const {
+    for (Id node = graph.nodes.size(); node-- > 0;) {
+      if (graph.nodes[node].operation == operation) return node;
+    }
+    return none;
   }
 
   static bool is_polling(const ThreadState& thread, const Call& call) {

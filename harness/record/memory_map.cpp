@@ -45,6 +45,11 @@ const MemoryMap::Entry* MemoryMap::find(std::uint64_t address) const {
   return address < entry.end() ? &entry : nullptr;
 }
 
+const MemoryMap::Entry* MemoryMap::first_from(std::uint64_t address) const {
+  const auto found = entries_.lower_bound(address);
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
 std::vector<Allocation> MemoryMap::all() const {
   std::vector<Allocation> allocations;
   for (const auto& [address, entry] : entries_) {

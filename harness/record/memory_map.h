@@ -24,6 +24,8 @@ class MemoryMap {
   void enable_peer(Id device, Id peer) { peers_.emplace(device, peer); }
 
   const Entry* find(std::uint64_t address) const;
+  /// The first that begins at this address or after it.
+  const Entry* first_from(std::uint64_t address) const;
   std::vector<Allocation> all() const;
 
   Operation copy(const Request& request) const;

@@ -216,6 +216,13 @@ std::optional<Allocation> Recorder::find_allocation(std::uint64_t address) const
   return found ? std::optional(*found) : std::nullopt;
 }
 
+std::optional<Allocation> Recorder::find_registered(std::uint64_t begin, std::uint64_t end) const {
+  const std::lock_guard lock(state_->mutex);
+  const Allocation* found = state_->memory.first_from(begin);
+  if (found == nullptr || !found->registered || found->address >= end) return std::nullopt;
+  return *found;
+}
+
 std::vector<Allocation> Recorder::allocations() const {
   const std::lock_guard lock(state_->mutex);
   return state_->memory.all();

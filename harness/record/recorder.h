@@ -110,6 +110,8 @@ class Recorder {
 
   /// The allocation that holds this byte.
   std::optional<Allocation> find_allocation(std::uint64_t address) const;
+  /// Registered memory that begins within these bytes.
+  std::optional<Allocation> find_registered(std::uint64_t begin, std::uint64_t end) const;
   std::vector<Allocation> allocations() const;
 
   /// Whether all the work of the capture that this stream began has been joined back to it.

@@ -17,6 +17,9 @@ constexpr int caption_indent = 13;  // under the timeline's first column
 constexpr std::size_t most_trace_findings = 8;
 constexpr std::size_t most_lab_findings = 20;
 constexpr std::size_t most_output_lines = 15;
+constexpr std::string_view rerun_advice =
+    "This trace lacks a kind of round that a check makes now, so that part keeps the verdict that "
+    "its calls give. Check the solution again, or grade it with --rerun.";
 
 /// Joins the blocks that are not empty, with a blank line between them.
 std::string paragraphs(std::vector<std::string> blocks) {
@@ -197,6 +200,7 @@ std::string render_terminal(const Subject& subject, const Style& style) {
     blocks.push_back(marks("Criteria", result->criteria, false, style));
     blocks.push_back(marks("Questions", result->questions, true, style));
     blocks.push_back(marks("Scored by a person", result->manual, false, style));
+    if (result->needs_rerun) blocks.push_back(indented(rerun_advice, 0, style));
   }
   blocks.push_back(limits(trace, style));
   blocks.push_back(unjudged(subject, style));

@@ -22,7 +22,7 @@ class Backend {
 
   /// Makes the driver's kernels ready to launch. Throws MachineError.
   virtual void attach(const lab::Definition& lab) = 0;
-  virtual void begin_round(lab::Secret secret) = 0;
+  virtual void begin_round(lab::Secret secret, const Request& request) = 0;
   /// Waits for every device, and brings the trace's times up to date. False after an error that
   /// ends the use of a device.
   virtual bool drain() = 0;

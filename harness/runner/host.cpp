@@ -1,9 +1,12 @@
 #include "runner/host.h"
 
+#include <malloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <ctime>
 #include <utility>
 
@@ -94,6 +97,16 @@ void Host::copy(const char* name, void* destination, const void* source, std::si
   });
 }
 
+void Host::before_free(const void* block, std::size_t size) {
+  const std::uint64_t address = record::address_of(block);
+  const auto registered = backend_.recorder().find_registered(address, address + size);
+  if (!registered) return;
+  backend_.as_harness([&] {
+    const Access all{.address = registered->address, .size = registered->size, .write = true};
+    backend_.recorder().host_work({.name = free_of_registered, .accesses = {all}}, [] {});
+  });
+}
+
 void Host::sleep(const char* name, Nanos duration, const Backend::Body& really) {
   // A predicted sleep takes no time, yet what would time out on a GPU must time out here. Short
   // ones do not count: a thread that polls another makes any number of them.
@@ -121,6 +134,31 @@ void* __wrap_memset(void* destination, int byte, std::size_t size) {
   host->copy("memset", destination, nullptr, size, [&] { std::memset(destination, byte, size); });
   return destination;
 }
+
+void __wrap_free(void* block) {
+  host->before_free(block, ::malloc_usable_size(block));
+  std::free(block);
+}
+
+int __wrap_munmap(void* pages, std::size_t size) {
+  host->before_free(pages, size);
+  return ::munmap(pages, size);
+}
+
+// The forms of operator delete, by their symbols. None needs the size that some are given.
+#define WRAP_DELETE(symbol, release)                       \
+  void __wrap_##symbol(void* block) {                      \
+    host->before_free(block, ::malloc_usable_size(block)); \
+    release(block);                                        \
+  }
+WRAP_DELETE(_ZdlPv, ::operator delete)
+WRAP_DELETE(_ZdaPv, ::operator delete[])
+WRAP_DELETE(_ZdlPvm, ::operator delete)
+WRAP_DELETE(_ZdaPvm, ::operator delete[])
+WRAP_DELETE(_ZdlPvSt11align_val_t, std::free)
+WRAP_DELETE(_ZdaPvSt11align_val_t, std::free)
+WRAP_DELETE(_ZdlPvmSt11align_val_t, std::free)
+WRAP_DELETE(_ZdaPvmSt11align_val_t, std::free)
 
 unsigned __wrap_sleep(unsigned seconds) {
   return sleep_as("sleep", seconds * second, [&] { return ::sleep(seconds); });

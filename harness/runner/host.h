@@ -12,8 +12,8 @@
 namespace overlab::runner {
 
 /// What a solution does on the host that bears on order: the lab's host functions, its copies
-/// within host memory, and its sleeps. The last two arrive through the linker's --wrap, so a
-/// process has one Host.
+/// within host memory, its frees and its sleeps. All but the first arrive through the linker's
+/// --wrap, so a process has one Host.
 class Host final : public lab::Services {
  public:
   Host(Backend& backend, Nanos time_limit);
@@ -33,6 +33,8 @@ class Host final : public lab::Services {
   /// `source` is null for a memset.
   void copy(const char* name, void* destination, const void* source, std::size_t size,
             const Backend::Body& body);
+  /// Notes it when a block that the solution is about to free is still registered with CUDA.
+  void before_free(const void* block, std::size_t size);
   void sleep(const char* name, Nanos duration, const Backend::Body& really);
 
  private:

@@ -19,9 +19,6 @@ inline constexpr const char* solution_path = "/proc/self/fd/5";  ///< the descri
 /// Asks the runner where it is, and to end.
 inline constexpr int time_is_up = SIGXCPU;
 
-/// The entry of Phase::reports that holds what `run` returned.
-inline constexpr const char* returned_report = "returned";
-
 /// In place of a driver's path: print the visible GPUs as JSON.
 inline constexpr const char* list_gpus_argument = "--list-gpus";
 
@@ -29,6 +26,8 @@ struct Startup {
   int devices = 1;
   model::DeviceModel simulated;
   Nanos time_limit = 0;
+  /// It runs a probe: short, and with priorities recorded as they were asked for.
+  bool probing = false;
 };
 
 enum class Action : std::uint8_t {
@@ -49,6 +48,9 @@ struct Request {
   /// In a witness round: which submission from which site is delayed, counting from 0.
   Id site = none;
   Id occurrence = 0;
+  /// In a probe: the launch that is refused, or whose kernel faults, counting from 0.
+  Id refused_launch = none;
+  Id faulting_launch = none;
 };
 
 enum class Reply : std::uint64_t {

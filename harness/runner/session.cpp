@@ -22,6 +22,7 @@ using Hidden = record::Recorder::Hidden;
 
 /// Ends a loop that submits without end, long before memory does.
 constexpr std::size_t most_calls = 400'000;
+constexpr std::size_t most_probed_calls = 20'000;
 /// A phase with more calls than this is of no use in the report of a crash or a timeout.
 constexpr std::size_t most_last_calls = 20'000;
 
@@ -58,7 +59,7 @@ void Session::start(const char* driver, BackendFactory make_backend) {
       {.describe = [this](const record::Launch& launch) { return kernels_.describe(launch); },
        .before_submit = [this](const record::Submission& next) { delays_.before_submit(next); },
        .flooded = flooded,
-       .most_calls = most_calls},
+       .most_calls = startup.probing ? most_probed_calls : most_calls},
       startup);
   host_.emplace(*backend_, startup.time_limit);
   // While a GPU's context is made. The simulator counts threads, and has no context to wait for.
@@ -190,7 +191,7 @@ void Session::prepare(const Request& request) {
     if (last_round_) job_->poison(*last_round_);
     job_->prepare(round);
     secret_ = round.secret();
-    backend_->begin_round(secret_);
+    backend_->begin_round(secret_, request);
   } else if (!control_) {
     control_.emplace(*backend_, lab_->stand_in, last_timed_round_.value());
   }

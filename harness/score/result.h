@@ -44,6 +44,8 @@ struct Result {
   double score = 0;      ///< means nothing when unjudged
   double max_score = 0;  ///< without what is deferred
   std::string reason;    ///< why it is unjudged
+  /// The trace lacks a probe that a check would make now, so the grade rests on less than it could.
+  bool needs_rerun = false;
   std::vector<Mark> criteria;
   std::vector<Mark> questions;
   std::vector<Mark> manual;

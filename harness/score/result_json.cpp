@@ -160,6 +160,7 @@ std::string encode_result(const Result& result, json::Writer::Style style) {
   write_optional(out, "score", judged ? std::optional(result.score) : std::nullopt);
   out.field("max_score", result.max_score);
   if (!judged) out.field("reason", result.reason);
+  if (result.needs_rerun) out.field("needs_rerun", true);
   write_marks(out, "criteria", result.criteria);
   write_marks(out, "questions", result.questions);
   write_marks(out, "manual", result.manual);
@@ -183,6 +184,7 @@ Result decode_result(const json::Value& value) {
   result.score = result.status == Status::unjudged ? 0 : value["score"].number();
   result.max_score = value["max_score"].number();
   result.reason = text_of(value["reason"]);
+  result.needs_rerun = !value["needs_rerun"].is_null();
   result.criteria = read_marks(value["criteria"]);
   result.questions = read_marks(value["questions"]);
   result.manual = read_marks(value["manual"]);

@@ -33,7 +33,8 @@ bool holds(const Bound& bound, double value) {
 }
 
 std::string shown(double value) {
-  return value == std::trunc(value) ? fmt::format("{:.0f}", value) : fmt::format("{:.2f}", value);
+  if (value == std::trunc(value)) return fmt::format("{:.0f}", value);
+  return std::abs(value) < 0.1 ? fmt::format("{:.2g}", value) : fmt::format("{:.2f}", value);
 }
 
 std::string message_of(const Bound& bound, double value) {
@@ -51,7 +52,10 @@ std::string message_of(const Bound& bound, double value) {
 }
 
 Finding finding_of(const Bound& bound, const Fact& fact, const Trace& trace) {
-  Finding finding{.code = bound.code, .message = message_of(bound, fact.value), .help = bound.help};
+  Finding finding{.code = bound.code,
+                  .message = message_of(bound, fact.value),
+                  .help = bound.help,
+                  .detail = fact.detail};
   const Frame* frame = trace.frame(fact.site);
   if (frame == nullptr && trace.lab) {
     const auto run = trace.lab->entry_points.find("run");
@@ -73,6 +77,7 @@ void add_finding(std::vector<Finding>& findings, std::size_t analysed, const Fin
     if (is_error(known)) return;
     known.severity = Severity::error;
     known.message = broken.message;
+    known.detail = broken.detail;
     if (!broken.help.empty()) known.help = broken.help;
     return;
   }
@@ -181,6 +186,7 @@ Result score(const Lab& lab, const Trace& trace, const Analysis& analysis,
   result.reason = analysis.unjudged;
   result.findings = analysis.findings;
   result.metrics = analysis.metrics;
+  result.needs_rerun = !analysis.probes_wanted.empty();
   result.device = trace.devices.empty() ? "" : trace.devices.front().name;
   result.version = layout::version();
   result.lab_version = lab.version.runs;

@@ -71,9 +71,9 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  return serve(__func__, [&](Request&) {
-    if (least != nullptr) *least = limits::least_priority;
-    if (greatest != nullptr) *greatest = limits::greatest_priority;
+  return serve(__func__, [&](Request& request) {
+    if (least != nullptr) *least = request.runtime.options.device.least_priority;
+    if (greatest != nullptr) *greatest = request.runtime.options.device.greatest_priority;
   });
 }
 

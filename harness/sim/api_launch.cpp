@@ -32,6 +32,11 @@ cudaError_t launch(const char* name, const void* params, const cudaLaunchConfig_
     }
     if (config->numAttrs > 0) throw Unsupported{"a launch with attributes"};
     require(stream.device == request.thread.device, cudaErrorInvalidResourceHandle);
+    if (const auto& ask_fate = request.runtime.options.launch_fate) {
+      const LaunchFate fate = ask_fate();
+      require(fate != LaunchFate::refused);
+      work->faults = fate == LaunchFate::faults;
+    }
     request.submit(config->stream, std::move(work));
   });
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sim/device_limits.h"
+#include "sim/long_polls.h"
 #include "sim/request.h"
 
 using namespace overlab;
@@ -11,7 +12,8 @@ namespace {
 void create_stream(Request& request, cudaStream_t* stream, unsigned flags, int priority) {
   require(stream != nullptr && flags <= cudaStreamNonBlocking);
   const auto kind = flags == cudaStreamDefault ? StreamKind::blocking : StreamKind::non_blocking;
-  priority = std::clamp(priority, limits::greatest_priority, limits::least_priority);
+  const model::DeviceModel& device = request.runtime.options.device;
+  priority = std::clamp(priority, device.greatest_priority, device.least_priority);
   *stream = request.runtime.streams.add(request.runtime.make_stream(kind, priority));
   request.perform({.kind = CallKind::stream_create});
 }
@@ -76,6 +78,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t handle) {
+  if (skips_query(handle)) return cudaErrorNotReady;
   return serve(__func__, cudaStreamQuery_v3020_params{handle}, [&](Request& request) {
     const StreamState& stream = request.runtime.stream(handle);
     request.runtime.captures.check_wait(stream);
@@ -162,6 +165,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t handle) {
+  if (skips_query(handle)) return cudaErrorNotReady;
   return serve(__func__, cudaEventQuery_v3020_params{handle}, [&](Request& request) {
     const EventState& event = request.runtime.events.at(handle);
     request.runtime.captures.check_wait(event);

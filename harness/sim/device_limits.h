@@ -17,7 +17,5 @@ inline constexpr std::array<int, 3> block = {1024, 1024, 64};
 inline constexpr std::array<int, 3> grid = {2147483647, 65535, 65535};
 inline constexpr int shared_bytes = 48 << 10;
 inline constexpr int shared_bytes_opt_in = 96 << 10;
-inline constexpr int least_priority = 0;
-inline constexpr int greatest_priority = -5;
 
 }  // namespace overlab::sim::limits

@@ -79,7 +79,8 @@ class Executor {
   /// Waits for the first of these nodes, which are due in this order.
   bool await_host_function(std::span<const Id> due, Patience patience, Lock& lock);
   void run_host_function(Id node, Lock& lock);
-  void signal_next_host_function(Lock& lock);
+  /// Carries out a node for a host that is taken to wait for it.
+  void signal(Id next, Lock& lock);
 
   record::Recorder& recorder_;
   model::DeviceModel device_;

@@ -2,6 +2,7 @@
 // work out for a host that waits without making a call. That adds no edge to the order.
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 #include "record/recorder.h"
 #include "sim/executor.h"
@@ -11,12 +12,19 @@
 namespace overlab::sim {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 constexpr std::chrono::microseconds look_interval{500};
 /// How long a query or a sleep waits for a host function, which may be waiting for it in turn.
 constexpr std::chrono::milliseconds brief_patience{100};
 
 /// CPU time without a call after which a thread is taken to watch memory that the device writes.
 constexpr Nanos awaiting_memory = 50 * millisecond;
+
+/// A device with a delay leaves a stalled host this long, so that a wait with a time limit runs
+/// out. After the first time it only has to tell a wait from a stretch of work.
+constexpr Nanos first_patience = 250 * millisecond;
+constexpr Nanos later_patience = 20 * millisecond;
 
 /// How long a wait leaves a host function to threads that neither stall nor move their clocks.
 constexpr std::chrono::seconds other_threads_patience{1};
@@ -27,6 +35,11 @@ void Executor::run_progress() {
   StallDetector detector;
   std::size_t signalled = 0;  // host functions run since the host last made a call
   std::size_t calls = 0;
+  Nanos patience = first_patience;
+  Clock::time_point last_moved = Clock::now();
+  const auto first_to_end = [this](const auto& nodes) {
+    return std::ranges::min(nodes, {}, [&](Id node) { return schedule_.span(node).end; });
+  };
   Lock lock(mutex_);
   while (!stopping_) {
     if (!wanted_.empty()) {
@@ -45,15 +58,27 @@ void Executor::run_progress() {
     if (std::exchange(calls, trace_.calls.size()) != calls) signalled = 0;
 
     const StallDetector::Stall stall = detector.look();
-    if (!host_functions_.empty() && (stall.asleep || stall.spinning > StallDetector::long_spin)) {
+    if (!(stall.asleep || stall.spinning > StallDetector::long_spin)) {
+      last_moved = Clock::now();
+      continue;
+    }
+    if (device_.delay > 0) {
+      const Nanos stalled = stall.asleep ? (Clock::now() - last_moved).count() : stall.spinning;
+      if (stalled < patience) continue;
+      patience = later_patience;
+    }
+    if (!host_functions_.empty()) {
       // One at a time, so that the host's clock goes no further than the one that it waits for,
       // until it is plain that the host is waiting for many.
       for (std::size_t left = 1 + signalled / 8; left > 0 && !host_functions_.empty(); --left) {
-        signal_next_host_function(lock);
+        signal(first_to_end(host_functions_), lock);
         ++signalled;
       }
       detector.reset();
-    } else if (host_functions_.empty() && stall.spinning > awaiting_memory) {
+      last_moved = Clock::now();
+    } else if (device_.delay > 0 && !stall.asleep) {
+      signal(first_to_end(std::views::keys(pending_)), lock);
+    } else if (stall.spinning > awaiting_memory) {
       finish({pending_.begin()->first}, Patience::endless, lock);
     }
   }
@@ -65,9 +90,8 @@ bool Executor::await_host_function(std::span<const Id> due, Patience patience, L
     // Another thread may be waiting for a flag that the function sets. Run now, it would tell that
     // thread of the future, so it is left until they stall or their clocks reach it.
     const auto doing = this_thread().doing.exchange(HostThread::Doing::nothing);
-    const auto deadline = std::chrono::steady_clock::now() + other_threads_patience;
-    while (pending_.contains(node) && solution_has_a_thread() &&
-           std::chrono::steady_clock::now() < deadline) {
+    const auto deadline = Clock::now() + other_threads_patience;
+    while (pending_.contains(node) && solution_has_a_thread() && Clock::now() < deadline) {
       host_function_ended_.wait_for(lock, look_interval);
     }
     this_thread().doing = doing;
@@ -85,7 +109,7 @@ bool Executor::await_host_function(std::span<const Id> due, Patience patience, L
   }
   while (pending_.contains(node)) {
     if (patience == Patience::brief && running_since_ &&
-        std::chrono::steady_clock::now() > *running_since_ + brief_patience) {
+        Clock::now() > *running_since_ + brief_patience) {
       return false;
     }
     host_function_ended_.wait_for(lock, brief_patience);
@@ -101,7 +125,7 @@ void Executor::run_host_function(Id node, Lock& lock) {
   HostThread& thread = this_thread();
   thread.in_host_function = true;
   thread.clock = planned.start;
-  running_since_ = std::chrono::steady_clock::now();
+  running_since_ = Clock::now();
 
   lock.unlock();
   if (step.recorded == none) {
@@ -124,9 +148,7 @@ void Executor::run_host_function(Id node, Lock& lock) {
   host_function_ended_.notify_all();
 }
 
-void Executor::signal_next_host_function(Lock& lock) {
-  const Id next =
-      std::ranges::min(host_functions_, {}, [&](Id node) { return schedule_.span(node).start; });
+void Executor::signal(Id next, Lock& lock) {
   std::vector<Id> before;
   for (const model::Edge& edge : order_.graph().edges_into(next)) before.push_back(edge.from);
   finish(before, Patience::endless, lock);

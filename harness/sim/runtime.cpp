@@ -109,6 +109,11 @@ bool Simulator::drain() {
   return runtime_->executor.sticky_error == cudaSuccess;
 }
 
+void Simulator::recover() {
+  const Lock lock(runtime_->mutex);
+  runtime_->executor.sticky_error = cudaSuccess;
+}
+
 void advance(Nanos duration) {
   this_thread().unanswered = 0;
   pass_time(duration, Executor::Due::host_functions);

@@ -28,12 +28,17 @@ struct Kernel {
   std::function<void(void** arguments, dim3 grid, dim3 block)> body;
 };
 
+/// What becomes of a launch that is in order.
+enum class LaunchFate : std::uint8_t { runs, refused, faults };
+
 struct Options {
   model::DeviceModel device;
   int device_count = 1;
   /// Told, on the calling thread, of what the simulator will not guess at: "the kernel
   /// scale(float*, int)". If it returns, the call fails with cudaErrorNotSupported.
   std::function<void(const std::string& what)> unsupported;
+  /// Asked at each launch, to try a program's handling of errors. By default every one runs.
+  std::function<LaunchFate()> launch_fate;
 };
 
 /// The CUDA runtime on the CPU. A program that links this library exports the runtime's functions
@@ -58,6 +63,8 @@ class Simulator {
   /// every operation's times, and moves every thread's clock up to the latest. False after a
   /// sticky error.
   bool drain();
+  /// Forgets a sticky error, as no GPU can.
+  void recover();
 
  private:
   std::unique_ptr<Runtime> runtime_;

@@ -59,6 +59,7 @@ struct HostFunction {
 struct Work {
   Operation operation;
   std::variant<Copy, Fill, Launch, HostFunction> effect;
+  bool faults = false;  ///< whatever it touches
 };
 
 }  // namespace overlab::sim

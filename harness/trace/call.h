@@ -58,6 +58,8 @@ struct Call {
   Id operation_count = 0;
   /// The first call, by any thread, that began after this one returned; `none` is the next call.
   Id returned_before = none;
+  /// An operation that the thread waited for after this call, by a flag or a future of its own.
+  Id then_awaited = none;
   /// How many calls this row stands for: a polling loop's unanswered queries are folded.
   std::uint32_t repeats = 1;
   std::uint32_t flags = 0;  ///< the flags argument of a create call, as CUDA defines them

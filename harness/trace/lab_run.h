@@ -97,6 +97,27 @@ struct Failure {
   Site site;
 };
 
+/// What a solution did on a simulated device that was made to misbehave. A healthy device cannot
+/// show whether an error would be passed on, or whether a wait would give up.
+struct Probe {
+  enum class Kind : std::uint8_t {
+    failing_calls,   ///< each launch is refused in turn, and then each kernel faults
+    priority_range,  ///< the device has other priorities
+    slow_device,     ///< every operation takes seconds
+  };
+
+  /// A place where the solution did not cope.
+  struct Lapse {
+    Id site = none;
+    std::string kernel;  ///< of priority_range: the one whose priority stayed the same
+    std::string detail;  ///< what happened, as a sentence
+  };
+
+  Kind kind = Kind::failing_calls;
+  bool ran = false;  ///< false when the simulator could not run the solution
+  std::vector<Lapse> lapses;
+};
+
 /// What a check adds to a trace, so that it can be scored again with no GPU and no compiler.
 struct LabRun {
   std::string lab;
@@ -107,6 +128,20 @@ struct LabRun {
   std::vector<Failure> failures;
   /// Where setup, run and teardown are defined, for findings that no call is to blame for.
   std::map<std::string, Frame> entry_points;
+  std::vector<Probe> probes;
+
+  /// Null when the check did not try it.
+  const Probe* probe(Probe::Kind kind) const {
+    for (const Probe& tried : probes) {
+      if (tried.kind == kind) return &tried;
+    }
+    return nullptr;
+  }
 };
+
+/// The entry of Phase::reports that holds what `run` returned.
+inline constexpr const char* returned_report = "returned";
+/// The name of the host_work that frees memory which is still registered with CUDA.
+inline constexpr const char* free_of_registered = "free";
 
 }  // namespace overlab

@@ -44,7 +44,7 @@ FIELDS_OF(Call) {
   FIELD(first_operation); FIELD(operation_count); FIELD(event); FIELD(thread); FIELD(device);
   FIELD(process); FIELD(returned_before); FIELD(outcome); FIELD(repeats); FIELD(flags);
   FIELD(memory); FIELD(address); FIELD(size); FIELD(error); FIELD(captured);
-  FIELD(escaped_capture); FIELD(in_host_function); FIELD(lazy_load);
+  FIELD(escaped_capture); FIELD(in_host_function); FIELD(lazy_load); FIELD(then_awaited);
 }
 FIELDS_OF(Operation) {
   FIELD(kind); FIELD(name); FIELD(start); FIELD(end); FIELD(site); FIELD(stream); FIELD(call);
@@ -64,8 +64,10 @@ FIELDS_OF(Frame) { FIELD(file); FIELD(line); FIELD(function); FIELD(module); FIE
 FIELDS_OF(ProgramEnd) { FIELD(command); FIELD(exit_code); FIELD(signal); }
 FIELDS_OF(LabRun) {
   FIELD(lab); FIELD(solution); FIELD(seed); FIELD(jobs); FIELD(phases); FIELD(failures);
-  FIELD(entry_points);
+  FIELD(entry_points); FIELD(probes);
 }
+FIELDS_OF(Probe) { FIELD(kind); FIELD(ran); FIELD(lapses); }
+FIELDS_OF(Probe::Lapse) { FIELD(site); FIELD(kernel); FIELD(detail); }
 FIELDS_OF(LabJob) { FIELD(label); FIELD(chunks); FIELD(full); FIELD(may_fail); FIELD(plan); }
 FIELDS_OF(PlanStep) {
   FIELD(kind); FIELD(name); FIELD(amount); FIELD(nominal); FIELD(narrow); FIELD(device);
@@ -123,6 +125,9 @@ constexpr auto names(Of<PhaseKind>) {
 constexpr auto names(Of<WrongValue::Looks>) {
   return up_to<WrongValue::Looks::unprocessed>("other", "never_written", "poisoned", "stale",
                                                "unprocessed");
+}
+constexpr auto names(Of<Probe::Kind>) {
+  return up_to<Probe::Kind::slow_device>("failing_calls", "priority_range", "slow_device");
 }
 constexpr auto names(Of<Failure::Kind>) {
   return up_to<Failure::Kind::machine>("compile", "forbidden", "crash", "timeout", "unsupported",

@@ -44,6 +44,7 @@ class Validator {
             "name");
     require(absent_or_in(call.site, trace_.sites), "site");
     require(absent_or_in(call.stream, trace_.streams), "stream");
+    require(absent_or_in(call.then_awaited, trace_.operations), "operation");
     require(call.device < most_devices, "device");
     require(sane(call.start, call.end), "time");
     require(sane(call.address, call.size), "address");
@@ -96,6 +97,12 @@ class Validator {
     }
   }
 
+  void check(const Probe& probe) const {
+    for (const Probe::Lapse& lapse : probe.lapses) {
+      require(absent_or_in(lapse.site, trace_.sites), "site");
+    }
+  }
+
   const Trace& trace_;
   std::string_view origin_;
   std::string_view table_;
@@ -112,6 +119,7 @@ void validate_trace(const Trace& trace, std::string_view origin, const TraceMark
   if (!trace.lab) return;
   validator.check_rows("job", trace.lab->jobs, 0);
   validator.check_rows("phase", trace.lab->phases, 0);
+  validator.check_rows("probe", trace.lab->probes, 0);
 }
 
 }  // namespace overlab

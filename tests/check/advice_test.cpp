@@ -37,6 +37,21 @@ void expect_advice(const std::string& text, const std::string& code, const std::
   EXPECT_PRED_FORMAT2(testing::IsSubstring, words, errors[0]);
 }
 
+/// The findings of one of a lab's own solutions.
+std::vector<Finding> findings_of(const std::string& name, const std::string& solution) {
+  const Lab lab = Course().lab(name);
+  return check::check(lab, {lab.reference / solution, lab.reference.parent_path()}, on_simulator())
+      .result.findings;
+}
+
+std::string text_of(const std::vector<Finding>& findings) {
+  std::string text;
+  for (const Finding& finding : findings) {
+    text += finding.message + "\n" + finding.detail + "\n" + finding.help + "\n";
+  }
+  return text;
+}
+
 TEST(Advice, ACopyWithItsPointersSwapped) {
   expect_advice(replaced(Pipeline{}.text(), download,
                          "cudaMemcpyAsync(data + first, job.output + first, count * 4, "
@@ -59,14 +74,63 @@ TEST(Advice, AWrongPointerIsNoFalseDependency) {
 }
 
 TEST(Advice, AnArgumentSharedByHostFunctions) {
-  const Lab lab = Course().lab("host-callback");
-  const Result result =
-      check::check(lab, {lab.reference / "wrong/shared-argument.cu", lab.reference.parent_path()},
-                   on_simulator())
-          .result;
-  const auto skipped = std::ranges::find(result.findings, Code::work_skipped, &Finding::code);
-  ASSERT_NE(skipped, result.findings.end());
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "an argument of its own", skipped->help);
+  const Finding first = findings_of("host-callback", "wrong/shared-argument.cu").at(0);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "in its argument", first.message);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "an argument of its own", first.help);
+}
+
+TEST(Advice, AHostFunctionQueuedBeforeItsDownload) {
+  for (const Finding& finding : findings_of("host-callback", "wrong/before-the-download.cu")) {
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "queue it after that download", finding.help);
+    EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "argument", finding.help);
+  }
+}
+
+TEST(Advice, AStreamThatWaitsInPlaceOfTheHost) {
+  const std::string text = text_of(findings_of("buffer-reuse", "wrong/stream-waits.cu"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "use cudaEventSynchronize", text);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "harmless", text);
+}
+
+TEST(Advice, TheNumberOfPiecesThatIsAdvisedEarnsFullMarks) {
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "16 to 64",
+                      text_of(findings_of("chunk-size", "wrong/two-pieces.cu")));
+  const Lab lab = Course().lab("chunk-size");
+  const std::string starter =
+      replaced(read_file(lab.starter()), "most_streams = 2048", "most_streams = 4");
+  for (const int pieces : {16, 64}) {
+    const std::string text =
+        replaced(starter, "piece = 4 * 1024", "piece = " + std::to_string((8 << 20) / pieces));
+    EXPECT_EQ(check_text(text, on_simulator(), lab.name).result.score, 100) << pieces;
+  }
+}
+
+TEST(Advice, AWrongTimeIsShownBesideTheRightOne) {
+  const std::string text = text_of(findings_of("event-timing", "wrong/made-up-times.cu"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "ms, and the trace shows", text);
+}
+
+TEST(Advice, AHostThatCountsItsStepsIsNotCalledIdle) {
+  const std::string text = text_of(findings_of("host-overlap", "wrong/counted-steps.cu"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "takes 30 steps", text);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "idle", text);
+}
+
+TEST(Advice, TheDeviceIsNamed) {
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "on device 0",
+                      text_of(findings_of("multi-gpu", "wrong/one-device-joined.cu")));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "device 1 gets only 3% of the work",
+                      text_of(findings_of("multi-gpu", "wrong/token-share.cu")));
+}
+
+TEST(Advice, AVectorThatIsFreedBeforeItIsUnregistered) {
+  const Pipeline solution{.top = "#include <vector>", .end_of_setup = R"(
+auto* scratch = new std::vector<float>(4096);
+float* const registered = scratch->data();
+cudaHostRegister(registered, 4096 * 4, cudaHostRegisterDefault);
+delete scratch; // HERE
+cudaHostUnregister(registered);)"};
+  expect_advice(solution.text(), "leak", "cudaHostUnregister first");
 }
 
 TEST(Advice, StreamsThatWereNeverCreated) {

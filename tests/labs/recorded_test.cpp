@@ -42,6 +42,24 @@ TEST(Recorded, EveryTraceGetsTheVerdictThatItGotOnTheGpu) {
   EXPECT_GT(traces, 150);
 }
 
+TEST(Recorded, ATraceWithoutItsProbeKeepsItsGradeAndAsksForARerun) {
+  const std::map<std::string, double> scores = {{"10-solution", 100},
+                                                {"10-limits-hard-coded", 40},
+                                                {"12-solution", 100},
+                                                {"15-solution", 100},
+                                                {"15-range-assumed", 90}};
+  for (const auto& [name, score] : scores) {
+    const fs::path folder = test::source_dir() / "tests/labs/without-probes";
+    const check::Checked checked = judge(load_trace(folder / (name + std::string(suffix))));
+    EXPECT_EQ(checked.result.score, score) << name;
+    EXPECT_TRUE(checked.result.needs_rerun) << name;
+    const std::string report =
+        report::render_terminal({"lab", checked.trace, checked.analysis, &checked.result}, {});
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "--rerun", report);
+  }
+  EXPECT_FALSE(judge(load("01-move-the-sync/solution")).result.needs_rerun);
+}
+
 TEST(Recorded, TheStarterIsSerialAndTheReferenceOverlaps) {
   const Metrics starter = judge(load("01-move-the-sync/starter")).analysis.metrics;
   const Metrics reference = judge(load("01-move-the-sync/solution")).analysis.metrics;

@@ -49,6 +49,13 @@ Words words_for(const Window& window, const Suspect& suspect, const Findings& fi
                                : fmt::format("this {}", name);
   switch (suspect.cause) {
     case Cause::wait:
+      if (call.then_awaited != none) {
+        const Operation& signal = trace.operations[call.then_awaited];
+        return for_wait(suspect, call,
+                        fmt::format("after this call for a signal from the {} at {},",
+                                    describe(trace, signal), findings.where(signal.site)),
+                        often);
+      }
       return for_wait(suspect, call, here, often);
     case Cause::implicit_wait:
       return for_implicit_wait(name, call, under, often);

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "analysis/facts/definition.h"
+#include "analysis/lab/own_waits.h"
 #include "analysis/timeline.h"
 
 namespace overlab::analysis {
@@ -49,6 +50,25 @@ Fact host_waits(const Question& q) {
 
 enum class Early { any_wait, stream_wait_before_more_input };
 
+/// Whether a wait is for a point that was marked before the latest of the lab's work was submitted.
+/// An event that is recorded and then awaited at once stands for all that its stream has.
+bool awaits_earlier_point(const Round& round, Id wait) {
+  const Call& call = round.trace.calls[wait];
+  Id marked = none;
+  if (call.then_awaited != none) {
+    marked = round.trace.operations[call.then_awaited].call;
+  } else if (call.kind == CallKind::event_sync || call.kind == CallKind::event_query) {
+    for (Id id = round.phase.first_call; id < wait; ++id) {
+      const Call& earlier = round.trace.calls[id];
+      if (earlier.kind == CallKind::event_record && earlier.event == call.event) marked = id;
+    }
+  }
+  return std::ranges::any_of(round.lab_operations(), [&](Id id) {
+    const Operation& work = round.trace.operations[id];
+    return work.kind != OperationKind::host_work && marked < work.call && work.call <= wait;
+  });
+}
+
 /// Waits that found the lab's work running, and after which their thread submits more of it.
 Fact count_early_waits(const Question& q, Early which) {
   const Window& window = q.round.window;
@@ -66,12 +86,41 @@ Fact count_early_waits(const Question& q, Early which) {
   Fact fact;
   for (const Id id : outline(window).host_waits) {
     const Call& call = q.trace.calls[id];
-    const bool on_event = call.kind == CallKind::event_sync || call.kind == CallKind::event_query;
-    if (awaiting.contains(id) && id < last_submission[call.thread] && (any || !on_event)) {
-      tally(fact, call.site);
+    if (!awaiting.contains(id) || id >= last_submission[call.thread]) continue;
+    if (!any && awaits_earlier_point(q.round, id)) continue;
+    tally(fact, call.site);
+    if (fact.value > 1) continue;
+    if (call.then_awaited != none) {
+      fact.detail = own_wait_detail(q.trace, call);
+    } else if (!any && call.event != none) {
+      fact.detail =
+          "The event is recorded just before this wait, so it stands for the whole stream.";
     }
   }
   return fact;
+}
+
+/// A new thread's own default stream is a new stream too.
+Fact streams_created_in_run(const Question& q) {
+  Fact fact = calls_of_kind<CallKind::stream_create>(q);
+  std::set<Id> used = {none};
+  for (Id id = 0; id < q.round.phase.end_call; ++id) {
+    const Call& call = q.trace.calls[id];
+    if (used.insert(call.stream).second && id >= q.round.phase.first_call &&
+        q.trace.streams[call.stream].kind == StreamKind::per_thread) {
+      tally(fact, call.site);
+      fact.detail = "Each new thread has a new cudaStreamPerThread.";
+    }
+  }
+  return fact;
+}
+
+Fact graphs_made_in_run(const Question& q) {
+  return count_calls(q.trace, q.round.phase, [&](const Call& call) {
+    const std::string_view name = q.trace.name(call.name);
+    return call.kind == CallKind::capture_begin || call.kind == CallKind::graph_instantiate ||
+           name == "cudaGraphCreate" || name == "cudaGraphClone";
+  });
 }
 
 }  // namespace
@@ -83,10 +132,11 @@ std::vector<Definition> call_facts() {
       {{"early_host_waits", "host waits for the lab's work, after which more is submitted"},
        [](Q q) { return count_early_waits(q, Early::any_wait); }},
       {{"early_stream_waits",
-        "early host waits on a stream or the device, unless only downloads follow"},
+        "early host waits for a whole stream or the device, unless only downloads follow"},
        [](Q q) { return count_early_waits(q, Early::stream_wait_before_more_input); }},
-      {{"streams_created_in_run", "streams that one run creates"},
-       calls_of_kind<CallKind::stream_create>},
+      {{"streams_created_in_run", "streams that one run creates"}, streams_created_in_run},
+      {{"graphs_made_in_run", "graphs that one run captures, builds, clones or instantiates"},
+       graphs_made_in_run},
       {{"event_waits", "times that a stream waits for an event in one run"},
        calls_of_kind<CallKind::stream_wait>},
       {{"graph_launches", "graph launches in one run"}, calls_of_kind<CallKind::graph_launch>},

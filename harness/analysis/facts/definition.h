@@ -5,7 +5,7 @@
 
 namespace overlab::analysis {
 
-/// What a fact is worked out from. `round` is the last round at full size.
+/// What a fact is worked out from. `round` is the second round at full size.
 struct Question {
   const Round& round;
   const Trace& trace;

@@ -1,5 +1,8 @@
 // Facts about how the lab's work is put to the device: its streams' flags, priorities and graphs.
+#include <fmt/core.h>
+
 #include "analysis/facts/definition.h"
+#include "analysis/lab/priorities.h"
 
 namespace overlab::analysis {
 namespace {
@@ -22,9 +25,15 @@ Fact launches_without_priority(const Question& q) {
       best_other = std::min(best_other, priority_of(q, work));
     }
   }
-  return count_work(q, [&](const Operation& work) {
-    return is_the_kernel(q, work) && priority_of(q, work) >= best_other;
-  });
+  Fact fact;
+  for (const Id id : q.round.lab_operations()) {
+    const Operation& work = q.trace.operations[id];
+    if (!is_the_kernel(q, work) || priority_of(q, work) < best_other) continue;
+    tally(fact, priority_site(q.trace, work));
+    fact.detail = fmt::format("{} has priority {}, and the best of the other kernels has {}.",
+                              q.argument, priority_of(q, work), best_other);
+  }
+  return fact;
 }
 
 /// A priority chooses among kernels that are ready, so any order undoes it: for the kernel itself,
@@ -56,6 +65,24 @@ Fact priority_queries(const Question& q) {
   return fact;
 }
 
+Fact guessed_priority(const Question& q) {
+  const Probe* probe = q.trace.lab->probe(Probe::Kind::priority_range);
+  Fact fact;
+  if (probe != nullptr && probe->ran) {
+    for (const Probe::Lapse& lapse : probe->lapses) {
+      if (lapse.kernel == q.argument) fact = {1, lapse.site, lapse.detail};
+    }
+    return fact;
+  }
+  fact.lacks = Probe::Kind::priority_range;
+  if (priority_queries(q).value > 0) return fact;
+  for (const Id id : q.round.lab_operations()) {
+    const Operation& work = q.trace.operations[id];
+    if (is_the_kernel(q, work)) fact = {1, priority_site(q.trace, work), "", fact.lacks};
+  }
+  return fact;
+}
+
 Fact work_outside_graphs(const Question& q) {
   return count_work(q, [&](const Operation& work) {
     return work.stream != none && q.trace.calls[work.call].kind != CallKind::graph_launch;
@@ -80,6 +107,9 @@ std::vector<Definition> device_facts() {
         "launches of this kernel, and work on their results, that must follow another lab kernel",
         "KERNEL"},
        held_behind_kernels},
+      {{"guessed_priority",
+        "1 if this kernel's priority stays the same on a device with other ones", "KERNEL"},
+       guessed_priority},
       {{"priority_queries", "times that the solution asks for the range of stream priorities"},
        priority_queries},
       {{"work_outside_graphs", "the lab's operations that no graph launch submits"},

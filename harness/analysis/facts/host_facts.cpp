@@ -1,7 +1,10 @@
 // Facts about what the host does while the device works, and how it learns that work is done.
 // They are read from the order of calls alone, so that a slow or busy machine cannot move them.
+#include <fmt/core.h>
+
 #include <set>
 
+#include "analysis/cost/replay.h"
 #include "analysis/facts/definition.h"
 
 namespace overlab::analysis {
@@ -32,6 +35,67 @@ Fact avoided_failures(const Question& q) {
     }
   }
   return {static_cast<double>(avoided.size())};
+}
+
+/// Without the probe, a run that never asks for the last error is taken to lose a launch's.
+Fact lost_errors(const Question& q) {
+  const Probe* probe = q.trace.lab->probe(Probe::Kind::failing_calls);
+  if (probe != nullptr && probe->ran) {
+    if (probe->lapses.empty()) return {};
+    return {1, probe->lapses.front().site, probe->lapses.front().detail};
+  }
+  for (Id id = q.round.phase.first_call; id < q.round.phase.end_call; ++id) {
+    const std::string_view name = q.trace.name(q.trace.calls[id].name);
+    if (name == "cudaGetLastError" || name == "cudaPeekAtLastError") {
+      return {.lacks = Probe::Kind::failing_calls};
+    }
+  }
+  return {.value = 1,
+          .detail = "No call could be made to fail, and run never asks for the last error.",
+          .lacks = Probe::Kind::failing_calls};
+}
+
+/// The host work of a round that was over before any of the device's work was submitted.
+Nanos host_work_before_submitting(const Trace& trace, const Phase& phase) {
+  const auto calls = std::span(trace.calls).first(phase.end_call).subspan(phase.first_call);
+  Nanos first_submission = phase.end;
+  for (const Call& call : calls) {
+    if (call.kind == CallKind::host_work || call.operation_count == 0) continue;
+    first_submission = std::min(first_submission, call.start);
+  }
+  Nanos before = 0;
+  for (const Call& call : calls) {
+    if (is_lab_host_work(trace, call) && call.end <= first_submission) {
+      before += trace.operations[call.first_operation].nominal;
+    }
+  }
+  return before;
+}
+
+Fact host_work_cost(const Question& q) {
+  const Window& window = q.round.window;
+  const Suspects suspects(window, Findings(q.trace));
+  Pace pace = Pace::nominal(window, q.round.is_lab_work);
+  const Nanos as_written = Replay(window, suspects, pace).whole_span();
+  Fact fact;
+  for (Id node = 0; node < window.size(); ++node) {
+    if (window.operation_of(node) == nullptr || !is_lab_host_work(q.trace, window.call_of(node))) {
+      continue;
+    }
+    pace.duration[node] = pace.slowed[node] = 0;
+    if (fact.site == none) fact.site = window.site_of(node);
+  }
+  Nanos cost = as_written - Replay(window, suspects, pace).whole_span();
+  // No call shows that the host joined a thread which did the work, but every round's times do.
+  Nanos always_before = std::numeric_limits<Nanos>::max();
+  for (const Phase* phase : rounds_of(q.trace, q.round.phase.job)) {
+    always_before = std::min(always_before, host_work_before_submitting(q.trace, *phase));
+  }
+  cost = std::max(cost, always_before);
+  fact.value = to_ms(cost) / to_ms(std::max<Nanos>(nominal_ideal(q.round.job).span, 1));
+  fact.detail = fmt::format("On the model device that adds {:.2g} ms to {:.2g}.", to_ms(cost),
+                            to_ms(nominal_ideal(q.round.job).span));
+  return fact;
 }
 
 /// Queries that found work done, made by a host that had not been spinning since its last piece of
@@ -75,12 +139,32 @@ Fact worked_through_round(const Round& round) {
           last_wait == none ? none : round.trace.calls[last_wait].site};
 }
 
+/// What the host did before the wait at this site, in a round that it did not work through.
+std::string describe_steps(const Trace& trace, const Phase& phase, Id wait) {
+  std::uint64_t steps = 0;
+  bool slept = false;
+  for (Id id = phase.first_call; id < phase.end_call; ++id) {
+    const Call& call = trace.calls[id];
+    if (call.site == wait && call.outcome == Outcome::ok) break;
+    steps += is_lab_host_work(trace, call) ? 1 : 0;
+    slept |= call.kind == CallKind::sleep;
+  }
+  if (slept) return "It sleeps while the kernel runs.";
+  if (steps == 0) return "It takes no step while the kernel runs.";
+  return fmt::format(
+      "It takes {} step{} and then stops working, though no query has said that the kernel is "
+      "done.",
+      steps, steps == 1 ? "" : "s");
+}
+
 /// The worst round counts: a fixed amount of work can outlast the device, but not a delayed one.
 Fact kernels_worked_through(const Question& q) {
   Fact worst{1};
   for (const Phase* phase : rounds_of(q.trace, q.round.phase.job)) {
-    const Fact fact = worked_through_round(Round(q.trace, *phase));
-    if (fact.value < worst.value) worst = fact;
+    Fact fact = worked_through_round(Round(q.trace, *phase));
+    if (fact.value >= worst.value) continue;
+    fact.detail = describe_steps(q.trace, *phase, fact.site);
+    worst = fact;
   }
   return worst;
 }
@@ -134,6 +218,10 @@ std::vector<Definition> host_facts() {
   return {
       {{"avoided_failures", "jobs that are meant to make a call fail, in which none did"},
        avoided_failures},
+      {{"lost_errors", "1 if run gives no error when a launch is refused or a kernel faults"},
+       lost_errors},
+      {{"host_work_cost", "the time that the lab's host work adds, as a share of the ideal time"},
+       host_work_cost},
       {{"kernels_worked_through",
         "the share of the kernels' time that the host spends working and querying, not waiting"},
        kernels_worked_through},

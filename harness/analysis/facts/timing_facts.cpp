@@ -3,6 +3,8 @@
 // Noise can put any distance between an event and the kernel next to it, so a reported time is not
 // compared with the kernel's length alone. The trace bounds it on both sides, whatever the noise:
 // the two events enclose the kernel, and lie between whatever came before them and after them.
+#include <fmt/core.h>
+
 #include <optional>
 
 #include "analysis/facts/definition.h"
@@ -172,10 +174,13 @@ std::optional<Fact> compare_report(const Trace& trace, const Phase& phase,
   }
   if (most <= 0) return std::nullopt;
   const auto report = phase.reports.find(std::string(kernel));
-  if (report == phase.reports.end()) return Fact{0};
+  if (report == phase.reports.end()) return Fact{0, none, "A run reports no time for it."};
   const double time = report->second;
   if (least - slack_ms <= time && time <= most + slack_ms) return Fact{1, site};
-  return Fact{time / std::clamp(time, std::min(least, most), most), site};
+  const double shown = std::clamp(time, std::min(least, most), most);
+  return Fact{time / shown, site,
+              fmt::format("It reports {:.3g} ms, and the trace shows {:.3g} ms ({}).", time, shown,
+                          trace.lab->jobs[phase.job].label)};
 }
 
 /// Of each job its best round, and of those the worst.

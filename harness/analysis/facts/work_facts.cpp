@@ -1,6 +1,11 @@
+#include <fmt/core.h>
+
 #include <set>
 
 #include "analysis/facts/definition.h"
+#include "analysis/findings.h"
+#include "analysis/lab/own_waits.h"
+#include "analysis/lab/resources.h"
 #include "analysis/timeline.h"
 
 namespace overlab::analysis {
@@ -18,6 +23,13 @@ Fact mixed_streams(const Question& q) {
     return first_kind.try_emplace(work.stream, work.kind).first->second != work.kind &&
            mixed.insert(work.stream).second;
   });
+}
+
+/// Counts work that the host holds back, at the wait if there is one.
+void tally_wait(Fact& fact, const Window& window, Id wait, Id held_back) {
+  if (wait == none) return tally(fact, window.site_of(held_back));
+  if (fact.value == 0) fact.detail = own_wait_detail(window.trace, window.trace.calls[wait]);
+  tally(fact, window.trace.calls[wait].site);
 }
 
 Fact host_ordered_kernels(const Question& q) {
@@ -43,12 +55,13 @@ Fact host_ordered_kernels(const Question& q) {
         continue;
       }
       // A wait before the first consumer is at fault even if an event orders the two as well.
-      const Id wait = window.sure.learnt_by(source);
+      const Id wait = wait_for(window, source);
       const bool waited = consumed.insert(source).second &&
                           std::ranges::binary_search(waits, wait) &&
-                          window.sure.known_before(source, window.graph.nodes[need.second].call);
+                          window.seen.known_before(source, window.graph.nodes[need.second].call) &&
+                          wait < window.graph.nodes[need.second].call;
       if (waited || !on_device.ordered(source, need.second)) {
-        tally(fact, wait != none ? q.trace.calls[wait].site : window.site_of(need.second));
+        tally_wait(fact, window, wait, need.second);
       }
     }
   }
@@ -65,8 +78,7 @@ Fact host_ordered_work(const Question& q) {
   for (const Need& need : window.needs) {
     if (need.flow && need.met && is_device_work(need.first) && is_device_work(need.second) &&
         !on_device.ordered(need.first, need.second)) {
-      const Id wait = window.sure.learnt_by(need.first);
-      tally(fact, wait != none ? q.trace.calls[wait].site : window.site_of(need.second));
+      tally_wait(fact, window, wait_for(window, need.first), need.second);
     }
   }
   return fact;
@@ -101,6 +113,65 @@ Fact pieces(const Question& q) {
   return fact;
 }
 
+/// The round's pieces as a plan, each right after what it reads and with no other order.
+std::vector<PlanStep> plan_of_pieces(const Round& round) {
+  const Window& window = round.window;
+  std::vector<bool> is_read(window.size());
+  for (const Need& need : window.needs) {
+    if (need.flow && round.is_lab_work[need.second]) is_read[need.first] = true;
+  }
+  std::vector<PlanStep> plan;
+  std::vector<Id> steps(window.size(), none);
+  for (Id last = 0; last < window.size(); ++last) {
+    if (!round.is_lab_work[last] || is_read[last]) continue;
+    for (std::vector<Id> open = {last}; !open.empty();) {
+      const Id node = open.back();
+      std::vector<Id> after;
+      for (const Need& need : window.needs_of(node)) {
+        if (!need.flow || !round.is_lab_work[need.first]) continue;
+        after.push_back(steps[need.first]);
+        if (after.back() != none) continue;
+        open.push_back(need.first);
+        break;
+      }
+      if (open.back() != node) continue;
+      open.pop_back();
+      const Operation& work = *window.operation_of(node);
+      steps[node] = plan.size();
+      plan.push_back({work.kind, "", work.amount, work.nominal, work.narrow, work.device, after});
+    }
+  }
+  return plan;
+}
+
+Fact time_of_pieces(const Question& q) {
+  const Fact count = pieces(q);
+  Fact fact{to_ms(submitted_span(plan_of_pieces(q.round))), count.site};
+  if (const auto good = good_pieces(q.round.job)) {
+    fact.detail = fmt::format(
+        "The kernel is launched {}. From {} to {} equal pieces, in every stage, come near the "
+        "best.",
+        times(static_cast<std::uint64_t>(count.value)), good->first, good->second);
+  }
+  return fact;
+}
+
+Fact remote_kernels(const Question& q) {
+  Fact fact;
+  for (const Id id : q.round.lab_operations()) {
+    const Operation& work = q.trace.operations[id];
+    const Call* remote =
+        work.kind == OperationKind::kernel ? remote_allocation(q.trace, work) : nullptr;
+    if (remote == nullptr) continue;
+    if (fact.value == 0) {
+      fact.detail = fmt::format("It is on device {}, and {} runs on device {}.", remote->device,
+                                q.trace.name(work.name), work.device);
+    }
+    tally(fact, remote->site);
+  }
+  return fact;
+}
+
 }  // namespace
 
 std::vector<Definition> work_facts() {
@@ -131,6 +202,11 @@ std::vector<Definition> work_facts() {
       {{"pieces", "launches of the lab's most launched kernel in one run"}, pieces},
       {{"fewest_pieces", "pieces of the stage that is cut into the fewest, leaving out tiny ones"},
        fewest_pieces},
+      {{"time_of_pieces",
+        "the model's milliseconds for the work as it is cut, whatever its streams and its order"},
+       time_of_pieces},
+      {{"remote_kernels", "the lab's kernels that work on another device's memory"},
+       remote_kernels},
       {{"model_overlap", "the overlap that the order allows on the model device"},
        [](Q q) { return Fact{q.model_overlap}; }},
       {{"launches", "launches of this lab kernel, in one run, that feed the output", "KERNEL"},

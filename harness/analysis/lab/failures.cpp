@@ -4,6 +4,7 @@
 #include <array>
 
 #include "analysis/lab/lab.h"
+#include "analysis/lab/resources.h"
 #include "analysis/rules/rules.h"
 
 namespace overlab::analysis {
@@ -55,6 +56,14 @@ bool find_fault(const Trace& trace, Findings& findings) {
   finding.help =
       "pass pointers to live memory of the kernel's own device, and a count that keeps each of "
       "them inside its buffer";
+  if (const Call* remote = remote_allocation(trace, *fault)) {
+    finding.message =
+        fmt::format("this {} runs on device {} and touches memory of device {}: an illegal address",
+                    describe(trace, *fault), fault->device, remote->device);
+    finding.help =
+        fmt::format("call cudaSetDevice({}) before allocating its buffer", fault->device);
+    finding.related.push_back(findings.related(remote->site, "the memory is allocated here"));
+  }
   mark(finding.operations, fault - trace.operations.begin());
   findings.add(findings.line_of(fault->site, none), std::move(finding));
   return true;

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "analysis/lab/overlap.h"
+#include "analysis/lab/own_waits.h"
 #include "analysis/rules/rules.h"
 #include "analysis/timeline.h"
 
@@ -97,6 +98,17 @@ void show(const Round& round, Analysis& result) {
   if (round.job.full) result.chunk_curve = chunk_curve(round.job);
 }
 
+std::set<Probe::Kind> probes_wanted(const std::deque<Round>& rounds,
+                                    const std::map<std::string, Fact>& facts) {
+  std::set<Probe::Kind> wanted;
+  for (const auto& [name, fact] : facts) {
+    if (fact.lacks) wanted.insert(*fact.lacks);
+  }
+  if (std::ranges::any_of(rounds, may_wait_by_itself)) wanted.insert(Probe::Kind::slow_device);
+  for (const Probe& probe : rounds.front().trace.lab->probes) wanted.erase(probe.kind);
+  return wanted;
+}
+
 }  // namespace
 
 Analysis analyze_lab(const Trace& trace, const Thresholds& thresholds,
@@ -139,8 +151,13 @@ Analysis analyze_lab(const Trace& trace, const Thresholds& thresholds,
     if (stopped || phase.kind != PhaseKind::setup) continue;
     find_capture_escapes(trace, phase.first_call, phase.end_call, findings);
   }
-  if (!stopped) find_wrong_results(trace, findings);
-  if (!stopped) trace_back_to_capture_escape(trace, findings);
+  if (!stopped) {
+    find_wrong_results(trace, findings);
+    trace_back_to_capture_escape(trace, findings);
+    for (const Round* round : order) trace_back_to_host_function(*round, findings);
+    find_abandoned_waits(trace, findings);
+    find_registered_frees(trace, findings);
+  }
   if (!stopped && !phases.empty() && phases.back().kind == PhaseKind::teardown &&
       phases.back().finished && !findings.has_error(Code::cuda_error)) {
     find_leaks(trace, findings);
@@ -149,14 +166,19 @@ Analysis analyze_lab(const Trace& trace, const Thresholds& thresholds,
   std::vector<const Round*> timed;
   std::ranges::copy_if(order, std::back_inserter(timed), is_timed);
   if (!timed.empty() && !stopped) {
-    // The first run may still be setting things up, so facts are about the last. On the simulator,
-    // which times only the first, that is the delayed one.
+    // The first run may still be setting things up. The second, which is delayed, is the last one
+    // that both back ends make.
+    const Round* second = timed.front();
+    for (const Round& round : rounds) {
+      if (round.job.full && round.phase.kind == PhaseKind::delayed) second = &round;
+    }
     const Round& last = *std::find_if(rounds.rbegin(), rounds.rend(),
                                       [](const Round& round) { return round.job.full; });
     if (model_overlaps.contains(&last)) result.metrics.model_overlap = model_overlaps[&last];
     for (const std::string& fact : facts) {
-      if (is_fact(fact)) result.facts[fact] = evaluate_fact(last, model_overlaps[&last], fact);
+      if (is_fact(fact)) result.facts[fact] = evaluate_fact(*second, model_overlaps[second], fact);
     }
+    if (!findings.has_wrong_answer()) result.probes_wanted = probes_wanted(rounds, result.facts);
     if (result.unjudged.empty()) {
       result.confirmation = confirm_overlap(trace, timed, thresholds, findings, result.unjudged);
     }

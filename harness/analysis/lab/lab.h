@@ -16,6 +16,13 @@ std::string find_failures(const Trace& trace, Findings& findings);
 /// Work that the host did not know to be finished when `run` returned.
 void find_unfinished_work(const Round& round, Findings& findings);
 
+/// Waits that gave up in the probe with a slow device.
+void find_abandoned_waits(const Trace& trace, Findings& findings);
+
+/// Where a host function is given the wrong data or is queued too early, makes the findings that
+/// follow from that say so.
+void trace_back_to_host_function(const Round& round, Findings& findings);
+
 /// Parts of the lab's plan that did not feed the output. Returns whether there were any.
 bool find_skipped_work(const Round& round, Findings& findings);
 
@@ -36,8 +43,10 @@ Confirmation confirm_overlap(const Trace& trace, const std::vector<const Round*>
 std::string check_order_against_times(const Window& window, const Findings& findings);
 
 void find_leaks(const Trace& trace, Findings& findings);
+/// Memory that is freed before it is unregistered.
+void find_registered_frees(const Trace& trace, Findings& findings);
 
-/// `round` is the last round at full size.
+/// `round` is the second round at full size.
 Fact evaluate_fact(const Round& round, double model_overlap, std::string_view fact);
 
 }  // namespace overlab::analysis

@@ -12,6 +12,7 @@ namespace overlab::analysis {
 namespace {
 
 constexpr int most_pieces_on_curve = 2048;
+constexpr double near_best = 1.1;
 
 /// `call_cost` is the host's time to submit each step.
 Ideal schedule(const std::vector<PlanStep>& plan, const model::DeviceModel& device,
@@ -117,7 +118,6 @@ std::vector<std::pair<int, double>> chunk_curve(const LabJob& job) {
   }
 
   std::vector<std::pair<int, double>> curve;
-  const Nanos call_cost = model::nominal_cost({.kind = CallKind::submit});
   for (int pieces = 1; pieces <= most_pieces_on_curve; pieces *= 2) {
     std::vector<PlanStep> plan;
     for (Id i = 0; i < pieces * kinds.size(); ++i) {
@@ -127,9 +127,21 @@ std::vector<std::pair<int, double>> chunk_curve(const LabJob& job) {
                       .nominal = total.nominal / pieces});
       if (i % kinds.size() != 0) plan.back().after = {i - 1};
     }
-    curve.emplace_back(pieces, to_ms(schedule(plan, {}, nominal, call_cost).span));
+    curve.emplace_back(pieces, to_ms(submitted_span(plan)));
   }
   return curve;
+}
+
+Nanos submitted_span(const std::vector<PlanStep>& plan) {
+  return schedule(plan, {}, nominal, model::nominal_cost({.kind = CallKind::submit})).span;
+}
+
+std::optional<std::pair<int, int>> good_pieces(const LabJob& job) {
+  std::vector<std::pair<int, double>> curve = chunk_curve(job);
+  if (curve.empty()) return std::nullopt;
+  const double best = std::ranges::min(curve, {}, &std::pair<int, double>::second).second;
+  std::erase_if(curve, [&](const auto& point) { return point.second > near_best * best; });
+  return std::pair(curve.front().first, curve.back().first);
 }
 
 }  // namespace overlab::analysis

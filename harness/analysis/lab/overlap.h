@@ -33,6 +33,12 @@ struct Measurement {
 std::optional<Measurement> measure_overlap(const Trace& trace, const LabJob& job,
                                            std::span<const Id> operations);
 
+/// The model's time for a plan whose steps the host submits in turn, one call each.
+Nanos submitted_span(const std::vector<PlanStep>& plan);
+
+/// The fewest and the most pieces on the curve that come within a tenth of its best time.
+std::optional<std::pair<int, int>> good_pieces(const LabJob& job);
+
 /// Predicted milliseconds against the number of pieces, for an upload, kernel, download pipeline.
 std::vector<std::pair<int, double>> chunk_curve(const LabJob& job);
 

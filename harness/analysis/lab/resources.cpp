@@ -106,6 +106,36 @@ Resources count_resources(const Trace& trace) {
   return resources;
 }
 
+const Call* remote_allocation(const Trace& trace, const Operation& kernel) {
+  for (const Access& access : kernel.accesses) {
+    if (access.memory != Memory::device || access.inferred) continue;
+    for (Id id = kernel.call; id-- > 0;) {
+      const Call& call = trace.calls[id];
+      const bool allocates =
+          call.kind == CallKind::allocate || call.kind == CallKind::allocate_async;
+      if (!allocates || access.address - call.address >= call.size) continue;
+      if (call.device != kernel.device) return &call;
+      break;
+    }
+  }
+  return nullptr;
+}
+
+void find_registered_frees(const Trace& trace, Findings& findings) {
+  ByLine found(trace, findings);
+  for (Id id = 0; id < trace.calls.size(); ++id) {
+    const Call& call = trace.calls[id];
+    if (call.kind != CallKind::host_work || trace.name(call.name) != free_of_registered) continue;
+    found.note(id, Code::leak, Severity::error, [&](Finding& finding) {
+      finding.message =
+          "this frees memory that is still registered, so CUDA keeps pages that are no longer "
+          "yours";
+      finding.help = "call cudaHostUnregister first, and free the memory after it";
+    });
+  }
+  std::move(found).report();
+}
+
 void find_leaks(const Trace& trace, Findings& findings) {
   ByLine found(trace, findings);
   for (const Id id : count_resources(trace).leaked) {

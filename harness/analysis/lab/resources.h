@@ -20,4 +20,7 @@ struct Resources {
 
 Resources count_resources(const Trace& trace);
 
+/// The call that allocated memory on another device which this kernel touches, or null.
+const Call* remote_allocation(const Trace& trace, const Operation& kernel);
+
 }  // namespace overlab::analysis

@@ -90,8 +90,8 @@ std::string help_for_kernel(const Shortfall& gap) {
   if (gap.done == 0)
     return fmt::format("the output has to come from {}, in every run", gap.stage.second);
   if (gap.by_host_function) {
-    return "a host function runs later, so each call needs an argument of its own, with its "
-           "chunk's offset and count, that lives until then";
+    return "queue one for every chunk, after its download; it runs later, so it needs an argument "
+           "of its own, with the chunk's offset and count, that lives until then";
   }
   if (gap.done < gap.planned) {
     return "cover the remainder when the size does not divide by the chunks, and round the number "

@@ -15,6 +15,8 @@ using model::Cause;
 constexpr double note_cost = 0.02;
 /// A stage that does this multiple of its work is being repeated.
 constexpr double repeated = 1.5;
+/// A device with less than this part of its due is left idle.
+constexpr double fair_share = 0.85;
 
 struct Priced {
   Line line;
@@ -179,16 +181,37 @@ class Judge {
     return planned > 0 ? done / planned : 0;
   }
 
+  /// Names a device that gets much less of the kernels' work than the plan gives it, if one does.
+  std::string uneven_split() const {
+    std::map<Id, Nanos> planned, given;
+    Nanos all_planned = 1, all_given = 1;
+    for (const PlanStep& step : round_.job.plan) {
+      if (step.kind != OperationKind::kernel) continue;
+      planned[step.device] += step.nominal;
+      all_planned += step.nominal;
+    }
+    for (const Id id : round_.lab_operations()) {
+      const Operation& operation = round_.trace.operations[id];
+      if (operation.kind != OperationKind::kernel) continue;
+      given[operation.device] += operation.nominal;
+      all_given += operation.nominal;
+    }
+    for (const auto& [device, time] : planned) {
+      const double due = to_ms(time) / to_ms(all_planned);
+      const double got = to_ms(given[device]) / to_ms(all_given);
+      if (got == 0) return fmt::format("device {} gets none of the work", device);
+      if (got < fair_share * due) {
+        return fmt::format("the split is uneven: device {} gets only {:.0f}% of the work", device,
+                           100 * got);
+      }
+    }
+    return "";
+  }
+
   /// Even with every needless edge gone the work would not overlap: it is cut or issued badly.
   void explain_pieces() {
     std::map<Stage, std::size_t> planned;
-    std::set<Id> planned_devices, used_devices;
-    for (const PlanStep& step : round_.job.plan) {
-      ++planned[stage_of(step)];
-      planned_devices.insert(step.device);
-    }
-    for (const Id id : round_.lab_operations())
-      used_devices.insert(round_.trace.operations[id].device);
+    for (const PlanStep& step : round_.job.plan) ++planned[stage_of(step)];
 
     // The stage whose count or amount is furthest from the plan's; a kernel before a copy.
     const Contribution* odd = nullptr;
@@ -214,14 +237,16 @@ class Judge {
     const Operation& first = *round_.window.operation_of(node);
     const std::string what = describe(round_.trace, first);
     Finding finding = findings_.at(site, Code::wrong_technique, Severity::error);
-    if (used_devices.size() < planned_devices.size()) {
-      finding.message = fmt::format("the work runs on {} of the {} devices", used_devices.size(),
-                                    planned_devices.size());
-      finding.help = "share the chunks among the devices";
+    const auto good = good_pieces(round_.job);
+    const std::string enough =
+        good ? fmt::format("{} to {}", good->first, good->second) : fmt::format("about {}", wanted);
+    if (const std::string uneven = uneven_split(); !uneven.empty()) {
+      finding.message = uneven;
+      finding.help = "share the work evenly among the devices";
     } else if (pieces < wanted) {
       finding.message =
           fmt::format("this {} runs {}: too few pieces for the stages to overlap", what, often);
-      finding.help = fmt::format("cut every stage into about {} pieces", wanted);
+      finding.help = fmt::format("cut every stage into {} pieces", enough);
     } else if (const double passes = passes_of(stage_of(round_.trace, first)); passes >= repeated) {
       finding.message =
           fmt::format("the {} is given {:.2g} times the work that the job has", what, passes);
@@ -230,7 +255,7 @@ class Judge {
       finding.message = fmt::format(
           "this {} runs {}: the host cannot submit such small pieces as fast as they finish", what,
           often);
-      finding.help = fmt::format("use fewer and larger pieces; about {} is enough", wanted);
+      finding.help = fmt::format("use fewer and larger pieces: {} in all", enough);
     } else if (has_race()) {
       return;
     } else {

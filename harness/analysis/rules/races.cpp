@@ -9,10 +9,28 @@ namespace {
 
 constexpr std::size_t most_related = 5;
 
-std::string help_for(const Window& window, const Need& need) {
+/// The latest cudaStreamWaitEvent between a need's two sides whose event follows the first.
+const Call* stream_wait_between(const Window& window, const Need& need) {
+  for (Id node = need.second; node-- > need.first;) {
+    for (const model::Edge& edge : window.graph.edges_into(node)) {
+      if (edge.cause == model::Cause::event && window.precedence.ordered(need.first, edge.from)) {
+        return &window.call_of(node);
+      }
+    }
+  }
+  return nullptr;
+}
+
+std::string help_for(const Window& window, const Need& need, const Findings& findings) {
   const Operation* first = window.operation_of(need.first);
   const Operation& second = *window.operation_of(need.second);
   if (second.kind == OperationKind::host_work) {
+    if (const Call* wait = stream_wait_between(window, need)) {
+      return fmt::format(
+          "the wait at {} holds back only a stream, and it is the host that touches the buffer: "
+          "use cudaEventSynchronize",
+          findings.where(wait->site));
+    }
     return "wait for that work, with an event recorded after it, before the host touches the "
            "buffer; or give each chunk its own";
   }
@@ -44,7 +62,7 @@ Finding describe_race(const Window& window, const Need& need, const Findings& fi
     Finding finding = findings.at(first_site, Code::race, severity);
     finding.message =
         fmt::format("the host changes the source of this {} while it may still be running", first);
-    finding.help = help_for(window, need);
+    finding.help = help_for(window, need, findings);
     return finding;
   }
   Finding finding = findings.at(window.site_of(need.second), Code::race, severity);
@@ -65,7 +83,7 @@ Finding describe_race(const Window& window, const Need& need, const Findings& fi
       need.flow ? (need.certain ? "reads" : "may read")
                 : (need.certain ? "overwrites" : "may overwrite"),
       first, findings.where(first_site));
-  finding.help = help_for(window, need);
+  finding.help = help_for(window, need, findings);
   if (!need.certain) finding.detail = "A kernel's bytes are guessed from its pointer arguments.";
   return finding;
 }

@@ -35,13 +35,13 @@ class GpuBackend final : public Backend {
       devices_[device] = lab::calibrate();
       require(cudaGetLastError(), "copy");
     }
-    begin_round({});
+    begin_round({}, {});
     // A first launch is slow, and here it also shows that the driver has code for this GPU.
     launch_nothing();
     require(cudaGetLastError(), "run the lab's kernels");
   }
 
-  void begin_round(lab::Secret secret) override {
+  void begin_round(lab::Secret secret, const Request&) override {
     for (Id device = 0; device < devices_.size(); ++device) {
       const DeviceScope scope(device);
       devices_[device].secret = secret;

@@ -21,8 +21,9 @@ double time_scale_of(const model::DeviceModel& device) {
   return lab::time_scale_for(model::DeviceModel{}.bytes_per_ns / device.bytes_per_ns);
 }
 
-record::Recorder::Options for_simulator(record::Recorder::Options options) {
+record::Recorder::Options for_simulator(record::Recorder::Options options, const Startup& startup) {
   options.clock = sim::now;
+  if (startup.probing) options.clamp_priority = std::identity();
   options.variable_size = [](std::uint64_t address) {
     std::size_t size = 0;  // here a variable's address is its symbol
     cudaGetSymbolSize(&size, reinterpret_cast<const void*>(address));
@@ -62,9 +63,13 @@ void warm_memory(const lab::JobInfo& job) {
 class SimulatedBackend final : public Backend {
  public:
   SimulatedBackend(record::Recorder::Options options, const Startup& startup)
-      : recorder_(for_simulator(std::move(options))),
-        simulator_(recorder_, {startup.simulated, startup.devices, refuse}),
-        time_scale_(time_scale_of(startup.simulated)) {
+      : recorder_(for_simulator(std::move(options), startup)),
+        simulator_(recorder_, {.device = startup.simulated,
+                               .device_count = startup.devices,
+                               .unsupported = refuse,
+                               .launch_fate = [this] { return next_launch_fate(); }}),
+        time_scale_(time_scale_of(startup.simulated)),
+        probing_(startup.probing) {
     const record::Recorder::Locked trace = recorder_.lock();
     trace->origin = Origin::sim;
     trace->devices = simulator_.devices();
@@ -78,10 +83,15 @@ class SimulatedBackend final : public Backend {
     add(lab.hold, 1);
     add(lab.stand_in, time_scale_);
     for (const lab::JobInfo& job : lab.jobs) {
-      if (job.full) warm_memory(job);
+      if (job.full && !probing_) warm_memory(job);
     }
   }
-  void begin_round(lab::Secret secret) override { secret_ = secret; }
+  void begin_round(lab::Secret secret, const Request& request) override {
+    if (round_.faulting_launch != none) simulator_.recover();
+    secret_ = secret;
+    round_ = request;
+    launches_ = 0;
+  }
   bool drain() override { return simulator_.drain(); }
 
   void as_solution(const Body& body) override {
@@ -103,6 +113,12 @@ class SimulatedBackend final : public Backend {
   void sleep(Nanos duration, const Body&) override { sim::sleep(duration); }
 
  private:
+  sim::LaunchFate next_launch_fate() {
+    const Id launch = launches_++;
+    if (launch == round_.refused_launch) return sim::LaunchFate::refused;
+    return launch == round_.faulting_launch ? sim::LaunchFate::faults : sim::LaunchFate::runs;
+  }
+
   void add(const lab::KernelInfo& kernel, double time_scale) {
     const auto describe = [&kernel, time_scale](void** arguments, dim3 grid, dim3 block) {
       record::Work work = to_work(kernel.name, work_of(kernel, arguments, grid, block));
@@ -119,7 +135,10 @@ class SimulatedBackend final : public Backend {
   record::Recorder recorder_;
   sim::Simulator simulator_;
   double time_scale_;
+  bool probing_;
   lab::Secret secret_{};
+  Request round_;
+  Id launches_ = 0;  ///< in this round; the simulator's lock guards it
 };
 
 std::unique_ptr<Backend> make_backend(record::Recorder::Options options, const Startup& startup) {

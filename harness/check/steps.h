@@ -1,0 +1,35 @@
+#pragma once
+
+#include "check/runner_process.h"
+#include "check/source_lines.h"
+#include "check/time_limit.h"
+
+namespace overlab::check {
+
+/// Asks a runner for one step at a time, within the solution's time limit. The trace gets each
+/// step's calls and phase, and the failure that ends them.
+class Steps {
+ public:
+  Steps(RunnerProcess& runner, SourceLines& lines, Trace& trace, std::chrono::milliseconds timeout);
+
+  /// Returns whether the solution can go on.
+  bool ask(const runner::Request& request);
+
+  /// How much of its limit the solution has used.
+  TimeLimit::Duration spent{};
+
+ private:
+  RunnerProcess::Reply await_solution();
+  void keep(const runner::Request& request, Phase phase);
+  void keep(const runner::Request& request, Failure failure);
+  LabRun& lab() { return *trace_.lab; }
+
+  RunnerProcess& runner_;
+  SourceLines& lines_;
+  Trace& trace_;
+  std::chrono::milliseconds timeout_;
+  TimeLimit limit_;
+  std::size_t resolved_ = 0;  ///< sites that have their source lines
+};
+
+}  // namespace overlab::check

@@ -1,0 +1,82 @@
+// Waits that a solution makes by its own means are judged by what they do on a slow device.
+
+#include <gtest/gtest.h>
+
+#include "check/pipeline.h"
+
+namespace overlab::test {
+namespace {
+
+constexpr const char* counted_callbacks = R"(
+#include <unistd.h>
+#include <atomic>
+#include <condition_variable>
+std::mutex mutex;
+std::condition_variable changed;
+std::atomic<int> landed;
+void CUDART_CB count(void*) {
+  const std::lock_guard<std::mutex> lock(mutex);
+  ++landed;
+  changed.notify_one();
+})";
+constexpr const char* queue_callback = "cudaLaunchHostFunc(streams[c], count, nullptr);";
+
+Result result_of(const Pipeline& solution) {
+  return check_text(solution.text(), on_simulator()).result;
+}
+
+void expect_error(const Pipeline& solution, Code code, const std::string& words) {
+  const Result result = result_of(solution);
+  EXPECT_EQ(result.status, Status::failed);
+  ASSERT_FALSE(result.findings.empty());
+  const Finding& first = result.findings.front();
+  EXPECT_EQ(first.code, code);
+  EXPECT_EQ(first.line, solution.marked_line());
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, words, first.message);
+}
+
+TEST(OwnWaits, PollsWithSleepsThatGiveUp) {
+  expect_error({.top = "#include <unistd.h>", .join = R"(
+for (cudaStream_t stream : streams) {
+  for (int i = 0; i < 1000 && cudaStreamQuery(stream) != cudaSuccess; ++i) usleep(1000); // HERE
+})"},
+               Code::unfinished_work, "gives up");
+}
+
+TEST(OwnWaits, AWaitForAFlagThatTimesOut) {
+  expect_error(
+      {.top = counted_callbacks, .in_loop = std::string(queue_callback) + " // HERE", .join = R"(
+std::unique_lock<std::mutex> lock(mutex);
+changed.wait_for(lock, std::chrono::milliseconds(150), [&] { return landed >= job.chunks; });
+landed = 0;)"},
+      Code::unfinished_work, "gives up");
+}
+
+TEST(OwnWaits, WaitsWithNoLimitAreRight) {
+  const Pipeline polls{.join = R"(
+for (cudaStream_t stream : streams) {
+  while (cudaStreamQuery(stream) == cudaErrorNotReady) {}
+})"};
+  const Pipeline naps{.top = counted_callbacks,
+                      .in_loop = queue_callback,
+                      .join = "while (landed < job.chunks) usleep(200);\nlanded = 0;"};
+  const Pipeline blocks{.top = counted_callbacks, .in_loop = queue_callback, .join = R"(
+std::unique_lock<std::mutex> lock(mutex);
+changed.wait(lock, [&] { return landed == job.chunks; });
+landed = 0;)"};
+  for (const Pipeline& solution : {polls, naps, blocks}) {
+    const Result result = result_of(solution);
+    EXPECT_EQ(result.status, Status::passed) << solution.join;
+    EXPECT_FALSE(result.needs_rerun);
+  }
+}
+
+TEST(OwnWaits, AFlagAfterEveryChunkIsAnEarlySync) {
+  expect_error(
+      {.top = counted_callbacks,
+       .in_loop = std::string(queue_callback) + " // HERE\nwhile (landed == 0) {}\nlanded = 0;"},
+      Code::early_sync, "a signal from the host function");
+}
+
+}  // namespace
+}  // namespace overlab::test
