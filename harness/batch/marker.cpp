@@ -219,6 +219,7 @@ Row Marker::judge(const Work& work, const Handin& handin) const {
     award(result, item, given.points, given.reason);
   Row row = row_of(result, lab);
   row.ran = judged.ran;
+  row.needs_rerun = result.needs_rerun;
   row.worth_retrying = judged.worth_retrying;
   row.ask_for_a_look(judged.note);
   list_what_waits(row, lab, decisions, handin);

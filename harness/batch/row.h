@@ -34,6 +34,7 @@ struct Row {
   std::string suggested_file;  ///< set when the TA must choose the file
   std::string report;          ///< relative to the results' folder; empty if there is none
   bool needs_a_look = false;
+  bool needs_rerun = false;     ///< as Result::needs_rerun
   bool put_off = false;         ///< unjudged only because --only or --rescore kept it from running
   bool ran = false;             ///< in this pass
   bool worth_retrying = false;  ///< it ran, and may be unjudged only because the machine was busy

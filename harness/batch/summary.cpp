@@ -21,6 +21,7 @@ struct Tally {
   std::size_t ran = 0;
   std::size_t matched = 0;  ///< submissions, to the roster
   std::size_t late = 0;
+  std::size_t needing_a_rerun = 0;
   std::size_t waiting = 0;
   std::size_t unused_sources = 0;
   std::set<std::string> simulated;  ///< labs
@@ -49,6 +50,7 @@ void count_person(Tally& tally, const Person& person, const Marks& marks) {
 void count_row(Tally& tally, const Person& person, const std::string& lab, const Row& row) {
   ++tally.standings[row.standing];
   tally.ran += row.ran;
+  tally.needing_a_rerun += row.needs_rerun;
   tally.waiting += row.waiting.size();
   if (row.backend == "sim") tally.simulated.insert(lab);
   if (!row.waiting.empty())
@@ -100,6 +102,12 @@ Lines warnings_of(const Request& request, const Plan& plan, const Journal& journ
   if (request.backend == "gpu" && !tally.simulated.empty()) {
     warnings.push_back(fmt::format("{} needs more GPUs than there are here, so it was simulated.",
                                    join({tally.simulated.begin(), tally.simulated.end()}, ", ")));
+  }
+  if (tally.needing_a_rerun > 0) {
+    warnings.push_back(fmt::format(
+        "A kind of round that a check makes now is missing from {}. What rests on it keeps its "
+        "earlier verdict until you grade with --rerun.",
+        count_of(tally.needing_a_rerun, "kept trace")));
   }
   if (may_be_a_class(plan, tally)) {
     warnings.push_back(fmt::format(
