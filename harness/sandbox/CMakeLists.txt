@@ -4,7 +4,7 @@ find_program(OVERLAB_BWRAP bwrap)
 set_source_files_properties(bubblewrap.cpp PROPERTIES COMPILE_DEFINITIONS OVERLAB_BWRAP="${OVERLAB_BWRAP}")
 
 # Links nothing of ours, so that it starts in a millisecond and needs little inside a sandbox.
-add_executable(overlab-keeper keeper/main.cpp keeper/usage.cpp)
+add_executable(overlab-keeper keeper/filter.cpp keeper/main.cpp keeper/restrictions.cpp keeper/usage.cpp)
 target_include_directories(overlab-keeper PRIVATE ${PROJECT_SOURCE_DIR}/harness)
 set_target_properties(overlab-keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OVERLAB_LIB_DIR})
 add_dependencies(overlab_sandbox overlab-keeper)

@@ -1,15 +1,16 @@
 #pragma once
 
 #include "sandbox/process.h"
+#include "sandbox/view.h"
 
-// Turns an Isolation into bubblewrap's terms. Only this folder uses it.
+// Turns a View into bubblewrap's terms. Only this folder uses it.
 namespace overlab::sandbox {
 
-/// The words that go before the keeper's. `programs` are made visible too.
-std::vector<std::string> bubblewrap_words(const Command& command,
-                                          const std::vector<fs::path>& programs);
+/// Empty if it is not installed.
+fs::path find_bwrap();
 
-/// All that an isolated program learns of our environment.
-std::map<std::string, std::string> isolated_environment();
+/// The words that go before the keeper's.
+std::vector<std::string> bubblewrap_words(const Command& command, const View& view,
+                                          const std::map<std::string, std::string>& environment);
 
 }  // namespace overlab::sandbox

@@ -15,7 +15,7 @@ struct Limits {
   std::uint64_t memory = 0;           ///< resident bytes, not counting mapped files
   std::uint64_t tasks = 0;            ///< processes and threads
   std::uint64_t output = 0;           ///< bytes written to captured streams
-  std::uint64_t disk = 0;             ///< bytes in an isolated program's /tmp and writable folders
+  std::uint64_t disk = 0;  ///< bytes in an isolated program's writable folders and $TMPDIR
   std::uint64_t output_kept = mebibyte;  ///< the start of each stream that is kept; never unlimited
 
   /// Ample for any honest compile or solution, and small enough for one to run on every core.

@@ -18,7 +18,7 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "sandbox/bubblewrap.h"
+#include "sandbox/enclosure.h"
 #include "sandbox/keeper/protocol.h"
 
 namespace overlab::sandbox {
@@ -45,30 +45,27 @@ std::string contents(const Descriptor& file) {
   return bytes;
 }
 
-Words keeper_words(const Command& command, const fs::path& program) {
-  const fs::path keeper = layout::lib_dir() / "overlab-keeper";
-  if (!fs::exists(keeper)) {
-    throw MachineError(
-        fmt::format("{} is missing; build or install overlab again", keeper.string()));
-  }
-  Words words = command.isolation ? bubblewrap_words(command, {keeper, program}) : Words();
-  words.insert(words.end(), {keeper, std::to_string(command.descriptors.size())});
-  if (command.isolation && command.limits.disk != 0) {
-    words.insert(words.end(), {"/tmp", "/dev/shm"});
-    for (const fs::path& folder : command.isolation->writable) {
-      words.push_back(fs::weakly_canonical(fs::absolute(folder)));
-    }
-  }
-  const fs::path directory = command.directory.empty() ? "." : fs::absolute(command.directory);
+fs::path keeper_program() {
+  fs::path keeper = layout::lib_dir() / "overlab-keeper";
+  if (fs::exists(keeper)) return keeper;
+  throw MachineError(fmt::format("{} is missing; build or install overlab again", keeper.string()));
+}
+
+Words keeper_words(const Command& command, const fs::path& program, const Enclosure* enclosure) {
+  Words words = enclosure != nullptr ? enclosure->launcher : Words();
+  words.insert(words.end(), {keeper_program(), std::to_string(command.descriptors.size())});
+  if (enclosure != nullptr && command.limits.disk != 0)
+    words.insert(words.end(), enclosure->writable.begin(), enclosure->writable.end());
+  fs::path directory = enclosure != nullptr ? enclosure->home : ".";
+  if (!command.directory.empty()) directory = fs::absolute(command.directory);
   words.insert(words.end(), {"--", directory, program});
   words.insert(words.end(), command.argv.begin(), command.argv.end());
   return words;
 }
 
-Words environment_of(const Command& command) {
-  std::map<std::string, std::string> variables = command.environment;
-  if (command.isolation) variables.merge(isolated_environment());
-  for (char** entry = environ; !command.isolation && *entry != nullptr; ++entry) {
+Words environment_of(const Command& command, const Enclosure* enclosure) {
+  auto variables = enclosure != nullptr ? enclosure->environment : command.environment;
+  for (char** entry = environ; enclosure == nullptr && *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::size_t equals = text.find('=');
     if (equals != text.npos) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
@@ -149,6 +146,8 @@ Process::Process(const Command& command)
       complaints_(memory_file()) {
   const fs::path program = find_program(name_);
   if (program.empty()) throw MachineError(fmt::format("cannot run {}: no such program", name_));
+  if (command.isolation)
+    enclosure_ = std::make_unique<Enclosure>(command, keeper_program(), program);
 
   std::array<int, 2> ends;
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -156,7 +155,8 @@ Process::Process(const Command& command)
   }
   control_ = Descriptor(ends[0]);
   const Descriptor keepers_end(ends[1]);
-  const keeper::Orders orders{command.limits, own_session_, command.streams == Streams::merged};
+  keeper::Orders orders{command.limits, own_session_, command.streams == Streams::merged};
+  if (enclosure_) orders.restrictions = enclosure_->restrictions;
   if (::send(control_.get(), &orders, sizeof orders, MSG_NOSIGNAL) < 0) fail_to_start(errno);
 
   const Descriptor nothing = checked(::open("/dev/null", O_RDONLY | O_CLOEXEC));
@@ -164,7 +164,9 @@ Process::Process(const Command& command)
   if (own_session_) descriptors = {nothing.get(), complaints_.get(), complaints_.get()};
   descriptors.insert(descriptors.end(), command.descriptors.begin(), command.descriptors.end());
   descriptors.insert(descriptors.end(), {keepers_end.get(), output_.get(), errors_.get()});
-  pid_ = spawn(keeper_words(command, program), environment_of(command), descriptors, own_session_);
+  descriptors.push_back(orders.restrictions.landlock ? enclosure_->ruleset.get() : nothing.get());
+  pid_ = spawn(keeper_words(command, program, enclosure_.get()),
+               environment_of(command, enclosure_.get()), descriptors, own_session_);
 }
 
 Process::~Process() {
@@ -211,6 +213,7 @@ void Process::reap() {
   while (::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
   pid_ = -1;
+  enclosure_.reset();
 
   if (!reported || report.interrupted) {
     const std::string said(trim(contents(complaints_)));

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,7 +26,7 @@ enum class Streams : std::uint8_t {
 struct Command {
   /// A first word without a slash is looked up on PATH.
   std::vector<std::string> argv;
-  /// Where it starts. Empty means here, or /tmp when isolated.
+  /// Where it starts. Empty means here, or its own $TMPDIR when isolated.
   fs::path directory;
   /// Added to our environment, or when isolated to a minimal one.
   std::map<std::string, std::string> environment;
@@ -50,9 +51,11 @@ struct Outcome {
   std::string describe() const;
 };
 
+class Enclosure;
+
 class Process {
  public:
-  /// Returns at once. Throws MachineError if there is no such program.
+  /// Returns at once. Throws MachineError if there is no such program, or no way to confine it.
   explicit Process(const Command& command);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -79,6 +82,7 @@ class Process {
   std::string name_;
   int pid_ = -1;
   bool own_session_ = false;
+  std::unique_ptr<Enclosure> enclosure_;  ///< while an isolated program runs
   Descriptor control_;
   Descriptor output_;
   Descriptor errors_;

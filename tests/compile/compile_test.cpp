@@ -126,7 +126,9 @@ TEST_F(Compile, ReadsNothingOutsideTheSubmission) {
   const Compiled refused = compile_solution(toolkit, read("s.cu", absolute, work), options);
   ASSERT_TRUE(refused.failure);
   EXPECT_EQ(refused.failure->kind, Failure::Kind::compile);
-  EXPECT_TRUE(has(refused.failure->message, "No such file"));
+  EXPECT_TRUE(has(refused.failure->message, sandbox::works(sandbox::Confinement::bubblewrap)
+                                                ? "No such file"
+                                                : "Permission denied"));
   EXPECT_FALSE(compile_solution(toolkit, read("s.cu", "int fine;\n", work), options).failure);
 }
 

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/wait.h>
 
+#include <array>
 #include <csignal>
 #include <thread>
 
@@ -32,19 +33,21 @@ struct Lifeline {
   Descriptor out, in;
 };
 
-/// Runs with and without isolation.
-class Child : public testing::TestWithParam<bool> {
+/// Runs bare, and in each confinement.
+class Child : public testing::TestWithParam<std::optional<Confinement>> {
  protected:
   void SetUp() override {
-    if (GetParam() && !isolation_problem().empty()) GTEST_SKIP() << isolation_problem();
+    if (GetParam() && !works(*GetParam())) GTEST_SKIP() << problem_with(*GetParam());
   }
   static Command shell(const std::string& script, Limits limits = {.time = 60s}) {
     Command command{.argv = {"sh", "-c", script}, .limits = limits};
-    if (GetParam()) command.isolation.emplace();
+    if (GetParam()) command.isolation = Isolation{.confinement = GetParam()};
     return command;
   }
 };
 class Isolated : public Child {};
+/// The confinements that hide whatever is not named.
+class Hiding : public Child {};
 
 TEST_P(Child, ReportsItsStatusAndStreams) {
   Command command = shell("echo $WORD; echo err >&2; exit 139");
@@ -101,7 +104,7 @@ TEST_P(Child, TakesASignalFromItsOwner) {
 
 TEST_P(Child, OutlivesItsThreadButNotItsOwner) {
   Lifeline line;
-  Command command = shell("(setsid sleep 60 &); printf r >&3; sleep 60");
+  Command command = shell("(setsid sleep 60 || sleep 60 &); printf r >&3; sleep 60");
   command.descriptors = {line.in.get()};
   std::optional<Process> process;
   std::thread([&] { process.emplace(command); }).join();
@@ -114,7 +117,7 @@ TEST_P(Child, EndsWhenItsParentIsKilled) {
   Lifeline line;
   const pid_t parent = ::fork();
   if (parent == 0) {
-    Command command = shell("(setsid sleep 60 &); printf r >&3; sleep 60");
+    Command command = shell("(setsid sleep 60 || sleep 60 &); printf r >&3; sleep 60");
     command.descriptors = {line.in.get()};
     run(command);
     ::_exit(0);
@@ -125,7 +128,7 @@ TEST_P(Child, EndsWhenItsParentIsKilled) {
   EXPECT_EQ(line.next(), '\0');
 }
 
-TEST_P(Isolated, SeesOnlyWhatIsNamedAndTheDeeperPathDecides) {
+TEST_P(Hiding, SeesOnlyWhatIsNamedAndTheDeeperPathDecides) {
   const TempDir top;
   for (const char* name :
        {"unnamed", "kit/tool", "kit/roster", "kit/home/key", "kit/home/lab/lab.h"}) {
@@ -134,18 +137,26 @@ TEST_P(Isolated, SeesOnlyWhatIsNamedAndTheDeeperPathDecides) {
   fs::create_directory_symlink("kit", top.path() / "link");
   Command command = shell(
       "cd $TOP; cat unnamed link/tool kit/roster kit/home/key kit/home/lab/lab.h;"
-      "for f in kit/new kit/home/new /new /dev/new; do touch $f && echo wrote $f; done");
+      "for f in kit/new kit/home/new; do touch $f && echo wrote $f; done");
   command.environment["TOP"] = top.path();
   command.streams = Streams::separate;
   command.isolation = Isolation{.readable = {top.path() / "link", top.path() / "kit/home/lab"},
-                                .hidden = {top.path() / "link/home", top.path() / "kit/roster"}};
+                                .hidden = {top.path() / "link/home", top.path() / "kit/roster"},
+                                .confinement = GetParam()};
   EXPECT_EQ(run(command).output, "kit/tool\nkit/home/lab/lab.h\n");
 }
 
-TEST_P(Isolated, HasNoNetworkAndNoneOfOurEnvironment) {
+TEST_P(Isolated, HasNoneOfOurEnvironment) {
   ::setenv("OVERLAB_TEST_SECRET", "secret", 1);
-  EXPECT_EQ(run(shell("echo $OVERLAB_TEST_SECRET; grep : /proc/net/dev | grep -c eth")).output,
-            "\n0\n");
+  EXPECT_EQ(run(shell("echo $OVERLAB_TEST_SECRET")).output, "\n");
+}
+
+TEST(Bubblewrap, HasNoNetworkAndAReadOnlyRoot) {
+  if (!works(Confinement::bubblewrap)) GTEST_SKIP() << problem_with(Confinement::bubblewrap);
+  const Command command{
+      .argv = {"sh", "-c", "test -w / || test -w /dev || grep : /proc/net/dev | grep -c eth"},
+      .isolation = Isolation{}};
+  EXPECT_EQ(run(command).output, "0\n");
 }
 
 TEST_P(Isolated, StopsAtTheDiskLimit) {
@@ -159,7 +170,7 @@ TEST_P(Isolated, StopsAtTheDiskLimit) {
   EXPECT_TRUE(fs::exists(work.path() / "1"));
 }
 
-TEST_P(Isolated, WhatItMayOnlyReadUnderTmpIsNotItsDiskUse) {
+TEST_P(Hiding, WhatItMayOnlyReadUnderTmpIsNotItsDiskUse) {
   const TempDir toolkit("/tmp");
   write_file(toolkit.path() / "big", std::string(3 * mebibyte, 'x'));
   Command command = shell("sleep 1", {.time = 30s, .disk = 2 * mebibyte});
@@ -167,9 +178,18 @@ TEST_P(Isolated, WhatItMayOnlyReadUnderTmpIsNotItsDiskUse) {
   EXPECT_TRUE(run(command).succeeded());
 }
 
-INSTANTIATE_TEST_SUITE_P(Bare, Child, testing::Values(false));
-INSTANTIATE_TEST_SUITE_P(InBubblewrap, Child, testing::Values(true));
-INSTANTIATE_TEST_SUITE_P(InBubblewrap, Isolated, testing::Values(true));
+const auto hiding = testing::Values(Confinement::bubblewrap, Confinement::landlock);
+const auto all = testing::Values(Confinement::bubblewrap, Confinement::landlock, Confinement::user);
+
+std::string name_of(const testing::TestParamInfo<std::optional<Confinement>>& info) {
+  constexpr std::array names{"bubblewrap", "landlock", "user"};
+  return names.at(static_cast<std::size_t>(*info.param));
+}
+
+INSTANTIATE_TEST_SUITE_P(Bare, Child, testing::Values(std::nullopt));
+INSTANTIATE_TEST_SUITE_P(Confined, Child, all, name_of);
+INSTANTIATE_TEST_SUITE_P(Confined, Isolated, all, name_of);
+INSTANTIATE_TEST_SUITE_P(Confined, Hiding, hiding, name_of);
 
 }  // namespace
 }  // namespace overlab::sandbox

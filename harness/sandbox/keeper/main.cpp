@@ -23,6 +23,7 @@
 
 #include "base/descriptor.h"
 #include "sandbox/keeper/protocol.h"
+#include "sandbox/keeper/restrictions.h"
 #include "sandbox/keeper/usage.h"
 
 namespace overlab::sandbox::keeper {
@@ -113,6 +114,7 @@ class Keeper {
       write_all(failure.in.get(), {reinterpret_cast<const char*>(&error), sizeof error});
       ::_exit(EXIT_FAILURE);
     }
+    if (orders_.restrictions.wanted) group_ = child_;
     ::prctl(PR_SET_DUMPABLE, 0);  // so that the program cannot reach our descriptors by /proc
 
     for (int fd = 3; fd < own_; ++fd) ::close(fd);
@@ -127,7 +129,6 @@ class Keeper {
 
   /// Returns only on failure.
   void become_program() const {
-    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (orders_.capture) {
       ::dup2(captures_[0].pipe.in.get(), STDOUT_FILENO);
       ::dup2(captures_[orders_.merge ? 0 : 1].pipe.in.get(), STDERR_FILENO);
@@ -138,7 +139,11 @@ class Keeper {
       const Descriptor score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
       write_all(score.get(), "1000");
     }
-    if (::chdir(command_[0]) == 0) ::execv(command_[1], command_ + 2);
+    if (::chdir(command_[0]) != 0) return;
+    const Restrictions& restrictions = orders_.restrictions;
+    if (restrictions.wanted && !restrict_self(restrictions, own_ + ruleset_slot)) return;
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // last, because a change of user clears it
+    ::execv(command_[1], command_ + 2);
   }
 
   Ending watch() {
@@ -168,7 +173,7 @@ class Keeper {
       if (now >= deadline) return Ending::time_limit;
       if (now >= next_measure) {
         if ((ending = measure())) return *ending;
-        // Outside a sandbox this reads all of /proc, which is slow on a crowded machine.
+        // Outside bubblewrap this reads all of /proc, which is slow on a crowded machine.
         const auto affordable = std::chrono::ceil<milliseconds>(50 * (Clock::now() - now));
         next_measure = now + std::clamp(affordable, shortest_pause, longest_pause);
       }
@@ -235,6 +240,7 @@ class Keeper {
 
   void kill_tree() const {
     if (child_ > 0) ::kill(child_, SIGKILL);
+    if (group_ > 0) ::kill(-group_, SIGKILL);
     for (int reaped = 0; (reaped = ::waitpid(-1, nullptr, WNOHANG)) >= 0;) {
       if (reaped > 0) continue;
       if (::getpid() == 1) {
@@ -258,6 +264,7 @@ class Keeper {
   Descriptor signals_;
   std::array<Capture, 2> captures_;
   int child_ = -1;
+  int group_ = -1;  ///< the process group that a restricted program's tree cannot leave
 };
 
 }  // namespace

@@ -7,13 +7,21 @@
 // where COUNT descriptors, from 3 up, are the program's, and the keeper's own follow them.
 namespace overlab::sandbox::keeper {
 
-enum Slot { control_slot, output_slot, errors_slot, slot_count };
+enum Slot { control_slot, output_slot, errors_slot, ruleset_slot, slot_count };
+
+/// How the keeper itself confines the program, where bubblewrap does not.
+struct Restrictions {
+  bool wanted = false;     ///< no privileges, and a filter on system calls
+  bool landlock = false;   ///< also the ruleset in its slot
+  std::uint32_t user = 0;  ///< also this user and group; 0 stays the keeper's
+};
 
 /// The first message on the control socket. Each later one is an int: a signal for the program.
 struct Orders {
   Limits limits;
   bool capture = false;
   bool merge = false;
+  Restrictions restrictions;
 };
 
 constexpr int stop_request = 0;
