@@ -177,18 +177,26 @@ kernel<<<grid, block, 0, a>>>(current, n);   // does not read next)",
 kernel<<<grid, block, 0, b>>>(current, n);)"},
 
     {"the result is reached without what the lab teaches",
-     "The answer may be right, and even fast, but the lab is about one way of getting there. The "
-     "finding "
-     "says what is missing, and the lab's README says what full marks need. In this example the "
-     "host "
-     "makes an order that a lab on events asks the device to make.",
-     R"(produce<<<grid, block, 0, a>>>(data);
+     "The answer may be right, and even fast, but each lab teaches one way of getting there, and "
+     "its rubric checks for it. A lab may ask that the device make an order, with an event, and "
+     "not the host; that a graph be built once and launched in every run; that a host function, a "
+     "query or a priority be used; or that streams and pinned memory stay within a budget. The "
+     "examples are of the first two.",
+     R"(produce<<<grid, block, 0, a>>>(data);   // in a lab on events
 cudaStreamSynchronize(a);
-consume<<<grid, block, 0, b>>>(data);)",
+consume<<<grid, block, 0, b>>>(data);
+
+void run(const Job& job) {              // in a lab on graphs
+  cudaGraphInstantiate(&exec, capture(job));
+  cudaGraphLaunch(exec, stream);
+})",
      R"(produce<<<grid, block, 0, a>>>(data);
 cudaEventRecord(ready, a);
 cudaStreamWaitEvent(b, ready);
-consume<<<grid, block, 0, b>>>(data);)"},
+consume<<<grid, block, 0, b>>>(data);
+
+void setup(Job& job) { cudaGraphInstantiate(&exec, capture(job)); }
+void run(const Job& job) { cudaGraphLaunch(exec, stream); })"},
 
     {"the order allowed overlap, and it did not happen",
      "Nothing chains the operations, and the device can overlap them, but each had finished before "

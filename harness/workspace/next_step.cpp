@@ -18,11 +18,15 @@ std::string after_a_miss(const Target& target, const Result& result) {
                        (target.solution.parent_path() / answers_file).string());
   }
   if (error->code == Code::compile_error) return "";
-  const std::string explain = fmt::format("overlab explain {}", to_string(error->code));
+  const bool of_this_lab = error->code == Code::wrong_technique;
+  const std::string explain = fmt::format("overlab explain {}{}", to_string(error->code),
+                                          of_this_lab ? fmt::format(" {}", target.lab.number) : "");
   const std::string hint = fmt::format("overlab hint {}", target.lab.number);
-  std::string text = fmt::format("Stuck? {:<34}shows a wrong and a right example\n", explain);
+  std::string text = fmt::format(
+      "Stuck? {:<36}{}\n", explain,
+      of_this_lab ? "says what this lab asks for" : "shows a wrong and a right example");
   if (!target.lab.rubric.hints.empty())
-    text += fmt::format("       {:<34}gives this lab's next hint\n", hint);
+    text += fmt::format("       {:<36}gives this lab's next hint\n", hint);
   return text;
 }
 

@@ -42,6 +42,33 @@ TEST_F(Commands, ExplainGuessesOnlyAtANearName) {
   EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "did you mean", overlab(2, {"explain", "join"}));
 }
 
+TEST_F(Commands, ExplainSaysWhatTechniqueTheLabAtHandAsksFor) {
+  const std::string anywhere = overlab(0, {"explain", "wrong-technique"});
+  EXPECT_HAS(anywhere, "cudaStreamWaitEvent");
+  EXPECT_HAS(anywhere, "cudaGraphLaunch");
+
+  const auto in_one_line = [](const std::string& text) {
+    std::vector<std::string> lines;
+    for (const std::string& line : split(text, '\n')) lines.emplace_back(trim(line));
+    return join(lines, " ");
+  };
+  overlab(0, {"init", "w"});
+  for (const LabName& name : stock.labs()) {
+    const std::string said = overlab(0, {"explain", "wrong-technique"}, "w/" + name.folder);
+    EXPECT_EQ(said, overlab(0, {"explain", "wrong-technique", name.name}));
+    EXPECT_HAS(said, name.name);
+    EXPECT_FALSE(contains(said, "Wrong:") || contains(said, "{value}")) << said;
+    const Rubric rubric = stock.lab(name.name).rubric;
+    for (const Criterion& criterion : rubric.criteria) {
+      for (const Bound& bound : criterion.require) {
+        if (bound.code != Code::wrong_technique) continue;
+        EXPECT_HAS(in_one_line(said), bound.help);
+      }
+    }
+  }
+  EXPECT_HAS(overlab(2, {"explain", "wrong-technique", "no-such-lab"}), "no-such-lab");
+}
+
 TEST_F(Commands, AMistypedCommandLineSaysWhatToType) {
   EXPECT_HAS(overlab(2, {"check", "--wach"}), "did you mean --watch?");
   EXPECT_HAS(overlab(2, {"check", "--gpu"}), "no option --gpu\n");
