@@ -52,17 +52,6 @@ std::string ask_cuda() {
       fmt::format("the GPU's runner {}: {}", outcome.describe(), trim(outcome.errors)));
 }
 
-/// Hardware does not change while a machine is up, but what CUDA may show of it does.
-fs::path note_path(const fs::path& cache) {
-  std::string boot;
-  std::getline(std::ifstream("/proc/sys/kernel/random/boot_id"), boot);
-  Digest key;
-  key.add(boot)
-      .add(environment_value("CUDA_VISIBLE_DEVICES", "unset"))
-      .add(environment_value("CUDA_DEVICE_ORDER", "unset"));
-  return cache / "gpus" / (key.str() + ".json");
-}
-
 }  // namespace
 
 bool gpu_present() {
@@ -78,8 +67,28 @@ bool gpu_present() {
 
 std::vector<Gpu> list_gpus() { return parse_gpus(ask_cuda()); }
 
+fs::path gpu_note_path(const fs::path& cache) {
+  std::string boot;
+  std::getline(std::ifstream("/proc/sys/kernel/random/boot_id"), boot);
+  Digest key;
+  key.add(boot);
+  // Jobs and containers on one node each know their own GPU as device 0. Slurm's variables, and the
+  // device files that they may open, tell them apart.
+  for (const char* name :
+       {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES", "SLURM_JOB_ID",
+        "SLURM_ARRAY_TASK_ID", "SLURM_JOB_GPUS", "SLURM_STEP_GPUS"}) {
+    key.add(environment_value(name, "unset"));
+  }
+  constexpr int most_gpus = 64;
+  for (int index = 0; index < most_gpus; ++index) {
+    const std::string device = fmt::format("/dev/nvidia{}", index);
+    if (::access(device.c_str(), R_OK | W_OK) == 0) key.add(device);
+  }
+  return cache / "gpus" / (key.str() + ".json");
+}
+
 std::vector<Gpu> remembered_gpus(const fs::path& cache) {
-  const fs::path note = note_path(cache);
+  const fs::path note = gpu_note_path(cache);
   try {
     if (gpu_present()) return parse_gpus(read_file(note));
   } catch (const InputError&) {  // not noted yet, or damaged
@@ -92,7 +101,7 @@ std::vector<Gpu> remembered_gpus(const fs::path& cache) {
 
 void forget_gpus(const fs::path& cache) {
   std::error_code ignored;
-  fs::remove(note_path(cache), ignored);
+  fs::remove(gpu_note_path(cache), ignored);
 }
 
 }  // namespace overlab::check

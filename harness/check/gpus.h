@@ -29,4 +29,7 @@ std::vector<Gpu> list_gpus();
 std::vector<Gpu> remembered_gpus(const fs::path& cache);
 void forget_gpus(const fs::path& cache);
 
+/// Where that note is. Processes share one only if CUDA shows them the same GPUs.
+fs::path gpu_note_path(const fs::path& cache);
+
 }  // namespace overlab::check
