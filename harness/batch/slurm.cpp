@@ -7,12 +7,13 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <utility>
 
 #include "base/descriptor.h"
 #include "base/layout.h"
 #include "base/text.h"
 #include "batch/progress.h"
-#include "sandbox/process.h"
+#include "batch/slurm_job.h"
 
 namespace overlab::batch {
 namespace {
@@ -58,12 +59,11 @@ std::string task_script(const Request& request) {
   return script + " \\\n  --task=\"$SLURM_ARRAY_TASK_ID\"\n";
 }
 
-sandbox::Outcome ask_slurm(Words words) {
-  if (sandbox::find_program(words[0]).empty()) {
-    throw MachineError(
-        fmt::format("{} is not on PATH; use --slurm on a cluster's login node", words[0]));
-  }
-  return sandbox::run({.argv = std::move(words), .streams = sandbox::Streams::separate});
+/// `--sbatch="-M west"` is two words to sbatch, and `--sbatch="--comment=a b"` is one.
+Words words_of(const std::string& option) {
+  const std::size_t end = option.find_first_of(" =");
+  if (!option.starts_with('-') || end == option.npos || option[end] == '=') return {option};
+  return {option.substr(0, end), std::string(trim(option.substr(end)))};
 }
 
 /// While one exists, Ctrl-C is an answer to `wait` and not the end of the program.
@@ -90,31 +90,25 @@ class Interruption {
   Descriptor pending_;
 };
 
-/// The array's state is all in the folder: task.sh, the job's id in `job`, and each task's files.
+/// The array's state is all in the folder: task.sh, the job's name in `job`, and each task's files.
 class Array {
  public:
   Array(const Request& request, std::size_t total)
       : request_(request),
         dir_(folder_of(request)),
         total_(total),
-        job_(trim(read_if_there(dir_ / "job"))) {}
+        job_(SlurmJob::parse(read_if_there(dir_ / "job")).value_or(SlurmJob{})) {}
 
   bool run() {
     constexpr int most_attempts = 3;
     const std::string script = task_script(request_);
-    const bool same_command = script == read_if_there(dir_ / "task.sh");
-    if (!job_.empty() && !queued().empty()) {
-      if (!same_command) {
-        throw InputError(
-            fmt::format("Slurm job {0} is grading into {1} with other options; repeat that "
-                        "command, or run `scancel {0}`",
-                        job_, request_.out));
-      }
-      fmt::print(stderr, "Slurm job {} is still at work.\n", job_);
-      if (!follow()) return false;
-    } else if (!same_command) {
+    if (script != read_if_there(dir_ / "task.sh")) {
+      refuse_if_another_is_at_work();
       fs::remove_all(dir_);
       write_file(dir_ / "task.sh", script);
+    } else if (!job_.id.empty() && state().kind != JobState::Kind::ended) {
+      fmt::print(stderr, "Slurm job {} has not ended yet.\n", job_.id);
+      if (!follow()) return false;
     }
     for (int attempt = 0; attempt < most_attempts && !unfinished().empty(); ++attempt) {
       submit(unfinished());
@@ -132,6 +126,22 @@ class Array {
   }
 
  private:
+  void refuse_if_another_is_at_work() const {
+    if (job_.id.empty()) return;
+    const JobState other = state_of(job_);
+    if (other.kind == JobState::Kind::unknown) {
+      throw MachineError(fmt::format(
+          "Slurm job {} may still be grading into {}, and squeue does not say: {}\nTry again, or "
+          "if that job is gone, delete {}",
+          job_.id, request_.out, other.detail, (dir_ / "job").string()));
+    }
+    if (other.kind == JobState::Kind::at_work) {
+      throw InputError(fmt::format(
+          "Slurm job {} is grading into {} with other options; repeat that command, or run `{}`",
+          job_.id, request_.out, job_.scancel_line()));
+    }
+  }
+
   Words unfinished() const {
     Words tasks;
     for (int task = 0; task < request_.slurm.tasks; ++task) {
@@ -143,14 +153,9 @@ class Array {
 
   void submit(const Words& tasks) {
     const SlurmRequest& slurm = request_.slurm;
-    Words words{"sbatch",
-                "--parsable",
-                "--job-name=overlab",
-                "--requeue",
-                "--open-mode=append",
-                "--array=" + join(tasks, ","),
-                "--chdir=" + dir_.string(),
-                "--output=task-%a.log"};
+    Words words{"--job-name=overlab",       "--requeue",
+                "--open-mode=append",       "--array=" + join(tasks, ","),
+                "--chdir=" + dir_.string(), "--output=task-%a.log"};
     const std::string gres = slurm.gres.empty() && request_.backend == "gpu" ? "gpu:1" : slurm.gres;
     for (const auto& [name, value] :
          {std::pair("--partition=", slurm.partition),
@@ -160,38 +165,29 @@ class Array {
           {"--cpus-per-task=", request_.jobs > 0 ? std::to_string(request_.jobs) : ""}}) {
       if (!value.empty()) words.push_back(name + value);
     }
-    words.insert(words.end(), slurm.extra.begin(), slurm.extra.end());
+    for (const std::string& option : slurm.extra)
+      std::ranges::move(words_of(option), std::back_inserter(words));
     words.push_back(dir_ / "task.sh");
-    const sandbox::Outcome outcome = ask_slurm(words);
-    if (!outcome.succeeded())
-      throw MachineError(fmt::format("sbatch refused the job: {}", trim(outcome.errors)));
-
-    const std::string last_line =
-        split(trim(outcome.output), '\n').back();  // after a site's banner
-    job_ = last_line.substr(0, last_line.find(';'));
-    write_file(dir_ / "job", job_ + '\n');
+    job_ = submit_job(words);
+    write_file(dir_ / "job", job_.str() + '\n');
     fmt::print(
         stderr,
-        "Submitted {} as Slurm job {}. You may log out; the same command picks it up again.\n",
-        count_of(tasks.size(), "task"), job_);
+        "Submitted {} as Slurm job {}{}. You may log out; the same command picks it up again.\n",
+        count_of(tasks.size(), "task"), job_.id, job_.cluster.empty() ? "" : " on " + job_.cluster);
   }
 
-  /// What the job's tasks are doing; empty when all have ended.
-  std::string queued() const {
-    const sandbox::Outcome outcome =
-        ask_slurm({"squeue", "--noheader", "--array", "--format=%T", "--jobs=" + job_});
-    if (!outcome.succeeded()) {
-      // A job that Slurm has forgotten is over; a controller that is down says nothing about it.
-      return outcome.errors.find("Invalid job id") == std::string::npos ? "Slurm does not answer"
-                                                                        : "";
-    }
-    std::map<std::string, int> counts;
-    for (const std::string& state : split(outcome.output, '\n')) {
-      if (!trim(state).empty()) ++counts[to_lower(trim(state))];
-    }
-    Words parts;
-    for (const auto& [state, count] : counts) parts.push_back(fmt::format("{} {}", count, state));
-    return join(parts, ", ");
+  /// The tasks' own word that they have all finished does not need Slurm's.
+  JobState state() const {
+    const JobState said = state_of(job_);
+    const bool finished = said.kind == JobState::Kind::unknown && unfinished().empty();
+    return finished ? JobState{JobState::Kind::ended} : said;
+  }
+
+  void tell_of_silence(const std::string& detail) const {
+    fmt::print(stderr,
+               "\nsqueue does not say how job {} is: {}\nWaiting, so that nothing is submitted "
+               "twice. If the job is gone, press Ctrl-C and delete {}.\n",
+               job_.id, detail, (dir_ / "job").string());
   }
 
   /// False on Ctrl-C.
@@ -199,46 +195,51 @@ class Array {
     {
       const Interruption interruption;
       Progress progress(total_);
+      bool told_of_silence = false;
       // Asks less often as time goes on: the controller serves the whole cluster.
       for (int pause = 200; !interruption.wait(pause); pause = std::min(pause * 3 / 2, 10'000)) {
-        const std::string states = queued();
-        if (states.empty()) return true;
-        std::size_t done = 0;
-        std::size_t worked = 0;
-        for (int task = 0; task < request_.slurm.tasks; ++task) {
-          const Words counts =
-              split(read_if_there(dir_ / fmt::format("task-{}.progress", task)), ' ');
-          if (counts.size() != 2) continue;
-          done += std::strtoul(counts[0].c_str(), nullptr, 10);
-          worked += std::strtoul(counts[1].c_str(), nullptr, 10);
-        }
-        progress.show(std::min(done, total_), worked, states);
+        const JobState now = state();
+        if (now.kind == JobState::Kind::ended) return true;
+        const bool is_unknown = now.kind == JobState::Kind::unknown;
+        if (is_unknown && !std::exchange(told_of_silence, true)) tell_of_silence(now.detail);
+        show_progress(progress, is_unknown ? "Slurm does not answer" : now.detail);
       }
     }
     offer_to_cancel();
     return false;
   }
 
+  void show_progress(Progress& progress, const std::string& remark) const {
+    std::size_t done = 0;
+    std::size_t worked = 0;
+    for (int task = 0; task < request_.slurm.tasks; ++task) {
+      const Words counts = split(read_if_there(dir_ / fmt::format("task-{}.progress", task)), ' ');
+      if (counts.size() != 2) continue;
+      done += std::strtoul(counts[0].c_str(), nullptr, 10);
+      worked += std::strtoul(counts[1].c_str(), nullptr, 10);
+    }
+    progress.show(std::min(done, total_), worked, remark);
+  }
+
   void offer_to_cancel() const {
     std::array<char, 64> answer{};
     if (::isatty(STDIN_FILENO) != 0) {
-      fmt::print(stderr, "Cancel Slurm job {}? Finished results are kept either way. [y/N] ", job_);
+      fmt::print(stderr, "Cancel Slurm job {}? Finished results are kept either way. [y/N] ",
+                 job_.id);
       if (std::fgets(answer.data(), answer.size(), stdin) == nullptr) answer[0] = 'n';
     }
-    if ((answer[0] == 'y' || answer[0] == 'Y') && ask_slurm({"scancel", job_}).succeeded()) {
+    if ((answer[0] == 'y' || answer[0] == 'Y') && cancel(job_)) {
       fmt::print(stderr, "Cancelled. The same command grades the rest.\n");
     } else {
-      fmt::print(
-          stderr,
-          "Job {0} goes on. The same command picks it up again, and `scancel {0}` ends it.\n",
-          job_);
+      fmt::print(stderr, "Job {} goes on. The same command picks it up again, and `{}` ends it.\n",
+                 job_.id, job_.scancel_line());
     }
   }
 
   const Request& request_;
   fs::path dir_;
   std::size_t total_;
-  std::string job_;
+  SlurmJob job_;
 };
 
 }  // namespace
