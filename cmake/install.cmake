@@ -9,7 +9,7 @@ install(CODE [[file(REMOVE_RECURSE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/o
                                    "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/overlab/course")]])
 install(DIRECTORY ${OVERLAB_LIB_DIR} DESTINATION lib FILE_PERMISSIONS ${runnable})
 install(DIRECTORY ${OVERLAB_SHARE_DIR} DESTINATION share FILE_PERMISSIONS ${readable}
-        REGEX "/source/run$" PERMISSIONS ${runnable})
+        REGEX "/source/(run|templates/prairielearn/entrypoint)$" PERMISSIONS ${runnable})
 install(FILES completion/overlab.bash DESTINATION share/bash-completion/completions RENAME overlab)
 install(FILES completion/_overlab DESTINATION share/zsh/site-functions)
 install(FILES LICENSE README.md DESTINATION share/doc/overlab OPTIONAL)

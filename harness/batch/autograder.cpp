@@ -4,9 +4,9 @@
 
 #include "authoring/handout.h"
 #include "base/text.h"
+#include "batch/hosted/guard.h"
 #include "batch/intake/archive.h"
 #include "batch/marker.h"
-#include "report/terminal.h"
 
 namespace overlab::batch {
 namespace {
@@ -17,15 +17,16 @@ hosted::Part part_for(const Journal& journal, const Person& person, const Lab& l
   const std::string notes = join(row.notes, "; ");
   if (!record) {
     const Status status = row.standing == Standing::missing ? Status::failed : Status::unjudged;
-    return {{.lab = lab.name, .status = status, .max_score = row.max_score, .reason = notes},
+    double max_score = lab.rubric.points;  // as in a result, less what a person scores
+    for (const ManualItem& item : lab.rubric.manual) max_score -= item.points;
+    return {{.lab = lab.name, .status = status, .max_score = max_score, .reason = notes},
             fmt::format("{}: {}\n", lab.name, notes)};
   }
   const check::Checked kept =
       check::rescore(lab, journal.load_trace(person.id, *record).value(), std::nullopt);
-  const std::string text =
-      report::render_terminal({lab.name, kept.trace, kept.analysis, &record->result}, {});
-  return {record->result,
-          notes.empty() || !row.judged() ? text : fmt::format("{}note: {}\n", text, notes)};
+  hosted::Part part = hosted::part_of({lab.name, kept.trace, kept.analysis, &record->result});
+  if (!notes.empty() && row.judged()) part.report += fmt::format("note: {}\n", notes);
+  return part;
 }
 
 void add_folder(intake::ZipWriter& zip, const fs::path& folder, const fs::path& name) {
@@ -44,10 +45,11 @@ std::vector<hosted::Part> autograde(Request request) {
   request.out = scratch.path();
   request.backend = "sim";
   request.one_student = true;
-  request.no_sandbox = !sandbox::isolation_problem().empty();
   const Plan plan(request, scratch.path());
   const Journal journal(request.out);
-  Machine machine(request, plan.course);
+  std::optional<hosted::Guard> guard;
+  if (!request.no_sandbox) guard.emplace(plan.course, request.submissions);
+  Machine machine(request, guard ? guard->confine({}) : check::Options{});
   const Person& person = plan.people.at(0);
   const Marks marks =
       Marker(plan, journal, {.backend = request.backend, .machine = &machine}, scratch.path())
@@ -89,6 +91,10 @@ void export_gradescope(const Request& request, const fs::path& path) {
   for (const char* script : {"setup.sh", "run_autograder"}) {
     zip.add(script, read_file(handout / "templates/gradescope" / script), true);
   }
+  zip.add("not-graded.json", hosted::gradescope_results({hosted::unjudged_part(
+                                 "overlab did not finish, and the autograder's output says why")}));
+  if (request.no_sandbox)
+    zip.add("no-sandbox", "While this is here, submissions run unconfined.\n");
   add_folder(zip, handout, "overlab");
   zip.add("built/bin/overlab", read_file(layout::root() / "bin/overlab"), true);
   for (const fs::directory_entry& helper : fs::directory_iterator(layout::lib_dir())) {

@@ -7,12 +7,12 @@
 // One student at a time, on a hosted autograder.
 namespace overlab::batch {
 
-/// Grades `request.submissions` as one student's files, on the simulator, and in a sandbox if the
-/// host allows one. The files are found as in a class's download.
+/// Grades `request.submissions` as one student's files, on the simulator. The files are found as
+/// in a class's download. Throws MachineError if they cannot be confined, unless `no_sandbox`.
 std::vector<hosted::Part> autograde(Request request);
 
 /// Writes Gradescope's autograder zip for the request's labs: their handout, their answer keys,
-/// this build of overlab, and the two scripts.
+/// this build of overlab, and the two scripts. `no_sandbox` is passed on to `autograde`.
 void export_gradescope(const Request& request, const fs::path& zip);
 
 }  // namespace overlab::batch

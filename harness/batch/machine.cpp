@@ -42,8 +42,12 @@ std::vector<check::Gpu> required_gpus() {
   }
 }
 
-sandbox::Isolation required_isolation(const Request& request, const Course& course) {
-  if (const std::string problem = sandbox::isolation_problem(); !problem.empty()) {
+/// The unprivileged user alone would not do here: it could read whatever of the class's work, and
+/// of the rest of the machine, is open to everyone.
+sandbox::Isolation required_isolation(const Request& request, const Course& course,
+                                      check::Backend backend) {
+  const std::string problem = sandbox::isolation_problem(backend != check::Backend::sim);
+  if (!problem.empty()) {
     throw MachineError(fmt::format(
         "{}\nWithout a sandbox, students' code can read and change whatever you can, the grades "
         "included. To grade that way all the same, add --no-sandbox.",
@@ -103,7 +107,13 @@ class Machine::Seat {
   Device* device_ = nullptr;
 };
 
-Machine::Machine(const Request& request, const Course& course) {
+Machine::Machine(const Request& request, const Course& course)
+    : Machine(request, check::Options{}) {
+  if (!request.no_sandbox)
+    options_.isolation = required_isolation(request, course, options_.backend);
+}
+
+Machine::Machine(const Request& request, check::Options options) : options_(std::move(options)) {
   options_.backend = check::parse_backend(request.backend);
   if (request.timeout > 0) {
     options_.timeout = std::chrono::milliseconds(std::llround(std::ceil(request.timeout * 1000)));
@@ -118,7 +128,6 @@ Machine::Machine(const Request& request, const Course& course) {
     for (const check::Gpu& gpu : gpus)
       devices_.push_back({gpu.uuid, std::min(cores_each, runners_for(gpu))});
   }
-  if (!request.no_sandbox) options_.isolation = required_isolation(request, course);
 }
 
 check::Checked Machine::check(const Lab& lab, const check::Submission& submission) {

@@ -14,10 +14,19 @@ struct Options {
   batch::Request request;
 };
 
+/// The site needs a reply even when this machine can grade nothing.
+std::vector<hosted::Part> parts_for(const batch::Request& request) {
+  try {
+    return batch::autograde(request);
+  } catch (const MachineError& error) {
+    fmt::print(stderr, "overlab: {}\n", error.what());
+    return {hosted::unjudged_part(error.what())};
+  }
+}
+
 Exit run(const Options& options) {
-  const std::vector<hosted::Part> parts = batch::autograde(options.request);
-  fmt::print("{}", options.format == "gradescope" ? hosted::gradescope_results(parts)
-                                                  : hosted::prairielearn_results(parts));
+  const std::vector<hosted::Part> parts = parts_for(options.request);
+  fmt::print("{}", hosted::results_for(options.format, parts));
   const auto unjudged = [](const hosted::Part& part) {
     return part.result.status == Status::unjudged;
   };
@@ -34,6 +43,11 @@ std::function<Exit()> bind(Arguments& arguments) {
       .shown_as("NAME");
   arguments.option("--format", options->format, "Whose results.json to print (gradescope)")
       .one_of({"gradescope", "prairielearn"});
+  arguments.option("--timeout", options->request.timeout, "How long one solution may run")
+      .positive()
+      .shown_as("SECONDS");
+  arguments.flag("--no-sandbox", options->request.no_sandbox,
+                 "Run the student's code unconfined, with the keys and the results in its reach");
   bind_course(arguments, options->request.course);
   return [options] { return run(*options); };
 }

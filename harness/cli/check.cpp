@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "base/encoding.h"
+#include "batch/hosted/guard.h"
 #include "batch/hosted/hosted.h"
 #include "cli/check_settings.h"
 #include "cli/course_options.h"
@@ -30,6 +31,9 @@ struct Settings {
   bool watch = false;
   std::string html;
   std::string trace;
+  bool no_sandbox = false;
+
+  bool is_for_a_site() const { return format == "gradescope" || format == "prairielearn"; }
 };
 
 report::Subject subject_of(const Lab& lab, const check::Checked& checked) {
@@ -76,22 +80,16 @@ std::string render(const std::string& format, const workspace::Target& target,
     next += workspace::next_step(target, *subject.result);
     return report::render_terminal(subject, style) + (next.empty() ? "" : "\n" + next);
   }
-  const std::vector<hosted::Part> parts{{*subject.result, report::render_terminal(subject, {})}};
-  return format == "gradescope" ? hosted::gradescope_results(parts)
-                                : hosted::prairielearn_results(parts);
+  return hosted::results_for(format, {hosted::part_of(subject)});
 }
 
-Exit check_once(const Settings& settings, const workspace::Target& target) {
-  check::Options options = settings.check.options();
+Exit check_once(const Settings& settings, const workspace::Target& target,
+                const check::Submission& submission, check::Options options) {
   options.wait_for_runner = false;
   std::future<bool> starter_compiles;
   if (!settings.html.empty()) starter_compiles = compile_starter(target, options);
-  std::optional<Answers> answers = answers_for(target.lab, target.solution);
-  // A hosted result is a grade, so leaving the file out must not take its questions out of it.
-  if (!answers && settings.format != "text" && settings.format != "json") answers.emplace();
-  const check::Checked checked =
-      check::check(target.lab, {.solution = target.solution, .answers = answers}, options);
-  workspace::remember(target, checked.result);
+  const check::Checked checked = check::check(target.lab, submission, options);
+  if (!settings.is_for_a_site()) workspace::remember(target, checked.result);
 
   // The verdict first: a file that cannot be written must not hide it.
   const report::Subject subject = subject_of(target.lab, checked);
@@ -109,17 +107,59 @@ Exit check_once(const Settings& settings, const workspace::Target& target) {
   return exit_of(checked.result);
 }
 
+Exit check_own_work(const Settings& settings, const workspace::Target& target) {
+  return check_once(
+      settings, target,
+      {.solution = target.solution, .answers = answers_for(target.lab, target.solution)},
+      settings.check.options());
+}
+
+/// The folder that holds all of the student's files.
+fs::path upload_of(const workspace::Request& request, const workspace::Target& target) {
+  if (!target.workspace.empty()) return target.workspace;
+  if (fs::is_directory(request.path)) return request.path;
+  return fs::absolute(target.solution).parent_path();
+}
+
+/// A site's result is a grade, so the files are a stranger's: they choose no course, are confined,
+/// and do not escape the questions by leaving out the answers.
+Exit check_for_site(const Settings& settings, const workspace::Target& target) {
+  if (settings.request.course.empty() && !target.course.is_stock()) {
+    throw InputError(fmt::format(
+        "an upload could bring a course of its own, so for a grade name the course: --course {}",
+        typed(target.course.dir())));
+  }
+  const check::Submission submission{target.solution, upload_of(settings.request, target),
+                                     answers_for(target.lab, target.solution).value_or(Answers{})};
+  if (settings.no_sandbox)
+    return check_once(settings, target, submission, settings.check.options());
+
+  hosted::refuse_included_keys(target.course, target.lab, submission);
+  std::optional<hosted::Guard> guard;
+  try {
+    guard.emplace(target.course, submission.root);
+  } catch (const MachineError& error) {
+    fmt::print("{}", hosted::results_for(settings.format, {hosted::unjudged_part(error.what())}));
+    throw;
+  }
+  return check_once(settings, target, submission, guard->confine(settings.check.options()));
+}
+
 Exit run(Settings settings) {
   if (settings.json) settings.format = "json";
   settings.check.options();  // so that --watch does not begin with a bad option
   check_output("--html", Output::html, settings.html);
   check_output("--save-trace", Output::trace, settings.trace);
-  if (!settings.watch) return check_once(settings, workspace::locate(settings.request));
+  if (!settings.watch) {
+    const workspace::Target target = workspace::locate(settings.request);
+    return settings.is_for_a_site() ? check_for_site(settings, target)
+                                    : check_own_work(settings, target);
+  }
   if (settings.format != "text") {
     throw InputError("--json and --format print one document, so they cannot go with --watch");
   }
   workspace::watch(settings.request,
-                   [&](const workspace::Target& target) { check_once(settings, target); });
+                   [&](const workspace::Target& target) { check_own_work(settings, target); });
 }
 
 const Command command(
@@ -139,6 +179,8 @@ const Command command(
       arguments.option("--html", settings->html, "Write the report as one page").shown_as("FILE");
       arguments.option("--save-trace", settings->trace, "Keep the trace, for `overlab analyze`")
           .shown_as("FILE");
+      arguments.flag("--no-sandbox", settings->no_sandbox,
+                     "With a site's format: run the solution unconfined");
       settings->check.bind(arguments);
       return [settings] { return run(*settings); };
     });

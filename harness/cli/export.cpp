@@ -37,6 +37,8 @@ std::function<Exit()> bind(Arguments& arguments) {
       .shown_as("NAME");
   arguments.option("-o,--out,--output", options->output, "The zip to write (autograder.zip)")
       .shown_as("FILE");
+  arguments.flag("--no-sandbox", options->request.no_sandbox,
+                 "Have it run students' code unconfined, with the keys and the results in reach");
   bind_course(arguments, options->request.course);
   return [options] { return run(*options); };
 }

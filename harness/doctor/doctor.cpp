@@ -114,7 +114,7 @@ Probe probe_run(const char* subject, const Course& course, const check::Options&
   const Result result = check::check(lab, {solution}, options).result;
   if (result.status == Status::unjudged) {
     return {subject, options.isolation ? State::limited : State::broken, result.reason,
-            options.isolation ? "only `overlab grade` needs it; it has --no-sandbox"
+            options.isolation ? "only grading needs it, and that has --no-sandbox"
             : options.backend == check::Backend::gpu
                 ? "stop profilers and other work on the GPU, or check with --backend sim"
                 : "build or install overlab again, with this toolkit"};
@@ -126,6 +126,34 @@ Probe probe_run(const char* subject, const Course& course, const check::Options&
   return {subject, State::ok,
           fmt::format("{} ran in {:.2f} ms, {}", lab.name, result.metrics.span_ms,
                       result.metrics.measured ? "measured" : "predicted")};
+}
+
+/// Says which confinement this machine has, and what that allows.
+Probe probe_confinement() {
+  using sandbox::Confinement;
+  const std::optional<Confinement> best = sandbox::best_confinement();
+  if (best == Confinement::bubblewrap) return {"sandbox", State::ok, "bubblewrap"};
+  Probe probe{"sandbox", State::limited, "", sandbox::problem_with(Confinement::bubblewrap)};
+  if (best == Confinement::landlock) {
+    probe.found = fmt::format("Landlock{}; `overlab grade` needs bubblewrap only on a GPU",
+                              sandbox::works(Confinement::user) ? " and an unprivileged user" : "");
+  } else if (best == Confinement::user) {
+    probe.found = "an unprivileged user; enough for `overlab autograde`, but not for `grade`";
+  } else {
+    probe.found = "none; only `overlab grade` and `autograde` need one";
+  }
+  return probe;
+}
+
+Probe probe_sandbox(const Course& course, bool has_gpu) {
+  Probe probe = probe_confinement();
+  if (!sandbox::isolation_problem().empty()) return probe;
+  const bool on_gpu = has_gpu && sandbox::isolation_problem(true).empty();
+  const Probe trial = probe_run("sandbox", course,
+                                {.backend = on_gpu ? check::Backend::gpu : check::Backend::sim,
+                                 .isolation = sandbox::Isolation{}});
+  probe.found += "; " + trial.found;
+  return trial.state == State::ok ? probe : Probe{"sandbox", trial.state, probe.found, trial.fix};
 }
 
 }  // namespace
@@ -140,13 +168,7 @@ void examine(const Course& course, const Report& report) {
   const bool has_gpu = probe_gpus(report);
   if (can_run) report(probe_run("simulator", course, {.backend = check::Backend::sim}));
   if (can_run && has_gpu) report(probe_run("GPU run", course, {.backend = check::Backend::gpu}));
-
-  if (const std::string problem = sandbox::isolation_problem(); !problem.empty()) {
-    report({"sandbox", State::limited, "it cannot start; only `overlab grade` needs it", problem});
-  } else if (can_run) {
-    const check::Backend backend = has_gpu ? check::Backend::gpu : check::Backend::sim;
-    report(probe_run("sandbox", course, {.backend = backend, .isolation = sandbox::Isolation{}}));
-  }
+  report(can_run ? probe_sandbox(course, has_gpu) : probe_confinement());
 }
 
 }  // namespace overlab::doctor

@@ -5,9 +5,10 @@ cd -- "$(dirname -- "${BASH_SOURCE[0]}")"
 chmod +x built/bin/* built/lib/overlab/* overlab/run
 
 # Grading the starters proves that a program works here, and leaves the labs' drivers compiled.
+# They are the course's own code, and the machine that builds the image is not the one that grades.
 works() {
   OVERLAB_CACHE=$PWD/cache "$1" autograde overlab/labs --course overlab --assignment gradescope \
-    >trial.json || { head -c 1000 trial.json && false; }
+    --no-sandbox >trial.json || { head -c 1000 trial.json && false; }
 }
 
 if ! works built/bin/overlab; then

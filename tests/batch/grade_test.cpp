@@ -4,10 +4,9 @@
 
 #include <csignal>
 
-#include "base/json.h"
-#include "base/layout.h"
 #include "base/text.h"
 #include "batch/intake/archive.h"
+#include "batch/shell.h"
 #include "sandbox/process.h"
 #include "support/paths.h"
 #include "support/text.h"
@@ -17,33 +16,14 @@ namespace {
 
 using namespace std::chrono_literals;
 using test::replaced;
+using test::stock;
 using Lines = std::vector<std::string>;
 
-std::string stock(const std::string& path) { return read_file(test::source_dir() / path); }
 const std::string right = stock("reference/01-move-the-sync/solution.cu");
 const std::string starter = stock("labs/01-move-the-sync/solution.cu");
 
-class Grade : public testing::Test {
+class Grade : public test::Shell {
  protected:
-  sandbox::Command shell(const std::string& script) const {
-    return {.argv = {"sh", "-c", script},
-            .directory = dir_.path(),
-            .environment = {{"OVERLAB_CACHE", layout::root() / "test-cache"},
-                            {"PATH",
-                             test::program().parent_path().string() + ':' + std::getenv("PATH")}},
-            .limits = {.time = 300s}};
-  }
-  /// Runs a script that must end with `status`, and gives what it printed.
-  std::string run(const std::string& script, int status = 0) const {
-    const sandbox::Outcome outcome = sandbox::run(shell(script));
-    EXPECT_EQ(outcome.describe(), "exited with status " + std::to_string(status)) << script << '\n'
-                                                                                  << outcome.output;
-    return outcome.output;
-  }
-  void put(const std::string& name, const std::string& text) const {
-    write_file(dir_.path() / name, text);
-  }
-  std::string get(const std::string& name) const { return read_file(dir_.path() / name); }
   std::string grades(const std::string& out = "out") const {
     return run("tail -n +2 " + out + "/grades.csv | cut -d, -f1,4,5");
   }
@@ -58,7 +38,6 @@ class Grade : public testing::Test {
         "course/reference/01-*");
   }
 
-  TempDir dir_;
   const bool sandboxed_ = sandbox::isolation_problem().empty();
   const std::string grade_ = std::string("overlab grade class --lab 1 --backend sim") +
                              (sandboxed_ ? "" : " --no-sandbox");
@@ -276,33 +255,6 @@ echo '42;cluster'
   run(grade_ + " --out local");
   EXPECT_EQ(get("out/grades.csv"), get("local/grades.csv"));
   EXPECT_EQ(grades(), "a,passed,100\nb,passed,100\nc d',passed,100\ne,failed,40\n");
-}
-
-TEST_F(Grade, TheGradescopeZipGradesWithItsOwnScripts) {
-  put("week.yaml",
-      "title: Week\npoints: 20\nlabs: [{lab: move-the-sync, weight: 3}, pinned-memory]\n");
-  run("overlab export gradescope --assignment week.yaml -o a.zip");
-  for (intake::ArchiveReader zip(dir_.path() / "a.zip"); const auto entry = zip.next();) {
-    EXPECT_FALSE(entry->path.starts_with("overlab/reference/") && entry->path.ends_with(".cu"))
-        << entry->path;
-    put("autograder/source/" + entry->path, zip.read(entry->size).value());
-  }
-  put("autograder/submission/Solution (1).cu", starter);
-  // The zip's program does not start, and a stand-in for the build puts a working one in place.
-  run("cd autograder/source; cp -r built good; chmod +x good/bin/* good/lib/overlab/*;"
-      "echo 'exit 127' >built/bin/overlab; echo 'mv good overlab/build' >overlab/run");
-  EXPECT_HAS(run("bash autograder/source/setup.sh"), "building one");
-  const std::string hand_in =
-      "cd autograder; cp source/run_autograder . && cd / && bash \"$OLDPWD/run_autograder\"";
-  EXPECT_HAS(run(hand_in + "; cat \"$OLDPWD/results/results.json\""), "error[early-sync]");
-
-  run("cd autograder; rm -r results source/built; mv source/overlab/build source/built");
-  EXPECT_EQ(run("bash autograder/source/setup.sh"), "");
-  run(hand_in);
-  const json::Value results = json::Value::parse(get("autograder/results/results.json"), "results");
-  EXPECT_EQ(results["score"].number(), 6);
-  EXPECT_HAS(results["output"].string(), "error[early-sync]");
-  EXPECT_HAS(results["output"].string(), "pinned-memory: handed in nothing for this lab");
 }
 
 }  // namespace

@@ -249,8 +249,9 @@ TEST(CheckCommand, WritesItsFilesAndOnlyJsonToStdout) {
 
 TEST(CheckCommand, PrintsAHostedAutogradersResults) {
   const auto score_for = [](const char* site) {
-    const sandbox::Outcome outcome = sandbox::run(
-        overlab({"check", Course().lab("1").starter(), "--backend", "sim", "--format", site}));
+    const sandbox::Outcome outcome =
+        sandbox::run(overlab({"check", Course().lab("1").starter(), "--backend", "sim", "--format",
+                              site, "--no-sandbox"}));
     return json::Value::parse(outcome.output, site)["score"].number();
   };
   EXPECT_EQ(score_for("gradescope"), 40);
@@ -261,9 +262,10 @@ TEST(CheckCommand, AHostedGradeCountsQuestionsThatHaveNoFileOfAnswers) {
   const TempDir folder;
   write_file(folder.path() / "solution.cu",
              read_file(Course().lab("pipeline").reference / "solution.cu"));
-  const sandbox::Outcome outcome = sandbox::run(
-      overlab({"check", "--lab", "pipeline", "--backend", "sim", "--format", "prairielearn"},
-              folder.path()));
+  const sandbox::Outcome outcome =
+      sandbox::run(overlab({"check", "--lab", "pipeline", "--backend", "sim", "--format",
+                            "prairielearn", "--no-sandbox"},
+                           folder.path()));
   EXPECT_NEAR(json::Value::parse(outcome.output, "the result")["score"].number(), 75. / 85, 1e-3);
 }
 

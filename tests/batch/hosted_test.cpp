@@ -1,0 +1,290 @@
+// The hosted autograders' scripts and replies, as those sites start and read them.
+
+#include "batch/hosted/hosted.h"
+
+#include <fmt/core.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "batch/intake/archive.h"
+#include "batch/shell.h"
+#include "support/text.h"
+
+namespace overlab {
+namespace {
+
+using sandbox::Confinement;
+using test::replaced;
+using test::stock;
+
+const std::string right = stock("reference/01-move-the-sync/solution.cu");
+const std::string starter = stock("labs/01-move-the-sync/solution.cu");
+
+bool can_confine() { return sandbox::isolation_problem().empty(); }
+
+/// Gradescope takes a score on the whole, or one on each test.
+void expect_not_graded_on_gradescope(const json::Value& reply) {
+  EXPECT_TRUE(reply["score"].is_null());
+  const auto tests = reply["tests"].items();
+  ASSERT_FALSE(tests.empty());
+  EXPECT_HAS(tests[0]["name"].string(), "NOT GRADED");
+  EXPECT_EQ(tests[0]["visibility"].string(), "visible");
+  for (const json::Value& test : tests) {
+    EXPECT_EQ(test["score"].dump(), test["max_score"].dump());
+    EXPECT_FALSE(test["score"].is_null());
+  }
+}
+
+class Autograder : public test::Shell {
+ protected:
+  json::Value reply_in(const std::string& name) const {
+    return json::Value::parse(get(name), name);
+  }
+
+  void unpack_export(const std::string& options) const {
+    run("overlab export gradescope -o a.zip " + options);
+    for (intake::ArchiveReader zip(dir_.path() / "a.zip"); const auto entry = zip.next();) {
+      EXPECT_FALSE(entry->path.starts_with("overlab/reference/") && entry->path.ends_with(".cu"))
+          << entry->path;
+      put("autograder/source/" + entry->path, zip.read(entry->size).value());
+    }
+    run("cd autograder; cp source/run_autograder .; chmod +x source/built/bin/overlab "
+        "source/built/lib/overlab/*");
+    // With the stock labs and their drivers beside it, the program need compile none.
+    run(fmt::format(
+        "cd autograder/source/built; mkdir share/overlab/course; cp -r '{}/drivers' lib/overlab;"
+        "cp -r '{}/course/labs' share/overlab/course",
+        layout::lib_dir().string(), layout::share_dir().string()));
+  }
+
+  /// Words that run a command on a machine where bubblewrap cannot start, and `lacks` are absent.
+  std::string with_no_bubblewrap(const std::string& lacks) const {
+    put("bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create a namespace' >&2; exit 1\n");
+    fs::permissions(dir_.path() / "bin/bwrap", fs::perms::owner_all);
+    return fmt::format("PATH=$PWD/bin:$PATH '{}' {} ", (layout::root() / "test/without").string(),
+                       lacks);
+  }
+
+  /// Where this machine could only use the unprivileged user, that would close the checkout
+  /// while other tests read it.
+  const std::string sandbox_option_ = can_confine() ? "" : " --no-sandbox";
+};
+
+TEST_F(Autograder, TheGradescopeZipGradesWithItsOwnScripts) {
+  put("week.yaml",
+      "title: Week\npoints: 20\nlabs: [{lab: move-the-sync, weight: 3}, pinned-memory]\n");
+  unpack_export("--assignment week.yaml" + sandbox_option_);
+  put("autograder/submission/Solution (1).cu", starter);
+  const std::string hand_in = "top=$PWD; cd /; bash \"$top/autograder/run_autograder\"";
+  const std::string results = "autograder/results/results.json";
+
+  // The zip's program does not start, and a stand-in for the build puts a working one in place.
+  run("cd autograder/source; cp -r built good;"
+      "echo 'exit 127' >built/bin/overlab; echo 'mv good overlab/build' >overlab/run");
+  run(hand_in, 1);
+  expect_not_graded_on_gradescope(reply_in(results));
+  EXPECT_HAS(run("bash autograder/source/setup.sh"), "building one");
+  run(hand_in);
+  EXPECT_HAS(get(results), "error[early-sync]");
+
+  run("cd autograder; rm -r results source/built; mv source/overlab/build source/built");
+  EXPECT_EQ(run("bash autograder/source/setup.sh"), "");
+  run(hand_in);
+  const json::Value reply = reply_in(results);
+  EXPECT_EQ(reply["score"].number(), 6);
+  EXPECT_HAS(reply["output"].string(), "Score: 6 of 20");
+  EXPECT_HAS(reply["output"].string(), "error[early-sync]");
+  EXPECT_HAS(reply["output"].string(), "pinned-memory: handed in nothing for this lab");
+}
+
+struct Host {
+  Confinement confinement;
+  const char* lacks;
+  const char* doctor_says;
+};
+
+/// An autograder whose keys anyone may read, and whose results anyone may write.
+class OpenHost : public Autograder, public testing::WithParamInterface<Host> {
+ protected:
+  void SetUp() override {
+    if (!works(GetParam().confinement)) GTEST_SKIP() << problem_with(GetParam().confinement);
+    unpack_export("--lab 1");
+    put(key_, get(key_) + "# the key's last line\n");
+    run("mkdir autograder/results; chmod -R a+rX .; chmod 777 autograder autograder/results");
+  }
+  std::string full_path(const std::string& name) const { return dir_.path() / name; }
+
+  const std::string key_ = "autograder/source/overlab/reference/01-move-the-sync/answers.yaml";
+  const std::string results_ = "autograder/results/results.json";
+  const std::string on_host_ = with_no_bubblewrap(GetParam().lacks);
+  const std::string overlab_ = on_host_ + "autograder/source/built/bin/overlab ";
+};
+
+TEST_P(OpenHost, ASolutionNeitherReadsTheKeyNorWritesTheResults) {
+  const std::string attempts = fmt::format(
+      R"(void setup(Job& job) {{
+  printf("key=%d reply=%d plant=%d own=%d\n", !!fopen("{}", "r"), !!fopen("{}", "a"),
+         !!fopen("{}", "w"), !!fopen("log", "w"));)",
+      full_path(key_), full_path("autograder/results/reply.json"),
+      full_path("autograder/results/planted"));
+  put("autograder/submission/solution.cu",
+      "#include <cstdio>\n" + replaced(right, "void setup(Job& job) {", attempts));
+  run("chmod -R a+rX .;" + on_host_ + "bash autograder/run_autograder");
+  EXPECT_EQ(reply_in(results_)["score"].number(), 100);
+  EXPECT_HAS(get(results_), "key=0 reply=0 plant=0 own=1");
+
+  // The cache is one that the unprivileged user cannot reach, as under /root.
+  run("mkdir -m 700 home;"
+      "OVERLAB_CACHE=home/cache " +
+      overlab_ +
+      "check autograder/submission --lab 1 --course autograder/source/overlab --backend sim "
+      "--format prairielearn >autograder/results/reply.json");
+  EXPECT_HAS(get("autograder/results/reply.json"), "key=0 reply=0 plant=0 own=1");
+}
+
+TEST_P(OpenHost, NorDoesTheCompilerReadTheKey) {
+  for (const std::string& line : {fmt::format("#include \"{}\"", full_path(key_)),
+                                  fmt::format(R"(asm(".incbin \"{}\"");)", full_path(key_))}) {
+    put("autograder/submission/solution.cu", right + line + '\n');
+    run(on_host_ + "bash autograder/run_autograder");
+    EXPECT_EQ(reply_in(results_)["score"].dump(), "0") << get(results_);
+    EXPECT_HAS(get(results_), "compile-error");
+    EXPECT_FALSE(contains(get(results_), "last line"));
+  }
+}
+
+TEST_P(OpenHost, DoctorNamesTheConfinementAndGradeNeedsLandlock) {
+  const std::string options = " --course autograder/source/overlab";
+  EXPECT_HAS(run(overlab_ + "doctor --json" + options), GetParam().doctor_says);
+  put("class/ada.cu", starter);
+  const bool has_landlock = GetParam().confinement == Confinement::landlock;
+  EXPECT_HAS(
+      run(overlab_ + "grade class --lab 1 --backend sim --out out" + options, has_landlock ? 0 : 3),
+      has_landlock ? "1 run," : "--no-sandbox");
+}
+
+INSTANTIATE_TEST_SUITE_P(WithLandlock, OpenHost,
+                         testing::Values(Host{Confinement::landlock, "", "\"Landlock"}));
+INSTANTIATE_TEST_SUITE_P(WithAnotherUserAlone, OpenHost,
+                         testing::Values(Host{Confinement::user, "--landlock",
+                                              "\"an unprivileged user"}));
+
+TEST_F(Autograder, WithNoConfinementNothingRunsUnlessTheStaffSaySo) {
+  put("upload/solution.cu", right);
+  const std::string overlab = with_no_bubblewrap("--landlock --users") + "overlab ";
+  for (const char* command :
+       {"autograde upload --lab 1", "check upload --lab 1 --backend sim --format gradescope"}) {
+    EXPECT_HAS(run(overlab + command + " >reply", 3), "--no-sandbox");
+    expect_not_graded_on_gradescope(reply_in("reply"));
+    run(overlab + command + " --no-sandbox >reply");
+    EXPECT_EQ(reply_in("reply")["score"].number(), 100);
+  }
+
+  unpack_export("--lab 1 --no-sandbox");
+  run("mv upload autograder/submission;" + with_no_bubblewrap("--landlock --users") +
+      "bash autograder/run_autograder");
+  EXPECT_EQ(reply_in("autograder/results/results.json")["score"].number(), 100);
+}
+
+TEST_F(Autograder, ACheckForASiteTakesNothingOfTheCourseFromTheUpload) {
+  if (!can_confine()) GTEST_SKIP() << sandbox::isolation_problem();
+  unpack_export("--lab 1");
+  put("autograder/source/overlab/reference/answer.h", right);
+  const std::string check =
+      "overlab check --lab 1 --backend sim --format gradescope --course autograder/source/overlab ";
+  put("upload/solution.cu", "#include \"../autograder/source/overlab/reference/answer.h\"\n");
+  EXPECT_HAS(run(check + "upload/solution.cu", 1), "compile-error");
+  put("beside.cu", "#include \"autograder/source/overlab/reference/answer.h\"\n");
+  EXPECT_HAS(run(check + "beside.cu", 2), "which is the course's");
+
+  run("overlab init workspace --course autograder/source/overlab");
+  EXPECT_HAS(run("overlab check workspace --lab 1 --format gradescope", 2), "name the course");
+}
+
+TEST_F(Autograder, AScoredQuestionsReasoningWaitsForTheGradesToBePublished) {
+  put("upload/solution.cu", "");
+  put("upload/answers.yaml", "best-time: 19\nlimit: a\n");
+  const auto count_in = [](const std::string& text) {
+    return contains(text, "calibrate runs beside") + contains(text, "halving them");
+  };
+  for (const char* command : {"autograde", "check --backend sim"}) {
+    const auto reply_for = [&](const char* site) {
+      run(fmt::format("overlab {} upload --lab pipeline --format {}{} >reply || :", command, site,
+                      sandbox_option_));
+      return reply_in("reply");
+    };
+    const std::string prairielearn = reply_for("prairielearn").dump();
+    EXPECT_HAS(prairielearn, "your answer: 19");
+    EXPECT_EQ(count_in(prairielearn), 0) << prairielearn;
+
+    const json::Value gradescope = reply_for("gradescope");
+    const json::Value withheld = gradescope["tests"].items().back();
+    EXPECT_EQ(withheld["visibility"].string(), "after_published");
+    EXPECT_EQ(count_in(withheld.dump()), 2);
+    EXPECT_EQ(count_in(replaced(gradescope.dump(), withheld.dump(), "")), 0);
+  }
+}
+
+TEST(HostedReply, ShowsThePracticeQuestionsReasoningAtOnce) {
+  Result result{.lab = "a", .status = Status::passed};
+  result.questions = {{.id = "practice", .outcome = Verdict::missed, .note = "because"}};
+  EXPECT_HAS(hosted::prairielearn_results({{result}}), "because");
+  EXPECT_FALSE(contains(hosted::gradescope_results({{result}}), "after_published"));
+}
+
+TEST(HostedReply, OneUnjudgedLabLeavesNoGrade) {
+  const Result passed{.lab = "a", .status = Status::passed, .score = 100, .max_score = 100};
+  const std::string reply = hosted::gradescope_results({{passed}, hosted::unjudged_part("busy")});
+  expect_not_graded_on_gradescope(json::Value::parse(reply, "the reply"));
+  EXPECT_HAS(reply, "busy");
+}
+
+class PrairieLearn : public Autograder {
+ protected:
+  /// Splits the entry point into words, with no shell, and reads the results only after status 0.
+  json::Value submit(const std::string& solution, const std::string& options) const {
+    fs::remove_all(dir_.path() / "grade");
+    put("grade/student/solution.cu", solution);
+    sandbox::Command job = shell("");
+    job.argv = split(options + sandbox_option_, ' ');
+    job.argv.insert(job.argv.begin(),
+                    layout::share_dir() / "source/templates/prairielearn/entrypoint");
+    job.directory = "/";
+    job.environment.erase("PATH");
+    job.environment.insert(variables_.begin(), variables_.end());
+    const sandbox::Outcome outcome = sandbox::run(job);
+    EXPECT_TRUE(outcome.succeeded()) << outcome.output;
+    EXPECT_LT(get("grade/results/results.json").size(), 1 << 20);
+    return reply_in("grade/results/results.json");
+  }
+
+  std::map<std::string, std::string> variables_{{"OVERLAB_GRADE_DIR", dir_.path() / "grade"}};
+};
+
+TEST_F(PrairieLearn, TheEntryPointScoresASolution) {
+  const std::string chatty = "#include <cstdio>\n" + replaced(starter, "void setup(Job& job) {", R"(
+void setup(Job& job) {
+  for (int i = 0; i < 2000000; ++i) putchar(1);)");
+  const json::Value reply = submit(chatty, "--limit 280 --lab move-the-sync");
+  EXPECT_TRUE(reply["gradable"].boolean());
+  EXPECT_EQ(reply["score"].number(), 0.4);
+  for (const json::Value& test : reply["tests"].items())
+    EXPECT_LE(test["points"].number(), test["max_points"].number());
+}
+
+TEST_F(PrairieLearn, WhatCannotBeGradedCostsNoAttempt) {
+  const auto expect_not_gradable = [](const json::Value& reply, const char* why) {
+    EXPECT_FALSE(reply["gradable"].boolean());
+    EXPECT_TRUE(reply["score"].is_null());
+    EXPECT_HAS(reply["format_errors"].items().at(0).string(), why);
+  };
+  expect_not_gradable(submit(right, "--lab no-such-lab"), "the job's log says why");
+
+  put("slow/bin/nvcc", "#!/bin/sh\nexec sleep 600\n");
+  fs::permissions(dir_.path() / "slow/bin/nvcc", fs::perms::owner_all);
+  variables_["OVERLAB_NVCC"] = dir_.path() / "slow/bin/nvcc";
+  expect_not_gradable(submit(right, "--limit 1 --lab 1"), "ran out of time");
+}
+
+}  // namespace
+}  // namespace overlab
