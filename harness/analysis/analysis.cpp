@@ -30,6 +30,9 @@ Finding describe_signal(const Trace& trace, const analysis::Findings& findings) 
 
 Analysis analyze_program(const Trace& trace) {
   using namespace analysis;
+  const Unjudged unjudged = find_unjudged(trace);
+  if (!unjudged.cuda_ran) return {.metrics = measure(trace, {}), .unjudged = unjudged.reason};
+
   const Window whole(trace, 0, trace.calls.size());
   Findings findings(trace);
   if (trace.program && trace.program->signal != 0) {
@@ -56,6 +59,7 @@ Analysis analyze_program(const Trace& trace) {
     result.metrics.ideal_ms = std::min(to_ms(end), result.metrics.span_ms);
   }
 
+  result.unjudged = unjudged.reason;
   result.findings = std::move(findings).take();
   std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) {
     const bool about_speed = finding.code >= Code::pageable_copy;

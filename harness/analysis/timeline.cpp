@@ -117,8 +117,7 @@ Timeline outline(const Window& window) {
       if (edge.cause == Cause::event && last_operation[edge.from] != none) {
         links.push_back({last_operation[edge.from], none, info.call});
       } else if (edge.cause == Cause::stream ||
-                 (edge.cause == Cause::join &&
-                  window.call_of(node).kind == CallKind::graph_launch)) {
+                 (edge.cause == Cause::join && model::forks(window.trace, window.call_of(node)))) {
         if (info.operation == none) last_operation[node] = last_operation[edge.from];
         if (auto carried = open.extract(edge.from)) {
           if (carried.mapped().size() > links.size()) std::swap(carried.mapped(), links);

@@ -162,7 +162,7 @@ bool Probes::try_priority_ranges(Probe& probe) {
     for (const Operation& operation : trial.trace.operations) {
       if (operation.kind != OperationKind::kernel || !operation.declared) continue;
       const std::string kernel(trial.trace.name(operation.name));
-      const int priority = trial.trace.streams[operation.stream].priority;
+      const int priority = trial.trace.priority_of(operation);
       if (!asked.emplace(kernel, priority).second) continue;
       if (!first_asked.contains(kernel) || first_asked[kernel] != priority) continue;
       probe.lapses.push_back(

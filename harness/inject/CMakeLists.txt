@@ -1,4 +1,5 @@
-overlab_module(inject USES overlab::compile overlab::lines overlab::sandbox ${CMAKE_DL_LIBS})
+overlab_module(inject USES overlab::compile overlab::lines overlab::model overlab::sandbox
+               ${CMAKE_DL_LIBS})
 
 # What CUDA loads into a traced program.
 file(GLOB library_sources CONFIGURE_DEPENDS library/*.cpp)

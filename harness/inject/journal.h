@@ -60,15 +60,11 @@ class JournalWriter {
   std::uint64_t dropped_ = 0;
 };
 
-struct Journal {
-  Trace trace;
-  std::string problem;
-};
-
 /// Throws MachineError when the program has damaged it.
-Journal read_journal(const fs::path& path);
+Trace read_journal(const fs::path& path);
 
-/// One trace of all the processes, numbered as they first called CUDA, their calls interleaved.
+/// One trace of all the processes, numbered as they first called CUDA, their calls interleaved. An
+/// event that they share is one event.
 Trace merge_processes(std::vector<Trace> processes);
 
 }  // namespace overlab::inject

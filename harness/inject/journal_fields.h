@@ -26,7 +26,8 @@ void visit_fields(Is<Device> auto& device, auto&& visit) {
 
 void visit_fields(Is<Operation> auto& one, auto&& visit) {
   visit(one.kind, one.host_memory, one.timed, one.narrow, one.noticed, one.name, one.call, one.site,
-        one.stream, one.device, one.amount, one.start, one.end, one.accesses, one.after);
+        one.stream, one.device, one.amount, one.start, one.end, one.accesses, one.after,
+        one.priority, one.source_device, one.target_device, one.source_order);
 }
 
 template <typename Type>

@@ -16,8 +16,8 @@ class Reader {
  public:
   explicit Reader(std::string_view bytes) : rest_(bytes) {}
 
-  Journal read() {
-    Trace& trace = journal_.trace;
+  Trace read() {
+    Trace& trace = trace_;
     while (!rest_.empty()) {
       switch (next<Entry>()) {
         case Entry::end:
@@ -48,13 +48,13 @@ class Reader {
           get(trace.dropped_records);
           break;
         case Entry::problem:
-          get(journal_.problem);
+          get(trace.problem);
           break;
         default:
           require(false);
       }
     }
-    return std::move(journal_);
+    return std::move(trace);
   }
 
  private:
@@ -89,24 +89,24 @@ class Reader {
   }
 
   void read_call() {
-    Call& call = row(journal_.trace.calls, next<Id>());
+    Call& call = row(trace_.calls, next<Id>());
     get(call);
     for (Id index = 0; index < call.operation_count; ++index) {
-      get(row(journal_.trace.operations, call.first_operation + index));
+      get(row(trace_.operations, call.first_operation + index));
     }
   }
 
   std::string_view rest_;
-  Journal journal_;
+  Trace trace_;
 };
 
 }  // namespace
 
-Journal read_journal(const fs::path& path) {
+Trace read_journal(const fs::path& path) {
   try {
-    Journal journal = Reader(read_file(path)).read();
-    validate_trace(journal.trace, "the recording");
-    return journal;
+    Trace trace = Reader(read_file(path)).read();
+    validate_trace(trace, "the recording");
+    return trace;
   } catch (const InputError& error) {
     throw MachineError(error.what());
   }

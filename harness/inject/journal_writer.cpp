@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t window_step = std::size_t{1} << 20;
 constexpr std::string_view disk_full =
-    "The disk that holds $TMPDIR filled up, so the rest of the program was not recorded.";
+    "the disk that holds $TMPDIR filled up, so the rest of the program was not recorded";
 /// Always kept free, for the entry that says so.
 constexpr std::size_t spare = 256;
 
@@ -86,7 +86,7 @@ void JournalWriter::commit(Entry entry) {
       full_ = true;
       bytes_.clear();
       put(bytes_, std::string(disk_full));
-      entry = Entry::limit;
+      entry = Entry::problem;
     }
     // The kind goes in last, in one byte, so that an entry is there whole or not at all.
     char* place = window_ + (written_ - window_start_);

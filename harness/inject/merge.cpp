@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <queue>
+#include <unordered_map>
 
 #include "inject/journal.h"
 
@@ -55,12 +56,15 @@ Offsets renumber(Trace& whole, Trace& part, const Offsets& by) {
     shift(call.stream, by.streams);
     shift(call.thread, by.threads);
     shift(call.event, by.events);
+    shift(call.other_event, by.events);
     if (call.address != 0) call.address += base;
     next.threads = std::max(next.threads, call.thread + 1);
     if (call.event != none) next.events = std::max(next.events, call.event + 1);
   }
   for (Operation& operation : part.operations) {
-    place(operation.device);
+    for (Id* device : {&operation.device, &operation.source_device, &operation.target_device}) {
+      place(*device);
+    }
     shift(operation.name, by.names);
     shift(operation.site, by.sites);
     shift(operation.stream, by.streams);
@@ -120,9 +124,29 @@ void interleave(Trace& whole, std::vector<Trace>& parts) {
   }
 }
 
-}  // namespace
+bool names_a_graph(CallKind kind) {
+  return kind == CallKind::capture_end || kind == CallKind::graph_instantiate ||
+         kind == CallKind::graph_launch || kind == CallKind::graph_destroy;
+}
 
-Trace merge_processes(std::vector<Trace> processes) {
+/// An event that was opened from a handle takes the number of the one that the handle was got for.
+void link_shared_events(Trace& whole) {
+  std::unordered_map<std::uint64_t, Id> exported;  // by the handle's digest
+  std::unordered_map<Id, Id> originals;
+  for (Call& call : whole.calls) {
+    if (call.kind == CallKind::event_import && exported.contains(call.size)) {
+      originals[call.event] = exported[call.size];
+    }
+    if (originals.contains(call.event) && !names_a_graph(call.kind)) {
+      call.event = originals[call.event];
+    }
+    if (call.kind == CallKind::event_export && call.outcome == Outcome::ok) {
+      exported[call.size] = call.event;
+    }
+  }
+}
+
+Trace merge_calls(std::vector<Trace> processes) {
   std::erase_if(processes, [](const Trace& process) { return process.calls.empty(); });
   if (processes.size() == 1) return std::move(processes.front());
   std::sort(processes.begin(), processes.end(), [](const Trace& a, const Trace& b) {
@@ -132,6 +156,19 @@ Trace merge_processes(std::vector<Trace> processes) {
   Offsets offsets;
   for (Trace& process : processes) offsets = renumber(whole, process, offsets);
   interleave(whole, processes);
+  link_shared_events(whole);
+  return whole;
+}
+
+}  // namespace
+
+Trace merge_processes(std::vector<Trace> processes) {
+  std::string problem;
+  for (const Trace& process : processes) {
+    if (problem.empty()) problem = process.problem;
+  }
+  Trace whole = merge_calls(std::move(processes));
+  whole.problem = problem;
   return whole;
 }
 

@@ -13,7 +13,9 @@
 #include "base/text.h"
 #include "compile/toolkit.h"
 #include "inject/journal.h"
+#include "inject/missing_gpu.h"
 #include "lines/resolver.h"
+#include "model/shared_events.h"
 #include "sandbox/process.h"
 
 namespace overlab::inject {
@@ -98,26 +100,26 @@ void require_program(const std::string& name) {
 Trace read_journals(const fs::path& folder) {
   std::vector<Trace> processes;
   for (const auto& file : fs::directory_iterator(folder)) {
-    Journal journal = read_journal(file.path());
-    if (!journal.problem.empty()) throw MachineError(journal.problem);
-    processes.push_back(std::move(journal.trace));
+    try {
+      processes.push_back(read_journal(file.path()));
+    } catch (const MachineError& error) {
+      processes.push_back({.problem = error.what()});
+    }
   }
   return merge_processes(std::move(processes));
 }
 
 void add_limits(Trace& trace) {
-  if (trace.calls.empty()) {
-    trace.limits.emplace_back(
-        "There was no CUDA activity: the program never started CUDA, or CUDA found no GPU.");
-    return;
-  }
-  if (trace.operations.empty()) {
-    trace.limits.emplace_back("The program called CUDA, but ran no kernel, copy or memset.");
-  }
+  if (trace.calls.empty()) return;
   const auto has_line = [&](const Call& call) { return trace.frame(call.site) != nullptr; };
   if (std::none_of(trace.calls.begin(), trace.calls.end(), has_line)) {
     trace.limits.emplace_back(
         "There are no source lines; to get them, compile with `nvcc -g` and do not strip.");
+  }
+  if (!model::events_shared_unseen(trace).empty()) {
+    trace.limits.emplace_back(
+        "An event is shared with something that was not traced, so some of its records are not "
+        "seen.");
   }
   const auto untimed = static_cast<std::size_t>(
       std::count_if(trace.operations.begin(), trace.operations.end(), [](const Operation& one) {
@@ -131,10 +133,7 @@ void add_limits(Trace& trace) {
   }
 }
 
-}  // namespace
-
-Trace trace_program(const std::vector<std::string>& command, Output output) {
-  require_program(command.front());
+Trace run_and_record(const std::vector<std::string>& command, Output output) {
   const TempDir journals;
   const sandbox::Outcome outcome = [&] {
     const Foreground foreground(output);
@@ -144,12 +143,26 @@ Trace trace_program(const std::vector<std::string>& command, Output output) {
   }();
 
   Trace trace = read_journals(journals.path());
+  if (trace.calls.empty() && trace.problem.empty()) trace.problem = why_cuda_did_not_start();
   const bool exited = outcome.ending == sandbox::Ending::exited;
   trace.program = {command, exited ? outcome.code : 0, exited ? 0 : outcome.code};
   lines::Resolver({}).resolve(trace);
   lines::load_sources(trace, fs::current_path());
   add_limits(trace);
   return trace;
+}
+
+}  // namespace
+
+Trace trace_program(const std::vector<std::string>& command, Output output) {
+  require_program(command.front());
+  try {
+    return run_and_record(command, output);
+  } catch (const MachineError& error) {
+    return {.problem = error.what()};
+  } catch (const fs::filesystem_error& error) {
+    return {.problem = fmt::format("{}; check $TMPDIR", error.what())};
+  }
 }
 
 }  // namespace overlab::inject

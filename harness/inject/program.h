@@ -10,8 +10,8 @@ namespace overlab::inject {
 enum class Output { shared, to_stderr };
 
 /// Runs a program, unmodified, and records the CUDA work of it and of its children. It shares our
-/// input and output. Throws InputError when there is no such program, and MachineError when it
-/// used CUDA or may have, and could not be recorded.
+/// input and output. Throws InputError when there is no such program. When the machine keeps the
+/// program from being recorded, the trace's `problem` says why.
 Trace trace_program(const std::vector<std::string>& command, Output output);
 
 }  // namespace overlab::inject

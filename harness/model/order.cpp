@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -25,6 +26,8 @@ struct StreamState {
   Id fence_seen = none;
   /// When the tail is a record or a wait behind a barrier: all that it follows but that barrier.
   std::vector<Id> own_work;
+  /// The ends of kernels that the stream's next kernel can wait for from inside.
+  std::vector<Id> dependencies;
   bool ahead_of_barrier = false;
   bool ahead_of_join = false;
 };
@@ -35,6 +38,7 @@ struct Context {
   std::vector<Id> ahead_of_barrier;  ///< blocking streams that have had work since
   Id join = none;                    ///< stands for all that came before the last device-wide wait
   std::vector<Id> ahead_of_join;
+  Id fence = none;  ///< what all later work follows: a blocking peer copy, or a wait for an event
 };
 
 struct ThreadState {
@@ -44,6 +48,10 @@ struct ThreadState {
 
 bool is_blocking(StreamKind kind) {
   return kind == StreamKind::blocking || kind == StreamKind::per_thread;
+}
+
+bool is_named(const Trace& trace, const Call& call, std::string_view part) {
+  return trace.name(call.name).find(part) != std::string_view::npos;
 }
 
 bool touches_managed(const Operation& operation) {
@@ -108,11 +116,8 @@ class OrderBuilder::Rules {
     switch (call.kind) {
       case CallKind::submit:
       case CallKind::blocking_copy:
-        for (Id i = 0; i < call.operation_count; ++i) submit(call, call.first_operation + i);
-        thread.unanswered.clear();
-        break;
       case CallKind::graph_launch:
-        launch_graph(call);
+        queue_operations(call);
         thread.unanswered.clear();
         break;
       case CallKind::host_work:
@@ -122,15 +127,20 @@ class OrderBuilder::Rules {
         }
         break;
       case CallKind::event_record:
-        if (const Id node = mark(call.stream, none); call.event != none)
-          records_[call.event] = node;
+        note_record(call.event, mark(call.stream, none));
+        break;
+      case CallKind::dependency_record:
+        dependencies_[call.event] = mark(call.stream, none);
+        break;
+      case CallKind::device_record:
+        follow_device(call.process, call.device, none, Cause::join);
+        note_record(call.event, enqueue(none));
         break;
       case CallKind::stream_wait:
-        // The wait binds to the record that is the latest now. If there is none it does nothing,
-        // and is no barrier even on the null stream.
-        if (const Id record = record_of(call.event); record != none || call.event == none) {
-          mark(call.stream, record);
-        }
+        wait_in_stream(call);
+        break;
+      case CallKind::device_wait:
+        wait_on_device(call);
         break;
       case CallKind::device_sync:
         await(join_device(call), Cause::wait);
@@ -165,31 +175,89 @@ class OrderBuilder::Rules {
     }
   }
 
+  void note_record(Id event, Id node) {
+    if (event == none) return;
+    records_[event] = node;
+    dependencies_.erase(event);
+  }
+
+  /// The wait binds to the record that is the latest now. If there is none it does nothing, and is
+  /// no barrier even on the null stream.
+  void wait_in_stream(const Call& call) {
+    const Id record = record_of(call.event);
+    if (record == none && call.event != none) return;
+    mark(call.stream, record);
+    const auto dependency = dependencies_.find(call.event);
+    if (dependency != dependencies_.end() && call.stream != none) {
+      streams_[call.stream].dependencies.push_back(dependency->second);
+    }
+  }
+
+  void wait_on_device(const Call& call) {
+    const Id record = record_of(call.event);
+    if (record == none) return;
+    Context& context = contexts_[{call.process, call.device}];
+    follow(record, Cause::event);
+    follow_fence(context.fence);
+    context.fence = enqueue(none);
+  }
+
+  void queue_operations(const Call& call) {
+    if (forks(trace_, call)) return fork(call);
+    for (Id i = 0; i < call.operation_count; ++i) submit(call, call.first_operation + i);
+  }
+
   void submit(const Call& call, Id id) {
     const Operation& operation = trace_.operations[id];
     const Id stream = operation.stream != none ? operation.stream : call.stream;
-    const bool blocking = call.kind == CallKind::blocking_copy;
-    const bool pageable = operation.host_memory == Memory::pageable;
-    const bool upload = operation.kind == OperationKind::upload;
 
     // A blocking upload of pageable memory drains its stream first, but may return as soon as the
     // bytes are staged.
-    if (blocking && upload && pageable) await(enqueue(stream), Cause::implicit_wait);
-    if (call.lazy_load) follow(join_device(call), Cause::lazy_load, false);
-    // cudaMemcpyPeer is serialised with all earlier and later work, on any kind of stream.
-    const bool fences = blocking && trace_.name(call.name).find("Peer") != std::string_view::npos;
-    for (Id other = 0; fences && other < streams_.size(); ++other) {
-      if (other != stream && trace_.streams[other].process == call.process) {
-        follow(streams_[other].tail, Cause::barrier);
-      }
+    if (call.kind == CallKind::blocking_copy && operation.kind == OperationKind::upload &&
+        operation.host_memory == Memory::pageable) {
+      await(enqueue(stream), Cause::implicit_wait);
     }
+    if (call.lazy_load) follow(join_device(call), Cause::lazy_load, false);
+    // A lab's kernels never wait from inside.
+    if (operation.kind == OperationKind::kernel && !operation.declared && stream != none) {
+      for (const Id end : std::exchange(streams_[stream].dependencies, {}))
+        follow(end, Cause::event);
+    }
+    const std::set<Id> fenced = fenced_devices(call, operation);
+    for (const Id device : fenced) follow_device(call.process, device, stream, Cause::barrier);
     const Id node = enqueue(stream, id);
-    if (fences) fences_[call.process] = node;
+    for (const Id device : fenced) contexts_[{call.process, device}].fence = node;
+    hold_the_host(call, operation, node);
+  }
 
-    if (operation.kind == OperationKind::host_copy) {
+  /// cudaMemcpyPeer is serialised with all earlier and later work, on any kind of stream, of the
+  /// current device, its source's and its target's. A trace that lacks those two fences them all.
+  std::set<Id> fenced_devices(const Call& call, const Operation& copy) const {
+    if (call.kind != CallKind::blocking_copy || !is_named(trace_, call, "Peer")) return {};
+    if (copy.source_device != none && copy.target_device != none) {
+      // Within one device it was measured to be a plain copy.
+      if (copy.source_device == copy.target_device) return {};
+      return {call.device, copy.source_device, copy.target_device};
+    }
+    std::set<Id> devices;
+    for (const Stream& stream : trace_.streams) devices.insert(stream.device);
+    return devices;
+  }
+
+  /// The cases in which a call returns only when the operation that it queued has ended.
+  void hold_the_host(const Call& call, const Operation& operation, Id node) {
+    const bool blocking = call.kind == CallKind::blocking_copy;
+    const bool pageable = operation.host_memory == Memory::pageable;
+    const bool upload = operation.kind == OperationKind::upload;
+    if (operation.source_order == SourceOrder::during_call) {
+      if (!(upload && pageable)) await(node, Cause::implicit_wait, false);
+    } else if (operation.source_order != SourceOrder::unbatched) {
+      const bool in_order = operation.source_order == SourceOrder::stream;
+      if (in_order && upload && pageable) await(node, Cause::pageable_wait, false);
+    } else if (operation.kind == OperationKind::host_copy) {
       await(node, Cause::implicit_wait);
     } else if (operation.kind == OperationKind::memset) {
-      const bool async = trace_.name(call.name).find("Async") != std::string_view::npos;
+      const bool async = is_named(trace_, call, "Async");
       if (!async && operation.host_memory == Memory::pinned) await(node, Cause::implicit_wait);
       if (!async && touches_managed(operation)) await(node, Cause::implicit_wait, false);
     } else if (operation.kind == OperationKind::device_copy) {
@@ -203,8 +271,8 @@ class OrderBuilder::Rules {
     }
   }
 
-  /// A graph is one step of its stream, and follows its own previous launch.
-  void launch_graph(const Call& call) {
+  /// A graph or a batch is one step of its stream. A graph also follows its own previous launch.
+  void fork(const Call& call) {
     Id stream = call.stream;
     if (stream == none && call.operation_count > 0) {
       stream = trace_.operations[call.first_operation].stream;
@@ -221,7 +289,8 @@ class OrderBuilder::Rules {
         follow(begin + 1 + (earlier - call.first_operation), Cause::graph);
         followed[earlier - call.first_operation] = true;
       }
-      make(NodeKind::operation, call.first_operation + i);
+      const Id node = make(NodeKind::operation, call.first_operation + i);
+      if (call.kind != CallKind::graph_launch) hold_the_host(call, operation, node);
     }
     follow(begin, Cause::join);
     for (Id i = 0; i < call.operation_count; ++i) {
@@ -270,9 +339,9 @@ class OrderBuilder::Rules {
     StreamState& state = streams_[stream];
     Context& context = contexts_[{info.process, info.device}];
     follow(state.tail, Cause::stream);
-    if (const auto fence = fences_.find(info.process); fence != fences_.end()) {
-      const Id node = fence->second;
-      if (std::exchange(state.fence_seen, node) != node && state.tail != node) follow_barrier(node);
+    if (std::exchange(state.fence_seen, context.fence) != context.fence &&
+        state.tail != context.fence) {
+      follow_fence(context.fence);
     }
     if (info.kind == StreamKind::legacy) {
       for (const Id other : std::exchange(context.ahead_of_barrier, {})) {
@@ -283,6 +352,24 @@ class OrderBuilder::Rules {
       follow_barrier(context.barrier);
       state.barrier_seen = context.barrier;
     }
+  }
+
+  /// Follows all work on a device, but for that of one stream.
+  void follow_device(Id process, Id device, Id except, Cause cause) {
+    follow(contexts_[{process, device}].fence, cause);
+    for (Id stream = 0; stream < streams_.size(); ++stream) {
+      const Stream& info = trace_.streams[stream];
+      if (stream != except && info.process == process && info.device == device) {
+        follow(streams_[stream].tail, cause);
+      }
+    }
+  }
+
+  /// A peer copy is to blame for what it holds back. A wait is already, through its event's edge.
+  void follow_fence(Id fence) {
+    if (fence == none) return;
+    if (graph.nodes[fence].kind == NodeKind::operation) return follow_barrier(fence);
+    follow(fence, Cause::join);
   }
 
   void advance(Id stream, Id node) {
@@ -352,9 +439,9 @@ class OrderBuilder::Rules {
   std::vector<StreamState> streams_;
   std::map<std::pair<Id, Id>, Context> contexts_;
   std::unordered_map<Id, ThreadState> threads_;
-  std::unordered_map<Id, Id> records_;   ///< event -> marker
-  std::unordered_map<Id, Id> launches_;  ///< executable graph -> the end of its last launch
-  std::unordered_map<Id, Id> fences_;    ///< process -> its last blocking peer copy
+  std::unordered_map<Id, Id> records_;       ///< event -> marker
+  std::unordered_map<Id, Id> launches_;      ///< executable graph -> the end of its last launch
+  std::unordered_map<Id, Id> dependencies_;  ///< event -> the end of the kernel that recorded it
   std::unordered_set<std::uint64_t> pool_memory_;
 
   Id id_ = none;
@@ -372,6 +459,11 @@ std::vector<Id> OrderBuilder::stream_tails(Id stream) const { return rules_->tai
 Id OrderBuilder::latest_record(Id event) const { return rules_->record_of(event); }
 const OrderGraph& OrderBuilder::graph() const { return rules_->graph; }
 OrderGraph OrderBuilder::take() && { return std::move(rules_->graph); }
+
+bool forks(const Trace& trace, const Call& call) {
+  return call.kind == CallKind::graph_launch ||
+         (call.operation_count > 1 && is_named(trace, call, "Batch"));
+}
 
 OrderGraph build_order(const Trace& trace, Id first_call, Id end_call) {
   OrderBuilder builder(trace);

@@ -39,6 +39,9 @@ class OrderBuilder {
   std::unique_ptr<Rules> rules_;
 };
 
+/// Whether a call's operations lie between two markers, and not in a row: a graph's, or a batch's.
+bool forks(const Trace& trace, const Call& call);
+
 /// The graph of calls [first_call, end_call).
 OrderGraph build_order(const Trace& trace, Id first_call, Id end_call);
 

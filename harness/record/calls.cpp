@@ -2,6 +2,7 @@
 #include <driver_types.h>
 
 #include <atomic>
+#include <utility>
 
 #include "record/errors.h"
 #include "record/state.h"
@@ -21,6 +22,10 @@ CallKind kind_of(Verb verb) {
       return CallKind::event_record;
     case Verb::stream_wait:
       return CallKind::stream_wait;
+    case Verb::device_record:
+      return CallKind::device_record;
+    case Verb::device_wait:
+      return CallKind::device_wait;
     case Verb::device_sync:
     case Verb::device_reset:
       return CallKind::device_sync;
@@ -47,6 +52,10 @@ CallKind kind_of(Verb verb) {
       return CallKind::stream_destroy;
     case Verb::event_create:
       return CallKind::event_create;
+    case Verb::event_export:
+      return CallKind::event_export;
+    case Verb::event_import:
+      return CallKind::event_import;
     case Verb::event_destroy:
       return CallKind::event_destroy;
     case Verb::capture_begin:
@@ -71,7 +80,13 @@ bool takes_stream(Verb verb) {
   return queues_operations(verb) || verb == Verb::event_record || verb == Verb::stream_wait ||
          verb == Verb::stream_sync || verb == Verb::stream_query || verb == Verb::allocate_async ||
          verb == Verb::release_async || verb == Verb::stream_destroy ||
+         verb == Verb::stream_set_attribute || verb == Verb::stream_copy_attributes ||
          verb == Verb::capture_begin || verb == Verb::capture_end || verb == Verb::capture_update;
+}
+
+bool needs_hooks(const Request& request) {
+  return request.payload == Payload::kernel || request.verb == Verb::symbol_address ||
+         request.context.handle != nullptr;
 }
 
 /// These return an earlier call's error, or text.
@@ -156,7 +171,8 @@ void Recorder::State::look_up(Pending& pending) {
     }
   }
   if (call.kind != CallKind::other) {
-    call.event = handles.later(handles.event(request.other_event), handles.event(request.event));
+    std::tie(call.other_event, call.event) =
+        handles.in_order(handles.event(request.other_event), handles.event(request.event));
     if (call.outcome == Outcome::ok && handles.destroyed_event(request.event) != none) {
       call.event = handles.destroyed_event(request.event);
       pending.stale_event = true;
@@ -164,7 +180,7 @@ void Recorder::State::look_up(Pending& pending) {
     }
   }
   if (request.verb == Verb::release || request.verb == Verb::release_async) {
-    call.address = request.target.address;
+    call.address = bounded_address(request.target.address);
     const MemoryMap::Entry* entry = memory.find(call.address);
     if (entry != nullptr && entry->address == call.address) {
       pending.released = *entry;
@@ -208,6 +224,21 @@ void Recorder::State::enter(std::string_view name, const void* params, std::stri
   if (submission && options.before_submit) options.before_submit(*submission);
 }
 
+void Recorder::State::ask_hooks(Pending& pending) const {
+  const Hidden hidden;
+  const Request& request = pending.request;
+  if (request.verb == Verb::symbol_address && options.variable_size) {
+    pending.variable_size = options.variable_size(address_of(*request.created));
+  }
+  if (request.context.handle != nullptr && options.device_of) {
+    pending.context_device = options.device_of(request.context.handle, request.context.green);
+  }
+  if (request.payload == Payload::kernel && !pending.hidden) {
+    if (options.describe) pending.described = options.describe(request.launch);
+    pending.loads_lazily = options.loads_lazily && options.loads_lazily();
+  }
+}
+
 Recorder::State::Result Recorder::State::exit(int result, Attachment attachment, const Seen& seen) {
   std::unique_lock lock(mutex);
   Thread& self = thread();
@@ -220,24 +251,16 @@ Recorder::State::Result Recorder::State::exit(int result, Attachment attachment,
   pending.attachment = std::move(attachment);
   pending.seen = seen;
 
-  if (result == cudaSuccess &&
-      (request.payload == Payload::kernel || request.verb == Verb::symbol_address)) {
+  if (result == cudaSuccess && needs_hooks(request)) {
     lock.unlock();
-    const Hidden hidden;
-    if (request.verb == Verb::symbol_address) {
-      const std::uint64_t address = address_of(*request.created);
-      if (options.variable_size) pending.variable_size = options.variable_size(address);
-    } else if (!pending.hidden) {
-      if (options.describe) pending.described = options.describe(request.launch);
-      pending.loads_lazily = options.loads_lazily && options.loads_lazily();
-    }
+    ask_hooks(pending);
     lock.lock();
   }
 
   if (pending.paused_watches) watches.resume();
   const bool is_query = call.kind == CallKind::stream_query || call.kind == CallKind::event_query;
   if (pending.stale_event && (result == cudaSuccess || result == cudaErrorNotReady)) {
-    // The handle may have been given out again by a call that makes no event here, as IPC does.
+    // The handle may have been given out again by a call that is not recorded.
     call.outcome = Outcome::ok;
     call.error = call.event = none;
   }
@@ -264,17 +287,7 @@ Id Recorder::State::write(Pending& pending) {
   if (call.captured) call.kind = CallKind::other;
   call.escaped_capture = !pending.operations.empty() && captures.on_thread(self.number);
 
-  if (pending.launched && !pending.launched->awaited.empty()) {
-    // The waits must come first, so the launch gives up the place that it held.
-    if (pending.row != none) {
-      trace.calls[pending.row].name = rows.name("graph's event waits");
-      rows.changed(pending.row, none);
-    }
-    pending.row = none;
-    for (const Handle event : pending.launched->awaited) {
-      add_event_node(pending, CallKind::stream_wait, event);
-    }
-  }
+  write_events_before(pending);
 
   const auto first = static_cast<Id>(trace.operations.size());
   for (Id index = 0; index < pending.operations.size(); ++index) {
@@ -283,26 +296,10 @@ Id Recorder::State::write(Pending& pending) {
     if (attachment) attachments[first + index] = attachment;
   }
   watches.observe(call, pending.operations);
-  const Id row = rows.finish(pending.row, call, std::move(pending.operations), self.polling);
-
-  if (pending.launched) {
-    for (const Handle event : pending.launched->recorded) {
-      add_event_node(pending, CallKind::event_record, event);
-    }
-  }
+  const Id row = rows.finish(std::exchange(pending.row, none), call, std::move(pending.operations),
+                             self.polling);
+  write_events_after(pending);
   return row;
-}
-
-void Recorder::State::add_event_node(const Pending& launch, CallKind kind, Handle event) {
-  const bool records = kind == CallKind::event_record;
-  Call call = new_call(records ? "event record node" : "event wait node", launch.call.site);
-  call.kind = kind;
-  call.stream = launch.call.stream;
-  call.event = handles.event(event);
-  call.start = call.end = records ? launch.call.end : launch.call.start;
-  if (call.event == none) return;
-  if (records) handles.note_record(call.event);
-  rows.add(call, {});
 }
 
 }  // namespace overlab::record

@@ -1,6 +1,8 @@
 // What a call that succeeded does to the tables, and the operations that it makes.
 #include <driver_types.h>
 
+#include "record/batch.h"
+#include "record/fields.h"
 #include "record/inference.h"
 #include "record/state.h"
 
@@ -24,6 +26,63 @@ void Recorder::State::apply(Pending& pending) {
     case Verb::blocking_copy:
       submit(pending);
       break;
+    case Verb::device_reset:
+      memory.reset_device(self.device);
+      handles.reset_device(self.device);
+      break;
+    case Verb::set_device:
+      call.device = self.device = static_cast<Id>(request.device);
+      break;
+    case Verb::load_kernel:
+      load_kernel(pending);
+      break;
+    case Verb::unseen_order:
+      rows.add_limit("The order that " + std::string(request.name) + " makes is not seen.");
+      break;
+    default:
+      apply_to_streams(pending);
+      apply_to_events(pending);
+      apply_to_memory(pending);
+      apply_to_graphs(pending);
+  }
+}
+
+void Recorder::State::apply_to_streams(Pending& pending) {
+  const Request& request = pending.request;
+  Call& call = pending.call;
+  switch (request.verb) {
+    case Verb::stream_create: {
+      const bool blocking = (request.flags & cudaStreamNonBlocking) == 0;
+      const Stream stream{.kind = blocking ? StreamKind::blocking : StreamKind::non_blocking,
+                          .device = call.device,
+                          .priority = options.clamp_priority(request.priority)};
+      call.stream = handles.add_stream(*request.created, stream);
+      call.flags = request.flags;
+      break;
+    }
+    case Verb::stream_destroy:
+      handles.destroy_stream(request.stream, call.stream);
+      break;
+    case Verb::stream_set_attribute:
+      if (const auto priority = request.attributes.priority) {
+        handles.set_priority(call.stream, options.clamp_priority(*priority));
+      }
+      break;
+    case Verb::stream_copy_attributes: {
+      const Handle source = Handles::spelt_out(request.other_stream, request.per_thread);
+      const Id id = handles.stream(source, call.device, thread().serial);
+      if (id != none) handles.set_priority(call.stream, handles.priority(id));
+      break;
+    }
+    default:
+      break;
+  }
+}
+
+void Recorder::State::apply_to_events(Pending& pending) {
+  const Request& request = pending.request;
+  Call& call = pending.call;
+  switch (request.verb) {
     case Verb::event_record:
       if (request.flags == cudaEventRecordExternal &&
           capture(pending, {.payload = Payload::event_record, .event = request.event})) {
@@ -40,41 +99,30 @@ void Recorder::State::apply(Pending& pending) {
       }
       call.captured = captures.wait(call.stream, call.event);
       break;
-    case Verb::device_reset:
-      memory.reset_device(self.device);
-      handles.reset_device(self.device);
-      break;
-    case Verb::stream_create: {
-      const bool blocking = (request.flags & cudaStreamNonBlocking) == 0;
-      const Stream stream{.kind = blocking ? StreamKind::blocking : StreamKind::non_blocking,
-                          .device = self.device,
-                          .priority = options.clamp_priority(request.priority)};
-      call.stream = handles.add_stream(*request.created, stream);
-      call.flags = request.flags;
-      break;
-    }
-    case Verb::stream_destroy:
-      handles.destroy_stream(request.stream, call.stream);
+    case Verb::device_record:
+      captures.record(call.event, none);
+      handles.note_record(call.event);
+      [[fallthrough]];
+    case Verb::device_wait:
+      call.device = pending.context_device.value_or(call.device);
+      if (request.context.green) {
+        rows.add_limit("A green context's records and waits are taken to be its whole device's.");
+      }
       break;
     case Verb::event_create:
+    case Verb::event_import:
       call.event = handles.add_event(*request.created);
       call.flags = request.flags;
+      call.size = request.ipc_digest;
+      break;
+    case Verb::event_export:
+      call.size = digest_of_ipc_handle(request.ipc_handle);
       break;
     case Verb::event_destroy:
       handles.destroy_event(request.event, call.event);
       break;
-    case Verb::set_device:
-      call.device = self.device = static_cast<Id>(request.device);
-      break;
-    case Verb::load_kernel:
-      load_kernel(pending);
-      break;
-    case Verb::unseen_order:
-      rows.add_limit("The order that " + std::string(request.name) + " makes is not seen.");
-      break;
     default:
-      apply_to_memory(pending);
-      apply_to_graphs(pending);
+      break;
   }
 }
 
@@ -87,7 +135,7 @@ void Recorder::State::apply_to_memory(Pending& pending) {
     case Verb::register_memory: {
       const bool given = request.verb == Verb::register_memory;
       const std::uint64_t row = request.chosen_pitch ? *request.chosen_pitch : request.size;
-      call.address = given ? request.target.address : address_of(*request.created);
+      call.address = bounded_address(given ? request.target.address : address_of(*request.created));
       call.size = row * request.rows * request.slices;
       call.memory = request.memory;
       call.flags = request.flags;
@@ -159,6 +207,12 @@ Operation Recorder::State::operation_of(const Pending& pending) {
 
 void Recorder::State::queue(Pending& pending, Operation operation) {
   operation.stream = pending.call.stream;
+  if (operation.kind == OperationKind::kernel) {
+    const auto given = pending.request.attributes.priority;
+    const int priority =
+        given ? options.clamp_priority(*given) : handles.priority(operation.stream);
+    if (priority != trace.streams[operation.stream].priority) operation.priority = priority;
+  }
   operation.faults = memory.faults(operation);
   pending.operations.push_back(std::move(operation));
 }
@@ -174,11 +228,8 @@ bool Recorder::State::load_kernel(const Pending& pending) {
 void Recorder::State::submit(Pending& pending) {
   Request& request = pending.request;
   if (request.payload == Payload::copies) {
-    request.payload = Payload::copy;
     for (std::size_t index = 0; index < request.count; ++index) {
-      request.source.address = address_of(request.sources[index]);
-      request.target.address = address_of(request.targets[index]);
-      request.size = request.sizes[index];
+      select_copy(request, index);
       submit(pending);
     }
     return;
@@ -194,7 +245,7 @@ void Recorder::State::submit(Pending& pending) {
   if (moves_bytes && operation.amount == 0) {
     pending.call.kind = CallKind::other;  // CUDA returns at once, and queues nothing
   } else if (captures.position(pending.call.stream) != nullptr) {
-    capture(pending, {request.payload, std::move(operation), pending.attachment});
+    capture_launch(pending, {request.payload, std::move(operation), pending.attachment});
   } else {
     queue(pending, std::move(operation));
   }

@@ -3,7 +3,16 @@
 #include <cuda.h>
 #include <driver_types.h>
 
-namespace overlab::record::fields {
+#include "record/attributes.h"
+
+namespace overlab::record {
+
+std::uint64_t digest_of_ipc_handle(const void* handle) {
+  const std::string_view bytes(static_cast<const char*>(handle), sizeof(cudaIpcEventHandle_t));
+  return std::hash<std::string_view>()(bytes) % (std::uint64_t{1} << 51) + 1;
+}
+
+namespace fields {
 namespace {
 
 using Place = Side::Place;
@@ -113,7 +122,11 @@ void copy_3d(Cursor& cursor, Request& request) {
 }
 
 void copy_3d_peer(Cursor& cursor, Request& request) {
-  if (const auto* copy = cursor.next<const cudaMemcpy3DPeerParms*>()) set_box(*copy, request);
+  if (const auto* copy = cursor.next<const cudaMemcpy3DPeerParms*>()) {
+    set_box(*copy, request);
+    request.source.device = static_cast<Id>(copy->srcDevice);
+    request.target.device = static_cast<Id>(copy->dstDevice);
+  }
   set_direction(cudaMemcpyDeviceToDevice, request);
 }
 
@@ -121,7 +134,18 @@ void launch_config(Cursor& cursor, Request& request) {
   if (const auto* config = cursor.next<const cudaLaunchConfig_t*>()) {
     set_shape(*config, request);
     request.stream = config->stream;
+    request.attributes = read_attributes(config->attrs, config->numAttrs);
   }
+}
+
+void stream_attribute(Cursor& cursor, Request& request) {
+  const int id = cursor.next<int>();
+  read_attribute(id, cursor.next<const void*>(), request.attributes);
+}
+
+void ipc_handle(Cursor& cursor, Request& request) {
+  const auto handle = cursor.next<cudaIpcEventHandle_t>();
+  request.ipc_digest = digest_of_ipc_handle(&handle);
 }
 
 void kernel_node(Cursor& cursor, Request& request) {
@@ -186,6 +210,7 @@ void driver_launch_config(Cursor& cursor, Request& request) {
   if (const auto* config = cursor.next<const CUlaunchConfig*>()) {
     set_driver_shape(*config, request);
     request.stream = config->hStream;
+    request.attributes = read_attributes(config->attrs, config->numAttrs);
   }
 }
 
@@ -197,4 +222,15 @@ void driver_kernel_node(Cursor& cursor, Request& request) {
   }
 }
 
-}  // namespace overlab::record::fields
+// Only event nodes are read. Their part of the struct is laid out as the runtime's is.
+void driver_any_node(Cursor& cursor, Request& request) {
+  Request node;
+  any_node(cursor, node);
+  const bool is_event =
+      node.payload == Payload::event_record || node.payload == Payload::event_wait;
+  request.payload = is_event ? node.payload : Payload::unknown;
+  request.event = node.event;
+}
+
+}  // namespace fields
+}  // namespace overlab::record

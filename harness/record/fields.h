@@ -41,6 +41,8 @@ void extent(Cursor&, Request&);
 void copy_3d(Cursor&, Request&);
 void copy_3d_peer(Cursor&, Request&);
 void launch_config(Cursor&, Request&);
+void stream_attribute(Cursor&, Request&);
+void ipc_handle(Cursor&, Request&);
 void kernel_node(Cursor&, Request&);
 void fill_node(Cursor&, Request&);
 void allocation_node(Cursor&, Request&);
@@ -49,6 +51,11 @@ void driver_copy_2d(Cursor&, Request&);
 void driver_copy_3d(Cursor&, Request&);
 void driver_launch_config(Cursor&, Request&);
 void driver_kernel_node(Cursor&, Request&);
+void driver_any_node(Cursor&, Request&);
 
 }  // namespace fields
+
+/// Tells one cudaIpcEventHandle_t from another. It is never 0, and fits a call's `size`.
+std::uint64_t digest_of_ipc_handle(const void* handle);
+
 }  // namespace overlab::record

@@ -39,6 +39,11 @@ void Handles::destroy_stream(Handle handle, Id id) {
   if (found != created_.end() && found->second.id == id) found->second.destroyed = true;
 }
 
+int Handles::priority(Id stream) const {
+  const auto found = priorities_.find(stream);
+  return found == priorities_.end() ? streams_[stream].priority : found->second;
+}
+
 Id Handles::event(Handle event) const {
   const auto found = events_.find(event);
   return found == events_.end() || found->second.destroyed ? none : found->second.id;
@@ -58,9 +63,11 @@ void Handles::destroy_event(Handle handle, Id id) {
   if (id != none && event(handle) == id) events_[handle].destroyed = true;
 }
 
-Id Handles::later(Id first, Id second) const {
-  if (first == none || second == none) return second;
-  return last_record_[first] > last_record_[second] ? first : second;
+std::pair<Id, Id> Handles::in_order(Id first, Id second) const {
+  if (first != none && second != none && last_record_[first] > last_record_[second]) {
+    return {second, first};
+  }
+  return {first, second};
 }
 
 void Handles::reset_device(Id device) {

@@ -23,6 +23,9 @@ class Handles {
   Id add_stream(Handle handle, const Stream& stream);
   /// Does nothing when another thread has been given the handle meanwhile.
   void destroy_stream(Handle handle, Id id);
+  /// A stream's priority, which an attribute may have changed since its creation.
+  int priority(Id stream) const;
+  void set_priority(Id stream, int priority) { priorities_[stream] = priority; }
 
   Id event(Handle event) const;
   /// The event that this handle stood for until it was destroyed, or `none`.
@@ -32,8 +35,8 @@ class Handles {
   void note_record(Id event) {
     if (event != none) last_record_[event] = ++records_;
   }
-  /// The one of two events that was recorded last.
-  Id later(Id first, Id second) const;
+  /// Two events in the order of their latest records.
+  std::pair<Id, Id> in_order(Id first, Id second) const;
 
   void reset_device(Id device);
 
@@ -46,6 +49,7 @@ class Handles {
   std::vector<Stream>& streams_;
   std::unordered_map<Handle, Created> created_;
   std::map<std::pair<Id, std::uint64_t>, Id> built_in_;  ///< by device and thread; 0 for legacy
+  std::unordered_map<Id, int> priorities_;
   std::unordered_map<Handle, Created> events_;
   std::vector<std::uint64_t> last_record_;
   std::uint64_t records_ = 0;

@@ -9,11 +9,26 @@ namespace {
 
 using Place = Side::Place;
 
-// A launch with wild arguments must still give a valid trace.
+// A call with wild arguments must still give a valid trace, whether or not CUDA refuses it.
 constexpr std::uint64_t address_space = std::uint64_t{1} << 52;
 constexpr std::uint64_t largest_run = std::uint64_t{1} << 48;
 
+void bound(Access& access) {
+  access.address = bounded_address(access.address);
+  access.size = std::min(access.size, largest_run);
+  access.rows = std::max(access.rows, 1U);
+  access.pitch = std::min(access.pitch, largest_run / access.rows);
+}
+
+std::uint64_t amount_of(const Request& request) {
+  return std::min(request.size * request.rows * request.slices, largest_run);
+}
+
 }  // namespace
+
+std::uint64_t bounded_address(std::uint64_t address) {
+  return std::min(address, address_space - 1);
+}
 
 void MemoryMap::add(const Allocation& allocation, bool variable) {
   if (allocation.size == 0) return;
@@ -77,6 +92,7 @@ Access MemoryMap::access(const Side& side, const Request& request, bool write) c
   } else {
     access.size *= rows;
   }
+  bound(access);
 
   const bool said_device = side.place == Place::device || side.place == Place::symbol;
   const Entry* entry = find(access.address);
@@ -84,10 +100,22 @@ Access MemoryMap::access(const Side& side, const Request& request, bool write) c
   return access;
 }
 
+Id MemoryMap::device_of(const Side& side) const {
+  if (side.device != none) return side.device;
+  const Entry* entry = find(side.address);
+  return entry != nullptr ? entry->device : none;
+}
+
 Operation MemoryMap::copy(const Request& request) const {
-  return copy_between({access(request.source, request, false), request.source.place},
-                      {access(request.target, request, true), request.target.place},
-                      request.size * request.rows * request.slices);
+  Operation operation = copy_between({access(request.source, request, false), request.source.place},
+                                     {access(request.target, request, true), request.target.place},
+                                     amount_of(request));
+  operation.source_order = request.source_order;
+  if (request.name.find("Peer") != std::string_view::npos) {
+    operation.source_device = device_of(request.source);
+    operation.target_device = device_of(request.target);
+  }
+  return operation;
 }
 
 Operation MemoryMap::fill(const Request& request) const {
@@ -96,16 +124,14 @@ Operation MemoryMap::fill(const Request& request) const {
   const Access target = access(side, request, true);
   return {.kind = OperationKind::memset,
           .host_memory = target.memory,
-          .amount = request.size * request.rows * request.slices,
+          .amount = amount_of(request),
           .accesses = {target}};
 }
 
 void MemoryMap::locate(std::vector<Access>& accesses) const {
   std::erase_if(accesses, [](const Access& one) { return one.size == 0 || one.rows == 0; });
   for (Access& one : accesses) {
-    one.address = std::min(one.address, address_space - 1);
-    one.size = std::min(one.size, largest_run);
-    one.pitch = std::min(one.pitch, largest_run / one.rows);
+    bound(one);
     const Entry* entry = find(one.address);
     one.memory = entry ? entry->memory : Memory::pageable;
   }

@@ -7,6 +7,9 @@
 
 namespace overlab::record {
 
+/// Brings a wild pointer into the range of addresses that a trace can hold.
+std::uint64_t bounded_address(std::uint64_t address);
+
 /// The memory that CUDA knows of, and what follows from it for an operation's bytes.
 class MemoryMap {
  public:
@@ -37,6 +40,8 @@ class MemoryMap {
 
  private:
   Access access(const Side& side, const Request& request, bool write) const;
+  /// The device that a peer copy names for this side, or else that of its allocation.
+  Id device_of(const Side& side) const;
 
   std::map<std::uint64_t, Entry> entries_;
   std::map<std::uint64_t, std::uint64_t> symbols_;

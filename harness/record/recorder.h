@@ -39,6 +39,8 @@ class Recorder {
     std::function<int(int)> clamp_priority;
     /// The size of the device variable at this address, or 0.
     std::function<std::uint64_t(std::uint64_t)> variable_size;
+    /// The device of a context, which may be a green one. By default, the thread's current device.
+    std::function<std::optional<Id>(Handle context, bool green)> device_of;
     /// Whether CUDA loads each kernel at its first launch.
     std::function<bool()> loads_lazily;
     /// A call's row, or one of its operations, is new or has changed.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "record/work.h"
@@ -14,6 +15,8 @@ enum class Verb : std::uint8_t {
   blocking_copy,
   event_record,
   stream_wait,
+  device_record,
+  device_wait,
   device_sync,
   device_reset,
   context_end,  ///< may release memory without naming it
@@ -28,7 +31,11 @@ enum class Verb : std::uint8_t {
   release_async,
   stream_create,
   stream_destroy,
+  stream_set_attribute,
+  stream_copy_attributes,
   event_create,
+  event_export,
+  event_import,
   event_destroy,
   set_device,
   enable_peer,
@@ -81,6 +88,29 @@ struct Side {
   std::uint64_t pitch = 0;
   std::uint64_t slice_rows = 0;  ///< from one slice of a 3D copy to the next; 0 when they touch
   Place place = Place::unsaid;
+  Id device = none;  ///< as a peer copy names it
+};
+
+/// A context that a call names in place of a stream.
+struct Context {
+  Handle handle = nullptr;
+  bool green = false;
+};
+
+/// What a launch's or a stream's attributes say, as far as it bears on order.
+struct Attributes {
+  std::optional<int> priority;
+  Handle completion_event = nullptr;  ///< is recorded once the kernel's blocks have begun
+  Handle programmatic_event = nullptr;
+  bool triggers_at_start = false;  ///< the programmatic event does, and not when the blocks say
+};
+
+/// The arrays of a batch of copies, beside the request's `sources`, `targets` and `sizes`.
+struct Batch {
+  const void* boxes = nullptr;  ///< of a 3D batch, which has none of the others
+  const void* attributes = nullptr;
+  const std::size_t* first_copies = nullptr;  ///< where each of the attributes starts to apply
+  std::size_t attribute_count = 0;
 };
 
 /// A call's arguments, whichever function took them. Outputs are read once the call has succeeded.
@@ -94,6 +124,7 @@ struct Request {
   int revision = 1;         ///< from a name that ends in _v2
 
   Handle stream = nullptr;
+  Handle other_stream = nullptr;
   Handle event = nullptr;
   Handle other_event = nullptr;
   Handle graph = nullptr;
@@ -109,6 +140,10 @@ struct Request {
   unsigned flags = 0;
   int priority = 0;
   int device = 0;
+  Context context;
+  Attributes attributes;
+  std::uint64_t ipc_digest = 0;      ///< of the handle that an event is opened from
+  const void* ipc_handle = nullptr;  ///< where an event's handle is written
 
   Memory memory = Memory::unknown;
   Side source;
@@ -120,6 +155,8 @@ struct Request {
   const Handle* sources = nullptr;
   const Handle* targets = nullptr;
   const std::size_t* sizes = nullptr;
+  Batch batch;
+  SourceOrder source_order = SourceOrder::unbatched;
 
   Launch launch;
 };

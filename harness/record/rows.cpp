@@ -18,7 +18,8 @@ bool is_idle(const Call& call) {
 }
 
 bool asks_the_same(const Call& a, const Call& b) {
-  return a.site == b.site && a.name == b.name && a.stream == b.stream && a.event == b.event;
+  return a.site == b.site && a.name == b.name && a.stream == b.stream && a.event == b.event &&
+         a.other_event == b.other_event;
 }
 
 }  // namespace
@@ -112,7 +113,8 @@ Id Rows::place(Call& call) {
 }
 
 void Rows::write(Id row, Call call, std::vector<Operation> operations) {
-  if (call.kind == CallKind::event_record || !operations.empty()) ++submissions_;
+  const bool records = call.kind == CallKind::event_record || call.kind == CallKind::device_record;
+  if (records || !operations.empty()) ++submissions_;
   if (trace_.calls.size() != row + 1) call.returned_before = static_cast<Id>(trace_.calls.size());
   call.first_operation = static_cast<Id>(trace_.operations.size());
   call.operation_count = static_cast<Id>(operations.size());

@@ -79,9 +79,15 @@ constexpr Field copy = say<&R::payload, Payload::copy>, fill = say<&R::payload, 
                 host = say<&R::payload, Payload::host_function>,
                 subgraph = say<&R::payload, Payload::child_graph>,
                 records = say<&R::payload, Payload::event_record>,
-                waits = say<&R::payload, Payload::event_wait>,
-                unknown = say<&R::payload, Payload::unknown>;
+                waits = say<&R::payload, Payload::event_wait>;
 constexpr Field device = say<&R::memory, Memory::device>, pinned = say<&R::memory, Memory::pinned>;
+
+constexpr Field copies = say<&R::payload, Payload::copies>,
+                context = into<&R::context, &Context::handle>;
+
+void green_context(Cursor& cursor, Request& request) {
+  request.context = {.handle = cursor.next<Handle>(), .green = true};
+}
 
 template <Field... parts>
 void all(Cursor& cursor, Request& request) {
@@ -106,7 +112,9 @@ constexpr Signature table[] = {
     {"cudaMemcpy2D", blocking_copy, {copy, to, to_pitch, from, from_pitch, size, rows, direction}},
     {"cudaMemcpy3D", blocking_copy, {copy_3d}},
     {"cudaMemcpy3DPeer", blocking_copy, {copy_3d_peer}},
-    {"cudaMemcpyPeer", blocking_copy, {copy, to_device, small, from_device, small, size}},
+    {"cudaMemcpyPeer", blocking_copy,
+     {copy, to_device, into<&R::target, &Side::device>, from_device,
+      into<&R::source, &Side::device>, size}},
     {"cudaMemcpyToArray", blocking_copy, {copy, to_array, large, large, from, size, direction}},
     {"cudaMemcpyFromArray", blocking_copy, {copy, to, from_array, large, large, size, direction}},
     {"cudaMemcpy2DToArray", blocking_copy,
@@ -114,8 +122,11 @@ constexpr Signature table[] = {
     {"cudaMemcpy2DFromArray", blocking_copy,
      {copy, to, to_pitch, from_array, large, large, size, rows, direction}},
     {"cudaMemcpyBatchAsync cuMemcpyBatchAsync", submit,
-     {say<&R::payload, Payload::copies>, into<&R::targets>, into<&R::sources>, into<&R::sizes>,
-      count, large, large, large, failed_index, stream}},
+     {copies, into<&R::targets>, into<&R::sources>, into<&R::sizes>, count,
+      into<&R::batch, &Batch::attributes>, into<&R::batch, &Batch::first_copies>,
+      into<&R::batch, &Batch::attribute_count>, failed_index, stream}},
+    {"cudaMemcpy3DBatchAsync cuMemcpy3DBatchAsync", submit,
+     {copies, count, into<&R::batch, &Batch::boxes>, failed_index, large, stream}},
     {"cuMemcpy", blocking_copy, {copy, to, from, size}},
     {"cuMemcpyHtoD", blocking_copy, {copy, to_device, from_host, size}},
     {"cuMemcpyDtoH", blocking_copy, {copy, to_host, from_device, size}},
@@ -154,6 +165,12 @@ constexpr Signature table[] = {
     {"cudaEventRecord cuEventRecord", event_record, {event, stream}},
     {"cudaEventRecordWithFlags cuEventRecordWithFlags", event_record, {event, stream, flags}},
     {"cudaStreamWaitEvent cuStreamWaitEvent", stream_wait, {stream, event, flags}},
+    {"cuCtxRecordEvent", device_record, {context, event}},
+    {"cuCtxWaitEvent", device_wait, {context, event}},
+    {"cuGreenCtxRecordEvent", device_record, {green_context, event}},
+    {"cuGreenCtxWaitEvent", device_wait, {green_context, event}},
+    {"cudaExecutionCtxRecordEvent", device_record, {large, event}},
+    {"cudaExecutionCtxWaitEvent", device_wait, {large, event}},
     {"cudaDeviceSynchronize cudaThreadSynchronize cuCtxSynchronize", device_sync},
     {"cudaDeviceReset cudaThreadExit", device_reset},
     {"cuCtxDestroy cuDevicePrimaryCtxRelease cuDevicePrimaryCtxReset", context_end},
@@ -163,8 +180,7 @@ constexpr Signature table[] = {
     {"cudaEventQuery cuEventQuery", event_query, {event}},
     {"cudaEventElapsedTime cuEventElapsedTime", event_query, {large, into<&R::other_event>, event}},
     {"cuStreamWaitValue32 cuStreamWaitValue64 cuStreamBatchMemOp cudaWaitExternalSemaphoresAsync "
-     "cuWaitExternalSemaphoresAsync cudaIpcOpenEventHandle cuIpcOpenEventHandle cuCtxWaitEvent",
-     unseen_order},
+     "cuWaitExternalSemaphoresAsync", unseen_order},
 
     // Memory.
     {"cudaMalloc cuMemAlloc", allocate, {device, created, size}},
@@ -193,8 +209,15 @@ constexpr Signature table[] = {
      {created, flags, into<&R::priority>}},
     {"cuGreenCtxStreamCreate", stream_create, {created, large, flags, into<&R::priority>}},
     {"cudaStreamDestroy cuStreamDestroy", stream_destroy, {stream}},
+    {"cudaStreamSetAttribute cuStreamSetAttribute", stream_set_attribute,
+     {stream, stream_attribute}},
+    {"cudaStreamCopyAttributes cuStreamCopyAttributes", stream_copy_attributes,
+     {stream, into<&R::other_stream>}},
     {"cudaEventCreate", event_create, {created}},
     {"cudaEventCreateWithFlags cuEventCreate", event_create, {created, flags}},
+    {"cudaIpcGetEventHandle cuIpcGetEventHandle", event_export, {into<&R::ipc_handle>, event}},
+    {"cudaIpcOpenEventHandle cuIpcOpenEventHandle", event_import, {created, ipc_handle}},
+    {"cudaEventCreateFromEGLSync cuEventCreateFromEGLSync", event_import, {created}},
     {"cudaEventDestroy cuEventDestroy", event_destroy, {event}},
     {"cudaSetDevice", set_device, {into<&R::device>}},
     {"cudaDeviceEnablePeerAccess", enable_peer, {into<&R::device>}},
@@ -226,7 +249,7 @@ constexpr Signature table[] = {
 
     // Graph nodes.
     {"cudaGraphAddNode", node_add, {created, graph, nodes, edge_data, count, any_node}},
-    {"cuGraphAddNode", node_add, {unknown, created, graph, nodes, edge_data, count}},
+    {"cuGraphAddNode", node_add, {created, graph, nodes, edge_data, count, driver_any_node}},
     {"cudaGraphAddKernelNode", node_add, {new_node, kernel_node}},
     {"cuGraphAddKernelNode", node_add, {new_node, driver_kernel_node}},
     {"cudaGraphAddMemcpyNode", node_add, {new_node, copy_3d}},
@@ -252,8 +275,10 @@ constexpr Signature table[] = {
     {"cudaGraphMemcpyNodeSetParamsFromSymbol", node_set, {node, flat_from_symbol}},
     {"cudaGraphMemsetNodeSetParams cuGraphMemsetNodeSetParams", node_set, {node, fill_node}},
     {"cudaGraphHostNodeSetParams cuGraphHostNodeSetParams", node_set, {node, host}},
-    {"cudaGraphEventRecordNodeSetEvent", node_set, {node, records, event}},
-    {"cudaGraphEventWaitNodeSetEvent", node_set, {node, waits, event}},
+    {"cudaGraphEventRecordNodeSetEvent cuGraphEventRecordNodeSetEvent", node_set,
+     {node, records, event}},
+    {"cudaGraphEventWaitNodeSetEvent cuGraphEventWaitNodeSetEvent", node_set,
+     {node, waits, event}},
     {"cudaGraphExecNodeSetParams", node_set, {running_node, any_node}},
     {"cudaGraphExecKernelNodeSetParams", node_set, {running_node, kernel_node}},
     {"cuGraphExecKernelNodeSetParams", node_set, {running_node, driver_kernel_node}},
@@ -266,8 +291,10 @@ constexpr Signature table[] = {
      {running_node, fill_node}},
     {"cudaGraphExecHostNodeSetParams cuGraphExecHostNodeSetParams", node_set, {running_node, host}},
     {"cudaGraphExecChildGraphNodeSetParams", node_set, {running_node, subgraph, child}},
-    {"cudaGraphExecEventRecordNodeSetEvent", node_set, {running_node, records, event}},
-    {"cudaGraphExecEventWaitNodeSetEvent", node_set, {running_node, waits, event}},
+    {"cudaGraphExecEventRecordNodeSetEvent cuGraphExecEventRecordNodeSetEvent", node_set,
+     {running_node, records, event}},
+    {"cudaGraphExecEventWaitNodeSetEvent cuGraphExecEventWaitNodeSetEvent", node_set,
+     {running_node, waits, event}},
 };
 // clang-format on
 

@@ -46,6 +46,7 @@ struct Pending {
   std::optional<Work> described;
   std::uint64_t variable_size = 0;
   bool loads_lazily = false;
+  std::optional<Id> context_device;
   Attachment attachment;
   Seen seen;
   std::vector<Operation> operations;
@@ -79,6 +80,9 @@ struct Recorder::State {
   HostRun run_host_function(const std::function<void()>& body);
   void apply_host_run(Id operation, HostRun run);
 
+  // It must not be held for this, since the hooks call CUDA.
+  void ask_hooks(Pending& pending) const;
+
   // These need it held.
   Thread& thread();
   Call new_call(std::string_view name, Id site);
@@ -86,6 +90,8 @@ struct Recorder::State {
   void warn_watches(Pending& pending);
   void look_up(Pending& pending);
   void apply(Pending& pending);
+  void apply_to_streams(Pending& pending);
+  void apply_to_events(Pending& pending);
   void apply_to_memory(Pending& pending);
   void apply_to_graphs(Pending& pending);
   /// Whether the call's kernel was not loaded before.
@@ -99,7 +105,11 @@ struct Recorder::State {
   void describe(Operation& operation, Work work);
   void queue(Pending& pending, Operation operation);
   Id write(Pending& pending);
-  void add_event_node(const Pending& launch, CallKind kind, Handle event);
+  /// A launch that records or awaits events gets a row for each, before or after its own.
+  void write_events_before(Pending& launch);
+  void write_events_after(Pending& launch);
+  void write_event(Pending& launch, std::string_view name, CallKind kind, Handle event, Nanos time);
+  void capture_launch(Pending& pending, NodeContent content);
 
   Options options;
   mutable std::recursive_mutex mutex;

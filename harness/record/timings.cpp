@@ -1,6 +1,8 @@
 #include "record/timings.h"
 
 #include <algorithm>
+#include <optional>
+#include <span>
 
 #include "record/inference.h"
 
@@ -21,6 +23,24 @@ bool same_kind(const Operation& operation, const Timing& timing) {
       return is_transfer(operation.kind) || operation.kind == OperationKind::device_copy ||
              operation.kind == OperationKind::host_copy;
   }
+}
+
+/// Where the first `count` neighbours begin that have no times and move this many bytes.
+std::optional<std::size_t> find_run(std::span<const Operation> copies, std::size_t count,
+                                    std::uint64_t bytes) {
+  std::size_t first = 0;
+  std::uint64_t sum = 0;
+  for (std::size_t last = 0; last < copies.size(); ++last) {
+    if (copies[last].timed) {
+      first = last + 1;
+      sum = 0;
+      continue;
+    }
+    sum += copies[last].amount;
+    if (last - first == count) sum -= copies[first++].amount;
+    if (last - first + 1 == count && sum == bytes) return first;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -45,30 +65,69 @@ void Timings::apply(std::vector<Timing> batch) {
 bool Timings::place(const Timing& timing) {
   const auto found = expected_.find(timing.correlation);
   if (found == expected_.end()) return false;
-  const Expected& expected = found->second;
+  Expected& expected = found->second;
+  const Call& call = state_.trace.calls[expected.result.call];
+  if (state_.trace.operations[call.first_operation].source_order != SourceOrder::unbatched) {
+    if (timing.kind == Timing::Kind::copy) place_in_batch(expected, timing);
+    return true;
+  }
   const Id id =
       expected.result.launched ? find_in_graph(expected, timing) : find_in_call(expected, timing);
   if (id == none) return true;
 
-  // One copy can come as several records.
   Operation& operation = state_.trace.operations[id];
-  operation.start = operation.timed ? std::min(operation.start, timing.start) : timing.start;
-  operation.end = operation.timed ? std::max(operation.end, timing.end) : timing.end;
-  operation.timed = true;
   if (operation.kind == OperationKind::kernel && operation.name == none) {
     operation.name = state_.rows.name(kernel_name(timing.symbol));
   }
-  state_.rows.changed(none, id);
+  give_times(id, timing.start, timing.end);
   return true;
+}
+
+void Timings::place_in_batch(Expected& expected, const Timing& timing) {
+  const Call& call = state_.trace.calls[expected.result.call];
+  const auto copies =
+      std::span(state_.trace.operations).subspan(call.first_operation, call.operation_count);
+  Id& done = expected.timed_copies;
+  while (done + 1 < copies.size() && copies[done].timed) ++done;
+
+  // An array's copy is counted in elements, so its bytes fit no run; it is the next in order.
+  const std::size_t first =
+      done + find_run(copies.subspan(done), timing.copies, timing.bytes).value_or(0);
+  const auto run =
+      copies.subspan(first, std::min<std::size_t>(timing.copies, copies.size() - first));
+  if (run.size() > 1) {
+    state_.rows.add_limit(
+        "Some copies of a batch were timed together, and share that time by their bytes.");
+  }
+
+  double bytes = 0;
+  for (const Operation& copy : run) bytes += static_cast<double>(copy.amount);
+  const auto time_after = [&](double moved) {
+    return timing.start +
+           static_cast<Nanos>(static_cast<double>(timing.end - timing.start) * (moved / bytes));
+  };
+  double moved = 0;
+  for (Id index = 0; index < run.size(); ++index) {
+    const Nanos start = time_after(moved);
+    moved += static_cast<double>(run[index].amount);
+    give_times(call.first_operation + first + index, start, time_after(moved));
+  }
+}
+
+void Timings::give_times(Id id, Nanos start, Nanos end) {
+  // One copy can come as several records.
+  Operation& operation = state_.trace.operations[id];
+  operation.start = operation.timed ? std::min(operation.start, start) : start;
+  operation.end = operation.timed ? std::max(operation.end, end) : end;
+  operation.timed = true;
+  state_.rows.changed(none, id);
 }
 
 Id Timings::find_in_call(const Expected& expected, const Timing& timing) const {
   // What a hook launches from inside a call can bear that call's correlation.
   if (expected.symbol_hash != 0 && expected.symbol_hash != hash_of(timing.symbol)) return none;
   const Call& call = state_.trace.calls[expected.result.call];
-  Id id = call.first_operation;
-  const Id last = id + call.operation_count - 1;
-  while (id < last && state_.trace.operations[id].timed) ++id;
+  const Id id = call.first_operation;
   return same_kind(state_.trace.operations[id], timing) ? id : none;
 }
 

@@ -17,6 +17,7 @@ struct Timing {
   std::string_view symbol;
   Nanos start = 0;
   Nanos end = 0;
+  std::uint64_t copies = 1;  ///< neighbours in a batch may share one record
 };
 
 /// Gives operations their times. Records arrive in any order. Use it under the recorder's lock.
@@ -33,9 +34,12 @@ class Timings {
   struct Expected {
     Recorder::State::Result result;
     std::size_t symbol_hash = 0;
+    Id timed_copies = 0;  ///< of a batch: how many at its start have their times
   };
 
   bool place(const Timing& timing);
+  void place_in_batch(Expected& expected, const Timing& timing);
+  void give_times(Id id, Nanos start, Nanos end);
   Id find_in_call(const Expected& expected, const Timing& timing) const;
   Id find_in_graph(const Expected& expected, const Timing& timing);
 

@@ -33,7 +33,7 @@ void Watches::observe(const Call& call, const std::vector<Operation>& operations
   if (!on_ || call.outcome != Outcome::ok) return;
   const CallKind kind = call.kind;
   if (kind == CallKind::event_record) events_[call.event] = {call.stream, uploads_};
-  if (kind == CallKind::event_destroy) events_.erase(call.event);
+  if (kind == CallKind::event_destroy || kind == CallKind::device_record) events_.erase(call.event);
   if (kind == CallKind::stream_sync || kind == CallKind::stream_query) {
     forget_up_to({call.stream, uploads_});
   }
@@ -46,7 +46,8 @@ void Watches::observe(const Call& call, const std::vector<Operation>& operations
 
   for (const Operation& operation : operations) {
     expect_writes(call, operation);
-    if (operation.kind == OperationKind::upload && !ends_with_call(call)) watch(operation);
+    const bool taken = ends_with_call(call) || operation.source_order == SourceOrder::during_call;
+    if (operation.kind == OperationKind::upload && !taken) watch(operation);
   }
 }
 

@@ -57,15 +57,13 @@ std::string verdict(const Subject& subject) {
     return result->status == Status::unjudged ? "unjudged"
                                               : format_points(result->score, result->max_score);
   }
-  if (!subject.analysis.unjudged.empty()) return "unjudged";
   std::vector<std::string> counts;
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
     const auto count = std::ranges::count(findings_of(subject), severity, &Finding::severity);
     if (count > 0) counts.push_back(count_of(count, to_string(severity)));
   }
-  if (!counts.empty()) return join(counts, ", ");
-  return subject.trace.calls.empty() && subject.trace.operations.empty() ? "no CUDA activity"
-                                                                         : "no findings";
+  if (!subject.analysis.unjudged.empty()) counts.emplace_back("unjudged");
+  return counts.empty() ? "no findings" : join(counts, ", ");
 }
 
 Tone verdict_tone(const Subject& subject) {

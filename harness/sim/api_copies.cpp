@@ -44,7 +44,12 @@ void copy_between(Request& request, Via via, void* to, int to_device, const void
                   int from_device, std::size_t size) {
   request.runtime.require_device(to_device);
   request.runtime.require_device(from_device);
-  copy(request, via, {to}, {from}, size, cudaMemcpyDeviceToDevice);
+  auto work = make_copy(request.runtime.memory, {to}, {from}, size, 1, cudaMemcpyDeviceToDevice);
+  if (work) {
+    work->operation.source_device = static_cast<Id>(from_device);
+    work->operation.target_device = static_cast<Id>(to_device);
+  }
+  request.submit(via.stream, std::move(work), via.kind);
 }
 
 void fill(Request& request, cudaStream_t stream, void* to, std::size_t pitch, int value,

@@ -31,6 +31,13 @@ enum class CallKind : std::uint8_t {
   graph_instantiate,  ///< `event` numbers the executable graph, as it does in graph_launch
   graph_destroy,      ///< `event` numbers the graph or the executable graph
   sleep,              ///< the host slept
+  device_record,      ///< records `event` behind all work on `device`
+  device_wait,        ///< makes all later work on `device` wait for `event`
+  event_export,       ///< gives other processes a handle for `event`; `size` is its digest
+  event_import,       ///< makes `event` from a handle with digest `size`, or 0 for another API's
+  /// Follows a launch that recorded `event` as it began. Kernels behind a wait for the event can
+  /// wait for the launch's end too, from inside.
+  dependency_record,
 };
 
 enum class Outcome : std::uint8_t { ok, not_ready, failed };
@@ -53,7 +60,8 @@ struct Call {
   Id thread = 0;  ///< threads are numbered from 0, across processes, and never reused
   Id device = 0;  ///< the thread's current device, or that of the memory released
   Id stream = none;
-  Id event = none;  ///< events are numbered from 0, across processes, and never reused
+  Id event = none;        ///< events are numbered from 0, across processes, and never reused
+  Id other_event = none;  ///< the earlier of an elapsed time's two events
   Id first_operation = 0;
   Id operation_count = 0;
   /// The first call, by any thread, that began after this one returned; `none` is the next call.

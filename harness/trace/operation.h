@@ -30,6 +30,12 @@ struct Access {
   bool inferred = false;
 };
 
+/// When a copy of a batch reads its source: cudaMemcpySrcAccessOrder, with the same numbers.
+enum class SourceOrder : std::uint8_t { unbatched, stream, during_call, any };
+
+/// In place of an operation's priority: it has the one that its stream was created with.
+inline constexpr int stream_priority = 1 << 30;
+
 /// One piece of work that a call set going.
 struct Operation {
   OperationKind kind = OperationKind::kernel;
@@ -42,11 +48,15 @@ struct Operation {
   /// A pinned source that the host changed, seen by looking rather than by a call. It is the
   /// operation of a host_work call placed where the change was noticed, and has no site.
   bool noticed = false;
+  SourceOrder source_order = SourceOrder::unbatched;
   Id name = none;    ///< in Trace::names: a kernel's or host function's name
   Id call = none;    ///< `none` when an imported trace lacks it
   Id site = none;    ///< its call's site, or the line that put it in a graph
   Id stream = none;  ///< `none` for host_work
   Id device = 0;
+  Id source_device = none;  ///< of a peer copy; `none` when it is not known
+  Id target_device = none;
+  int priority = stream_priority;  ///< from an attribute; read it with Trace::priority_of
   std::uint64_t amount = 0;  ///< bytes of a copy or memset; elements that declared work processes
   Nanos nominal = 0;         ///< how long declared work lasts on the model device
   Nanos start = 0;

@@ -37,7 +37,7 @@ void growing_tables(auto&& visit, auto mark) {
 // clang-format off
 FIELDS_OF(Trace) {
   FIELD(origin); FIELD(has_addresses); FIELD(has_events); FIELD(dropped_records); FIELD(devices);
-  FIELD(limits); FIELD(program); FIELD(lab); FIELD(sources); FIELD(output);
+  FIELD(limits); FIELD(program); FIELD(lab); FIELD(sources); FIELD(output); FIELD(problem);
 }
 FIELDS_OF(Call) {
   FIELD(kind); FIELD(name); FIELD(start); FIELD(end); FIELD(site); FIELD(stream);
@@ -45,11 +45,13 @@ FIELDS_OF(Call) {
   FIELD(process); FIELD(returned_before); FIELD(outcome); FIELD(repeats); FIELD(flags);
   FIELD(memory); FIELD(address); FIELD(size); FIELD(error); FIELD(captured);
   FIELD(escaped_capture); FIELD(in_host_function); FIELD(lazy_load); FIELD(then_awaited);
+  FIELD(other_event);
 }
 FIELDS_OF(Operation) {
   FIELD(kind); FIELD(name); FIELD(start); FIELD(end); FIELD(site); FIELD(stream); FIELD(call);
   FIELD(timed); FIELD(amount); FIELD(host_memory); FIELD(accesses); FIELD(device);
   FIELD(declared); FIELD(nominal); FIELD(narrow); FIELD(after); FIELD(faults); FIELD(noticed);
+  FIELD(priority); FIELD(source_device); FIELD(target_device); FIELD(source_order);
 }
 FIELDS_OF(Access) {
   FIELD(address); FIELD(size); FIELD(memory); FIELD(write); FIELD(inferred); FIELD(rows);
@@ -96,12 +98,13 @@ constexpr auto up_to(auto... words) {
 }
 
 constexpr auto names(Of<CallKind>) {
-  return up_to<CallKind::sleep>("other", "submit", "blocking_copy", "graph_launch", "host_work",
-                                "event_record", "stream_wait", "device_sync", "stream_sync",
-                                "event_sync", "stream_query", "event_query", "allocate", "release",
-                                "allocate_async", "release_async", "stream_create",
-                                "stream_destroy", "event_create", "event_destroy", "capture_begin",
-                                "capture_end", "graph_instantiate", "graph_destroy", "sleep");
+  return up_to<CallKind::dependency_record>(
+      "other", "submit", "blocking_copy", "graph_launch", "host_work", "event_record",
+      "stream_wait", "device_sync", "stream_sync", "event_sync", "stream_query", "event_query",
+      "allocate", "release", "allocate_async", "release_async", "stream_create", "stream_destroy",
+      "event_create", "event_destroy", "capture_begin", "capture_end", "graph_instantiate",
+      "graph_destroy", "sleep", "device_record", "device_wait", "event_export", "event_import",
+      "dependency_record");
 }
 constexpr auto names(Of<Outcome>) { return up_to<Outcome::failed>("ok", "not_ready", "failed"); }
 constexpr auto names(Of<Memory>) {
@@ -110,6 +113,9 @@ constexpr auto names(Of<Memory>) {
 constexpr auto names(Of<OperationKind>) {
   return up_to<OperationKind::host_work>("kernel", "upload", "download", "device_copy", "host_copy",
                                          "memset", "host_function", "host_work");
+}
+constexpr auto names(Of<SourceOrder>) {
+  return up_to<SourceOrder::any>("unbatched", "stream", "during_call", "any");
 }
 constexpr auto names(Of<StreamKind>) {
   return up_to<StreamKind::per_thread>("unknown", "legacy", "blocking", "non_blocking",

@@ -63,12 +63,19 @@ struct Trace {
   std::map<std::string, std::string> sources;  ///< the text of the files that sites name
   std::vector<std::string> limits;             ///< what this trace cannot show, as sentences
   std::string output;                          ///< what the program printed; only ever shown
+  std::string problem;  ///< why a traced program could not be recorded, wholly or in part
   std::optional<LabRun> lab;
   std::optional<ProgramEnd> program;
 
   bool measured() const { return origin != Origin::sim; }
 
   std::string_view name(Id id) const { return id == none ? std::string_view() : names[id]; }
+
+  /// Lower runs first. An attribute of the launch or of its stream replaces the stream's own.
+  int priority_of(const Operation& operation) const {
+    if (operation.priority != stream_priority) return operation.priority;
+    return operation.stream == none ? 0 : streams[operation.stream].priority;
+  }
 
   /// The innermost frame with a source line, or null.
   const Frame* frame(Id site) const {

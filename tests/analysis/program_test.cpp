@@ -151,6 +151,7 @@ TEST_F(Program, AStreamOrderedFreeMustFollowTheWork) {
 }
 
 TEST_F(Program, ASignalIsACrashButAnExitCodeIsNot) {
+  launch(a, work(device, device, size));
   trace.program = ProgramEnd{.exit_code = 1};
   EXPECT_EQ(verdict(), "");
   trace.program->signal = 11;

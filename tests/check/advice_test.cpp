@@ -59,6 +59,22 @@ TEST(Advice, ACopyWithItsPointersSwapped) {
                 "work-skipped", "goes the wrong way: it reads job.output");
 }
 
+TEST(Advice, AGarbagePointerThatIsFreed) {
+  expect_advice(Pipeline{.end_of_setup = "cudaFree((void*)0xfefefefefefefe00); // HERE"}.text(),
+                "cuda-error", "the very pointer that was allocated");
+}
+
+TEST(Advice, AnElapsedTimeThatIsAskedForTooEarly) {
+  const Pipeline timed{.top = "cudaEvent_t start, stop; float ms;",
+                       .end_of_setup = "cudaEventCreate(&start); cudaEventCreate(&stop);",
+                       .in_loop = "cudaEventRecord(c == 0 ? start : stop, streams[c]);",
+                       .join =
+                           "cudaEventRecord(stop, streams[0]);\n"
+                           "cudaEventElapsedTime(&ms, start, stop); // HERE\n"
+                           "cudaDeviceSynchronize();"};
+  expect_advice(timed.text(), "cuda-error", "wait for both events first");
+}
+
 TEST(Advice, AKernelWithoutItsChunksOffset) {
   expect_advice(replaced(Pipeline{}.text(), "(data + first, data + first, count);",
                          "(data, data, count); // HERE"),

@@ -5,10 +5,7 @@
 #include <csignal>
 
 #include "base/error.h"
-#include "base/json.h"
 #include "record/program.h"
-#include "sandbox/process.h"
-#include "support/paths.h"
 
 namespace overlab::inject {
 namespace {
@@ -32,7 +29,7 @@ Trace record_uploads(JournalWriter& journal, int count, Nanos step) {
 }
 
 Trace read_only_journal(const TempDir& folder) {
-  return read_journal(fs::directory_iterator(folder.path())->path()).trace;
+  return read_journal(fs::directory_iterator(folder.path())->path());
 }
 
 TEST(Journal, HoldsTheWholeTraceAndItsLaterTimes) {
@@ -41,6 +38,9 @@ TEST(Journal, HoldsTheWholeTraceAndItsLaterTimes) {
   Trace trace = record_uploads(journal, 10000, 1);
   trace.operations[7].timed = true;
   trace.operations[7].end = 99;
+  trace.operations[7].priority = -1;
+  trace.operations[7].source_device = trace.operations[7].target_device = 0;
+  trace.operations[7].source_order = SourceOrder::any;
   trace.devices.push_back({"A made-up GPU", "GPU-1", 1, false, 4});
   trace.dropped_records = 3;
   journal.log(trace, none, 7);
@@ -86,35 +86,17 @@ TEST(Journal, ProcessesAreInterleavedAndKeptApart) {
   EXPECT_EQ(whole.devices.size(), 2U);
 }
 
-sandbox::Outcome trace(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), {test::program(), "trace"});
-  return sandbox::run({.argv = arguments, .streams = sandbox::Streams::separate});
-}
-
-TEST(Command, AProgramWithoutCudaIsSaidToHaveNone) {
-  const sandbox::Outcome outcome = trace({"--", "sh", "-c", "echo hello; exit 7"});
-  EXPECT_EQ(outcome.code, 0);
-  EXPECT_TRUE(outcome.output.starts_with("hello\n"));
-  EXPECT_NE(outcome.output.find("no CUDA activity"), std::string::npos);
-  EXPECT_NE(outcome.output.find("status 7"), std::string::npos);
-}
-
-TEST(Command, JsonIsAloneOnStdoutAndTheProgramKeepsItsOwnOptions) {
-  const TempDir folder;
-  const fs::path file = folder.path() / "trace.json.gz";
-  const sandbox::Outcome outcome =
-      trace({"--json", "-o", file, "--", "echo", "--html", "[a,b]", ""});
-  EXPECT_TRUE(json::Value::parse(outcome.output, "stdout")["findings"].is_array());
-  EXPECT_EQ(outcome.errors, "--html [a,b] \n");
-  EXPECT_EQ(load_trace(file).program->command.size(), 4U);
-}
-
-TEST(Command, ACrashFailsAndAWrongCallIsRefused) {
-  EXPECT_EQ(trace({"--", "sh", "-c", "kill -SEGV $$"}).code, 1);
-  EXPECT_EQ(trace({"--", "./no-such-program"}).code, 2);
-  const sandbox::Outcome mistyped = trace({"--fail-on", "rice", "--", "echo", "ran"});
-  EXPECT_EQ(mistyped.code, 2);
-  EXPECT_EQ(mistyped.output, "");
+TEST(Journal, AnEventThatProcessesShareIsOneEvent) {
+  const auto process = [](CallKind end, std::uint64_t digest, Nanos time) {
+    return Trace{.calls = {{.kind = end, .event = 0, .size = digest, .start = time},
+                           {.kind = CallKind::event_sync, .event = 0, .start = time + 10}}};
+  };
+  const Trace whole = merge_processes({process(CallKind::event_export, 77, 0),
+                                       process(CallKind::event_import, 77, 1),
+                                       process(CallKind::event_import, 78, 2)});
+  std::vector<Id> events;
+  for (const Call& call : whole.calls) events.push_back(call.event);
+  EXPECT_EQ(events, (std::vector<Id>{0, 0, 2, 0, 0, 2}));
 }
 
 }  // namespace

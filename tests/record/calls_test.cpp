@@ -63,6 +63,19 @@ TEST_F(Calls, RowsSlicesAndSymbolsKeepTheirBytes) {
   EXPECT_EQ(operation(fill).accesses[0].pitch, 128U);
 }
 
+TEST_F(Calls, APeerCopyKnowsTheDevicesAtItsEnds) {
+  char* here = device_memory();
+  call("cudaSetDevice", cudaSetDevice_v3020_params{2});
+  char* there = device_memory();
+  const auto ends = [&](Id id) {
+    return std::pair(operation(id).source_device, operation(id).target_device);
+  };
+  EXPECT_EQ(ends(call("cudaMemcpyPeer", cudaMemcpyPeer_v4000_params{there, 3, here, 1, 8})),
+            std::pair(1U, 3U));
+  const cuMemcpyPeer_params by_context{address_of(there), nullptr, address_of(here), nullptr, 8};
+  EXPECT_EQ(ends(call("cuMemcpyPeer", by_context)), std::pair(0U, 2U));
+}
+
 TEST_F(Calls, TheDriverApiIsReadAlike) {
   char* device = device_memory();
   cudaStream_t stream = new_stream();
@@ -187,14 +200,14 @@ TEST_F(Calls, ASiteIsTheWholeStackEvenWhenItIsRemembered) {
 
 TEST_F(Calls, ElapsedTimeAsksAfterTheLaterEvent) {
   cudaEvent_t a = new_event(), b = new_event();
-  record(b, nullptr);
+  const Id earlier = row(record(b, nullptr)).event;
   const Id later = row(record(a, nullptr)).event;
   const struct {
     float* milliseconds;
     cudaEvent_t start, end;
   } params{nullptr, a, b};
   const Call asked = row(call("cudaEventElapsedTime_v12080", params, cudaErrorNotReady));
-  EXPECT_EQ(asked.event, later);
+  EXPECT_EQ(std::pair(asked.other_event, asked.event), std::pair(earlier, later));
   EXPECT_EQ(asked.outcome, Outcome::not_ready);
 }
 

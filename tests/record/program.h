@@ -78,6 +78,9 @@ class Program : public testing::Test {
     return trace().operations.at(row(id).first_operation + index);
   }
 
+  /// The device of every context that a call names.
+  static constexpr Id context_device = 3;
+
   Nanos time_ = 0;
   std::vector<Submission> submissions_;
   int floods_ = 0;
@@ -96,6 +99,7 @@ class Program : public testing::Test {
             .before_submit = [this](const Submission& one) { submissions_.push_back(one); },
             .flooded = [this] { ++floods_; },
             .most_calls = 5000,
+            .device_of = [](Handle, bool) { return context_device; },
             .loads_lazily = [] { return true; }};
   }
 

@@ -25,6 +25,11 @@ Words for_wait(const Suspect& suspect, const Call& call, const std::string& here
 
 Words for_implicit_wait(std::string_view name, const Call& call, const std::string& under,
                         const std::string& often) {
+  if (name.find("Batch") != std::string_view::npos) {
+    return {
+        fmt::format("{}{} makes the host wait until its sources are read, {}", name, under, often),
+        "where a source outlives its copy, use cudaMemcpySrcAccessOrderStream"};
+  }
   return {fmt::format("{}{} makes the host wait for the device, {}", name, under, often),
           call.kind == CallKind::release
               ? "release after the work is done and reuse the buffer meanwhile, or use "
@@ -41,12 +46,13 @@ Words words_for(const Window& window, const Suspect& suspect, const Findings& fi
   const bool has_line = trace.frame(suspect.site) != nullptr;
   const std::string under = has_line ? "" : here.substr(std::min(here.size(), name.size() + 3));
   const bool single = call.operation_count == 1 && call.kind != CallKind::graph_launch;
+  const bool in_graph = call.kind == CallKind::graph_launch &&
+                        (suspect.cause == Cause::graph || suspect.cause == Cause::pageable_wait);
   const std::string what = !has_line ? fmt::format("{}{}", name, under)
                            : single
                                ? "this " + describe(trace, trace.operations[call.first_operation])
-                           : suspect.cause == Cause::graph || suspect.cause == Cause::pageable_wait
-                               ? "this node of the graph"
-                               : fmt::format("this {}", name);
+                           : in_graph ? "this node of the graph"
+                                      : fmt::format("this {}", name);
   switch (suspect.cause) {
     case Cause::wait:
       if (call.then_awaited != none) {

@@ -37,7 +37,7 @@ model::Task task_for(const Window& window, Id node, Nanos duration,
   if (const Operation* operation = window.operation_of(node)) {
     task.engine = model::engine_of(operation->kind, operation->amount, operation->narrow, device);
     task.device = operation->device;
-    if (operation->stream != none) task.priority = window.trace.streams[operation->stream].priority;
+    task.priority = window.trace.priority_of(*operation);
   }
   return task;
 }

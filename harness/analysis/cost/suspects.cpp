@@ -28,7 +28,7 @@ class Collector {
       const model::Node& info = window_.graph.nodes[node];
       const Call& call = window_.call_of(node);
       const bool work = info.kind == NodeKind::operation ||
-                        (info.kind == NodeKind::marker && call.kind == CallKind::graph_launch);
+                        (info.kind == NodeKind::marker && model::forks(window_.trace, call));
       if (work) last_work_[node] = node;
       for (Id edge = info.first_edge; edge < info.first_edge + info.edge_count; ++edge) {
         classify(edge, node, work);

@@ -13,25 +13,21 @@ bool is_the_kernel(const Question& q, const Operation& work) {
   return is_kernel(work) && q.trace.name(work.name) == q.argument;
 }
 
-int priority_of(const Question& q, const Operation& work) {
-  return work.stream == none ? 0 : q.trace.streams[work.stream].priority;
-}
-
 Fact launches_without_priority(const Question& q) {
   int best_other = std::numeric_limits<int>::max();
   for (const Id id : q.round.lab_operations()) {
     const Operation& work = q.trace.operations[id];
     if (is_kernel(work) && !is_the_kernel(q, work)) {
-      best_other = std::min(best_other, priority_of(q, work));
+      best_other = std::min(best_other, q.trace.priority_of(work));
     }
   }
   Fact fact;
   for (const Id id : q.round.lab_operations()) {
     const Operation& work = q.trace.operations[id];
-    if (!is_the_kernel(q, work) || priority_of(q, work) < best_other) continue;
+    if (!is_the_kernel(q, work) || q.trace.priority_of(work) < best_other) continue;
     tally(fact, priority_site(q.trace, work));
     fact.detail = fmt::format("{} has priority {}, and the best of the other kernels has {}.",
-                              q.argument, priority_of(q, work), best_other);
+                              q.argument, q.trace.priority_of(work), best_other);
   }
   return fact;
 }

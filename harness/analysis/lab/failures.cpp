@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "analysis/lab/lab.h"
 #include "analysis/lab/resources.h"
@@ -16,16 +15,6 @@ constexpr std::uint64_t fair_memory = std::uint64_t{2} << 30;
 /// A solution that dies this soon after a failed call died of it.
 constexpr Id calls_to_blame = 3;
 
-constexpr std::array machine_errors = {"cudaErrorDevicesUnavailable",
-                                       "cudaErrorNoDevice",
-                                       "cudaErrorInsufficientDriver",
-                                       "cudaErrorECCUncorrectable",
-                                       "cudaErrorSystemNotReady",
-                                       "cudaErrorUnsupportedPtxVersion",
-                                       "cudaErrorUnknown",
-                                       "cudaErrorSystemDriverMismatch",
-                                       "cudaErrorNoKernelImageForDevice"};
-
 std::string machine_fault(const Trace& trace) {
   std::uint64_t held = 0;
   for (const Call& call : trace.calls) {
@@ -35,7 +24,7 @@ std::string machine_fault(const Trace& trace) {
       const std::string_view error = trace.name(call.error);
       const bool starved = error == "cudaErrorMemoryAllocation" && held + call.size < fair_memory &&
                            trace.measured() && (!allocates || call.size > 0);
-      if (!starved && std::ranges::find(machine_errors, error) == machine_errors.end()) return "";
+      if (!starved && machine_fix(error).empty()) return "";
       return fmt::format("{} failed with {}, which comes from the machine and not the solution",
                          trace.name(call.name), error);
     }

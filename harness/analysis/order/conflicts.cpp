@@ -56,15 +56,21 @@ class Finder {
     }
   }
 
+  /// A pageable source has been taken by the time its call returns; a batch says so itself.
+  bool is_taken_by_call(const Operation& operation, const Access& source) const {
+    if (operation.source_order != SourceOrder::unbatched) {
+      return operation.source_order == SourceOrder::during_call;
+    }
+    return operation.kind == OperationKind::upload && source.memory == Memory::pageable &&
+           trace_.calls[operation.call].kind != CallKind::graph_launch;
+  }
+
   /// Reads go first, so that work in place is seen to read what was there.
   void touch(Id id) {
     const Operation& operation = trace_.operations[id];
     for (const Access& given : operation.accesses) {
       if (given.write && !given.inferred) continue;
-      // A pageable source has been taken by the time its call returns.
-      const bool lasting = operation.kind != OperationKind::upload ||
-                           given.memory != Memory::pageable ||
-                           trace_.calls[operation.call].kind == CallKind::graph_launch;
+      const bool lasting = !is_taken_by_call(operation, given);
       for_each_range(guesses_.narrowed(id, given),
                      [&](Range range) { read(range, is_exact(given), lasting); });
     }

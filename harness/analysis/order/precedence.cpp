@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/order.h"
+
 namespace overlab::analysis {
 
 using model::Cause;
@@ -20,7 +22,7 @@ Precedence::Precedence(const Trace& trace, const model::OrderGraph& graph,
     const Id own = node.operation == none ? none : trace.operations[node.operation].stream;
     places_[id].chain = own != none ? own : call.stream;
     merge_edges(id);
-    if (call.kind == CallKind::graph_launch) {
+    if (model::forks(trace, call)) {
       place_launch(id, call.operation_count);
       id += call.operation_count + 1;
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "analysis/rules/by_line.h"
 #include "analysis/rules/rules.h"
@@ -22,6 +23,11 @@ std::string help_for(std::string_view call, std::string_view error) {
   if (is_sticky(error)) {
     return "work submitted earlier went wrong on the device; compute-sanitizer shows where";
   }
+  if (const std::string_view fix = machine_fix(error); !fix.empty()) return std::string(fix);
+  if (mentions(call, "memcpy") && mentions(call, "batch")) {
+    return "a batch needs a stream that you created and that is not being captured, and for each "
+           "copy valid pointers, a size above 0 and a srcAccessOrder";
+  }
   if (mentions(error, "captureisolation")) {
     return "this stream was never forked into the capture: have it wait, before its work, for an "
            "event that was recorded in a capturing stream";
@@ -36,6 +42,10 @@ std::string help_for(std::string_view call, std::string_view error) {
   if (mentions(call, "graphlaunch") && mentions(error, "invalidvalue")) {
     return "the graph was never instantiated, or has been destroyed since";
   }
+  if (mentions(call, "elapsedtime") && mentions(error, "handle")) {
+    return "both events must be alive, recorded on one device, and made without "
+           "cudaEventDisableTiming";
+  }
   if (mentions(error, "handle") || mentions(error, "contextisdestroyed")) {
     return "the stream or event was never created, has been destroyed, or belongs to another "
            "device";
@@ -45,7 +55,8 @@ std::string help_for(std::string_view call, std::string_view error) {
            "only through cudaGetLastError";
   }
   if (mentions(call, "free") || mentions(call, "unregister")) {
-    return "release each buffer once, with the call that matches its allocation";
+    return "pass the very pointer that was allocated or registered, once, to the call that "
+           "matches; set one that may stay unused to nullptr";
   }
   if (mentions(call, "memcpy") || mentions(call, "memset")) {
     return "check the pointers and the direction, that neither buffer has been freed, and that the "
@@ -76,6 +87,20 @@ void describe_stale_use(const Trace& trace, StaleUse stale, const Findings& find
   if (trace.lab) finding.help += ", and a global keeps its old handles when setup runs again";
   finding.related.insert(finding.related.begin(),
                          findings.related(destruction.site, "destroyed here"));
+}
+
+void describe_early_read(const Trace& trace, const Call& call, Finding& finding) {
+  finding.message = fmt::format(
+      "{} failed with cudaErrorNotReady, and gave no time: the device had not reached both events",
+      trace.name(call.name));
+  finding.help =
+      "wait for both events first, with cudaEventSynchronize or a wait for their streams";
+}
+
+/// A loop that was still asking when the program was stopped might have got its answer.
+bool was_cut_short(const Trace& trace) {
+  return (trace.program && trace.program->signal != 0) ||
+         (trace.lab && !trace.lab->failures.empty());
 }
 
 /// Libraries probe with calls that may fail, and so may a program.
@@ -112,6 +137,31 @@ StaleUse first_stale_use(const Trace& trace) {
   return {};
 }
 
+std::vector<Id> unanswered_time_reads(const Trace& trace, Id first, Id end) {
+  std::vector<Id> unanswered;
+  std::map<std::pair<Id, Id>, std::vector<Id>> asking;  // by the later event, then the earlier
+  for (Id id = first; id < end; ++id) {
+    const Call& call = trace.calls[id];
+    if (call.kind == CallKind::event_record || call.kind == CallKind::device_record) {
+      // What is read from now on is another time.
+      auto pair = asking.lower_bound({call.event, 0});
+      for (; pair != asking.end() && pair->first.first == call.event; pair = asking.erase(pair)) {
+        unanswered.insert(unanswered.end(), pair->second.begin(), pair->second.end());
+      }
+    } else if (call.kind == CallKind::event_query && mentions(trace.name(call.name), "elapsed")) {
+      if (call.outcome == Outcome::not_ready) asking[{call.event, call.other_event}].push_back(id);
+      if (call.outcome == Outcome::ok) asking.erase({call.event, call.other_event});
+    }
+  }
+  if (!was_cut_short(trace)) {
+    for (const auto& [events, reads] : asking) {
+      unanswered.insert(unanswered.end(), reads.begin(), reads.end());
+    }
+  }
+  std::ranges::sort(unanswered);
+  return unanswered;
+}
+
 void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail, StaleUse stale,
                       Findings& findings) {
   ByLine found(trace, findings);
@@ -139,6 +189,10 @@ void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fa
                  if (id == stale.use) describe_stale_use(trace, stale, findings, finding);
                });
     if (is_sticky(error)) break;
+  }
+  for (const Id id : unanswered_time_reads(trace, first, end)) {
+    found.note(id, Code::cuda_error, Severity::error,
+               [&](Finding& finding) { describe_early_read(trace, trace.calls[id], finding); });
   }
   std::move(found).report();
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/rules/by_line.h"
 #include "analysis/rules/rules.h"
+#include "model/shared_events.h"
 
 namespace overlab::analysis {
 namespace {
@@ -32,8 +33,8 @@ Unprotected find_unprotected(const Window& window) {
 }
 
 bool waits_for_event(const Call& call) {
-  return (call.kind == CallKind::stream_wait || call.kind == CallKind::event_sync ||
-          call.kind == CallKind::event_query) &&
+  return (call.kind == CallKind::stream_wait || call.kind == CallKind::device_wait ||
+          call.kind == CallKind::event_sync || call.kind == CallKind::event_query) &&
          call.outcome == Outcome::ok && call.event != none && !call.captured;
 }
 
@@ -62,10 +63,12 @@ bool next_work_races(const Window& window, Id wait, const Unprotected& unprotect
 
 std::map<Id, Id> first_records(const Trace& trace) {
   std::map<Id, Id> records;
+  // Another process may have recorded these at any time.
+  for (const Id event : model::events_shared_unseen(trace)) records[event] = 0;
   for (Id id = 0; id < trace.calls.size(); ++id) {
     const Call& call = trace.calls[id];
     const bool records_event =
-        call.kind == CallKind::event_record ||
+        call.kind == CallKind::event_record || call.kind == CallKind::device_record ||
         (call.captured && trace.name(call.name).find("EventRecord") != std::string_view::npos);
     if (records_event && call.outcome == Outcome::ok) records.try_emplace(call.event, id);
   }

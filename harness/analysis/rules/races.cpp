@@ -34,6 +34,10 @@ std::string help_for(const Window& window, const Need& need, const Findings& fin
     return "wait for that work, with an event recorded after it, before the host touches the "
            "buffer; or give each chunk its own";
   }
+  if (first != nullptr && first->call == second.call &&
+      second.source_order != SourceOrder::unbatched) {
+    return "the copies of one batch run in any order: put the second into a later batch";
+  }
   const auto is_on = [&](const Operation* operation, StreamKind kind) {
     return operation != nullptr && operation->stream != none &&
            window.trace.streams[operation->stream].kind == kind;

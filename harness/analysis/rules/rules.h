@@ -40,6 +40,20 @@ StaleUse first_stale_use(const Trace& trace);
 void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail, StaleUse stale,
                       Findings& findings);
 
+/// Calls in [first, end) that asked for an elapsed time too early, and never asked again until it
+/// was there.
+std::vector<Id> unanswered_time_reads(const Trace& trace, Id first, Id end);
+
+/// The fix for an error that comes from the machine and not from the program; else empty.
+std::string_view machine_fix(std::string_view error);
+
+/// Why a traced program's verdict would mean nothing, if it would.
+struct Unjudged {
+  std::string reason;
+  bool cuda_ran = true;  ///< else the program's failed calls and its crash are not its own doing
+};
+Unjudged find_unjudged(const Trace& trace);
+
 /// After one of these the context is lost, and every call returns the same error.
 bool is_sticky(std::string_view error);
 

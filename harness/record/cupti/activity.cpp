@@ -1,5 +1,6 @@
 #include "record/cupti/activity.h"
 
+#include <algorithm>
 #include <atomic>
 #include <ctime>
 #include <utility>
@@ -107,6 +108,9 @@ void Activity::add(Timing timing, const auto& record) {
   const std::uint64_t node = record.graphNodeId;
   const auto original = originals_.find(node);
   timing.node = original == originals_.end() ? node : original->second;
+  if constexpr (requires { record.copyCount; }) {
+    timing.copies = std::max<std::uint64_t>(record.copyCount, 1);
+  }
   timing.correlation = record.correlationId;
   timing.start = static_cast<Nanos>(record.start) - epoch_;
   timing.end = static_cast<Nanos>(record.end) - epoch_;

@@ -62,6 +62,14 @@ std::optional<Id> current_device() {
   return static_cast<Id>(device);
 }
 
+std::optional<Id> device_of(Handle context, bool green) {
+  if (green && !call("cuCtxFromGreenCtx", &context, context)) return std::nullopt;
+  if (!call("cuCtxPushCurrent_v2", context)) return std::nullopt;
+  const std::optional<Id> device = current_device();
+  call("cuCtxPopCurrent_v2", &context);
+  return device;
+}
+
 std::optional<std::pair<int, int>> priority_range() {
   int least = 0;
   int greatest = 0;

@@ -12,6 +12,8 @@ namespace overlab::record::driver {
 
 std::vector<Device> devices();
 std::optional<Id> current_device();
+/// `context` is a CUcontext, or a CUgreenCtx.
+std::optional<Id> device_of(Handle context, bool green);
 /// The greatest priority, which is the lowest number, then the least.
 std::optional<std::pair<int, int>> priority_range();
 bool loads_lazily();

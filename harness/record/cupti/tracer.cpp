@@ -37,16 +37,23 @@ struct Function {
   bool takes_host_function = false;
   bool takes_kernel = false;
   bool launches = false;
+  bool takes_priority = false;
 };
 
 Function function_named(std::string_view full_name) {
   const std::string_view name = decode(full_name, nullptr).name;
   const bool launches = name.find("Launch") != name.npos && name.find("Kernel") != name.npos;
   const bool kernel_node = name.ends_with("AddKernelNode") || name.ends_with("KernelNodeSetParams");
+  const bool takes_priority =
+      name.ends_with("CreateWithPriority") || name.ends_with("CtxStreamCreate") ||
+      name.ends_with("StreamSetAttribute") || name.find("LaunchKernelEx") != name.npos;
   return {
-      full_name, name, HostFunction::is_taken_by(name),
+      full_name,
+      name,
+      HostFunction::is_taken_by(name),
       launches || kernel_node || name.starts_with("cuKernel") || name.starts_with("cuOccupancy"),
-      launches};
+      launches,
+      takes_priority};
 }
 
 /// Libraries make these calls by the million. Only a lab asks whether errors were checked.
@@ -109,6 +116,7 @@ class Tracer::Subscriber {
       return std::clamp(priority, greatest_priority_.load(), least_priority_.load());
     };
     options.variable_size = driver::variable_size;
+    options.device_of = driver::device_of;
     options.loads_lazily = [] {
       static const bool lazily = driver::loads_lazily();
       return lazily;
@@ -198,12 +206,7 @@ class Tracer::Subscriber {
                            ? *static_cast<const int*>(call.functionReturnValue)
                            : 0;
     learn_devices();
-    if (function.name.ends_with("CreateWithPriority")) {
-      if (const auto range = driver::priority_range()) {
-        greatest_priority_ = range->first;
-        least_priority_ = range->second;
-      }
-    }
+    if (function.takes_priority && result == 0) learn_priorities();
     // It owns nothing: `host_functions_` does.
     const Attachment host_function(Attachment(), current.host_function);
     auto made = recorder_.state().exit(result, host_function, current.seen);
@@ -238,6 +241,13 @@ class Tracer::Subscriber {
     std::vector<Device> devices = driver::devices();
     knows_devices_ = !devices.empty();
     if (knows_devices_) recorder_.lock()->devices = std::move(devices);
+  }
+
+  void learn_priorities() {
+    if (const auto range = driver::priority_range()) {
+      greatest_priority_ = range->first;
+      least_priority_ = range->second;
+    }
   }
 
   std::atomic<bool> ready_ = false;
