@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "analysis/summary.h"
+#include "model/order.h"
 #include "support/program_builder.h"
 
 namespace overlab {
@@ -162,6 +163,24 @@ TEST_F(Events, ABatchSaysWhetherItsSourceIsFreeWhenItsCallReturns) {
       EXPECT_EQ(errors(), order == SourceOrder::during_call ? "" : "error race 1");
     }
   }
+}
+
+/// As measured on an H100, behind a long kernel, for 4 KB and for 16 MB alike.
+TEST_F(Events, ABatchHoldsTheHostByItsSourceOrderAndItsMemory) {
+  const auto holds = [&](SourceOrder order) {
+    std::vector<bool> held;
+    for (const Memory memory : {Memory::pinned, Memory::pageable}) {
+      for (const OperationKind kind : {OperationKind::upload, OperationKind::download}) {
+        trace.operations[copy(kind, a, data, host, size, memory)].source_order = order;
+        const auto graph = model::build_order(trace, trace.calls.size() - 1, trace.calls.size());
+        held.push_back(graph.nodes.back().kind == model::NodeKind::resume);
+      }
+    }
+    return held;
+  };
+  EXPECT_EQ(holds(SourceOrder::stream), (std::vector{false, false, true, false}));
+  EXPECT_EQ(holds(SourceOrder::during_call), (std::vector{true, true, false, true}));
+  EXPECT_EQ(holds(SourceOrder::any), (std::vector{false, false, false, false}));
 }
 
 TEST_F(Events, AnElapsedTimeThatIsNotReadyFailsUnlessItIsAskedForUntilItIsThere) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/analysis.h"
 #include "base/text.h"
@@ -71,18 +72,44 @@ Effect modelled_effect(const Trace& trace, Id slow, Id quick) {
   return Effect::nothing;
 }
 
-void check_mistakes(const fs::path& traces) {
+void check_mistakes_in(const fs::path& folder, int expected, const fs::path& traces) {
   int mistakes = 0;
-  for (const auto& source : fs::directory_iterator(programs() / "mistakes")) {
+  for (const auto& source : fs::directory_iterator(programs() / folder)) {
     const std::string name = source.path().stem();
     SCOPED_TRACE(name);
     const Trace wrong = load_trace(traces / (name + ".json.gz"));
-    EXPECT_EQ(wrong.sources.at("mistakes/" + name + ".cu"), read_file(source.path()));
+    EXPECT_EQ(wrong.sources.at(folder / (name + ".cu")), read_file(source.path()));
     EXPECT_TRUE(has_expected_finding(wrong)) << join(complaints(wrong), "\n");
     EXPECT_EQ(join(complaints(load_trace(traces / (name + "-fixed.json.gz"))), "\n"), "");
     ++mistakes;
   }
-  EXPECT_EQ(mistakes, 13);
+  EXPECT_EQ(mistakes, expected);
+}
+
+void check_mistakes(const fs::path& traces) { check_mistakes_in("mistakes", 16, traces); }
+
+/// The programs that need CUDA 13.
+void check_newer_calls(const fs::path& traces) {
+  check_mistakes_in("cuda13", 3, traces);
+
+  const Trace batches = load_trace(traces / "dependent-batch-fixed.json.gz");
+  EXPECT_EQ(batches.operations.size(), 114U);
+  Nanos earlier_end = 0;
+  for (const Operation& copy : batches.operations) {
+    EXPECT_TRUE(copy.timed);
+    EXPECT_GT(copy.end, copy.start);
+    EXPECT_GE(copy.start + microsecond, std::exchange(earlier_end, copy.end));
+  }
+
+  const Trace launches = load_trace(traces / "completion-event.json.gz");
+  std::vector<int> priorities;
+  for (const Operation& kernel : launches.operations) {
+    if (launches.name(kernel.name) == "urgent") priorities.push_back(launches.priority_of(kernel));
+  }
+  ASSERT_EQ(priorities.size(), 5U);
+  EXPECT_EQ(priorities, (std::vector{0, -1, std::clamp(priorities[2], -8, -2), -2, -2}));
+  // The download did start while the kernel that it should have waited for was running.
+  EXPECT_LT(launches.operations.back().start, launches.operations.end()[-2].end);
 }
 
 void check_sync_rules(const fs::path& traces) {
@@ -161,6 +188,7 @@ TEST(StoredTraces, EachMistakeIsFoundAndItsFixIsClean) { check_mistakes(programs
 TEST(StoredTraces, TheModelWaitsWhereTheDeviceDid) { check_sync_rules(programs() / "traces"); }
 TEST(StoredTraces, EachGraphNodeHasItsOwnTimes) { check_graphs(programs() / "traces"); }
 TEST(StoredTraces, EveryWayOfUsingCudaIsRecorded) { check_features(programs() / "traces"); }
+TEST(StoredTraces, SoAreBatchesAttributesAndContexts) { check_newer_calls(programs() / "traces"); }
 
 TEST(Gpu, NewTracesPassTheSameChecks) {
   if (!fs::exists("/dev/nvidiactl") && !fs::exists("/dev/dxg")) GTEST_SKIP() << "there is no GPU";
@@ -171,6 +199,9 @@ TEST(Gpu, NewTracesPassTheSameChecks) {
   for (const auto check : {check_mistakes, check_sync_rules, check_graphs, check_features}) {
     check(traces.path());
   }
+  if (!fs::exists(traces.path() / "dependent-batch.json.gz"))
+    GTEST_SKIP() << "the rest needs CUDA 13";
+  check_newer_calls(traces.path());
 }
 
 }  // namespace
