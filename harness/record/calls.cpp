@@ -81,7 +81,8 @@ bool takes_stream(Verb verb) {
          verb == Verb::stream_sync || verb == Verb::stream_query || verb == Verb::allocate_async ||
          verb == Verb::release_async || verb == Verb::stream_destroy ||
          verb == Verb::stream_set_attribute || verb == Verb::stream_copy_attributes ||
-         verb == Verb::capture_begin || verb == Verb::capture_end || verb == Verb::capture_update;
+         verb == Verb::capture_begin || verb == Verb::capture_end || verb == Verb::capture_update ||
+         verb == Verb::capture_info;
 }
 
 bool needs_hooks(const Request& request) {
@@ -188,6 +189,9 @@ void Recorder::State::look_up(Pending& pending) {
     }
   }
   if (request.verb == Verb::device_reset || request.verb == Verb::context_end) watches.forget_all();
+  if (request.verb == Verb::node_add && request.nodes != nullptr) {
+    pending.dependencies.assign(request.nodes, request.nodes + request.count);
+  }
   pending.graph_number = graphs.number(request.executable ? request.executable : request.graph);
 }
 
@@ -250,6 +254,7 @@ Recorder::State::Result Recorder::State::exit(int result, Attachment attachment,
   call.end = options.clock();
   pending.attachment = std::move(attachment);
   pending.seen = seen;
+  if (seen.arguments != nullptr) pending.request.launch.arguments = seen.arguments;
 
   if (result == cudaSuccess && needs_hooks(request)) {
     lock.unlock();

@@ -5,8 +5,7 @@
 namespace overlab::record {
 
 void Captures::begin(Id stream, Id thread, std::shared_ptr<Graph> graph, std::vector<Id> tails) {
-  const std::size_t earlier_nodes = graph->nodes.size();
-  captures_[next_] = {stream, thread, std::move(graph), earlier_nodes};
+  captures_[next_] = {stream, thread, std::move(graph)};
   streams_[stream] = {next_++, std::move(tails)};
 }
 
@@ -28,22 +27,6 @@ bool Captures::on_thread(Id thread) const {
                      [&](const auto& capture) { return capture.second.thread == thread; });
 }
 
-bool Captures::is_joined(Id stream) const {
-  const auto found = streams_.find(stream);
-  if (found == streams_.end()) return true;
-  const Capture& capture = captures_.at(found->second.capture);
-  const std::vector<Node>& nodes = capture.graph->nodes;
-  std::vector<bool> reached(nodes.size());
-  for (const Id tail : found->second.tails) {
-    if (tail < nodes.size()) reached[tail] = true;
-  }
-  for (std::size_t id = nodes.size(); id-- > capture.earlier_nodes;) {
-    if (!reached[id]) return false;
-    for (const Id earlier : nodes[id].after) reached[earlier] = true;
-  }
-  return true;
-}
-
 void Captures::record(Id event, Id stream) {
   if (const Position* at = position(stream)) {
     events_[event] = *at;
@@ -59,7 +42,7 @@ bool Captures::wait(Id stream, Id event) {
   }
   Position& at = streams_[stream];
   at.capture = recorded->second.capture;
-  merge_into(at.tails, recorded->second.tails);
+  append_new(at.tails, recorded->second.tails);
   return true;
 }
 

@@ -23,7 +23,6 @@ class Captures {
   Position* position(Id stream);
   const std::shared_ptr<Graph>& graph(Id capture) const { return captures_.at(capture).graph; }
   bool on_thread(Id thread) const;
-  bool is_joined(Id stream) const;
 
   void record(Id event, Id stream);
   /// Returns whether the wait belongs to a capture, which the stream then joins.
@@ -34,7 +33,6 @@ class Captures {
     Id origin = none;
     Id thread = none;
     std::shared_ptr<Graph> graph;
-    std::size_t earlier_nodes = 0;  ///< those that the graph had already
   };
 
   std::map<Id, Capture> captures_;

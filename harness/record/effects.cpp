@@ -141,8 +141,10 @@ void Recorder::State::apply_to_memory(Pending& pending) {
       call.flags = request.flags;
       if (call.stream != none) call.device = trace.streams[call.stream].device;
       const bool registered = given && call.memory == Memory::pinned;
-      memory.add({call.address, call.size, call.memory, call.device, registered, pending.hidden});
-      capture(pending, {});
+      const Allocation made{call.address, call.size,  call.memory,
+                            call.device,  registered, pending.hidden};
+      memory.add(made);
+      capture(pending, {.payload = Payload::allocation, .allocation = made});
       break;
     }
     case Verb::release:
@@ -205,12 +207,15 @@ Operation Recorder::State::operation_of(const Pending& pending) {
   return operation;
 }
 
+int Recorder::State::priority_for(const Pending& pending) const {
+  const auto given = pending.request.attributes.priority;
+  return given ? options.clamp_priority(*given) : handles.priority(pending.call.stream);
+}
+
 void Recorder::State::queue(Pending& pending, Operation operation) {
   operation.stream = pending.call.stream;
-  if (operation.kind == OperationKind::kernel) {
-    const auto given = pending.request.attributes.priority;
-    const int priority =
-        given ? options.clamp_priority(*given) : handles.priority(operation.stream);
+  if (operation.kind == OperationKind::kernel && operation.priority == stream_priority) {
+    const int priority = priority_for(pending);
     if (priority != trace.streams[operation.stream].priority) operation.priority = priority;
   }
   operation.faults = memory.faults(operation);
@@ -245,6 +250,7 @@ void Recorder::State::submit(Pending& pending) {
   if (moves_bytes && operation.amount == 0) {
     pending.call.kind = CallKind::other;  // CUDA returns at once, and queues nothing
   } else if (captures.position(pending.call.stream) != nullptr) {
+    operation.priority = priority_for(pending);
     capture_launch(pending, {request.payload, std::move(operation), pending.attachment});
   } else {
     queue(pending, std::move(operation));

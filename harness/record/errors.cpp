@@ -33,11 +33,14 @@ constexpr Named errors[] = {
     {201, "DeviceUninitialized"},
     {209, "NoKernelImageForDevice"},
     {214, "ECCUncorrectable"},
+    {215, "UnsupportedLimit"},
     {217, "PeerAccessUnsupported"},
     {218, "InvalidPtx"},
     {222, "UnsupportedPtxVersion"},
+    {304, "OperatingSystem"},
     {400, "InvalidResourceHandle"},
     {401, "IllegalState"},
+    {402, "LossyQuery"},
     {500, "SymbolNotFound"},
     {600, "NotReady"},
     {700, "IllegalAddress"},
@@ -75,6 +78,7 @@ constexpr Named errors[] = {
     {908, "StreamCaptureWrongThread"},
     {909, "Timeout"},
     {910, "GraphExecUpdateFailure"},
+    {912, "InvalidClusterSize"},
     {999, "Unknown"},
 };
 

@@ -138,7 +138,7 @@ void launch_config(Cursor& cursor, Request& request) {
   }
 }
 
-void stream_attribute(Cursor& cursor, Request& request) {
+void attribute(Cursor& cursor, Request& request) {
   const int id = cursor.next<int>();
   read_attribute(id, cursor.next<const void*>(), request.attributes);
 }
@@ -146,6 +146,12 @@ void stream_attribute(Cursor& cursor, Request& request) {
 void ipc_handle(Cursor& cursor, Request& request) {
   const auto handle = cursor.next<cudaIpcEventHandle_t>();
   request.ipc_digest = digest_of_ipc_handle(&handle);
+}
+
+void instantiate_options(Cursor& cursor, Request& request) {
+  if (const auto* options = cursor.next<const cudaGraphInstantiateParams*>()) {
+    request.flags = static_cast<unsigned>(options->flags);
+  }
 }
 
 void kernel_node(Cursor& cursor, Request& request) {
@@ -179,6 +185,9 @@ void any_node([[maybe_unused]] Cursor& cursor, Request& request) {
   if (node->type == cudaGraphNodeTypeGraph) {
     request.payload = Payload::child_graph;
     request.child = node->graph.graph;
+#if CUDA_VERSION >= 12090
+    request.moves_child = node->graph.ownership == cudaGraphChildGraphOwnershipMove;
+#endif
   }
   if (node->type == cudaGraphNodeTypeEventRecord) {
     request.payload = Payload::event_record;

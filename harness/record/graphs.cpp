@@ -1,22 +1,47 @@
 #include "record/graphs.h"
 
+#include "record/pairing.h"
+
 namespace overlab::record {
 namespace {
 
-/// Takes what the nodes do from `newer`, which has the same shape.
-void take_contents(Graph& graph, const Graph& newer) {
-  if (graph.nodes.size() != newer.nodes.size()) {
-    graph = newer;
+/// The graph without its destroyed nodes, whose others go into `alive`.
+Shape shape_of(Graph& graph, std::vector<Node*>& alive) {
+  std::vector<Id> places;
+  for (Node& node : graph.nodes) {
+    places.push_back(alive.size());
+    if (!node.destroyed) alive.push_back(&node);
+  }
+  Shape shape;
+  for (const Node* node : alive) {
+    for (Id& earlier : shape.emplace_back(node->after)) earlier = places[earlier];
+  }
+  return shape;
+}
+
+/// Takes what the nodes do from `newer`, which has the same shape and is shared with nothing.
+void take_contents(Graph& graph, Graph& newer) {
+  std::vector<Node*> nodes;
+  std::vector<Node*> sources;
+  const Pairing pairing = pair_nodes(shape_of(graph, nodes), shape_of(newer, sources));
+  if (!pairing.same_shape) {
+    graph.nodes = std::move(newer.nodes);  // CUDA has accepted it all the same
     return;
   }
-  for (std::size_t id = 0; id < graph.nodes.size(); ++id) {
-    Node& node = graph.nodes[id];
-    const Node& source = newer.nodes[id];
-    node = {source.content, source.after, node.tag, node.enabled, source.destroyed};
+  for (const auto& [source, place] : pairing.pairs) {
+    update_content(*nodes[place], std::move(sources[source]->content));
   }
 }
 
 }  // namespace
+
+void update_content(Node& node, NodeContent newer) {
+  if (node.content.child && newer.child) {
+    take_contents(*node.content.child, *newer.child);
+  } else {
+    node.content = std::move(newer);
+  }
+}
 
 Id Graphs::add(Handle handle, std::shared_ptr<Graph> graph) {
   if (!graph) {
@@ -34,12 +59,16 @@ std::shared_ptr<Graph> Graphs::find(Handle handle) const {
 
 std::shared_ptr<Graph> Graphs::copy(Handle handle) const {
   const auto graph = find(handle);
-  return graph ? std::make_shared<Graph>(*graph) : nullptr;
+  return graph ? copy_of(*graph) : nullptr;
 }
 
 Id Graphs::number(Handle handle) const {
   const auto found = entries_.find(handle);
   return found == entries_.end() ? none : found->second.number;
+}
+
+Id Graphs::name(Handle handle, std::shared_ptr<Graph> graph) {
+  return graph && find(handle) == graph ? number(handle) : add(handle, std::move(graph));
 }
 
 void Graphs::destroy(Handle handle) { entries_.erase(handle); }
@@ -57,7 +86,7 @@ std::vector<Id> Graphs::node_ids(const Handle* nodes, std::size_t count) const {
   std::vector<Id> ids;
   for (std::size_t index = 0; index < count; ++index) {
     const auto found = places_.find(nodes[index]);
-    if (found != places_.end()) merge_into(ids, {found->second.id});
+    if (found != places_.end()) append_new(ids, {found->second.id});
   }
   return ids;
 }
@@ -65,10 +94,13 @@ std::vector<Id> Graphs::node_ids(const Handle* nodes, std::size_t count) const {
 Node* Graphs::edit_node(Handle node, Handle executable) {
   const auto place = places_.find(node);
   if (place == places_.end()) return nullptr;
-  std::shared_ptr<Graph> graph = place->second.graph.lock();
+  Graph* graph = place->second.graph.lock().get();
   if (executable != nullptr) {
-    graph = find(executable);
-    if (graph) entries_.at(executable).flat.reset();
+    const auto entry = entries_.find(executable);
+    if (entry == entries_.end()) return nullptr;
+    entry->second.flat.reset();
+    Graph& whole = *entry->second.graph;
+    graph = graph != nullptr ? find_copy(whole, graph) : &whole;
   }
   const Id id = place->second.id;
   return graph && id < graph->nodes.size() ? &graph->nodes[id] : nullptr;
@@ -83,17 +115,17 @@ void Graphs::destroy_node(Handle node) {
   for (Node& other : graph->nodes) std::erase(other.after, place.id);
 }
 
-void Graphs::set_edges(const Request& request, bool present) {
-  for (std::size_t index = 0; index < request.count; ++index) {
-    Node* later = edit_node(request.next_nodes[index], nullptr);
-    if (later == nullptr || edit_node(request.nodes[index], nullptr) == nullptr) continue;
-    const Place& earlier = places_.at(request.nodes[index]);
-    if (earlier.graph.lock() != places_.at(request.next_nodes[index]).graph.lock()) continue;
-    if (present) {
-      merge_into(later->after, {earlier.id});
-    } else {
-      std::erase(later->after, earlier.id);
-    }
+void Graphs::set_edge(Handle from, Handle to, const EdgeData* data, bool present) {
+  Node* later = edit_node(to, nullptr);
+  if (later == nullptr || edit_node(from, nullptr) == nullptr) return;
+  const Place& earlier = places_.at(from);
+  if (earlier.graph.lock() != places_.at(to).graph.lock()) return;
+  if (present) {
+    append_new(later->after, {earlier.id});
+    if (data != nullptr && data->awaits_only_start()) merge_into(later->after_start, {earlier.id});
+  } else {
+    std::erase(later->after, earlier.id);
+    std::erase(later->after_start, earlier.id);
   }
 }
 
@@ -108,15 +140,9 @@ void Graphs::name_nodes(Handle graph, const Handle* nodes, std::size_t count) {
   }
 }
 
-void Graphs::name_clone(Handle clone, Handle original, Handle graph) {
-  if (!places_.contains(original)) return;
-  const Id id = places_.at(original).id;
-  places_[clone] = {find(graph), id};
-}
-
 void Graphs::update(Handle executable, Handle graph) {
   const auto entry = entries_.find(executable);
-  const auto newer = find(graph);
+  const auto newer = copy(graph);
   if (entry == entries_.end() || !newer) return;
   take_contents(*entry->second.graph, *newer);
   entry->second.flat.reset();

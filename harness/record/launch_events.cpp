@@ -40,8 +40,8 @@ void Recorder::State::write_events_before(Pending& launch) {
 void Recorder::State::write_events_after(Pending& launch) {
   const Nanos time = launch.call.end;
   if (launch.launched) {
-    for (const Handle event : launch.launched->recorded) {
-      write_event(launch, "event record node", CallKind::event_record, event, time);
+    for (const RecordNode& node : launch.launched->recorded) {
+      write_event(launch, "event record node", CallKind::event_record, node.event, time);
     }
   }
   const Attributes& attributes = launch.request.attributes;

@@ -1,5 +1,8 @@
 #include "record/memory_map.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "record/direction.h"
@@ -28,6 +31,12 @@ std::uint64_t amount_of(const Request& request) {
 
 std::uint64_t bounded_address(std::uint64_t address) {
   return std::min(address, address_space - 1);
+}
+
+bool is_mapped(const Access& access) {
+  const std::uint64_t page = access.address / getpagesize() * getpagesize();
+  return access.size < address_space &&
+         msync(reinterpret_cast<void*>(page), end_of(access) - page, MS_ASYNC) == 0;
 }
 
 void MemoryMap::add(const Allocation& allocation, bool variable) {

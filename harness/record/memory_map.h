@@ -7,6 +7,9 @@
 
 namespace overlab::record {
 
+/// Whether this process has all of these bytes.
+bool is_mapped(const Access& access);
+
 /// Brings a wild pointer into the range of addresses that a trace can hold.
 std::uint64_t bounded_address(std::uint64_t address);
 

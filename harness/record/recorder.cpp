@@ -228,17 +228,4 @@ std::vector<Allocation> Recorder::allocations() const {
   return state_->memory.all();
 }
 
-bool Recorder::capture_is_joined(Handle stream) {
-  const std::lock_guard lock(state_->mutex);
-  return state_->captures.is_joined(stream_id(stream));
-}
-
-std::size_t Recorder::node_count(Handle graph) const {
-  const std::lock_guard lock(state_->mutex);
-  const auto found = state_->graphs.find(graph);
-  if (!found) return 0;
-  return std::count_if(found->nodes.begin(), found->nodes.end(),
-                       [](const Node& node) { return !node.destroyed; });
-}
-
 }  // namespace overlab::record

@@ -116,12 +116,7 @@ class Recorder {
   std::optional<Allocation> find_registered(std::uint64_t begin, std::uint64_t end) const;
   std::vector<Allocation> allocations() const;
 
-  /// Whether all the work of the capture that this stream began has been joined back to it.
-  bool capture_is_joined(Handle stream);
-  /// How many nodes a graph has. cudaGraphGetNodes must list them in the order of their making.
-  std::size_t node_count(Handle graph) const;
-
-  /// The recorder's tables, for the CUPTI layer.
+  /// The recorder's tables, for the CUPTI layer and the simulator.
   struct State;
   State& state() { return *state_; }
 

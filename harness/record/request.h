@@ -46,6 +46,7 @@ enum class Verb : std::uint8_t {
   capture_begin,
   capture_end,
   capture_update,
+  capture_info,
   graph_create,
   graph_clone,
   graph_destroy,
@@ -53,7 +54,8 @@ enum class Verb : std::uint8_t {
   node_set,
   node_enable,
   node_destroy,
-  node_find_in_clone,
+  node_attributes,
+  child_graph_get,
   nodes_list,
   edges_add,
   edges_remove,
@@ -113,6 +115,17 @@ struct Batch {
   std::size_t attribute_count = 0;
 };
 
+/// A cudaGraphEdgeData, which toolkits before 12.3 lack.
+struct EdgeData {
+  std::uint8_t from_port = 0;
+  std::uint8_t to_port = 0;
+  std::uint8_t type = 0;
+  std::array<std::uint8_t, 5> reserved{};
+
+  /// A launch-completion edge, unless the later kernel can wait for the earlier from inside.
+  bool awaits_only_start() const { return from_port == 2 && type == 0; }
+};
+
 /// A call's arguments, whichever function took them. Outputs are read once the call has succeeded.
 struct Request {
   Verb verb = Verb::other;
@@ -129,12 +142,15 @@ struct Request {
   Handle other_event = nullptr;
   Handle graph = nullptr;
   Handle child = nullptr;
+  bool moves_child = false;  ///< the node takes the child graph itself, and no copy
   Handle executable = nullptr;
   Handle node = nullptr;
+  Handle other_node = nullptr;
   const Handle* created = nullptr;
-  const Handle* nodes = nullptr;       ///< dependencies, or where edges start
-  const Handle* next_nodes = nullptr;  ///< where edges end
-  std::size_t count = 0;               ///< of nodes, edges or copies
+  const Handle* nodes = nullptr;        ///< dependencies, or where edges start
+  const Handle* next_nodes = nullptr;   ///< where edges end
+  const EdgeData* edge_data = nullptr;  ///< for each of `nodes`
+  std::size_t count = 0;                ///< of nodes, edges or copies
   const std::size_t* counted = nullptr;
 
   unsigned flags = 0;

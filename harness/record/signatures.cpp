@@ -39,12 +39,22 @@ void large(Cursor& cursor, Request& /*request*/) { cursor.next<std::size_t>(); }
 
 /// An argument that CUDA 12.3 added.
 void edge_data(Cursor& cursor, Request& request) {
-  if (request.version >= 12030 || request.revision > 1) large(cursor, request);
+  if (request.version >= 12030 || request.revision > 1) into<&Request::edge_data>(cursor, request);
 }
 
 /// An argument that CUDA 13 took away.
 void failed_index(Cursor& cursor, Request& request) {
   if (request.driver ? request.revision == 1 : request.version < 13000) large(cursor, request);
+}
+
+/// An argument that CUDA 11.3 added.
+void captured_graph(Cursor& cursor, Request& request) {
+  if (request.version >= 11030 || request.revision > 1) into<&Request::created>(cursor, request);
+}
+
+/// Before CUDA 12, cudaGraphInstantiate took other arguments here.
+void later_flags(Cursor& cursor, Request& request) {
+  if (request.version >= 12000) into<&Request::flags>(cursor, request);
 }
 
 void chosen_pitch_3d(Cursor& /*cursor*/, Request& request) {
@@ -210,7 +220,7 @@ constexpr Signature table[] = {
     {"cuGreenCtxStreamCreate", stream_create, {created, large, flags, into<&R::priority>}},
     {"cudaStreamDestroy cuStreamDestroy", stream_destroy, {stream}},
     {"cudaStreamSetAttribute cuStreamSetAttribute", stream_set_attribute,
-     {stream, stream_attribute}},
+     {stream, attribute}},
     {"cudaStreamCopyAttributes cuStreamCopyAttributes", stream_copy_attributes,
      {stream, into<&R::other_stream>}},
     {"cudaEventCreate", event_create, {created}},
@@ -229,6 +239,8 @@ constexpr Signature table[] = {
     {"cudaStreamEndCapture cuStreamEndCapture", capture_end, {stream, created}},
     {"cudaStreamUpdateCaptureDependencies cuStreamUpdateCaptureDependencies", capture_update,
      {stream, nodes, edge_data, count, flags}},
+    {"cudaStreamGetCaptureInfo cuStreamGetCaptureInfo", capture_info,
+     {stream, large, large, captured_graph}},
     {"cudaGraphCreate cuGraphCreate", graph_create, {created}},
     {"cudaGraphClone cuGraphClone", graph_clone, {created, graph}},
     {"cudaGraphDestroy cuGraphDestroy", graph_destroy, {graph}},
@@ -237,12 +249,15 @@ constexpr Signature table[] = {
     {"cudaGraphRemoveDependencies cuGraphRemoveDependencies", edges_remove,
      {graph, nodes, into<&R::next_nodes>, edge_data, count}},
     {"cudaGraphGetNodes cuGraphGetNodes", nodes_list, {graph, nodes, into<&R::counted>}},
-    {"cudaGraphNodeFindInClone cuGraphNodeFindInClone", node_find_in_clone, {created, node, graph}},
+    {"cudaGraphChildGraphNodeGetGraph cuGraphChildGraphNodeGetGraph", child_graph_get,
+     {node, created}},
     {"cudaGraphDestroyNode cuGraphDestroyNode", node_destroy, {node}},
     {"cudaGraphNodeSetEnabled cuGraphNodeSetEnabled", node_enable, {running_node, flags}},
-    {"cudaGraphInstantiate cudaGraphInstantiateWithFlags cudaGraphInstantiateWithParams "
-     "cuGraphInstantiate cuGraphInstantiateWithFlags cuGraphInstantiateWithParams", instantiate,
-     {created, graph}},
+    {"cudaGraphInstantiate cuGraphInstantiate", instantiate, {created, graph, later_flags}},
+    {"cudaGraphInstantiateWithFlags cuGraphInstantiateWithFlags", instantiate,
+     {created, graph, flags}},
+    {"cudaGraphInstantiateWithParams cuGraphInstantiateWithParams", instantiate,
+     {created, graph, instantiate_options}},
     {"cudaGraphExecUpdate cuGraphExecUpdate", executable_update, {executable, graph}},
     {"cudaGraphExecDestroy cuGraphExecDestroy", executable_destroy, {executable}},
     {"cudaGraphLaunch cuGraphLaunch", graph_launch, {executable, stream}},
@@ -268,6 +283,10 @@ constexpr Signature table[] = {
     {"cudaGraphNodeSetParams", node_set, {node, any_node}},
     {"cudaGraphKernelNodeSetParams", node_set, {node, kernel_node}},
     {"cuGraphKernelNodeSetParams", node_set, {node, driver_kernel_node}},
+    {"cudaGraphKernelNodeSetAttribute cuGraphKernelNodeSetAttribute", node_attributes,
+     {node, attribute}},
+    {"cudaGraphKernelNodeCopyAttributes cuGraphKernelNodeCopyAttributes", node_attributes,
+     {node, into<&R::other_node>}},
     {"cudaGraphMemcpyNodeSetParams", node_set, {node, copy_3d}},
     {"cuGraphMemcpyNodeSetParams", node_set, {node, driver_copy_3d}},
     {"cudaGraphMemcpyNodeSetParams1D", node_set, {node, flat}},

@@ -27,8 +27,13 @@ struct HostRun {
 /// What the driver let slip while a call ran.
 struct Seen {
   NewNode node;
+  /// All the nodes of a graph that the call cloned, or took out of a child graph node.
+  std::vector<Handle> nodes;
   /// Its handle for the call's kernel. The runtime may name one kernel in two ways.
   Handle kernel = nullptr;
+  /// A kernel node's own copy of the arguments that were set. The call may have been given the
+  /// node's earlier copy, and have freed that.
+  void** arguments = nullptr;
 };
 
 /// A call between its entry and its exit.
@@ -41,6 +46,8 @@ struct Pending {
   bool stale_event = false;                  ///< it counts as failed until CUDA accepts it
   std::optional<MemoryMap::Entry> released;  ///< looked up before another thread can reuse it
   Id graph_number = none;
+  /// Those of a new node, read before the call: it may write the node's handle over one.
+  std::vector<Handle> dependencies;
 
   // Known at exit.
   std::optional<Work> described;
@@ -94,6 +101,10 @@ struct Recorder::State {
   void apply_to_events(Pending& pending);
   void apply_to_memory(Pending& pending);
   void apply_to_graphs(Pending& pending);
+  void add_node(Pending& pending);
+  void change_node(const Pending& pending);
+  /// What the call's kernel gets, from its launch or from its stream.
+  int priority_for(const Pending& pending) const;
   /// Whether the call's kernel was not loaded before.
   bool load_kernel(const Pending& pending);
   void submit(Pending& pending);

@@ -1,8 +1,5 @@
 #include "record/watches.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -13,11 +10,6 @@ constexpr std::uint64_t word = sizeof(std::uint32_t);
 
 bool ends_with_call(const Call& call) {
   return call.kind == CallKind::host_work || call.kind == CallKind::blocking_copy;
-}
-
-bool is_mapped(const Access& access) {
-  const std::uint64_t page = access.address / getpagesize() * getpagesize();
-  return msync(reinterpret_cast<void*>(page), end_of(access) - page, MS_ASYNC) == 0;
 }
 
 }  // namespace

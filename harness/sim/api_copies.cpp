@@ -19,29 +19,28 @@ void copy(Request& request, Via via, Place to, Place from, std::size_t size, cud
 
 void copy_rows(Request& request, Via via, Place to, Place from, std::size_t width, std::size_t rows,
                cudaMemcpyKind kind) {
-  require(rows != 1 || (width <= to.pitch && width <= from.pitch));
   request.submit(via.stream, make_copy(request.runtime.memory, to, from, width, rows, kind),
                  via.kind);
 }
 
 void copy_to_symbol(Request& request, Via via, const void* symbol, const void* from,
                     std::size_t size, std::size_t offset, cudaMemcpyKind kind) {
-  const Place to = in_variable(symbol, offset, size);
-  require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost,
-          cudaErrorInvalidMemcpyDirection);
-  copy(request, via, to, {from}, size, kind);
+  request.submit(via.stream,
+                 make_copy_to_symbol(request.runtime.memory, symbol, from, size, offset, kind),
+                 via.kind);
 }
 
 void copy_from_symbol(Request& request, Via via, void* to, const void* symbol, std::size_t size,
                       std::size_t offset, cudaMemcpyKind kind) {
-  const Place from = in_variable(symbol, offset, size);
-  require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice,
-          cudaErrorInvalidMemcpyDirection);
-  copy(request, via, {to}, from, size, kind);
+  request.submit(via.stream,
+                 make_copy_from_symbol(request.runtime.memory, to, symbol, size, offset, kind),
+                 via.kind);
 }
 
 void copy_between(Request& request, Via via, void* to, int to_device, const void* from,
                   int from_device, std::size_t size) {
+  if (size == 0) return;
+  request.runtime.captures.check_uncapturable(request.runtime.stream(via.stream));
   request.runtime.require_device(to_device);
   request.runtime.require_device(from_device);
   auto work = make_copy(request.runtime.memory, {to}, {from}, size, 1, cudaMemcpyDeviceToDevice);
@@ -54,7 +53,7 @@ void copy_between(Request& request, Via via, void* to, int to_device, const void
 
 void fill(Request& request, cudaStream_t stream, void* to, std::size_t pitch, int value,
           std::size_t width, std::size_t rows) {
-  const cudaMemsetParams what{to, pitch, static_cast<unsigned>(value), 1, width, rows};
+  const cudaMemsetParams what{to, pitch, static_cast<unsigned char>(value), 1, width, rows};
   request.submit(stream, make_fill(request.runtime.memory, what));
 }
 

@@ -1,3 +1,5 @@
+#include <cstdio>
+
 #include "sim/device_limits.h"
 #include "sim/properties.h"
 #include "sim/request.h"
@@ -10,7 +12,7 @@ namespace {
 void wait_for_device(Request& request) {
   request.perform(
       {.kind = CallKind::device_sync, .device = static_cast<Id>(request.thread.device)});
-  if (request.runtime.executor.idle()) request.runtime.pools.trim();
+  request.runtime.trim();
 }
 
 }  // namespace
@@ -21,20 +23,16 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  return serve_always(__func__, [&](Request& request) {
-    require(!request.thread.in_host_function, cudaErrorNotPermitted);
-    out(device) = request.thread.device;
-  });
+  return serve_on_host(__func__, [&](Request& request) { out(device) = request.thread.device; });
 }
 
 cudaError_t cudaSetDevice(int device) {
   const cudaSetDevice_v3020_params params{device};
   const auto body = [&](Request& request) {
-    require(!request.thread.in_host_function, cudaErrorNotPermitted);
     request.runtime.require_device(device);
     request.thread.device = device;
   };
-  return serve_always(__func__, body, &params);
+  return serve_on_host(__func__, body, &params);
 }
 
 cudaError_t cudaDeviceSynchronize() {
@@ -45,8 +43,7 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaDeviceReset() {
-  return serve_always(__func__, [&](Request& request) {
-    require(!request.thread.in_host_function, cudaErrorNotPermitted);
+  return serve_on_host(__func__, [&](Request& request) {
     wait_for_device(request);
     request.runtime.reset(request.thread.device);
   });
@@ -60,7 +57,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return serve_always(__func__, [&](Request& request) {
+  return serve_on_host(__func__, [&](Request& request) {
     request.runtime.require_device(device);
     require(attribute > 0 && attribute < cudaDevAttrMax);
     const auto figure =
@@ -70,47 +67,28 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
   });
 }
 
+cudaError_t cudaDeviceGetPCIBusId(char* text, int room, int device) {
+  return serve(__func__, [&](Request& request) {
+    request.runtime.require_device(device);
+    require(text != nullptr && room > 0);
+    const int bus = properties_of(request.runtime.options.device, device).pciBusID;
+    require(std::snprintf(text, room, "0000:%02X:00.0", bus) < room);
+  });
+}
+
+// The devices are all alike.
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
+  return serve(__func__, [&](Request&) {
+    require(wanted != nullptr);
+    out(device) = 0;
+  });
+}
+
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return serve(__func__, [&](Request& request) {
     if (least != nullptr) *least = request.runtime.options.device.least_priority;
     if (greatest != nullptr) *greatest = request.runtime.options.device.greatest_priority;
   });
-}
-
-cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return serve(__func__, [&](Request& request) {
-    require((flags & ~cudaDeviceMask) == 0);
-    request.runtime.device_flags[request.thread.device] = flags;
-  });
-}
-
-cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return serve(__func__, [&](Request& request) {
-    out(flags) = request.runtime.device_flags[request.thread.device] | cudaDeviceMapHost;
-  });
-}
-
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache) {
-  return serve(__func__, [](Request&) {});
-}
-
-// The limits are on what a kernel may use, and a lab's kernels come near none of them.
-cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return serve(__func__, [&](Request& request) {
-    request.runtime.limits[{request.thread.device, limit}] = value;
-  });
-}
-
-cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  return serve(__func__, [&](Request& request) {
-    const auto found = request.runtime.limits.find({request.thread.device, limit});
-    if (found == request.runtime.limits.end()) throw Unsupported{"reading a default device limit"};
-    out(value) = found->second;
-  });
-}
-
-cudaError_t cudaInitDevice(int device, unsigned, unsigned) {
-  return serve(__func__, [&](Request& request) { request.runtime.require_device(device); });
 }
 
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
@@ -122,27 +100,38 @@ cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-  return serve(__func__, [&](Request& request) {
+  return serve_on_host(__func__, [&](Request& request) {
     request.runtime.require_device(device);
     request.runtime.require_device(peer);
     out(can) = device != peer;
   });
 }
 
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int from, int to) {
+  return serve(__func__, [&](Request& request) {
+    request.runtime.require_device(from);
+    request.runtime.require_device(to);
+    require(from != to, cudaErrorInvalidDevice);
+    require(attribute >= cudaDevP2PAttrPerformanceRank);
+    out(value) = attribute == cudaDevP2PAttrAccessSupported;
+  });
+}
+
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
-  return serve(__func__, cudaDeviceEnablePeerAccess_v4000_params{peer, flags},
-               [&](Request& request) {
-                 request.runtime.require_device(peer);
-                 require(peer != request.thread.device, cudaErrorInvalidDevice);
-                 require(flags == 0);
-                 require(request.runtime.memory.peers.emplace(request.thread.device, peer).second,
-                         cudaErrorPeerAccessAlreadyEnabled);
-               });
+  const cudaDeviceEnablePeerAccess_v4000_params params{peer, flags};
+  return serve(__func__, params, [&](Request& request) {
+    request.runtime.require_device(peer);
+    require(flags == 0);
+    require(peer != request.thread.device, cudaErrorPeerAccessUnsupported);
+    require(request.runtime.memory.peers.emplace(request.thread.device, peer).second,
+            cudaErrorPeerAccessAlreadyEnabled);
+  });
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {
   return serve(__func__, cudaDeviceDisablePeerAccess_v4000_params{peer}, [&](Request& request) {
     request.runtime.require_device(peer);
+    request.runtime.captures.check_unsafe_call();
     require(request.runtime.memory.peers.erase({request.thread.device, peer}) == 1,
             cudaErrorPeerAccessNotEnabled);
   });

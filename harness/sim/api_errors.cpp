@@ -23,9 +23,12 @@ constexpr std::pair<cudaError_t, const char*> descriptions[] = {
     {cudaErrorInvalidDeviceFunction, "invalid device function"},
     {cudaErrorNoDevice, "no CUDA-capable device is detected"},
     {cudaErrorInvalidDevice, "invalid device ordinal"},
+    {cudaErrorUnsupportedLimit, "limit is not supported on this architecture"},
+    {cudaErrorOperatingSystem, "OS call failed or operation not supported on this OS"},
     {cudaErrorPeerAccessUnsupported, "peer access is not supported between these two devices"},
     {cudaErrorInvalidResourceHandle, "invalid resource handle"},
     {cudaErrorIllegalState, "the operation cannot be performed in the present state"},
+    {cudaErrorLossyQuery, "attempted introspection would be semantically lossy"},
     {cudaErrorNotReady, "device not ready"},
     {cudaErrorIllegalAddress, "an illegal memory access was encountered"},
     {cudaErrorLaunchOutOfResources, "too many resources requested for launch"},
@@ -35,6 +38,7 @@ constexpr std::pair<cudaError_t, const char*> descriptions[] = {
      "part or all of the requested memory range is already mapped"},
     {cudaErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region"},
     {cudaErrorLaunchFailure, "unspecified launch failure"},
+    {cudaErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"},
     {cudaErrorNotPermitted, "operation not permitted"},
     {cudaErrorNotSupported, "operation not supported"},
     {cudaErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing"},
@@ -53,6 +57,8 @@ constexpr std::pair<cudaError_t, const char*> descriptions[] = {
     {cudaErrorGraphExecUpdateFailure,
      "the graph update was not performed because it included changes which violated constraints "
      "specific to instantiated graph update"},
+    {cudaErrorInvalidClusterSize,
+     "a kernel launch error has occurred due to cluster misconfiguration"},
     {cudaErrorUnknown, "unknown error"},
 };
 

@@ -1,6 +1,7 @@
+// Whole graphs.
+#include <algorithm>
 #include <fstream>
 
-#include "record/recorder.h"
 #include "sim/request.h"
 
 using namespace overlab;
@@ -8,101 +9,83 @@ using namespace overlab::sim;
 
 namespace {
 
-void instantiate(Request& request, cudaGraphExec_t* executable, cudaGraph_t graph) {
-  Runtime& runtime = request.runtime;
-  require(executable != nullptr);
-  const std::size_t node_count = runtime.nodes_of(graph).size();
-  *executable = runtime.executables.add({runtime.next_id++, node_count});
-  request.perform({.kind = CallKind::graph_instantiate});
+std::string_view label_of(cudaGraphNodeType type) {
+  constexpr std::pair<cudaGraphNodeType, std::string_view> labels[] = {
+      {cudaGraphNodeTypeKernel, "KERNEL"},
+      {cudaGraphNodeTypeMemcpy, "MEMCPY"},
+      {cudaGraphNodeTypeMemset, "MEMSET"},
+      {cudaGraphNodeTypeHost, "HOST"},
+      {cudaGraphNodeTypeGraph, "GRAPH"},
+      {cudaGraphNodeTypeWaitEvent, "EVENT_WAIT"},
+      {cudaGraphNodeTypeMemAlloc, "MEM_ALLOC"},
+      {cudaGraphNodeTypeMemFree, "MEM_FREE"},
+      {cudaGraphNodeTypeEventRecord, "EVENT_RECORD"}};
+  for (const auto& [known, label] : labels) {
+    if (known == type) return label;
+  }
+  return "EMPTY";
+}
+
+void draw(Graphs& graphs, cudaGraph_t graph, std::ostream& file) {
+  file << "digraph dot {\n";
+  graphs.visit(graph, [&](cudaGraphNode_t handle, const Node& node) {
+    file << '"' << handle << "\" [label=\"" << label_of(node.content.type) << "\"];\n";
+    for (const Edge& edge : node.after) file << '"' << edge.from << "\" -> \"" << handle << "\";\n";
+  });
+  file << "}\n";
 }
 
 }  // namespace
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
-  return serve(__func__, cudaGraphCreate_v10000_params{graph, flags}, [&](Request& request) {
+  const cudaGraphCreate_v10000_params params{graph, flags};
+  const auto body = [&](Request& request) {
     require(graph != nullptr && flags == 0);
-    *graph = request.runtime.graphs.add({});
-  });
+    *graph = request.runtime.graphs.create();
+  };
+  return serve_on_host(__func__, body, &params);
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
   return serve(__func__, cudaGraphClone_v10000_params{clone, graph}, [&](Request& request) {
-    request.runtime.graphs.at(graph);
-    out(clone) = request.runtime.graphs.add({});
+    Graphs& graphs = request.runtime.graphs;
+    require(clone != nullptr);
+    require(!graphs.at(graph).has_memory_nodes, cudaErrorNotSupported);
+    *clone = graphs.clone(graph);
+    request.announce_nodes(*clone);
   });
 }
 
-cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  return serve(__func__, cudaGraphDestroy_v10000_params{graph}, [&](Request& request) {
-    for (cudaGraphNode_t node : request.runtime.graphs.at(graph).nodes) {
-      request.runtime.nodes.remove(node);
-    }
-    request.runtime.graphs.remove(graph);
+cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* found, cudaGraphNode_t original,
+                                     cudaGraph_t clone) {
+  return serve(__func__, [&](Request& request) {
+    Graphs& graphs = request.runtime.graphs;
+    graphs.at(original);
+    const std::vector<cudaGraphNode_t>& nodes = graphs.at(clone).nodes;
+    const auto place = std::ranges::find(
+        nodes, original, [&](cudaGraphNode_t node) { return graphs.at(node).original; });
+    require(place != nodes.end());
+    out(found) = *place;
   });
 }
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
-                                 unsigned long long flags) {
-  return serve(__func__, cudaGraphInstantiate_v12000_params{executable, graph, flags},
-               [&](Request& request) { instantiate(request, executable, graph); });
-}
-
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
-                                          unsigned long long flags) {
-  return serve(__func__, cudaGraphInstantiateWithFlags_v11040_params{executable, graph, flags},
-               [&](Request& request) { instantiate(request, executable, graph); });
-}
-
-cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGraph_t graph,
-                                           cudaGraphInstantiateParams* options) {
-  return serve(__func__, cudaGraphInstantiateWithParams_v12000_params{executable, graph, options},
-               [&](Request& request) {
-                 out(options).errNode_out = nullptr;
-                 options->result_out = cudaGraphInstantiateSuccess;
-                 instantiate(request, executable, graph);
-               });
+cudaError_t cudaGraphDestroy(cudaGraph_t handle) {
+  const cudaGraphDestroy_v10000_params params{handle};
+  const auto body = [&](Request& request) {
+    const Graph& graph = request.runtime.graphs.at(handle);
+    require(!graph.embedded);
+    require(!graph.capturing, cudaErrorIllegalState);
+    request.runtime.graphs.destroy(handle);
+  };
+  return serve_on_host(__func__, body, &params);
 }
 
 cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned) {
   return serve(__func__, [&](Request& request) {
     require(path != nullptr);
-    const std::size_t nodes = request.runtime.nodes_of(graph).size();
+    request.runtime.graphs.at(graph);
     std::ofstream file(path);
-    file << "digraph { label=\"" << nodes << " nodes; run on a GPU to draw them\" }\n";
+    draw(request.runtime.graphs, graph, file);
     require(file.good(), cudaErrorOperatingSystem);
-  });
-}
-
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
-                                cudaGraphExecUpdateResultInfo* info) {
-  const cudaGraphExecUpdate_v10020_params params{executable, graph, info};
-  return serve(__func__, params, [&](Request& request) {
-    const bool same_shape = request.runtime.executables.at(executable).node_count ==
-                            request.runtime.nodes_of(graph).size();
-    out(info) = {same_shape ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorTopologyChanged};
-    require(same_shape, cudaErrorGraphExecUpdateFailure);
-  });
-}
-
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  return serve(__func__, cudaGraphExecDestroy_v10000_params{executable},
-               [&](Request& request) { request.runtime.executables.remove(executable); });
-}
-
-cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
-  return serve(__func__, [&](Request& request) {
-    request.runtime.executables.at(executable);
-    request.runtime.stream(stream);
-  });
-}
-
-cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
-  return serve(__func__, cudaGraphLaunch_v10000_params{executable, handle}, [&](Request& request) {
-    const Id id = request.runtime.executables.at(executable).id;
-    const StreamState& stream = request.runtime.stream(handle);
-    request.runtime.captures.check_uncapturable(stream);
-    if (record::Recorder::Hidden::active())
-      throw Unsupported{"a graph launch that is not recorded"};
-    request.launch_graph(stream, id);
   });
 }

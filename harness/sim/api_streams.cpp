@@ -1,8 +1,7 @@
 #include <algorithm>
 
-#include "sim/device_limits.h"
 #include "sim/long_polls.h"
-#include "sim/request.h"
+#include "sim/nodes.h"
 
 using namespace overlab;
 using namespace overlab::sim;
@@ -28,20 +27,27 @@ void create_event(Request& request, cudaEvent_t* event, unsigned flags) {
 
 void record_event(Request& request, cudaEvent_t handle, cudaStream_t on, unsigned flags) {
   EventState& event = request.runtime.events.at(handle);
-  const StreamState& stream = request.runtime.stream(on);
+  StreamState& stream = request.runtime.stream(on);
   require(event.device == stream.device, cudaErrorInvalidResourceHandle);
   require(flags <= cudaEventRecordExternal);
   const bool captured = request.runtime.captures.absorbs(stream);
   if (flags == cudaEventRecordExternal) {
     require(captured, cudaErrorIllegalState);
-    throw Unsupported{"cudaEventRecordExternal"};
+    request.capture(stream, record_node(request.runtime, handle));
+    return;
   }
-  event.capture = captured ? stream.capture : nullptr;
-  event.recorded = true;
+  event.note_record(captured ? stream.capture : nullptr, stream.tails);
   request.perform({.kind = captured ? CallKind::other : CallKind::event_record,
                    .captured = captured,
                    .stream = stream.id,
                    .event = event.id});
+}
+
+/// CUDA answers few questions about a stream that is being captured.
+const StreamState& uncaptured(Request& request, cudaStream_t handle) {
+  const StreamState& stream = request.runtime.stream(handle);
+  request.runtime.captures.check_uncapturable(stream);
+  return stream;
 }
 
 }  // namespace
@@ -95,8 +101,9 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t awaited, unsign
     const EventState& event = request.runtime.events.at(awaited);
     require(flags <= cudaEventWaitExternal);
     if (flags == cudaEventWaitExternal) {
-      require(active_capture(stream) != nullptr, cudaErrorIllegalState);
-      throw Unsupported{"cudaEventWaitExternal"};
+      require(request.runtime.captures.absorbs(stream), cudaErrorIllegalState);
+      request.capture(stream, wait_node(request.runtime, awaited));
+      return;
     }
     const bool captured = request.runtime.captures.absorbs_wait(stream, event);
     request.perform({.kind = captured ? CallKind::other : CallKind::stream_wait,
@@ -108,24 +115,25 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t awaited, unsign
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
   return serve(__func__, [&](Request& request) {
-    const bool blocking = request.runtime.stream(stream).kind != StreamKind::non_blocking;
+    const bool blocking = uncaptured(request, stream).kind != StreamKind::non_blocking;
     out(flags) = blocking ? cudaStreamDefault : cudaStreamNonBlocking;
   });
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
-  return serve(__func__,
-               [&](Request& request) { out(priority) = request.runtime.stream(stream).priority; });
+  return serve(__func__, [&](Request& request) {
+    out(priority) = request.runtime.stream(stream).attributes.priority();
+  });
 }
 
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
-  return serve(__func__, [&](Request& request) { out(id) = request.runtime.stream(stream).id; });
+  return serve(__func__, [&](Request& request) { out(id) = uncaptured(request, stream).id; });
 }
 
 #if CUDART_VERSION >= 12080
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
   return serve(__func__,
-               [&](Request& request) { out(device) = request.runtime.stream(stream).device; });
+               [&](Request& request) { out(device) = uncaptured(request, stream).device; });
 }
 #endif
 
@@ -190,7 +198,8 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
       require(event->recorded && (event->flags & cudaEventDisableTiming) == 0 &&
                   event->device == first.device,
               cudaErrorInvalidResourceHandle);
-      if (event->capture) request.runtime.captures.check_wait(*event);
+      if (event->capture)
+        throw Refusal{event->capture->ended ? cudaErrorInvalidValue : cudaErrorCapturedEvent};
     }
     Executor& executor = request.runtime.executor;
     if (!executor.query_events({first.id, last.id}, request.lock)) {

@@ -1,6 +1,7 @@
 #include "sim/captures.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/refusal.h"
 
@@ -13,8 +14,16 @@ void require_or_invalidate(bool holds, Capture& capture, cudaError_t error) {
 }
 
 void join(StreamState& stream, const std::shared_ptr<Capture>& capture) {
-  stream.capture = capture;
+  if (std::exchange(stream.capture, capture) != capture) stream.tails.clear();
   if (stream.kind != StreamKind::non_blocking) capture->holds_null_stream = true;
+}
+
+cudaError_t verdict_on(const Capture& capture) {
+  if (capture.mode != cudaStreamCaptureModeRelaxed && capture.thread != this_thread().number) {
+    return cudaErrorStreamCaptureWrongThread;
+  }
+  if (capture.invalidated) return cudaErrorStreamCaptureInvalidated;
+  return capture.loose_ends.empty() ? cudaSuccess : cudaErrorStreamCaptureUnjoined;
 }
 
 }  // namespace
@@ -23,24 +32,54 @@ Capture* active_capture(const StreamState& stream) {
   return stream.capture && !stream.capture->ended ? stream.capture.get() : nullptr;
 }
 
-void Captures::begin(StreamState& stream, cudaStreamCaptureMode mode) {
+void Captures::begin(StreamState& stream, cudaStreamCaptureMode mode, cudaGraph_t graph,
+                     const std::vector<Edge>& tails) {
   require(stream.kind != StreamKind::legacy, cudaErrorStreamCaptureUnsupported);
   require(active_capture(stream) == nullptr, cudaErrorIllegalState);
+  if (graph == nullptr) graph = graphs_.create();
+  require(!std::exchange(graphs_.at(graph).capturing, true), cudaErrorIllegalState);
   active_.push_back(std::make_shared<Capture>(
-      Capture{++count_, stream.id, this_thread().number, stream.device, mode}));
+      Capture{++count_, stream.id, this_thread().number, stream.device, mode, graph}));
   join(stream, active_.back());
+  follow(stream, tails, false);
 }
 
-void Captures::end(StreamState& stream, bool joined) {
+cudaGraph_t Captures::end(StreamState& stream) {
   require(active_capture(stream) != nullptr, cudaErrorIllegalState);
   Capture& capture = *stream.capture;
   require_or_invalidate(capture.origin == stream.id, capture, cudaErrorStreamCaptureUnmatched);
+  for (const Edge& tail : stream.tails) capture.loose_ends.erase(tail.from);
+  const cudaError_t verdict = verdict_on(capture);
+  close(capture, verdict == cudaSuccess);
+  require(verdict == cudaSuccess, verdict);
+  return capture.graph;
+}
+
+void Captures::close(Capture& capture, bool keep_graph) {
   capture.ended = true;
-  std::erase(active_, stream.capture);
-  require(capture.mode == cudaStreamCaptureModeRelaxed || capture.thread == this_thread().number,
-          cudaErrorStreamCaptureWrongThread);
-  require(!capture.invalidated, cudaErrorStreamCaptureInvalidated);
-  require(joined, cudaErrorStreamCaptureUnjoined);
+  Graph& graph = graphs_.at(capture.graph);
+  graph.capturing = false;
+  if (!keep_graph && !graph.embedded) graphs_.destroy(capture.graph);
+  std::erase_if(active_, [](const auto& each) { return each->ended; });
+}
+
+cudaGraphNode_t Captures::append(StreamState& stream, NodeContent content) {
+  Capture& capture = *stream.capture;
+  const cudaGraphNode_t node = graphs_.add_node(capture.graph, std::move(content), stream.tails);
+  follow(stream, {{node}}, true);
+  capture.loose_ends.insert(node);
+  return node;
+}
+
+void Captures::follow(StreamState& stream, const std::vector<Edge>& tails, bool replace) {
+  if (replace) {
+    for (const Edge& tail : std::exchange(stream.tails, {})) {
+      stream.capture->loose_ends.erase(tail.from);
+    }
+  }
+  for (const Edge& tail : tails) {
+    if (!has_edge_from(stream.tails, tail.from)) stream.tails.push_back(tail);
+  }
 }
 
 bool Captures::absorbs(const StreamState& stream) {
@@ -72,6 +111,7 @@ bool Captures::absorbs_wait(StreamState& stream, const EventState& event) {
     throw Refusal{cudaErrorStreamCaptureMerge};
   }
   join(stream, event.capture);
+  follow(stream, event.tails, false);
   return true;
 }
 
@@ -117,13 +157,17 @@ void Captures::check_unsafe_call() {
 }
 
 void Captures::abandon_from(const StreamState& stream) {
-  std::erase_if(active_,
-                [&](const auto& capture) { return capture->ended = capture->origin == stream.id; });
+  abandon_if([&](const Capture& capture) { return capture.origin == stream.id; });
 }
 
 void Captures::abandon_on(int device) {
-  std::erase_if(active_,
-                [&](const auto& capture) { return capture->ended = capture->device == device; });
+  abandon_if([&](const Capture& capture) { return capture.device == device; });
+}
+
+void Captures::abandon_if(const std::function<bool(const Capture&)>& doomed) {
+  for (const auto& capture : std::vector(active_)) {
+    if (doomed(*capture)) close(*capture, false);
+  }
 }
 
 void Captures::refuse_if_any(cudaError_t error,

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
+#include "sim/graphs.h"
 #include "sim/host_thread.h"
 #include "sim/streams.h"
 
@@ -13,6 +15,8 @@ struct Capture {
   Id thread = none;
   int device = 0;
   cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  cudaGraph_t graph = nullptr;
+  std::set<cudaGraphNode_t> loose_ends;  ///< captured nodes that nothing follows yet
   bool invalidated = false;
   bool ended = false;
   bool holds_null_stream = false;  ///< one of its streams is a blocking one
@@ -22,12 +26,20 @@ struct Capture {
 Capture* active_capture(const StreamState& stream);
 
 /// What may and may not be done while streams are captured. Each check that fails refuses the
-/// call, and invalidates the captures that it offended. The graphs' nodes are the recorder's.
+/// call, and invalidates the captures that it offended.
 class Captures {
  public:
-  void begin(StreamState& stream, cudaStreamCaptureMode mode);
-  /// `joined` says whether all the captured work leads back to this stream.
-  void end(StreamState& stream, bool joined);
+  explicit Captures(Graphs& graphs) : graphs_(graphs) {}
+
+  /// With no graph it captures into a new one. A capture that fails destroys its graph.
+  void begin(StreamState& stream, cudaStreamCaptureMode mode, cudaGraph_t graph = nullptr,
+             const std::vector<Edge>& tails = {});
+  cudaGraph_t end(StreamState& stream);
+
+  /// Adds a node at the end of a stream that is being captured.
+  cudaGraphNode_t append(StreamState& stream, NodeContent content);
+  /// Adds to what the stream's next node follows, or replaces that.
+  void follow(StreamState& stream, const std::vector<Edge>& tails, bool replace);
 
   /// Something is put on the stream. True if it goes into a graph instead of running.
   bool absorbs(const StreamState& stream);
@@ -54,6 +66,10 @@ class Captures {
  private:
   void refuse_if_any(cudaError_t error, const std::function<bool(const Capture&)>& offended);
 
+  void abandon_if(const std::function<bool(const Capture&)>& doomed);
+  void close(Capture& capture, bool keep_graph);
+
+  Graphs& graphs_;
   std::vector<std::shared_ptr<Capture>> active_;
   Id count_ = 0;
 };

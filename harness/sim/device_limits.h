@@ -17,5 +17,10 @@ inline constexpr std::array<int, 3> block = {1024, 1024, 64};
 inline constexpr std::array<int, 3> grid = {2147483647, 65535, 65535};
 inline constexpr int shared_bytes = 48 << 10;
 inline constexpr int shared_bytes_opt_in = 96 << 10;
+inline constexpr int blocks_per_cluster = 8;
+inline constexpr int cache_bytes = 32 << 20;
+inline constexpr int persisting_cache_bytes = 16 << 20;
+inline constexpr std::size_t access_window_bytes = 128 << 20;
+inline constexpr int sync_domains = 4;
 
 }  // namespace overlab::sim::limits

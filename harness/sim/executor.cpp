@@ -35,10 +35,12 @@ Id Executor::add_stream(const Stream& stream) {
   return trace_.streams.size() - 1;
 }
 
-void Executor::perform(std::string_view name, Call call, std::vector<Step> steps, Lock& lock) {
+model::Added Executor::perform(std::string_view name, Call call, std::vector<Step> steps,
+                               Lock& lock) {
   HostThread& thread = this_thread();
   thread.clock += model::nominal_cost(call);
   thread.unanswered = 0;
+  if (call.kind == CallKind::event_record) backdated_.erase(call.event);
 
   call.name = std::ranges::find(trace_.names, name) - trace_.names.begin();
   if (call.name == trace_.names.size()) trace_.names.emplace_back(name);
@@ -71,25 +73,26 @@ void Executor::perform(std::string_view name, Call call, std::vector<Step> steps
     if (!node.on_device()) unfixed_.push_back(id);
   }
 
-  if (awaited.empty()) return;
+  if (awaited.empty()) return added;
   const Nanos since = thread.clock;
   await_turn(awaited, lock);
   finish(awaited, Patience::endless, lock);
   for (const Id node : awaited) thread.clock = std::max(thread.clock, schedule_.span(node).end);
   note_device_wait(since);
+  return added;
 }
 
 model::Task Executor::task_of(Id node, Nanos now) const {
   const Id id = order_.graph().nodes[node].operation;
   if (id == none) return {.not_before = now};
   const Operation& operation = trace_.operations[id];
+  const Step& step = pending_.at(node);
   model::Task task{
       .duration = model::nominal_duration(operation, device_),
       .not_before = now,
       .engine = model::engine_of(operation.kind, operation.amount, operation.narrow, device_),
       .device = operation.device,
-      .priority = trace_.streams[operation.stream].priority};
-  const Step& step = pending_.at(node);
+      .priority = step.priority.value_or(trace_.streams[operation.stream].priority)};
   // The harness's delays end at a common deadline, however many streams are held.
   if (step.recorded == none && operation.narrow) task.engine = model::Engine::none;
   if (const auto* function = std::get_if<HostFunction>(&step.work->effect)) {
@@ -111,7 +114,20 @@ bool Executor::query_events(std::initializer_list<Id> events, Lock& lock) {
   return query(records, lock);
 }
 
-Nanos Executor::time_of(Id event) { return schedule_.span(order_.latest_record(event)).end; }
+Nanos Executor::time_of(Id event) {
+  const auto backdated = backdated_.find(event);
+  if (backdated == backdated_.end()) return schedule_.span(order_.latest_record(event)).end;
+  Nanos time = 0;
+  for (const Id node : backdated->second) time = std::max(time, schedule_.span(node).end);
+  return time;
+}
+
+void Executor::backdate(Id event, const model::Added& launch, const std::vector<Id>& steps) {
+  // A launch adds its issue node, the marker at which the graph begins, and then its operations.
+  const Id begin = launch.first + 1;
+  std::vector<Id>& nodes = backdated_[event] = {begin};
+  for (const Id step : steps) nodes.push_back(begin + 1 + step);
+}
 
 bool Executor::query(const std::vector<Id>& nodes, Lock& lock) {
   HostThread& thread = this_thread();

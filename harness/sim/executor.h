@@ -21,8 +21,9 @@ using Lock = std::unique_lock<std::mutex>;
 /// One operation of a call.
 struct Step {
   std::shared_ptr<Work> work;
-  Id recorded = none;     ///< its row in the recorder's trace, unless it is hidden
-  std::vector<Id> after;  ///< in a graph launch: earlier steps
+  Id recorded = none;           ///< its row in the recorder's trace, unless it is hidden
+  std::vector<Id> after;        ///< in a graph launch: earlier steps
+  std::optional<int> priority;  ///< the trace's, which attributes may have set
   bool faults = false;
   bool wanted = false;  ///< it has been handed to the progress thread
 };
@@ -40,13 +41,15 @@ class Executor {
   Id add_stream(const Stream& stream);
 
   /// The calling thread makes this call, and waits for whatever CUDA's rules make it wait for.
-  void perform(std::string_view name, Call call, std::vector<Step> steps, Lock& lock);
+  model::Added perform(std::string_view name, Call call, std::vector<Step> steps, Lock& lock);
 
   /// Whether the work is done by the thread's clock. Asking takes time.
   bool query_stream(Id stream, Lock& lock);
   bool query_events(std::initializer_list<Id> events, Lock& lock);
   /// When a finished event was reached.
   Nanos time_of(Id event);
+  /// The event's latest record gets the time at which these steps of a graph launch end.
+  void backdate(Id event, const model::Added& launch, const std::vector<Id>& steps);
 
   enum class Due : std::uint8_t { host_functions, everything };
   /// Carries out work that has ended by the thread's clock, for a host that may be watching it.
@@ -92,6 +95,7 @@ class Executor {
   std::map<Id, Step> pending_;                ///< by node; a marker's step is empty
   std::vector<Id> unfixed_;                   ///< retired, but their times may still move
   std::vector<std::pair<Id, Id>> to_report_;  ///< a node, and its row in the recorder's trace
+  std::map<Id, std::vector<Id>> backdated_;   ///< by event: the nodes that give it its time
   Nanos latest_end_ = 0;
 
   std::map<Id, const std::vector<Id>*> waiters_;  ///< by thread: what it awaits

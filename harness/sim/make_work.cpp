@@ -21,6 +21,10 @@ using record::address_of;
 constexpr cudaError_t bad_launch =
     CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
 
+/// The same, for the address of something else than a kernel.
+constexpr cudaError_t not_a_kernel =
+    CUDART_VERSION >= 13000 ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction;
+
 Access access_of(const MemoryMap& memory, Place place, std::size_t width, std::size_t rows) {
   require(place.pointer != nullptr && rows <= std::numeric_limits<std::uint32_t>::max());
   Access access{.address = address_of(place.pointer),
@@ -31,6 +35,8 @@ Access access_of(const MemoryMap& memory, Place place, std::size_t width, std::s
   if (const Block* block = memory.find(access.address)) {
     require(block->holds(access.address, extent_of(access)));
     access.memory = block->memory;
+  } else {
+    require(!memory.is_on_device(access.address));  // it has been freed
   }
   return access;
 }
@@ -53,17 +59,7 @@ bool within(dim3 size, const std::array<int, 3>& most) {
          size.y - 1 < static_cast<unsigned>(most[1]) && size.z - 1 < static_cast<unsigned>(most[2]);
 }
 
-/// A copy of the argument in which every word that points to device memory, a struct's members
-/// included, points to where the bytes really are.
-std::vector<std::uint64_t> for_host(const MemoryMap& memory, const void* value, std::size_t size) {
-  std::vector<std::uint64_t> words((size + 7) / 8);
-  std::memcpy(words.data(), value, size);
-  for (std::uint64_t& word : words) word = address_of(memory.bytes_at(word));
-  return words;
-}
-
-}  // namespace
-
+/// The place `offset` bytes into a variable, which must have room for `size` more.
 Place in_variable(const void* symbol, std::size_t offset, std::size_t size) {
   const std::size_t length = Registry::instance().size_of(symbol);
   require(length > 0, cudaErrorInvalidSymbol);
@@ -71,13 +67,30 @@ Place in_variable(const void* symbol, std::size_t offset, std::size_t size) {
   return {.pointer = static_cast<const char*>(symbol) + offset, .variable = true};
 }
 
+cudaPitchedPtr pitched(Place place) { return {const_cast<void*>(place.pointer), place.pitch}; }
+
+/// Where a copy of this extent begins. A pitch or a height of 0 sets no bound.
+Place in_box(const cudaPitchedPtr& box, const cudaPos& at, const cudaExtent& extent) {
+  require(box.ptr != nullptr);
+  require(at.x == 0 || box.pitch == 0 || at.x + extent.width <= box.pitch);
+  require(box.ysize == 0 || at.y + extent.height <= box.ysize);
+  const std::size_t offset = (at.z * box.ysize + at.y) * box.pitch + at.x;
+  return {static_cast<const char*>(box.ptr) + offset, box.pitch};
+}
+
+}  // namespace
+
 std::shared_ptr<Work> make_copy(const MemoryMap& memory, Place to, Place from, std::size_t width,
                                 std::size_t rows, cudaMemcpyKind kind) {
-  require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   if (width == 0 || rows == 0) return nullptr;
-  require(rows == 1 || (width <= to.pitch && width <= from.pitch), cudaErrorInvalidPitchValue);
+  require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+  for (const std::size_t pitch : {to.pitch, from.pitch}) {
+    require(rows == 1 || width <= pitch, cudaErrorInvalidPitchValue);
+    require(pitch == 0 || width <= pitch);
+  }
   const Access source = access_of(memory, from, width, rows);
   const Access target = access_of(memory, to, width, rows);
+  require(!memory.is_read_only(target.address));
 
   // The addresses decide what a copy does, but a side that `kind` puts on the device must at
   // least be memory that the device can reach.
@@ -90,25 +103,47 @@ std::shared_ptr<Work> make_copy(const MemoryMap& memory, Place to, Place from, s
   };
   Operation operation = record::copy_between(end(source, cudaMemcpyDeviceToHost),
                                              end(target, cudaMemcpyHostToDevice), width * rows);
-  const Copy copy{memory.bytes_at(target.address),
-                  memory.bytes_at(source.address),
-                  width,
-                  rows,
-                  to.pitch,
-                  from.pitch};
+  const Copy copy{
+      memory.bytes_at(target.address),
+      memory.bytes_at(source.address),
+      width,
+      rows,
+      to.pitch,
+      from.pitch,
+      {.srcPtr = pitched(from), .dstPtr = pitched(to), .extent = {width, rows, 1}, .kind = kind}};
   return std::make_shared<Work>(Work{std::move(operation), copy});
 }
 
 std::shared_ptr<Work> make_copy(const MemoryMap& memory, const cudaMemcpy3DParms* copy) {
   require(copy != nullptr);
-  if (copy->extent.depth > 1) throw Unsupported{"a copy in three dimensions"};
-  const auto place = [](const cudaPitchedPtr& base, const cudaPos& at) {
-    require(base.ptr != nullptr);
-    const std::size_t offset = (at.z * base.ysize + at.y) * base.pitch + at.x;
-    return Place{static_cast<const char*>(base.ptr) + offset, base.pitch};
-  };
-  return make_copy(memory, place(copy->dstPtr, copy->dstPos), place(copy->srcPtr, copy->srcPos),
-                   copy->extent.width, copy->extent.height * copy->extent.depth, copy->kind);
+  const cudaExtent& extent = copy->extent;
+  if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return nullptr;
+  if (extent.depth > 1) throw Unsupported{"a copy in three dimensions"};
+  auto work = make_copy(memory, in_box(copy->dstPtr, copy->dstPos, extent),
+                        in_box(copy->srcPtr, copy->srcPos, extent), extent.width, extent.height,
+                        copy->kind);
+  std::get<Copy>(work->effect).given = *copy;
+  return work;
+}
+
+std::shared_ptr<Work> make_copy_to_symbol(const MemoryMap& memory, const void* symbol,
+                                          const void* from, std::size_t size, std::size_t offset,
+                                          cudaMemcpyKind kind) {
+  if (size == 0) return nullptr;
+  const Place to = in_variable(symbol, offset, size);
+  require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost,
+          cudaErrorInvalidMemcpyDirection);
+  return make_copy(memory, to, {from}, size, 1, kind);
+}
+
+std::shared_ptr<Work> make_copy_from_symbol(const MemoryMap& memory, void* to, const void* symbol,
+                                            std::size_t size, std::size_t offset,
+                                            cudaMemcpyKind kind) {
+  if (size == 0) return nullptr;
+  const Place from = in_variable(symbol, offset, size);
+  require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice,
+          cudaErrorInvalidMemcpyDirection);
+  return make_copy(memory, {to}, from, size, 1, kind);
 }
 
 std::shared_ptr<Work> make_fill(const MemoryMap& memory, const cudaMemsetParams& fill) {
@@ -116,40 +151,45 @@ std::shared_ptr<Work> make_fill(const MemoryMap& memory, const cudaMemsetParams&
   if (fill.width == 0 || fill.height == 0) return nullptr;
   std::size_t bytes = 0;
   require(!__builtin_mul_overflow(fill.width, fill.elementSize, &bytes));
-  require(fill.height == 1 || bytes <= fill.pitch);
+  require(fill.height == 1 || (bytes <= fill.pitch && fill.pitch % fill.elementSize == 0));
+  require(address_of(fill.dst) % fill.elementSize == 0);
   const Access target = access_of(memory, {fill.dst, fill.pitch}, bytes, fill.height);
-  require(target.memory != Memory::pageable);
+  require(target.memory != Memory::pageable && !memory.is_read_only(target.address));
   return std::make_shared<Work>(Work{{.kind = OperationKind::memset,
                                       .host_memory = target.memory,
                                       .amount = bytes * fill.height,
                                       .accesses = {target}},
-                                     Fill{memory.bytes_at(target.address), fill.value,
-                                          fill.elementSize, fill.width, fill.height, fill.pitch}});
+                                     Fill{memory.bytes_at(target.address), fill}});
+}
+
+std::string symbol_of_kernel(const void* stub) {
+  require(stub != nullptr, cudaErrorInvalidDeviceFunction);
+  std::string symbol = Registry::instance().symbol_of(stub);
+  require(!symbol.empty(), not_a_kernel);
+  return symbol;
 }
 
 std::shared_ptr<Work> make_launch(Runtime& runtime, const cudaKernelNodeParams& launch) {
   auto found = runtime.kernels.find(launch.func);
   if (found == runtime.kernels.end()) {
-    const std::string symbol = Registry::instance().symbol_of(launch.func);
-    require(!symbol.empty(), cudaErrorInvalidDeviceFunction);
-    const std::string name = demangled(symbol);
+    const std::string name = demangled(symbol_of_kernel(launch.func));
     auto fill = thrust_fill(name);
     if (!fill) throw Unsupported{"the kernel " + shortened(name)};
     found = runtime.kernels.emplace(launch.func, KernelState{std::move(fill)}).first;
   }
   if (launch.extra != nullptr) throw Unsupported{"kernel arguments passed in `extra`"};
-  const auto& [kernel, shared_bytes] = found->second;
+  const std::shared_ptr<const Kernel>& kernel = found->second.kernel;
   const dim3 block = launch.blockDim;
   require(within(launch.gridDim, limits::grid) && within(block, limits::block) &&
               block.x * block.y * block.z <= limits::threads_per_block,
           bad_launch);
-  require(launch.sharedMemBytes <= static_cast<unsigned>(shared_bytes));
+  require(launch.sharedMemBytes <= static_cast<unsigned>(found->second.shared_bytes));
 
-  Launch effect{kernel, launch.gridDim, block};
+  Launch effect{kernel, launch.func, launch.gridDim, block, launch.sharedMemBytes, &runtime.memory};
   for (std::size_t i = 0; i < kernel->argument_sizes.size(); ++i) {
     require(launch.kernelParams != nullptr && launch.kernelParams[i] != nullptr);
-    effect.arguments.push_back(
-        for_host(runtime.memory, launch.kernelParams[i], kernel->argument_sizes[i]));
+    const std::size_t size = kernel->argument_sizes[i];
+    std::memcpy(effect.arguments.emplace_back((size + 7) / 8).data(), launch.kernelParams[i], size);
   }
   Operation described = kernel->describe(launch.kernelParams, launch.gridDim, block);
   return std::make_shared<Work>(Work{{.kind = OperationKind::kernel,

@@ -1,5 +1,7 @@
 #include "sim/memory_map.h"
 
+#include <driver_types.h>
+
 #include "sim/device_limits.h"
 #include "sim/refusal.h"
 
@@ -28,7 +30,7 @@ std::uint64_t MemoryMap::reserve(const Block& block) {
 }
 
 void MemoryMap::unreserve(const Block& block, bool idle) {
-  if (block.origin != Block::Origin::allocated) return;
+  if (!block.is_allocated()) return;
   used_[account_of(block)] -= block.size;
   if (block.memory == Memory::device) {
     device_bytes_.release(reinterpret_cast<std::uintptr_t>(bytes_at(block.address)), block.size,
@@ -43,6 +45,18 @@ const Block* MemoryMap::find(std::uint64_t address) const {
   if (found == blocks_.begin()) return nullptr;
   const Block& block = (--found)->second;
   return block.holds(address, 1) ? &block : nullptr;
+}
+
+const Block& MemoryMap::allocated_at(std::uint64_t address) const {
+  const Block* block = find(address);
+  require(block != nullptr && block->address == address && block->is_allocated());
+  return *block;
+}
+
+bool MemoryMap::is_read_only(std::uint64_t address) const {
+  const Block* block = find(address);
+  return block != nullptr && block->origin == Block::Origin::registered &&
+         (block->flags & cudaHostRegisterReadOnly) != 0;
 }
 
 bool MemoryMap::overlaps(std::uint64_t address, std::uint64_t size) const {
@@ -71,8 +85,11 @@ std::byte* MemoryMap::bytes_at(std::uint64_t address) const {
 bool MemoryMap::reachable(const Access& access, int device) const {
   const Block* block = find(access.address);
   if (block == nullptr || !block->holds(access.address, extent_of(access))) return false;
-  return block->memory != Memory::device || block->origin == Block::Origin::variable ||
-         block->device == device || peers.contains({device, block->device});
+  if (access.write && is_read_only(access.address)) return false;
+  if (block->memory != Memory::device || block->origin == Block::Origin::variable) return true;
+  // Peer access does not extend to the memory of pools and graphs.
+  return block->device == device ||
+         (block->origin == Block::Origin::allocated && peers.contains({device, block->device}));
 }
 
 }  // namespace overlab::sim

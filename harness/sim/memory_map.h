@@ -10,7 +10,7 @@ namespace overlab::sim {
 
 /// A range that CUDA knows about.
 struct Block {
-  enum class Origin : std::uint8_t { allocated, registered, variable };
+  enum class Origin : std::uint8_t { allocated, pool, graph, registered, variable };
 
   std::uint64_t address = 0;
   std::uint64_t size = 0;
@@ -18,6 +18,8 @@ struct Block {
   Origin origin = Origin::allocated;
   int device = 0;
   unsigned flags = 0;
+
+  bool is_allocated() const { return origin != Origin::registered && origin != Origin::variable; }
 
   bool holds(std::uint64_t first, std::uint64_t bytes) const {
     return first - address <= size && bytes <= size - (first - address);
@@ -44,6 +46,12 @@ class MemoryMap {
 
   /// The block that holds this byte, or null for pageable memory.
   const Block* find(std::uint64_t address) const;
+  /// The block that an allocating call returned this address for. Refuses any other address.
+  const Block& allocated_at(std::uint64_t address) const;
+  /// Whether the address is of the kind that device memory has, be it allocated or not.
+  bool is_on_device(std::uint64_t address) const { return device_view_.holds(address); }
+  /// Whether the byte was registered as one that the device only reads.
+  bool is_read_only(std::uint64_t address) const;
   bool overlaps(std::uint64_t address, std::uint64_t size) const;
   std::vector<Block> blocks_of(int device) const;
   std::uint64_t used_on(int device) const;

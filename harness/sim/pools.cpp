@@ -17,7 +17,9 @@ cudaMemPool_t& Pools::current_of(int device) {
 }
 
 std::uint64_t Pools::allocate(cudaMemPool_t pool, std::uint64_t size, Id stream) {
-  Block block{.size = size, .device = handles.at(pool).device};
+  Block block{.size = size, .origin = Block::Origin::pool, .device = handles.at(pool).device};
+  const std::uint64_t used = handles.at(pool).attributes[cudaMemPoolAttrUsedMemCurrent];
+  require(size <= handles.at(pool).capacity - used, cudaErrorMemoryAllocation);
   const auto kept = kept_.find({stream, size});
   if (kept != kept_.end() && kept->second.device == block.device) {
     block.address = kept_.extract(kept).mapped().address;

@@ -10,6 +10,7 @@ namespace overlab::sim {
 struct Pool {
   int device = 0;
   bool is_default = false;
+  std::uint64_t capacity = ~std::uint64_t{0};
   std::map<cudaMemPoolAttr, std::uint64_t> attributes = {
       {cudaMemPoolReuseFollowEventDependencies, 1},
       {cudaMemPoolReuseAllowOpportunistic, 1},

@@ -29,9 +29,11 @@ cudaDeviceProp properties_of(const model::DeviceModel& model, int device) {
   all.totalConstMem = 64 << 10;
   all.memPitch = limits::grid[0];
   all.textureAlignment = 512;
-  all.l2CacheSize = 4 << 20;
+  all.l2CacheSize = limits::cache_bytes;
+  all.persistingL2CacheMaxSize = limits::persisting_cache_bytes;
+  all.accessPolicyMaxWindowSize = limits::access_window_bytes;
   all.memoryBusWidth = 4096;
-  all.major = 8;
+  all.major = 9;
   all.pciBusID = device + 1;
   all.asyncEngineCount = model.copy_engines;
   all.concurrentKernels = model.narrow_slots > 0;
@@ -43,6 +45,12 @@ cudaDeviceProp properties_of(const model::DeviceModel& model, int device) {
   all.hostRegisterSupported = 1;
   all.canUseHostPointerForRegisteredMem = 1;
   all.memoryPoolsSupported = 1;
+  all.hostRegisterReadOnlySupported = 1;
+  all.cooperativeLaunch = 1;
+  all.clusterLaunch = 1;
+  all.computePreemptionSupported = 1;
+  all.globalL1CacheSupported = 1;
+  all.localL1CacheSupported = 1;
   return all;
 }
 
@@ -84,6 +92,22 @@ std::optional<int> attribute_of(const cudaDeviceProp& all, cudaDeviceAttr attrib
       {cudaDevAttrHostRegisterSupported, all.hostRegisterSupported},
       {cudaDevAttrCanUseHostPointerForRegisteredMem, all.canUseHostPointerForRegisteredMem},
       {cudaDevAttrMemoryPoolsSupported, all.memoryPoolsSupported},
+      {cudaDevAttrMaxPersistingL2CacheSize, all.persistingL2CacheMaxSize},
+      {cudaDevAttrMaxAccessPolicyWindowSize, all.accessPolicyMaxWindowSize},
+      {cudaDevAttrHostRegisterReadOnlySupported, all.hostRegisterReadOnlySupported},
+      {cudaDevAttrClusterLaunch, all.clusterLaunch},
+      {cudaDevAttrComputePreemptionSupported, all.computePreemptionSupported},
+      {cudaDevAttrGlobalL1CacheSupported, all.globalL1CacheSupported},
+      {cudaDevAttrLocalL1CacheSupported, all.localL1CacheSupported},
+      {cudaDevAttrReservedSharedMemoryPerBlock, all.reservedSharedMemPerBlock},
+      {cudaDevAttrIsMultiGpuBoard, all.isMultiGpuBoard},
+      {cudaDevAttrHostNativeAtomicSupported, all.hostNativeAtomicSupported},
+      {cudaDevAttrDirectManagedMemAccessFromHost, all.directManagedMemAccessFromHost},
+      {cudaDevAttrPageableMemoryAccessUsesHostPageTables,
+       all.pageableMemoryAccessUsesHostPageTables},
+      {cudaDevAttrMemoryPoolSupportedHandleTypes, all.memoryPoolSupportedHandleTypes},
+      {cudaDevAttrIpcEventSupport, all.ipcEventSupported},
+      {cudaDevAttrMemSyncDomainCount, limits::sync_domains},
       {cudaDevAttrIntegrated, all.integrated},
       {cudaDevAttrPageableMemoryAccess, all.pageableMemoryAccess},
       {cudaDevAttrCooperativeLaunch, all.cooperativeLaunch},

@@ -1,27 +1,8 @@
 #include "sim/request.h"
 
-#include <algorithm>
-
-#include "record/recorder.h"
-#include "sim/registry.h"
+#include "record/state.h"
 
 namespace overlab::sim {
-namespace {
-
-/// Checked when the work is queued, because a graph may outlive the memory that it names.
-bool faults(const Work& work, const MemoryMap& memory, int device) {
-  if (work.faults) return true;
-  const bool kernel = work.operation.kind == OperationKind::kernel;
-  return std::ranges::any_of(work.operation.accesses, [&](const Access& access) {
-    if (access.size == 0 || Registry::instance().in_variable(access.address, extent_of(access))) {
-      return false;
-    }
-    if (kernel) return !memory.reachable(access, device);
-    return access.memory != Memory::pageable && memory.find(access.address) == nullptr;
-  });
-}
-
-}  // namespace
 
 Request::Request(Runtime& served, const char* name)
     : runtime(served), thread(this_thread()), lock(served.mutex, std::defer_lock), name_(name) {}
@@ -35,9 +16,11 @@ cudaError_t Request::serve(const Entry& entry, Body body) {
   // The recorder's hooks make calls of their own, so it is never entered under the lock.
   served->recorder.enter(entry.name, entry.params, entry.symbol);
   request.attempt(entry, body);
-  const Id row = served->recorder.exit(request.result_, request.work_);
+  const auto [row, graph] = served->recorder.state().exit(
+      request.result_, request.attachment_,
+      {.node = {request.captured_node_}, .nodes = std::move(request.announced_nodes_)});
   if (request.result_ == cudaSuccess && request.to_queue_) {
-    request.queue(row);
+    request.queue(row, graph.get());
     if (row != none) served->recorder.returned(row);
   }
 
@@ -50,14 +33,12 @@ cudaError_t Request::serve(const Entry& entry, Body body) {
 void Request::attempt(const Entry& entry, Body body) {
   lock.lock();
   try {
-    if (entry.needs_context) {
-      require(!thread.in_host_function, cudaErrorNotPermitted);
-      require(runtime.executor.sticky_error == cudaSuccess, runtime.executor.sticky_error);
-    }
+    const bool needs_device = entry.needs == Needs::sound_device;
+    const cudaError_t& sticky = runtime.executor.sticky_error;
+    require(entry.needs == Needs::nothing || !thread.in_host_function, cudaErrorNotPermitted);
+    require(!needs_device || sticky == cudaSuccess, sticky);
     body(*this);
-    if (entry.needs_context && runtime.executor.sticky_error != cudaSuccess) {
-      result_ = runtime.executor.sticky_error;
-    }
+    if (needs_device && sticky != cudaSuccess) result_ = sticky;
     lock.unlock();
   } catch (const Refusal& refusal) {
     lock.unlock();
@@ -69,64 +50,19 @@ void Request::attempt(const Entry& entry, Body body) {
   }
 }
 
-void Request::submit(cudaStream_t handle, std::shared_ptr<Work> work, CallKind kind) {
-  const StreamState& stream = runtime.stream(handle);
-  work_ = std::move(work);
-  if (!work_) return;
-  if (runtime.captures.absorbs(stream)) {
-    thread.clock += model::nominal_cost({.captured = true});
-  } else {
-    to_queue_ = {.kind = kind, .device = static_cast<Id>(stream.device), .stream = stream.id};
-  }
+Node& Request::capture(StreamState& stream, NodeContent content) {
+  attach(content.work);
+  const cudaGraphNode_t node = runtime.captures.append(stream, std::move(content));
+  captured_node_ = node;
+  thread.clock += model::nominal_cost({.captured = true});
+  return runtime.graphs.at(node);
 }
 
-void Request::launch_graph(const StreamState& stream, Id executable) {
-  to_queue_ = {.kind = CallKind::graph_launch,
-               .device = static_cast<Id>(stream.device),
-               .stream = stream.id,
-               .event = executable};
+void Request::announce_nodes(cudaGraph_t graph) {
+  const std::vector<cudaGraphNode_t>& nodes = runtime.graphs.at(graph).nodes;
+  announced_nodes_.assign(nodes.begin(), nodes.end());
 }
 
 void Request::perform(Call call) { runtime.executor.perform(name_, call, {}, lock); }
-
-std::vector<Step> Request::steps_of(Id row) {
-  std::vector<Step> steps;
-  if (row != none) {
-    const record::Recorder::Locked trace = runtime.recorder.lock();
-    const Call& call = trace->calls[row];
-    for (Id id = call.first_operation; id < call.first_operation + call.operation_count; ++id) {
-      Step step{std::static_pointer_cast<Work>(runtime.recorder.take_attachment(id)), id};
-      for (const Id earlier : trace->operations[id].after) {
-        step.after.push_back(earlier - call.first_operation);
-      }
-      // A node that copies no bytes has no work, but keeps its place in the graph.
-      if (!step.work)
-        step.work = std::make_shared<Work>(Work{{.kind = OperationKind::memset}, Fill{.rows = 0}});
-      steps.push_back(std::move(step));
-    }
-  }
-  if (steps.empty() && work_) steps.push_back({work_});
-  return steps;
-}
-
-void Request::queue(Id row) {
-  std::vector<Step> steps = steps_of(row);
-  lock.lock();
-  for (Step& step : steps) {
-    step.faults = faults(*step.work, runtime.memory, static_cast<int>(to_queue_->device));
-  }
-  const std::weak_ptr<Work> queued = std::exchange(work_, nullptr);
-  runtime.executor.perform(name_, *to_queue_, std::move(steps), lock);
-
-  // A pageable source is consumed by the time that the call returns.
-  if (const auto work = queued.lock()) {
-    auto* const copy = std::get_if<Copy>(&work->effect);
-    if (copy != nullptr && work->operation.accesses.front().memory == Memory::pageable) {
-      copy->stage();
-    }
-  }
-  result_ = runtime.executor.sticky_error;
-  lock.unlock();
-}
 
 }  // namespace overlab::sim

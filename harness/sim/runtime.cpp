@@ -48,24 +48,35 @@ StreamState& Runtime::stream(cudaStream_t handle) {
 
 StreamState Runtime::make_stream(StreamKind kind, int priority) {
   const int device = this_thread().device;
-  const Stream stream{.kind = kind, .device = static_cast<Id>(device), .priority = priority};
-  return {executor.add_stream(stream), kind, device, priority};
+  StreamState state{.kind = kind, .device = device};
+  state.attributes.set_priority(priority);
+  state.id =
+      executor.add_stream({.kind = kind, .device = static_cast<Id>(device), .priority = priority});
+  return state;
 }
 
-std::vector<cudaGraphNode_t>& Runtime::nodes_of(cudaGraph_t graph) {
-  GraphState& state = graphs.at(graph);
-  if (!std::exchange(state.nodes_named, true)) {
-    state.nodes.resize(recorder.node_count(graph));
-    for (cudaGraphNode_t& node : state.nodes) node = nodes.add(graph);
+void Runtime::require_device(int device, cudaError_t error) const {
+  require(0 <= device && device < options.device_count, error);
+}
+
+void Runtime::require_device_pool(const cudaMemPoolProps& properties) const {
+  require(properties.allocType != cudaMemAllocationTypeInvalid &&
+          properties.location.type != cudaMemLocationTypeInvalid);
+  if (properties.allocType != cudaMemAllocationTypePinned ||
+      properties.location.type != cudaMemLocationTypeDevice) {
+    throw Unsupported{"a pool of managed memory, or of the host's"};
   }
-  return state.nodes;
+  require_device(properties.location.id, cudaErrorInvalidValue);
 }
 
-void Runtime::require_device(int device) const {
-  require(0 <= device && device < options.device_count, cudaErrorInvalidDevice);
+void Runtime::trim() {
+  if (!executor.idle()) return;
+  pools.trim();
+  graph_memory.trim();
 }
 
 void Runtime::reset(int device) {
+  graph_memory.reset(device);
   for (const Block& block : memory.blocks_of(device)) {
     memory.remove(block.address);
     pools.discharge(block);
@@ -76,8 +87,7 @@ void Runtime::reset(int device) {
   captures.abandon_on(device);
   streams.remove_on(device);
   events.remove_on(device);
-  device_flags.erase(device);
-  std::erase_if(limits, [&](const auto& entry) { return entry.first.first == device; });
+  settings.erase(device);
   executor.sticky_error = cudaSuccess;
 }
 
@@ -105,7 +115,7 @@ bool Simulator::drain() {
   const CpuScope scope(CpuScope::Owner::harness);
   Lock lock(runtime_->mutex);
   runtime_->executor.drain(lock);
-  runtime_->pools.trim();
+  runtime_->trim();
   return runtime_->executor.sticky_error == cudaSuccess;
 }
 

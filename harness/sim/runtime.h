@@ -2,6 +2,7 @@
 
 #include "sim/captures.h"
 #include "sim/executor.h"
+#include "sim/graph_memory.h"
 #include "sim/pools.h"
 
 namespace overlab::sim {
@@ -9,17 +10,13 @@ namespace overlab::sim {
 struct KernelState {
   std::shared_ptr<const Kernel> kernel;
   int shared_bytes = 0;  ///< the most dynamic shared memory that a launch may ask for
+  int carveout = cudaSharedmemCarveoutDefault;
 };
 
-/// The recorder keeps a graph's nodes and edges; here are only their handles.
-struct GraphState {
-  std::vector<cudaGraphNode_t> nodes;
-  bool nodes_named = false;
-};
-
-struct ExecutableState {
-  Id id = none;
-  std::size_t node_count = 0;
+struct DeviceSettings {
+  unsigned flags = 0;
+  cudaFuncCache cache = cudaFuncCachePreferNone;
+  std::map<cudaLimit, std::size_t> limits;  ///< those that were set
 };
 
 /// All that the simulated CUDA runtime knows. `mutex` guards it.
@@ -35,10 +32,11 @@ class Runtime {
   StreamState& stream(cudaStream_t handle);
   StreamState make_stream(StreamKind kind, int priority);
 
-  /// Captured and cloned nodes get their handles only now.
-  std::vector<cudaGraphNode_t>& nodes_of(cudaGraph_t graph);
-
-  void require_device(int device) const;
+  void require_device(int device, cudaError_t error = cudaErrorInvalidDevice) const;
+  /// Refuses properties that no pool on a device has.
+  void require_device_pool(const cudaMemPoolProps& properties) const;
+  /// Gives back the freed memory of pools and graphs, if no work is queued.
+  void trim();
   /// Forgets everything that was made on the device.
   void reset(int device);
 
@@ -48,16 +46,15 @@ class Runtime {
 
   MemoryMap memory;
   Pools pools{memory};
-  Captures captures;
+  Graphs graphs;
+  GraphMemory graph_memory{memory};
+  Captures captures{graphs};
   Handles<cudaStream_t, StreamState, cudaErrorInvalidResourceHandle> streams;
   Handles<cudaEvent_t, EventState, cudaErrorInvalidResourceHandle> events;
-  Handles<cudaGraph_t, GraphState, cudaErrorInvalidValue> graphs;
-  Handles<cudaGraphNode_t, cudaGraph_t, cudaErrorInvalidValue> nodes;
-  Handles<cudaGraphExec_t, ExecutableState, cudaErrorInvalidValue> executables;
   std::unordered_map<const void*, KernelState> kernels;
-  std::map<int, unsigned> device_flags;
-  std::map<std::pair<int, cudaLimit>, std::size_t> limits;  ///< those that were set, by device
-  Id next_id = 0;                                           ///< for events and executable graphs
+  std::set<std::string> lent_names;  ///< that the program holds pointers to
+  std::map<int, DeviceSettings> settings;
+  Id next_id = 0;  ///< for events and executable graphs
 
   Executor executor{recorder, options.device, mutex};
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "sim/graph.h"
 #include "trace/trace.h"
 
 namespace overlab::sim {
@@ -14,8 +15,12 @@ struct StreamState {
   Id id = none;  ///< the executor's
   StreamKind kind = StreamKind::blocking;
   int device = 0;
-  int priority = 0;
+  Attributes attributes;
   std::shared_ptr<Capture> capture;  ///< the last that it was part of
+  std::vector<Edge> tails;           ///< in a capture: what its next node follows
+  /// The same, in the two arrays that cudaStreamGetCaptureInfo lends the program.
+  std::vector<cudaGraphNode_t> shown_nodes;
+  std::vector<cudaGraphEdgeData> shown_data;
 };
 
 struct EventState {
@@ -24,6 +29,13 @@ struct EventState {
   unsigned flags = 0;
   bool recorded = false;
   std::shared_ptr<Capture> capture;  ///< the one that its latest record was made in
+  std::vector<Edge> tails;           ///< the nodes of that capture that it stands for
+
+  void note_record(std::shared_ptr<Capture> in, std::vector<Edge> behind) {
+    recorded = true;
+    capture = std::move(in);
+    tails = std::move(behind);
+  }
 };
 
 }  // namespace overlab::sim

@@ -2,6 +2,9 @@
 
 #include <cstring>
 
+#include "record/work.h"
+#include "sim/memory_map.h"
+
 namespace overlab::sim {
 
 void Copy::run() const {
@@ -11,6 +14,7 @@ void Copy::run() const {
 }
 
 void Copy::stage() {
+  if (staged) return;
   staged.reset(new std::byte[width * rows]);
   Copy{staged.get(), from, width, rows, width, from_pitch}.run();
   from = staged.get();
@@ -18,26 +22,31 @@ void Copy::stage() {
 }
 
 void Fill::run() const {
-  for (std::size_t row = 0; row < rows; ++row) {
-    std::byte* const start = to + row * pitch;
-    if (element_size == 1) {
-      std::memset(start, static_cast<int>(value), width);
+  for (std::size_t row = 0; row < given.height; ++row) {
+    std::byte* const start = to + row * given.pitch;
+    if (given.elementSize == 1) {
+      std::memset(start, static_cast<int>(given.value), given.width);
       continue;
     }
-    for (std::size_t i = 0; i < width; ++i) {
-      std::memcpy(start + i * element_size, &value, element_size);
+    for (std::size_t i = 0; i < given.width; ++i) {
+      std::memcpy(start + i * given.elementSize, &given.value, given.elementSize);
     }
   }
 }
 
+Arguments::Arguments(Values values) : values_(std::move(values)) {
+  for (auto& value : values_) pointers_.push_back(value.data());
+}
+
 void Launch::run() const {
   if (!kernel->body) return;
-  // A graph runs the same launch many times, and a body may change its parameters.
-  auto values = arguments;
-  std::vector<void*> pointers;
-  pointers.reserve(values.size());
-  for (auto& value : values) pointers.push_back(value.data());
-  kernel->body(pointers.data(), grid, block);
+  // Every word that points to device memory, a struct's members included, is made to point to where
+  // the bytes really are.
+  Arguments::Values values = arguments;
+  for (auto& value : values) {
+    for (std::uint64_t& word : value) word = record::address_of(memory->bytes_at(word));
+  }
+  kernel->body(Arguments(std::move(values)).pointers(), grid, block);
 }
 
 void HostFunction::run(cudaError_t status) const {

@@ -8,7 +8,9 @@
 
 namespace overlab::sim {
 
-// Every pointer here is one that the host can use.
+class MemoryMap;
+
+// `given` is what the program asked for. The other pointers are ones that the host can use.
 
 struct Copy {
   std::byte* to = nullptr;
@@ -17,6 +19,7 @@ struct Copy {
   std::size_t rows = 1;
   std::size_t to_pitch = 0;
   std::size_t from_pitch = 0;
+  cudaMemcpy3DParms given{};
   std::shared_ptr<std::byte[]> staged;
 
   void run() const;
@@ -26,20 +29,36 @@ struct Copy {
 
 struct Fill {
   std::byte* to = nullptr;
-  std::uint32_t value = 0;
-  std::size_t element_size = 1;
-  std::size_t width = 0;  ///< in elements
-  std::size_t rows = 1;
-  std::size_t pitch = 0;
+  cudaMemsetParams given{};
 
   void run() const;
 };
 
+/// A copy of a kernel's arguments.
+class Arguments {
+ public:
+  using Values = std::vector<std::vector<std::uint64_t>>;
+
+  explicit Arguments(Values values);
+  Arguments(const Arguments&) = delete;
+  Arguments& operator=(const Arguments&) = delete;
+
+  /// As cudaLaunchKernel takes them.
+  void** pointers() { return pointers_.data(); }
+
+ private:
+  Values values_;
+  std::vector<void*> pointers_;
+};
+
 struct Launch {
   std::shared_ptr<const Kernel> kernel;
+  const void* stub = nullptr;
   dim3 grid;
   dim3 block;
-  std::vector<std::vector<std::uint64_t>> arguments;
+  unsigned shared_bytes = 0;
+  const MemoryMap* memory = nullptr;
+  Arguments::Values arguments;  ///< as the program gave them
 
   void run() const;
 };

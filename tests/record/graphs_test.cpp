@@ -79,10 +79,8 @@ TEST_F(GraphCalls, ACaptureForksAndJoinsThroughEvents) {
   EXPECT_TRUE(row(wait(side, event)).captured);
   launch(device_, 2, stream_);
   launch(device_, 3, side, attachment);
-  EXPECT_FALSE(recorder_.capture_is_joined(stream_));
   record(event, side);
   wait(stream_, event);
-  EXPECT_TRUE(recorder_.capture_is_joined(stream_));
   launch(device_, 4, stream_);
   cudaGraphExec_t executable = instantiate(end(stream_));
   EXPECT_TRUE(captured.captured && captured.kind == CallKind::other);
@@ -101,7 +99,7 @@ TEST_F(GraphCalls, WorkOnAnotherStreamEscapes) {
   cudaStream_t other = new_stream();
   begin(stream_);
   EXPECT_TRUE(row(launch(device_, 1, other)).escaped_capture);
-  EXPECT_EQ(recorder_.node_count(end(stream_)), 0U);
+  EXPECT_EQ(row(run(instantiate(end(stream_)))).operation_count, 0U);
   EXPECT_FALSE(row(launch(device_, 1, other)).escaped_capture);
 }
 

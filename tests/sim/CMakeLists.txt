@@ -2,7 +2,8 @@ add_subdirectory(device)
 overlab_tests(sim USES overlab::test_simulated_device)
 
 # What CUDA answers is asserted once, and holds for the simulator and for the real runtime.
-add_library(overlab_test_runtime_answers OBJECT runtime/answers_test.cpp runtime/capture_test.cpp)
+file(GLOB answers CONFIGURE_DEPENDS runtime/*.cpp)
+add_library(overlab_test_runtime_answers OBJECT ${answers})
 target_compile_options(overlab_test_runtime_answers PRIVATE -O0)
 target_link_libraries(overlab_test_runtime_answers PUBLIC overlab::test_kernels GTest::gtest_main)
 target_link_libraries(test_sim PRIVATE overlab_test_runtime_answers)

@@ -111,6 +111,46 @@ TEST_F(Simulated, AnUrgentKernelGoesAheadOfThoseThatWait) {
   EXPECT_EQ(done[1].start, done[3].end);
 }
 
+TEST_F(Simulated, APriorityFromAnAttributeCountsToo) {
+  const cudaStream_t third = make_stream();
+  const cudaStream_t urgent = make_stream();
+  const cudaStreamAttrValue first{.priority = -1};
+  EXPECT_OK(cudaStreamSetAttribute(urgent, cudaLaunchAttributePriority, &first));
+  for (cudaStream_t on : {stream, other, third, urgent}) {
+    launch_mix({device, device, 1, 0, millisecond}, on);
+  }
+  const std::vector<Operation> done = operations();
+  EXPECT_EQ(done[3].start, done[0].end);
+}
+
+TEST_F(Simulated, AGraphsMemoryGoesWithItsGraph) {
+  const auto available = [] {
+    std::size_t figure = 0;
+    EXPECT_OK(cudaDeviceSynchronize());
+    EXPECT_OK(cudaMemGetInfo(&figure, nullptr));
+    return figure;
+  };
+  const std::size_t before = available();
+  void* pointer = nullptr;
+  cudaGraph_t graph = nullptr;
+  EXPECT_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  EXPECT_OK(cudaMallocAsync(&pointer, bytes, stream));
+  EXPECT_OK(cudaStreamEndCapture(stream, &graph));
+  EXPECT_EQ(available(), before - bytes);
+  EXPECT_OK(cudaGraphDestroy(graph));
+  EXPECT_EQ(available(), before);
+}
+
+TEST_F(Simulated, PeerAccessDoesNotReachAPool) {
+  EXPECT_OK(cudaMallocAsync(reinterpret_cast<void**>(&device), bytes, stream));
+  EXPECT_OK(cudaSetDevice(1));
+  EXPECT_OK(cudaDeviceEnablePeerAccess(0, 0));
+  launch_mix({device, device, n}, nullptr);
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
+  EXPECT_OK(cudaDeviceReset());
+  EXPECT_OK(cudaSetDevice(0));
+}
+
 TEST_F(Simulated, PollingEndsSoonAfterTheWorkAndInFewQueries) {
   keep_busy(stream, 1000 * millisecond);
   int queries = 0;
@@ -183,6 +223,23 @@ TEST_F(Simulated, StaleHandlesAreRefused) {
   const auto trace = recorder().lock();
   EXPECT_EQ(trace->name(trace->calls.back().error), "cudaErrorInvalidResourceHandle");
 }
+
+TEST_F(Simulated, FreedDeviceMemoryIsNotTakenForTheHosts) {
+  EXPECT_OK(cudaFree(device));
+  EXPECT_INVALID(cudaMemcpy(pinned, device, 4, cudaMemcpyDefault));
+}
+
+#if CUDART_VERSION >= 12030
+TEST_F(Simulated, AGraphTakesOneCaptureAtATime) {
+  constexpr auto mode = cudaStreamCaptureModeGlobal;
+  cudaGraph_t graph = nullptr;
+  EXPECT_OK(cudaGraphCreate(&graph, 0));
+  EXPECT_OK(cudaStreamBeginCaptureToGraph(stream, graph, nullptr, nullptr, 0, mode));
+  EXPECT_EQ(cudaStreamBeginCaptureToGraph(other, graph, nullptr, nullptr, 0, mode),
+            cudaErrorIllegalState);
+  EXPECT_OK(cudaStreamEndCapture(stream, &graph));
+}
+#endif
 
 TEST_F(Simulated, ItNamesWhatItCannotRun) {
   launch_stranger();

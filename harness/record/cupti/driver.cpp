@@ -91,6 +91,20 @@ std::uint64_t variable_size(std::uint64_t address) {
 
 void wait_for_device() { call("cuCtxSynchronize"); }
 
+std::vector<Handle> graph_nodes(Handle graph) {
+  std::size_t count = 0;
+  call("cuGraphGetNodes", graph, static_cast<Handle*>(nullptr), &count);
+  std::vector<Handle> nodes(count);
+  if (count > 0 && !call("cuGraphGetNodes", graph, nodes.data(), &count)) return {};
+  return nodes;
+}
+
+void** kernel_arguments(Handle node) {
+  CUDA_KERNEL_NODE_PARAMS_v2 params{};
+  call("cuGraphKernelNodeGetParams_v2", node, &params);
+  return params.kernelParams;
+}
+
 std::string_view kernel_symbol(Handle function) {
   const char* name = nullptr;
   if (function == nullptr) return {};

@@ -19,6 +19,8 @@ std::optional<std::pair<int, int>> priority_range();
 bool loads_lazily();
 std::uint64_t variable_size(std::uint64_t address);
 void wait_for_device();
+std::vector<Handle> graph_nodes(Handle graph);
+void** kernel_arguments(Handle node);
 
 /// `function` is a CUfunction or a CUkernel.
 std::string_view kernel_symbol(Handle function);

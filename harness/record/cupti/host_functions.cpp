@@ -48,6 +48,14 @@ void HostFunction::interpose(std::string_view name, void* params) {
   }
 }
 
+void HostFunction::withdraw(const void* params) {
+  // The runtime's arguments and struct are laid out as the driver's are.
+  auto& node = *static_cast<const cuGraphHostNodeGetParams_params*>(params)->nodeParams;
+  if (node.fn != run_function) return;
+  const auto& host = *static_cast<const HostFunction*>(node.userData);
+  node = {host.function_, host.data_};
+}
+
 void HostFunction::run_function(void* self) {
   auto& host = *static_cast<HostFunction*>(self);
   host.run([&] { host.function_(host.data_); });

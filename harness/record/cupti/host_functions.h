@@ -17,6 +17,9 @@ class HostFunction {
   /// on this object must outlive CUDA.
   void interpose(std::string_view name, void* params);
 
+  /// Puts the program's function back in the parameters that a host node's GetParams call gave.
+  static void withdraw(const void* params);
+
   /// The function's next run is this operation. It may have run already.
   void runs_as(Id operation);
 

@@ -38,6 +38,9 @@ struct Function {
   bool takes_kernel = false;
   bool launches = false;
   bool takes_priority = false;
+  bool gives_copied_nodes = false;  ///< it returns a graph whose nodes no call made
+  bool gives_host_function = false;
+  bool replaces_arguments = false;  ///< those that a kernel node owns
 };
 
 Function function_named(std::string_view full_name) {
@@ -46,14 +49,20 @@ Function function_named(std::string_view full_name) {
   const bool kernel_node = name.ends_with("AddKernelNode") || name.ends_with("KernelNodeSetParams");
   const bool takes_priority =
       name.ends_with("CreateWithPriority") || name.ends_with("CtxStreamCreate") ||
-      name.ends_with("StreamSetAttribute") || name.find("LaunchKernelEx") != name.npos;
-  return {
-      full_name,
-      name,
-      HostFunction::is_taken_by(name),
-      launches || kernel_node || name.starts_with("cuKernel") || name.starts_with("cuOccupancy"),
-      launches,
-      takes_priority};
+      name.ends_with("StreamSetAttribute") || name.ends_with("NodeSetAttribute") ||
+      name.find("LaunchKernelEx") != name.npos;
+  return {.full_name = full_name,
+          .name = name,
+          .takes_host_function = HostFunction::is_taken_by(name),
+          .takes_kernel = launches || kernel_node || name.starts_with("cuKernel") ||
+                          name.starts_with("cuOccupancy"),
+          .launches = launches,
+          .takes_priority = takes_priority,
+          .gives_copied_nodes =
+              name.ends_with("GraphClone") || name.ends_with("ChildGraphNodeGetGraph"),
+          .gives_host_function = name.ends_with("HostNodeGetParams"),
+          .replaces_arguments =
+              name.ends_with("GraphKernelNodeSetParams") || name.ends_with("GraphNodeSetParams")};
 }
 
 /// Libraries make these calls by the million. Only a lab asks whether errors were checked.
@@ -86,7 +95,7 @@ class Tracer::Subscriber {
              (apis == Apis::runtime || !is_chatter(function.name));
     });
     driver_ = enable(CUPTI_CB_DOMAIN_DRIVER_API, [&](const Function& function) {
-      return function.takes_host_function ||
+      return function.takes_host_function || function.gives_host_function ||
              (apis == Apis::runtime_and_driver && is_decoded(function.name));
     });
     for (const auto id :
@@ -207,6 +216,7 @@ class Tracer::Subscriber {
                            : 0;
     learn_devices();
     if (function.takes_priority && result == 0) learn_priorities();
+    if (result == 0) follow_nodes(function, call.functionParams);
     // It owns nothing: `host_functions_` does.
     const Attachment host_function(Attachment(), current.host_function);
     auto made = recorder_.state().exit(result, host_function, current.seen);
@@ -220,6 +230,17 @@ class Tracer::Subscriber {
       if (wrapper) static_cast<HostFunction*>(wrapper.get())->runs_as(id);
     }
     timings_.expect(call.correlationId, std::move(made), symbol_of(function, call));
+  }
+
+  /// What only the driver can say about a graph's nodes, after a call that succeeded.
+  static void follow_nodes(const Function& function, const void* params) {
+    if (function.gives_host_function) HostFunction::withdraw(params);
+    if (function.gives_copied_nodes) {
+      current.seen.nodes = driver::graph_nodes(*decode(function.full_name, params).created);
+    }
+    if (function.replaces_arguments) {
+      current.seen.arguments = driver::kernel_arguments(decode(function.full_name, params).node);
+    }
   }
 
   Work infer(Launch launch) {

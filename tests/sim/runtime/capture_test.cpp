@@ -1,47 +1,10 @@
-// Graphs, and what a capture forbids. Linked against the simulator and against CUDA itself.
-#include <functional>
+// Captures, and what they forbid. Linked against the simulator and against CUDA itself.
 #include <thread>
 
-#include "sim/runtime/fixture.h"
+#include "sim/runtime/graphs.h"
 
 namespace overlab::test {
 namespace {
-
-class Graphs : public OnDevice {
- protected:
-  using Errors = std::pair<cudaError_t, cudaError_t>;
-
-  /// What a call returns while `stream` is captured, and then what ending the capture returns.
-  Errors during_capture(const std::function<cudaError_t()>& call,
-                        cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal) {
-    EXPECT_OK(cudaStreamBeginCapture(stream, mode));
-    keep_busy(stream, 0);
-    const cudaError_t error = call();
-    return {error, cudaStreamEndCapture(stream, &graph)};
-  }
-
-  void fork() {
-    EXPECT_OK(cudaEventRecord(event, stream));
-    EXPECT_OK(cudaStreamWaitEvent(other, event));
-  }
-
-  void launch_and_wait(int times) {
-    for (int i = 0; i < times; ++i) EXPECT_OK(cudaGraphLaunch(executable, stream));
-    EXPECT_OK(cudaStreamSynchronize(stream));
-  }
-
-  static constexpr Errors allowed{cudaSuccess, cudaSuccess};
-  static constexpr Errors invalidates(cudaError_t error) {
-    return {error, cudaErrorStreamCaptureInvalidated};
-  }
-  static constexpr Errors unsupported{cudaErrorStreamCaptureUnsupported,
-                                      cudaErrorStreamCaptureInvalidated};
-
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t executable = nullptr;
-};
-
-#define DURING(call) during_capture([&] { return call; })
 
 TEST_F(Graphs, OneIsDrawnAndInstantiatedWithParameters) {
   EXPECT_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
@@ -84,14 +47,13 @@ TEST_F(Graphs, NodesAreAddedAndChangedOneByOne) {
   cudaGraphNode_t fill = nullptr;
   cudaGraphNode_t kernel = nullptr;
   cudaGraphNode_t host = nullptr;
-  Mix mix{device, device, n, 1};
-  void* arguments[] = {&mix};
-  const cudaKernelNodeParams launch{const_cast<void*>(mix_stub()), 4, 256, 0, arguments, nullptr};
+  mix = {device, device, n, 1};
+  const cudaKernelNodeParams what_kernel = launch();
   const cudaMemsetParams what{device, 0, 10, 4, n, 1};
   const cudaHostNodeParams add{[](void* data) { *static_cast<unsigned*>(data) += 100; }, pinned};
   EXPECT_OK(cudaGraphCreate(&graph, 0));
   EXPECT_OK(cudaGraphAddMemsetNode(&fill, graph, nullptr, 0, &what));
-  EXPECT_OK(cudaGraphAddKernelNode(&kernel, graph, &fill, 1, &launch));
+  EXPECT_OK(cudaGraphAddKernelNode(&kernel, graph, &fill, 1, &what_kernel));
   EXPECT_OK(cudaGraphAddMemcpyNode1D(&download, graph, &kernel, 1, pinned, device, bytes,
                                      cudaMemcpyDeviceToHost));
   EXPECT_OK(cudaGraphAddHostNode(&host, graph, &download, 1, &add));
@@ -100,7 +62,7 @@ TEST_F(Graphs, NodesAreAddedAndChangedOneByOne) {
   EXPECT_EQ(pinned[0], 131);
 
   mix.salt = 2;
-  EXPECT_OK(cudaGraphExecKernelNodeSetParams(executable, kernel, &launch));
+  EXPECT_OK(cudaGraphExecKernelNodeSetParams(executable, kernel, &what_kernel));
   launch_and_wait(1);
   EXPECT_EQ(pinned[1], 32);
 
@@ -110,17 +72,6 @@ TEST_F(Graphs, NodesAreAddedAndChangedOneByOne) {
   EXPECT_EQ(pinned[1], 31);
   EXPECT_OK(cudaGraphAddEmptyNode(&fill, graph, &host, 1));
   EXPECT_EQ(cudaGraphExecUpdate(executable, graph, &info), cudaErrorGraphExecUpdateFailure);
-}
-
-TEST_F(Graphs, AGraphMayOwnMemory) {
-  EXPECT_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  EXPECT_OK(cudaMallocAsync(reinterpret_cast<void**>(&device), bytes, stream));
-  submit_chain(stream);
-  EXPECT_OK(cudaFreeAsync(device, stream));
-  EXPECT_OK(cudaStreamEndCapture(stream, &graph));
-  EXPECT_OK(cudaGraphInstantiate(&executable, graph, 0));
-  launch_and_wait(2);
-  EXPECT_EQ(pinned[1], 13);
 }
 
 TEST_F(Graphs, WaitsAreRefusedDuringACapture) {
@@ -210,7 +161,93 @@ TEST_F(Graphs, SomeWorkCannotBeCaptured) {
             invalidates(bad_launch));
   EXPECT_EQ(DURING(cudaMemcpyAsync(device, pinned, 2 * bytes, cudaMemcpyDefault, stream)),
             Errors(cudaErrorInvalidValue, cudaSuccess));
+  EXPECT_EQ(DURING(cudaLaunchKernel(nullptr, 1, 1, arguments, 0, stream)),
+            Errors(cudaErrorInvalidDeviceFunction, cudaSuccess));
+  EXPECT_EQ(DURING(cudaMemcpyPeerAsync(device, 0, device + 1, 0, 4, stream)), unsupported);
+  EXPECT_EQ(DURING(cudaGraphUpload(executable, stream)), unsupported);
+  EXPECT_EQ(DURING(cudaGraphUpload(executable, other)), allowed);
 }
+
+TEST_F(Graphs, SomeHarmlessCallsSpoilACapture) {
+  const cudaGraph_t earlier = graph;
+  instantiate();
+  cudaMemPool_t pool = nullptr;
+  EXPECT_OK(cudaDeviceGetDefaultMemPool(&pool, 0));
+  void* managed = nullptr;
+  EXPECT_OK(cudaMallocManaged(&managed, bytes));
+  unsigned flags = 0;
+  int priority = 0;
+  unsigned long long number = 0;
+  EXPECT_EQ(DURING(cudaFree(nullptr)), unsupported);
+  EXPECT_EQ(DURING(cudaStreamGetFlags(stream, &flags)), unsupported);
+  EXPECT_EQ(DURING(cudaStreamGetId(stream, &number)), unsupported);
+  EXPECT_EQ(DURING(cudaGraphInstantiate(&executable, earlier, 0)), unsupported);
+  EXPECT_EQ(DURING(cudaGraphExecDestroy(executable)), unsupported);
+  EXPECT_EQ(DURING(cudaDeviceSetLimit(cudaLimitStackSize, 2048)), unsupported);
+  EXPECT_EQ(DURING(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &number)),
+            unsupported);
+  EXPECT_EQ(DURING(cudaStreamAttachMemAsync(other, managed, 0, cudaMemAttachSingle)), unsupported);
+  EXPECT_EQ(DURING(cudaStreamGetPriority(stream, &priority)), allowed);
+  EXPECT_EQ(DURING(cudaMalloc(&managed, 0)), allowed);
+  EXPECT_EQ(DURING(cudaGraphDestroy(earlier)), allowed);
+  float ms = 0;
+  EXPECT_EQ(DURING((cudaEventRecord(event, stream), cudaEventElapsedTime(&ms, event, event))),
+            Errors(cudaErrorCapturedEvent, cudaSuccess));
+}
+
+#if CUDART_VERSION >= 12030
+TEST_F(Graphs, NodesAreAddedToACaptureByHand) {
+  cudaStreamCaptureStatus status{};
+  const cudaGraphNode_t* tails = nullptr;
+  std::size_t count = 0;
+  const auto follow = [&](cudaStream_t on, Nodes nodes, unsigned flags) {
+    return NEWEST(cudaStreamUpdateCaptureDependencies, _v2)(on, nodes.data(), nullptr, nodes.size(),
+                                                            flags);
+  };
+  EXPECT_EQ(follow(stream, {}, cudaStreamSetCaptureDependencies), cudaErrorIllegalState);
+  const cudaGraphNode_t foreign = add_empty();
+
+  EXPECT_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  launch_mix({pinned, pinned, 1, 1}, stream);
+  EXPECT_OK(NEWEST(cudaStreamGetCaptureInfo, _v3)(stream, &status, nullptr, &graph, &tails, nullptr,
+                                                  &count));
+  ASSERT_EQ(count, 1);
+  EXPECT_OK(follow(stream, {add_kernel({tails[0]}, 2)}, cudaStreamSetCaptureDependencies));
+  EXPECT_INVALID(follow(stream, {foreign}, cudaStreamAddCaptureDependencies));
+  EXPECT_EQ(cudaGraphDestroyNode(node), cudaErrorIllegalState);
+  EXPECT_EQ(cudaGraphDestroy(graph), cudaErrorIllegalState);
+  launch_mix({pinned, pinned, 1, 3}, stream);
+  cudaGraph_t ended = nullptr;
+  EXPECT_OK(cudaStreamEndCapture(stream, &ended));
+  EXPECT_EQ(ended, graph);
+  EXPECT_EQ(shape(), "K K0 K1");
+  instantiate();
+  launch_and_wait(1);
+  EXPECT_EQ(pinned[0], 18);
+
+  // A branch that is dropped need not be joined.
+  EXPECT_EQ(
+      DURING((fork(), keep_busy(other, 0), follow(other, {}, cudaStreamSetCaptureDependencies))),
+      allowed);
+  EXPECT_EQ(DURING((fork(), keep_busy(other, 0), keep_busy(stream, 0), join(), keep_busy(stream, 0),
+                    cudaSuccess)),
+            allowed);
+  EXPECT_EQ(shape(), "K K0 K0 K21");
+}
+
+TEST_F(Graphs, ACaptureContinuesAGraph) {
+  const cudaGraphNode_t first = add_kernel();
+  add_empty();
+  EXPECT_OK(cudaStreamBeginCaptureToGraph(stream, graph, &first, nullptr, 1,
+                                          cudaStreamCaptureModeGlobal));
+  launch_mix({pinned, pinned, 1, 2}, stream);
+  EXPECT_OK(cudaStreamEndCapture(stream, &graph));
+  EXPECT_EQ(shape(), "K E K0");
+  instantiate();
+  launch_and_wait(1);
+  EXPECT_EQ(pinned[0], 5);
+}
+#endif
 
 }  // namespace
 }  // namespace overlab::test

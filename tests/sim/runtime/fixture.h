@@ -2,12 +2,17 @@
 
 #include <gtest/gtest.h>
 
+#include <unistd.h>
+
+#include <functional>
+#include <iostream>
 #include <numeric>
 #include <vector>
 
 #include "sim/device/device.h"
 
 #define EXPECT_OK(call) EXPECT_EQ(call, cudaSuccess)
+#define EXPECT_INVALID(call) EXPECT_EQ(call, cudaErrorInvalidValue)
 
 inline void PrintTo(cudaError_t error, std::ostream* out) { *out << cudaGetErrorName(error); }
 
@@ -56,6 +61,18 @@ class OnDevice : public testing::Test {
     cudaEvent_t made = nullptr;
     EXPECT_OK(cudaEventCreateWithFlags(&made, flags));
     return made;
+  }
+
+  /// For what leaves a GPU unusable until the process ends: not even a reset undoes a fault.
+  static void in_own_process(const std::function<void()>& body) {
+    const auto run = [&] {
+      body();
+      const auto& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+      for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
+      _exit(HasFailure());
+    };
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
   }
 
   static void keep_busy(cudaStream_t on, Nanos time = 50 * millisecond) {

@@ -1,0 +1,90 @@
+// Managed memory never migrates here, so hints about it are checked and change nothing.
+#include "sim/request.h"
+
+using namespace overlab;
+using namespace overlab::sim;
+
+namespace {
+
+const Block& managed_around(Request& request, const void* pointer, std::size_t size) {
+  const Block* block = request.runtime.memory.find(address_of(pointer));
+  require(block != nullptr && block->memory == Memory::managed &&
+          block->holds(address_of(pointer), size));
+  return *block;
+}
+
+/// Nothing for the host.
+using Destination = std::optional<int>;
+
+#if CUDART_VERSION >= 12020
+Destination destination_of(cudaMemLocation location) {
+  require(location.type != cudaMemLocationTypeInvalid);
+  return location.type == cudaMemLocationTypeDevice ? Destination(location.id) : std::nullopt;
+}
+#endif
+
+void prefetch(Request& request, const void* pointer, std::size_t size, Destination device,
+              cudaStream_t stream) {
+  request.runtime.captures.check_uncapturable(request.runtime.stream(stream));
+  require(size > 0);
+  managed_around(request, pointer, size);
+  if (device) request.runtime.require_device(*device);
+}
+
+void advise(Request& request, const void* pointer, std::size_t size, cudaMemoryAdvise advice,
+            Destination device) {
+  request.runtime.captures.check_unsafe_call();
+  require(size > 0 && cudaMemAdviseSetReadMostly <= advice &&
+          advice <= cudaMemAdviseUnsetAccessedBy);
+  managed_around(request, pointer, size);
+  const bool names_device =
+      advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
+  if (device && names_device) request.runtime.require_device(*device, cudaErrorInvalidValue);
+}
+
+}  // namespace
+
+#if CUDART_VERSION >= 12020
+cudaError_t NEWEST(cudaMemPrefetchAsync, _v2)(const void* pointer, size_t size,
+                                              cudaMemLocation location, unsigned flags,
+                                              cudaStream_t stream) {
+  return serve(__func__, [&](Request& request) {
+    require(flags == 0);
+    prefetch(request, pointer, size, destination_of(location), stream);
+  });
+}
+
+cudaError_t NEWEST(cudaMemAdvise, _v2)(const void* pointer, size_t size, cudaMemoryAdvise advice,
+                                       cudaMemLocation location) {
+  return serve(__func__, [&](Request& request) {
+    advise(request, pointer, size, advice, destination_of(location));
+  });
+}
+#endif
+
+#if CUDART_VERSION < 13000
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, int device,
+                                 cudaStream_t stream) {
+  const Destination destination = device == cudaCpuDeviceId ? std::nullopt : Destination(device);
+  return serve(__func__,
+               [&](Request& request) { prefetch(request, pointer, size, destination, stream); });
+}
+
+cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice, int device) {
+  const Destination destination = device == cudaCpuDeviceId ? std::nullopt : Destination(device);
+  return serve(__func__,
+               [&](Request& request) { advise(request, pointer, size, advice, destination); });
+}
+#endif
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void* pointer, size_t size,
+                                     unsigned flags) {
+  return serve(__func__, [&](Request& request) {
+    const StreamState& stream = request.runtime.stream(handle);
+    request.runtime.captures.check_wait(stream);
+    const Block& block = managed_around(request, pointer, size);
+    require(block.address == address_of(pointer) && (size == 0 || size == block.size));
+    require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
+            (flags == cudaMemAttachSingle && stream.kind != StreamKind::legacy));
+  });
+}

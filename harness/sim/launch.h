@@ -1,0 +1,17 @@
+#pragma once
+
+#include "sim/request.h"
+
+namespace overlab::sim {
+
+/// Queues or captures a kernel, and records the events that its attributes name.
+void launch_kernel(Request& request, const cudaLaunchConfig_t& config, const void* stub,
+                   void** arguments);
+
+/// Refuses a grid that does not suit a cooperative launch or its clusters.
+void check_grid(const Launch& launch, const Attributes& attributes);
+
+/// How many blocks of this size one multiprocessor holds at once.
+int resident_blocks(int threads, std::size_t shared_bytes);
+
+}  // namespace overlab::sim
