@@ -8,7 +8,11 @@ namespace overlab::analysis {
 inline Id priority_site(const Trace& trace, const Operation& kernel) {
   for (Id id = kernel.call; id-- > 0;) {
     const Call& call = trace.calls[id];
-    if (call.kind == CallKind::stream_create && call.stream == kernel.stream) return call.site;
+    if (call.stream != kernel.stream) continue;
+    const std::string_view name = trace.name(call.name);
+    if (name == "cudaStreamSetAttribute" || name == "cudaStreamCopyAttributes") return call.site;
+    if (call.kind == CallKind::stream_create && kernel.priority == stream_priority)
+      return call.site;
   }
   return kernel.site;
 }
