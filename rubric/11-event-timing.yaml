@@ -27,6 +27,7 @@ criteria:
         help: *enclose
       - fact: early_time_reads
         at_most: 0
+        code: cuda-error
         message: this comes before the device has reached the event, and gives cudaErrorNotReady
         help: read the time after a wait that covers the later event
   - id: times

@@ -72,7 +72,12 @@ TEST(Advice, AnElapsedTimeThatIsAskedForTooEarly) {
                            "cudaEventRecord(stop, streams[0]);\n"
                            "cudaEventElapsedTime(&ms, start, stop); // HERE\n"
                            "cudaDeviceSynchronize();"};
-  expect_advice(timed.text(), "cuda-error", "wait for both events first");
+  const Result result = check_text(timed.text(), on_simulator()).result;
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "wait for both events first", text_of(result.findings));
+  EXPECT_EQ(result.score, 100);
+
+  const Lab lab = Course().lab("event-timing");
+  EXPECT_EQ(check_text(read_file(lab.starter()), on_simulator(), lab.name).result.score, 40);
 }
 
 TEST(Advice, AKernelWithoutItsChunksOffset) {
@@ -133,6 +138,10 @@ TEST(Advice, AHostThatCountsItsStepsIsNotCalledIdle) {
 }
 
 TEST(Advice, TheDeviceIsNamed) {
+  const Lab lab = Course().lab("multi-gpu");
+  EXPECT_PRED_FORMAT2(
+      testing::IsSubstring, "its stream belongs to device 0, and device 1 is current",
+      text_of(check_text(read_file(lab.starter()), on_simulator(), lab.name).result.findings));
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "on device 0",
                       text_of(findings_of("multi-gpu", "wrong/one-device-joined.cu")));
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "device 1 gets only 3% of the work",

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "analysis/facts/definition.h"
+#include "analysis/rules/rules.h"
 #include "analysis/timeline.h"
 
 namespace overlab::analysis {
@@ -136,18 +137,10 @@ Fact timed_launches(const Question& q) {
 Fact early_time_reads(const Question& q) {
   Fact most;
   for (const Phase* phase : rounds_of(q.trace, q.round.phase.job)) {
-    std::map<Id, Id> unanswered;  // event -> site
-    for (Id id = phase->first_call; id < phase->end_call; ++id) {
-      const Call& call = q.trace.calls[id];
-      if (!reads_time(q.trace, call)) continue;
-      if (call.outcome == Outcome::not_ready) {
-        unanswered.try_emplace(call.event, call.site);
-      } else {
-        unanswered.erase(call.event);
-      }
-    }
     Fact fact;
-    for (const auto& [event, site] : unanswered) tally(fact, site);
+    for (const Id id : unanswered_time_reads(q.trace, phase->first_call, phase->end_call)) {
+      tally(fact, q.trace.calls[id].site);
+    }
     if (fact.value > most.value) most = fact;
   }
   return most;

@@ -65,6 +65,16 @@ std::string help_for(std::string_view call, std::string_view error) {
   return "check what this call returns, and the arguments that it is given";
 }
 
+/// The device of the call's stream, where the call failed because that is not the current one.
+std::optional<Id> foreign_device(const Trace& trace, const Call& call) {
+  if (call.stream == none || !mentions(trace.name(call.name), "launch") ||
+      !mentions(trace.name(call.error), "handle")) {
+    return std::nullopt;
+  }
+  const Id device = trace.streams[call.stream].device;
+  return device != call.device ? std::optional(device) : std::nullopt;
+}
+
 void describe_error(const Trace& trace, const Call& call, Finding& finding) {
   const std::string_view name = trace.name(call.name);
   if (call.in_host_function) {
@@ -76,6 +86,13 @@ void describe_error(const Trace& trace, const Call& call, Finding& finding) {
   finding.message = fmt::format("{} failed{}{}", mentions(name, "launchkernel") ? "a launch" : name,
                                 error.empty() ? "" : " with ", error);
   finding.help = help_for(name, error);
+  if (const std::optional<Id> device = foreign_device(trace, call)) {
+    finding.message += fmt::format(": its stream belongs to device {}, and device {} is current",
+                                   *device, call.device);
+    finding.help =
+        "a stream belongs to the device that was current when it was created: call cudaSetDevice "
+        "before creating it, and again before each launch on it";
+  }
 }
 
 void describe_stale_use(const Trace& trace, StaleUse stale, const Findings& findings,
@@ -191,7 +208,8 @@ void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fa
     if (is_sticky(error)) break;
   }
   for (const Id id : unanswered_time_reads(trace, first, end)) {
-    found.note(id, Code::cuda_error, Severity::error,
+    // A time that is missing spoils no lab's output; a rubric that asks for it bounds a fact.
+    found.note(id, Code::cuda_error, trace.lab ? Severity::warning : Severity::error,
                [&](Finding& finding) { describe_early_read(trace, trace.calls[id], finding); });
   }
   std::move(found).report();

@@ -59,6 +59,18 @@ bool next_work_races(const Window& window, Id wait, const Unprotected& unprotect
   return false;
 }
 
+std::string help_for(const Call& wait, Severity severity, const Unprotected& unprotected) {
+  if (severity != Severity::note) {
+    return "a wait binds to the event's latest record at the time of the call: record the event "
+           "after the work, and before this line";
+  }
+  if (wait.kind == CallKind::stream_wait && unprotected.last_racing_call.contains(none)) {
+    return "even with a record it would hold back only the stream: to make the host wait, use "
+           "cudaEventSynchronize";
+  }
+  return "harmless here: nothing depends on it";
+}
+
 }  // namespace
 
 std::map<Id, Id> first_records(const Trace& trace) {
@@ -115,10 +127,7 @@ void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record
     found.note(id, Code::empty_wait, severity, [&](Finding& finding) {
       finding.message = fmt::format("this waits for an event that {}, so it waits for nothing",
                                     never ? "is never recorded" : "has not been recorded yet");
-      finding.help = severity == Severity::note
-                         ? "harmless here: nothing depends on it"
-                         : "a wait binds to the event's latest record at the time of the call: "
-                           "record the event after the work, and before this line";
+      finding.help = help_for(call, severity, *unprotected);
       if (!never) {
         finding.related.push_back(
             findings.related(trace.calls[record->second].site, "it is first recorded here, later"));
