@@ -219,6 +219,14 @@ TEST_F(Executables, TakeOverTheMemoryOfAGraphThatUpdatesThem) {
 }
 
 TEST_F(Executables, AreNotLaunchedAgainUntilTheirMemoryIsFreed) {
+  const auto used = [] {
+    std::uint64_t size = 0;
+    EXPECT_OK(cudaDeviceGetGraphMemAttribute(0, cudaGraphMemAttrUsedMemCurrent, &size));
+    return size;
+  };
+  EXPECT_OK(cudaDeviceGraphMemTrim(0));
+  const std::uint64_t left_by_other_tests = used();
+
   const cudaGraphNode_t allocation = add_allocation();
   add_copy(memory, pinned + 5, {allocation});
   instantiate();
@@ -243,12 +251,9 @@ TEST_F(Executables, AreNotLaunchedAgainUntilTheirMemoryIsFreed) {
   graph = owner;
   EXPECT_INVALID(add_free({allocation}, memory));
 
-  std::uint64_t used = 0;
-  EXPECT_OK(cudaDeviceGetGraphMemAttribute(0, cudaGraphMemAttrUsedMemCurrent, &used));
-  EXPECT_GE(used, bytes);
+  EXPECT_GE(used(), bytes);
   EXPECT_OK(cudaDeviceGraphMemTrim(0));
-  EXPECT_OK(cudaDeviceGetGraphMemAttribute(0, cudaGraphMemAttrUsedMemCurrent, &used));
-  EXPECT_EQ(used, 0);
+  EXPECT_EQ(used(), left_by_other_tests);
 }
 
 }  // namespace
