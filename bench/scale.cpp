@@ -13,9 +13,9 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/layout.h"
-#include "samples/database.h"
-#include "samples/pipeline.h"
-#include "trace/file.h"
+#include "model/trace/file.h"
+#include "support/samples/database.h"
+#include "support/samples/pipeline.h"
 
 namespace overlab {
 namespace {

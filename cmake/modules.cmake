@@ -1,6 +1,7 @@
 # Adds every folder below `parent` that has a CMakeLists.txt.
 function(overlab_add_folders parent)
-  file(GLOB lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
+  file(GLOB_RECURSE lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${parent}/CMakeLists.txt)
+  list(FILTER lists EXCLUDE REGEX "/node_modules/")
   foreach(list IN LISTS lists)
     get_filename_component(folder ${list} DIRECTORY)
     add_subdirectory(${folder})

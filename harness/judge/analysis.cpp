@@ -1,4 +1,4 @@
-#include "analysis/analysis.h"
+#include "judge/analysis.h"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,10 @@
 #include <cstring>
 #include <numeric>
 
-#include "analysis/cost/program_costs.h"
-#include "analysis/lab/lab.h"
-#include "analysis/rules/rules.h"
-#include "analysis/timeline.h"
+#include "judge/cost/program_costs.h"
+#include "judge/lab/lab.h"
+#include "judge/rules/rules.h"
+#include "judge/timeline.h"
 
 namespace overlab {
 namespace {

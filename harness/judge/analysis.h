@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "analysis/facts.h"
-#include "analysis/finding.h"
-#include "analysis/metrics.h"
-#include "analysis/thresholds.h"
-#include "trace/trace.h"
+#include "judge/facts.h"
+#include "judge/finding.h"
+#include "judge/metrics.h"
+#include "judge/thresholds.h"
+#include "model/trace/trace.h"
 
 namespace overlab {
 

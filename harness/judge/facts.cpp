@@ -1,7 +1,7 @@
-#include "analysis/facts.h"
+#include "judge/facts.h"
 
-#include "analysis/facts/definition.h"
-#include "analysis/lab/lab.h"
+#include "judge/facts/definition.h"
+#include "judge/lab/lab.h"
 
 namespace overlab {
 namespace analysis {

@@ -1,4 +1,4 @@
-#include "analysis/finding.h"
+#include "judge/finding.h"
 
 #include <algorithm>
 #include <array>

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/ids.h"
+#include "model/trace/ids.h"
 
 namespace overlab {
 

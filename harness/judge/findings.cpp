@@ -1,4 +1,4 @@
-#include "analysis/findings.h"
+#include "judge/findings.h"
 
 #include <fmt/core.h>
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <tuple>
 
-#include "analysis/finding.h"
-#include "trace/trace.h"
+#include "judge/finding.h"
+#include "model/trace/trace.h"
 
 namespace overlab::analysis {
 

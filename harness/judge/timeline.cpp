@@ -1,4 +1,4 @@
-#include "analysis/timeline.h"
+#include "judge/timeline.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "analysis/analysis.h"
-#include "analysis/order/window.h"
+#include "judge/analysis.h"
+#include "judge/order/window.h"
 
 namespace overlab::analysis {
 

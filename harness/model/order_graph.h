@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "trace/ids.h"
+#include "model/trace/ids.h"
 
 namespace overlab::model {
 

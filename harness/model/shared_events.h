@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 namespace overlab::model {
 

@@ -2,10 +2,10 @@
 
 #include "base/layout.h"
 #include "base/text.h"
+#include "judge/score/result.h"
 #include "report/html_parts.h"
 #include "report/timeline.h"
 #include "report/wording.h"
-#include "score/result.h"
 
 namespace overlab::report {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "judge/score/result.h"
 #include "report/html_parts.h"
 #include "report/style.h"
 #include "report/wording.h"
-#include "score/result.h"
 
 namespace overlab::report {
 namespace {

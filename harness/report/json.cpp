@@ -1,8 +1,8 @@
 #include "report/json.h"
 
+#include "judge/score/result_json.h"
+#include "model/trace/schema.h"
 #include "report/wording.h"
-#include "score/result_json.h"
-#include "trace/schema.h"
 
 namespace overlab::report {
 namespace {

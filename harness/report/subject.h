@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "analysis/analysis.h"
-#include "trace/trace.h"
+#include "judge/analysis.h"
+#include "model/trace/trace.h"
 
 namespace overlab {
 struct Result;

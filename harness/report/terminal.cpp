@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "judge/score/result.h"
 #include "report/terminal_parts.h"
 #include "report/timeline.h"
 #include "report/wording.h"
-#include "score/result.h"
 
 namespace overlab::report {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "judge/score/result.h"
 #include "report/style.h"
 #include "report/subject.h"
-#include "score/result.h"
 
 // What the terminal and the page both say, so that they say it alike.
 namespace overlab::report {

@@ -1,7 +1,7 @@
 // The order that events and fences make beyond a plain record and wait, and reading their times.
 #include <gtest/gtest.h>
 
-#include "analysis/summary.h"
+#include "judge/summary.h"
 #include "model/order.h"
 #include "support/program_builder.h"
 

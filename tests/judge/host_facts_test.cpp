@@ -1,7 +1,7 @@
 // The facts about what the host does while the device works, and about timing with events.
 #include <gtest/gtest.h>
 
-#include "analysis/analysis.h"
+#include "judge/analysis.h"
 #include "support/program_builder.h"
 
 namespace overlab {

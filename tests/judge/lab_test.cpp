@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "analysis/summary.h"
+#include "judge/summary.h"
 #include "support/program_builder.h"
 
 namespace overlab {

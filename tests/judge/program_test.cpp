@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "analysis/summary.h"
+#include "judge/summary.h"
 #include "support/program_builder.h"
 
 namespace overlab {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/analysis.h"
+#include "judge/analysis.h"
 
 namespace overlab::test {
 

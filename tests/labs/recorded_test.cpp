@@ -3,13 +3,13 @@
 
 #include <utility>
 
+#include "app/staff/verify/cases.h"
 #include "base/text.h"
-#include "check/check.h"
-#include "course/course.h"
+#include "judge/course/course.h"
+#include "model/trace/file.h"
 #include "report/terminal.h"
+#include "run/check/check.h"
 #include "support/paths.h"
-#include "trace/file.h"
-#include "verify/cases.h"
 
 namespace overlab {
 namespace {

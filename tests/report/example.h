@@ -1,8 +1,8 @@
 #pragma once
 
+#include "judge/score/result.h"
 #include "report/subject.h"
-#include "samples/pipeline.h"
-#include "score/result.h"
+#include "support/samples/pipeline.h"
 
 namespace overlab::report {
 

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "base/sandbox/process.h"
 #include "example.h"
 #include "report/html.h"
-#include "sandbox/process.h"
 #include "support/paths.h"
 
 namespace overlab::report {
@@ -52,11 +52,11 @@ TEST(Page, HoldsItsWordsWithoutAScript) {
 
 // $OVERLAB_PAGES names a folder in which to keep the pages.
 TEST(Page, WorksInChromium) {
-  const fs::path scripts = test::source_dir() / "tests" / "browser";
+  const fs::path scripts = test::source_dir() / "tests/report/browser";
   const bool has_chromium = std::getenv("CHROMIUM") || !sandbox::find_program("chromium").empty();
   if (!has_chromium || sandbox::find_program("node").empty() ||
       !fs::exists(scripts / "node_modules" / "playwright-core")) {
-    GTEST_SKIP() << "needs chromium, node, and tests/browser/install to have been run";
+    GTEST_SKIP() << "needs chromium, node, and tests/report/browser/install to have been run";
   }
   const TempDir scratch;
   const char* kept = std::getenv("OVERLAB_PAGES");

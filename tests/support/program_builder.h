@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 namespace overlab::test {
 

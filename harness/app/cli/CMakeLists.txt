@@ -6,7 +6,7 @@ target_link_libraries(overlab_cli PUBLIC
   overlab::authoring
   overlab::base
   overlab::check
-  overlab::inject
+  overlab::program
   overlab::batch
   overlab::course
   overlab::doctor

@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "cli/course_options.h"
-#include "cli/trace_report.h"
-#include "course/course.h"
-#include "import/import.h"
-#include "score/score.h"
+#include "app/cli/course_options.h"
+#include "app/cli/trace_report.h"
+#include "capture/import/import.h"
+#include "judge/course/course.h"
+#include "judge/score/score.h"
 
 namespace overlab::cli {
 namespace {

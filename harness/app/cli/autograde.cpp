@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "batch/autograder.h"
-#include "cli/course_options.h"
+#include "app/cli/course_options.h"
+#include "app/staff/grading/autograder.h"
 
 namespace overlab::cli {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <memory>
 
-#include "check/gpus.h"
-#include "cli/course_options.h"
-#include "compile/compile.h"
+#include "app/cli/course_options.h"
+#include "app/student/workspace/target.h"
 #include "report/style.h"
-#include "workspace/target.h"
+#include "run/check/gpus.h"
+#include "run/compile/compile.h"
 
 namespace overlab::cli {
 namespace {

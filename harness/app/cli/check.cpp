@@ -1,4 +1,4 @@
-#include "check/check.h"
+#include "run/check/check.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -7,18 +7,18 @@
 #include <future>
 #include <memory>
 
+#include "app/cli/check_settings.h"
+#include "app/cli/course_options.h"
+#include "app/cli/outputs.h"
+#include "app/staff/hosted/guard.h"
+#include "app/staff/hosted/hosted.h"
+#include "app/student/workspace/target.h"
 #include "base/encoding.h"
-#include "batch/hosted/guard.h"
-#include "batch/hosted/hosted.h"
-#include "cli/check_settings.h"
-#include "cli/course_options.h"
-#include "cli/outputs.h"
-#include "course/written_work.h"
+#include "judge/course/written_work.h"
+#include "model/trace/file.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/terminal.h"
-#include "trace/file.h"
-#include "workspace/target.h"
 
 namespace overlab::cli {
 namespace {

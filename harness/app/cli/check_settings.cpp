@@ -1,4 +1,4 @@
-#include "cli/check_settings.h"
+#include "app/cli/check_settings.h"
 
 #include <fmt/core.h>
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "check/check.h"
-#include "cli/command.h"
+#include "app/cli/command.h"
+#include "run/check/check.h"
 
 namespace overlab::cli {
 

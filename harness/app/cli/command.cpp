@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "app/cli/command.h"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "app/cli/usage.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "cli/usage.h"
 #include "report/style.h"
 
 namespace overlab::cli {

@@ -1,6 +1,6 @@
-#include "cli/course_options.h"
+#include "app/cli/course_options.h"
 
-#include "workspace/workspace.h"
+#include "app/student/workspace/workspace.h"
 
 namespace overlab::cli {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "cli/command.h"
-#include "course/assignment.h"
+#include "app/cli/command.h"
+#include "judge/course/assignment.h"
 
 // Options and wording that the commands about a course share.
 namespace overlab::cli {

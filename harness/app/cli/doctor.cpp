@@ -1,4 +1,4 @@
-#include "doctor/doctor.h"
+#include "app/student/doctor/doctor.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <memory>
 
+#include "app/cli/command.h"
+#include "app/cli/course_options.h"
 #include "base/json.h"
-#include "cli/command.h"
-#include "cli/course_options.h"
 #include "report/style.h"
 
 namespace overlab::cli {

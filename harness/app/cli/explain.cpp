@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <memory>
 
+#include "app/cli/course_options.h"
+#include "app/student/workspace/explanations.h"
+#include "app/student/workspace/target.h"
+#include "app/student/workspace/technique.h"
 #include "base/text.h"
-#include "cli/course_options.h"
 #include "report/style.h"
-#include "workspace/explanations.h"
-#include "workspace/target.h"
-#include "workspace/technique.h"
 
 namespace overlab::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "batch/autograder.h"
-#include "cli/course_options.h"
-#include "cli/outputs.h"
+#include "app/cli/course_options.h"
+#include "app/cli/outputs.h"
+#include "app/staff/grading/autograder.h"
 
 namespace overlab::cli {
 namespace {

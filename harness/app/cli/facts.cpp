@@ -1,9 +1,9 @@
-#include "analysis/facts.h"
+#include "judge/facts.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "app/cli/command.h"
 #include "report/style.h"
 
 namespace overlab::cli {

@@ -1,8 +1,8 @@
-#include "batch/grade.h"
+#include "app/staff/grading/grade.h"
 
 #include <memory>
 
-#include "cli/course_options.h"
+#include "app/cli/course_options.h"
 
 namespace overlab::cli {
 namespace {

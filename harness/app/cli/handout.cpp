@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "authoring/handout.h"
+#include "app/cli/course_options.h"
+#include "app/staff/authoring/handout.h"
 #include "base/text.h"
-#include "cli/course_options.h"
 
 namespace overlab::cli {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <memory>
 
+#include "app/cli/course_options.h"
+#include "app/student/workspace/progress.h"
+#include "app/student/workspace/target.h"
 #include "base/text.h"
-#include "cli/course_options.h"
 #include "report/style.h"
-#include "workspace/progress.h"
-#include "workspace/target.h"
 
 namespace overlab::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "app/cli/course_options.h"
+#include "app/student/workspace/progress.h"
 #include "base/text.h"
-#include "cli/course_options.h"
-#include "workspace/progress.h"
 
 namespace overlab::cli {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <memory>
 
+#include "app/cli/course_options.h"
+#include "app/student/workspace/progress.h"
 #include "base/json.h"
-#include "cli/course_options.h"
 #include "report/style.h"
-#include "workspace/progress.h"
 
 namespace overlab::cli {
 namespace {

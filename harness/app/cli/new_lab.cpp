@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "authoring/scaffold.h"
-#include "cli/course_options.h"
+#include "app/cli/course_options.h"
+#include "app/staff/authoring/scaffold.h"
 
 namespace overlab::cli {
 namespace {

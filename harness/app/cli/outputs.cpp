@@ -1,4 +1,4 @@
-#include "cli/outputs.h"
+#include "app/cli/outputs.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "trace/input.h"
+#include "model/trace/input.h"
 
 namespace overlab::cli {
 namespace {

@@ -3,15 +3,15 @@
 
 #include <memory>
 
+#include "app/cli/check_settings.h"
+#include "app/cli/course_options.h"
+#include "app/staff/intake/archive.h"
+#include "app/student/workspace/pack.h"
+#include "app/student/workspace/progress.h"
 #include "base/text.h"
-#include "batch/intake/archive.h"
-#include "check/check.h"
-#include "cli/check_settings.h"
-#include "cli/course_options.h"
-#include "course/written_work.h"
+#include "judge/course/written_work.h"
 #include "report/style.h"
-#include "workspace/pack.h"
-#include "workspace/progress.h"
+#include "run/check/check.h"
 
 namespace overlab::cli {
 namespace {

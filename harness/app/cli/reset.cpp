@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "cli/course_options.h"
-#include "workspace/workspace.h"
+#include "app/cli/course_options.h"
+#include "app/student/workspace/workspace.h"
 
 namespace overlab::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "cli/outputs.h"
-#include "cli/trace_report.h"
-#include "inject/program.h"
-#include "trace/file.h"
+#include "app/cli/outputs.h"
+#include "app/cli/trace_report.h"
+#include "model/trace/file.h"
+#include "run/program/trace_program.h"
 
 namespace overlab::cli {
 namespace {

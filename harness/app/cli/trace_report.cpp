@@ -1,18 +1,18 @@
-#include "cli/trace_report.h"
+#include "app/cli/trace_report.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "app/cli/outputs.h"
 #include "base/text.h"
-#include "cli/outputs.h"
+#include "judge/score/result.h"
+#include "model/trace/input.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/perfetto.h"
 #include "report/terminal.h"
-#include "score/result.h"
-#include "trace/input.h"
 
 namespace overlab::cli {
 namespace {

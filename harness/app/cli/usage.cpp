@@ -1,4 +1,4 @@
-#include "cli/usage.h"
+#include "app/cli/usage.h"
 
 #include <fmt/core.h>
 

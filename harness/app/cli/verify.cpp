@@ -5,14 +5,14 @@
 #include <memory>
 #include <utility>
 
+#include "app/cli/check_settings.h"
+#include "app/cli/course_options.h"
+#include "app/staff/verify/run.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "cli/check_settings.h"
-#include "cli/course_options.h"
-#include "course/course.h"
+#include "judge/course/course.h"
+#include "judge/score/result_json.h"
 #include "report/style.h"
-#include "score/result_json.h"
-#include "verify/run.h"
 
 namespace overlab::cli {
 namespace {

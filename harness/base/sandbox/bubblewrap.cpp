@@ -1,4 +1,4 @@
-#include "sandbox/bubblewrap.h"
+#include "base/sandbox/bubblewrap.h"
 
 #include "base/error.h"
 

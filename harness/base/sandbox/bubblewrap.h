@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sandbox/process.h"
-#include "sandbox/view.h"
+#include "base/sandbox/process.h"
+#include "base/sandbox/view.h"
 
 // Turns a View into bubblewrap's terms. Only this folder uses it.
 namespace overlab::sandbox {

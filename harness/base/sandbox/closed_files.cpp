@@ -1,12 +1,12 @@
-#include "sandbox/closed_files.h"
+#include "base/sandbox/closed_files.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
 
 #include "base/error.h"
-#include "sandbox/other_user.h"
-#include "sandbox/view.h"
+#include "base/sandbox/other_user.h"
+#include "base/sandbox/view.h"
 
 namespace overlab::sandbox {
 namespace {

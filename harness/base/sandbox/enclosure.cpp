@@ -1,11 +1,11 @@
-#include "sandbox/enclosure.h"
+#include "base/sandbox/enclosure.h"
 
 #include <fmt/core.h>
 
 #include "base/error.h"
-#include "sandbox/bubblewrap.h"
-#include "sandbox/landlock.h"
-#include "sandbox/other_user.h"
+#include "base/sandbox/bubblewrap.h"
+#include "base/sandbox/landlock.h"
+#include "base/sandbox/other_user.h"
 
 namespace overlab::sandbox {
 namespace {

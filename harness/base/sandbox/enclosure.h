@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sandbox/keeper/protocol.h"
-#include "sandbox/process.h"
-#include "sandbox/view.h"
+#include "base/sandbox/keeper/protocol.h"
+#include "base/sandbox/process.h"
+#include "base/sandbox/view.h"
 
 namespace overlab::sandbox {
 

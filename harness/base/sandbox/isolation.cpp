@@ -1,10 +1,10 @@
-#include "sandbox/isolation.h"
+#include "base/sandbox/isolation.h"
 
 #include <fmt/core.h>
 
 #include "base/error.h"
-#include "sandbox/bubblewrap.h"
-#include "sandbox/process.h"
+#include "base/sandbox/bubblewrap.h"
+#include "base/sandbox/process.h"
 
 namespace overlab::sandbox {
 namespace {

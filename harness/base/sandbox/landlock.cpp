@@ -2,7 +2,7 @@
 // Landlock behaves alike. What later versions add (truncation, sockets, signals) is refused by the
 // keeper's filter of system calls.
 
-#include "sandbox/landlock.h"
+#include "base/sandbox/landlock.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "sandbox/keeper/landlock_abi.h"
+#include "base/sandbox/keeper/landlock_abi.h"
 
 namespace overlab::sandbox {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/descriptor.h"
-#include "sandbox/view.h"
+#include "base/sandbox/view.h"
 
 namespace overlab::sandbox {
 

@@ -1,4 +1,4 @@
-#include "sandbox/other_user.h"
+#include "base/sandbox/other_user.h"
 
 #include <linux/capability.h>
 #include <sys/syscall.h>

@@ -1,4 +1,4 @@
-#include "sandbox/process.h"
+#include "base/sandbox/process.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -17,9 +17,9 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/layout.h"
+#include "base/sandbox/enclosure.h"
+#include "base/sandbox/keeper/protocol.h"
 #include "base/text.h"
-#include "sandbox/enclosure.h"
-#include "sandbox/keeper/protocol.h"
 
 namespace overlab::sandbox {
 namespace {

@@ -10,8 +10,8 @@
 
 #include "base/descriptor.h"
 #include "base/files.h"
-#include "sandbox/isolation.h"
-#include "sandbox/limits.h"
+#include "base/sandbox/isolation.h"
+#include "base/sandbox/limits.h"
 
 // Child processes. Any thread may start one, and hand it to another. A child and everything that
 // it started end when its Process goes, or when this program dies, however it dies.

@@ -1,4 +1,4 @@
-#include "sandbox/view.h"
+#include "base/sandbox/view.h"
 
 #include <link.h>
 #include <pwd.h>

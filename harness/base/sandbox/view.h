@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sandbox/isolation.h"
+#include "base/sandbox/isolation.h"
 
 // The files that a confined program sees, whichever way it is confined.
 namespace overlab::sandbox {

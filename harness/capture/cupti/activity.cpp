@@ -1,4 +1,4 @@
-#include "record/cupti/activity.h"
+#include "capture/cupti/activity.h"
 
 #include <algorithm>
 #include <atomic>

@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "record/timings.h"
+#include "capture/record/timings.h"
 
 namespace overlab::record {
 

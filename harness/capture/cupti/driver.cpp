@@ -1,4 +1,4 @@
-#include "record/cupti/driver.h"
+#include "capture/cupti/driver.h"
 
 #include <cuda.h>
 #include <dlfcn.h>

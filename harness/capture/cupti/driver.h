@@ -3,8 +3,8 @@
 #include <optional>
 #include <utility>
 
-#include "record/work.h"
-#include "trace/trace.h"
+#include "capture/record/work.h"
+#include "model/trace/trace.h"
 
 // Questions to the CUDA driver that the process has loaded. It is not linked, since the program's
 // own runtime decides which driver that is. An answer is empty when the driver cannot give it.

@@ -1,4 +1,4 @@
-#include "record/cupti/host_functions.h"
+#include "capture/cupti/host_functions.h"
 
 #include <cupti.h>
 

@@ -2,7 +2,7 @@
 
 #include <cuda.h>
 
-#include "record/state.h"
+#include "capture/record/state.h"
 
 namespace overlab::record {
 

@@ -1,7 +1,7 @@
 // CUPTI calls back at both ends of every runtime call, and of the driver calls that it makes in
 // turn. Only a thread's outermost call is recorded. The inner ones are where a host function can
 // be wrapped, and where the driver's handle for a kernel is seen.
-#include "record/cupti/tracer.h"
+#include "capture/cupti/tracer.h"
 
 #include <pthread.h>
 
@@ -10,10 +10,10 @@
 #include <deque>
 #include <utility>
 
-#include "record/cupti/activity.h"
-#include "record/cupti/driver.h"
-#include "record/cupti/host_functions.h"
-#include "record/inference.h"
+#include "capture/cupti/activity.h"
+#include "capture/cupti/driver.h"
+#include "capture/cupti/host_functions.h"
+#include "capture/record/inference.h"
 
 namespace overlab::record {
 namespace {

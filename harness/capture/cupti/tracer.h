@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "record/recorder.h"
+#include "capture/record/recorder.h"
 
 namespace overlab::record {
 

@@ -1,4 +1,4 @@
-#include "import/api_names.h"
+#include "capture/import/api_names.h"
 
 #include <map>
 

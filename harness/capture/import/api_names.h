@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "trace/call.h"
+#include "model/trace/call.h"
 
 namespace overlab::import {
 

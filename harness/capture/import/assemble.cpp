@@ -4,9 +4,9 @@
 #include <span>
 
 #include "base/text.h"
-#include "import/api_names.h"
-#include "import/records.h"
-#include "import/tidy.h"
+#include "capture/import/api_names.h"
+#include "capture/import/records.h"
+#include "capture/import/tidy.h"
 
 namespace overlab::import {
 namespace {

@@ -1,4 +1,4 @@
-#include "import/database.h"
+#include "capture/import/database.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>

@@ -1,17 +1,17 @@
-#include "import/import.h"
+#include "capture/import/import.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/sandbox/process.h"
 #include "base/text.h"
-#include "import/nsight.h"
-#include "import/pytorch.h"
-#include "sandbox/process.h"
-#include "trace/decode.h"
-#include "trace/file.h"
-#include "trace/json_reader.h"
+#include "capture/import/nsight.h"
+#include "capture/import/pytorch.h"
+#include "model/trace/decode.h"
+#include "model/trace/file.h"
+#include "model/trace/json_reader.h"
 
 namespace overlab {
 namespace {

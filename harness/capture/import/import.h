@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/files.h"
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 namespace overlab {
 

@@ -1,4 +1,4 @@
-#include "import/loose_json.h"
+#include "capture/import/loose_json.h"
 
 namespace overlab::import {
 namespace {

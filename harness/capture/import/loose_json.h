@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/json_reader.h"
+#include "model/trace/json_reader.h"
 
 namespace overlab::import {
 

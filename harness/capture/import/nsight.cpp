@@ -1,4 +1,4 @@
-#include "import/nsight.h"
+#include "capture/import/nsight.h"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "import/api_names.h"
-#include "import/database.h"
-#include "import/records.h"
+#include "capture/import/api_names.h"
+#include "capture/import/database.h"
+#include "capture/import/records.h"
 
 namespace overlab::import {
 namespace {

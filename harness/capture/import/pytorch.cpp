@@ -1,4 +1,4 @@
-#include "import/pytorch.h"
+#include "capture/import/pytorch.h"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "import/api_names.h"
-#include "import/loose_json.h"
-#include "import/records.h"
+#include "capture/import/api_names.h"
+#include "capture/import/loose_json.h"
+#include "capture/import/records.h"
 
 namespace overlab::import {
 namespace {

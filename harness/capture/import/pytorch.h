@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "trace/input.h"
-#include "trace/trace.h"
+#include "model/trace/input.h"
+#include "model/trace/trace.h"
 
 namespace overlab::import {
 

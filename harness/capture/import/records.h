@@ -3,7 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 // Other profilers save CUPTI's activity records much as they got them. Each reader gathers those
 // under the profiler's own numbers and times, and `assemble` joins them into a Trace.

@@ -1,4 +1,4 @@
-#include "import/tidy.h"
+#include "capture/import/tidy.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/records.h"
+#include "capture/import/records.h"
 
 namespace overlab::import {
 

@@ -1,5 +1,4 @@
-overlab_module(inject USES overlab::compile overlab::lines overlab::model overlab::sandbox
-               ${CMAKE_DL_LIBS})
+overlab_module(inject USES overlab::trace)
 
 # What CUDA loads into a traced program.
 file(GLOB library_sources CONFIGURE_DEPENDS library/*.cpp)

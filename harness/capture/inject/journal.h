@@ -6,7 +6,7 @@
 
 #include "base/descriptor.h"
 #include "base/files.h"
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 // Each traced process logs every change to its trace into a file that it has mapped, so that what
 // was recorded outlives a crash, _exit or SIGKILL. Rows are kept as they lie in memory: a journal

@@ -3,7 +3,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 // The fields of the rows that are not plain bytes, for the journal's writer and its reader alike.
 namespace overlab::inject {

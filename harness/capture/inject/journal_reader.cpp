@@ -1,9 +1,9 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "inject/journal.h"
-#include "inject/journal_fields.h"
-#include "trace/file.h"
+#include "capture/inject/journal.h"
+#include "capture/inject/journal_fields.h"
+#include "model/trace/file.h"
 
 namespace overlab::inject {
 namespace {

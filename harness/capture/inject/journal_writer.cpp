@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "inject/journal.h"
-#include "inject/journal_fields.h"
+#include "capture/inject/journal.h"
+#include "capture/inject/journal_fields.h"
 
 namespace overlab::inject {
 namespace {

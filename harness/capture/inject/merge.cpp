@@ -2,7 +2,7 @@
 #include <queue>
 #include <unordered_map>
 
-#include "inject/journal.h"
+#include "capture/inject/journal.h"
 
 namespace overlab::inject {
 namespace {

@@ -1,4 +1,4 @@
-#include "lines/module.h"
+#include "capture/lines/module.h"
 
 #include <cxxabi.h>
 #include <dwarf.h>

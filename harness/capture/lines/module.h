@@ -9,7 +9,7 @@
 
 #include "base/descriptor.h"
 #include "base/files.h"
-#include "trace/site.h"
+#include "model/trace/site.h"
 
 namespace overlab::lines {
 

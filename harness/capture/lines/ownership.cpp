@@ -1,4 +1,4 @@
-#include "lines/ownership.h"
+#include "capture/lines/ownership.h"
 
 #include <algorithm>
 

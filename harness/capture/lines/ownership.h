@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "trace/site.h"
+#include "model/trace/site.h"
 
 // Tells the user's code from what it is built on.
 namespace overlab::lines {

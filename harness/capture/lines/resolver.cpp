@@ -1,11 +1,11 @@
-#include "lines/resolver.h"
+#include "capture/lines/resolver.h"
 
 #include <set>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "lines/module.h"
-#include "lines/ownership.h"
+#include "capture/lines/module.h"
+#include "capture/lines/ownership.h"
 
 namespace overlab::lines {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "base/files.h"
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 namespace overlab::lines {
 

@@ -1,2 +1,1 @@
 overlab_module(record USES overlab::trace cuda::headers)
-add_subdirectory(cupti)

@@ -1,10 +1,10 @@
-#include "record/attributes.h"
+#include "capture/record/attributes.h"
 
 #include <driver_types.h>
 
 #include <span>
 
-#include "record/fields.h"
+#include "capture/record/fields.h"
 
 namespace overlab::record {
 namespace {

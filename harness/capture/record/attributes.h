@@ -1,6 +1,6 @@
 #pragma once
 
-#include "record/request.h"
+#include "capture/record/request.h"
 
 // Launches and streams share one list of attributes, which both APIs number and lay out alike.
 namespace overlab::record {

@@ -1,4 +1,4 @@
-#include "record/batch.h"
+#include "capture/record/batch.h"
 
 #include <cuda.h>
 #include <driver_types.h>

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <utility>
 
-#include "record/errors.h"
-#include "record/state.h"
+#include "capture/record/errors.h"
+#include "capture/record/state.h"
 
 namespace overlab::record {
 namespace {

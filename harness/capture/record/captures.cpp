@@ -1,4 +1,4 @@
-#include "record/captures.h"
+#include "capture/record/captures.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "record/graph.h"
+#include "capture/record/graph.h"
 
 namespace overlab::record {
 

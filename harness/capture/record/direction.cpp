@@ -1,4 +1,4 @@
-#include "record/direction.h"
+#include "capture/record/direction.h"
 
 namespace overlab::record {
 namespace {

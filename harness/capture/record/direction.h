@@ -1,6 +1,6 @@
 #pragma once
 
-#include "record/request.h"
+#include "capture/record/request.h"
 
 namespace overlab::record {
 

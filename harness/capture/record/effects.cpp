@@ -1,10 +1,10 @@
 // What a call that succeeded does to the tables, and the operations that it makes.
 #include <driver_types.h>
 
-#include "record/batch.h"
-#include "record/fields.h"
-#include "record/inference.h"
-#include "record/state.h"
+#include "capture/record/batch.h"
+#include "capture/record/fields.h"
+#include "capture/record/inference.h"
+#include "capture/record/state.h"
 
 namespace overlab::record {
 

@@ -1,4 +1,4 @@
-#include "record/errors.h"
+#include "capture/record/errors.h"
 
 namespace overlab::record {
 namespace {

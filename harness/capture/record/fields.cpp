@@ -1,9 +1,9 @@
-#include "record/fields.h"
+#include "capture/record/fields.h"
 
 #include <cuda.h>
 #include <driver_types.h>
 
-#include "record/attributes.h"
+#include "capture/record/attributes.h"
 
 namespace overlab::record {
 

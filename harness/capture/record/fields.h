@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "record/request.h"
+#include "capture/record/request.h"
 
 // CUPTI hands over a call's arguments as a struct with one member for each. The structs are named
 // after toolkit versions, and a traced program may be built with any toolkit, so they are read

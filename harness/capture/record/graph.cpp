@@ -1,4 +1,4 @@
-#include "record/graph.h"
+#include "capture/record/graph.h"
 
 #include <algorithm>
 #include <queue>

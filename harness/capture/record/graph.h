@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "record/request.h"
+#include "capture/record/request.h"
 
 namespace overlab::record {
 

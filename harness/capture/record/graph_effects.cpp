@@ -1,7 +1,7 @@
 // What a call that succeeded does to captures and graphs.
 #include <driver_types.h>
 
-#include "record/state.h"
+#include "capture/record/state.h"
 
 namespace overlab::record {
 namespace {

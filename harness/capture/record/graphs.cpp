@@ -1,6 +1,6 @@
-#include "record/graphs.h"
+#include "capture/record/graphs.h"
 
-#include "record/pairing.h"
+#include "capture/record/pairing.h"
 
 namespace overlab::record {
 namespace {

@@ -1,4 +1,4 @@
-#include "record/handles.h"
+#include "capture/record/handles.h"
 
 #include <driver_types.h>
 

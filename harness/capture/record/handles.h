@@ -3,8 +3,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "record/work.h"
-#include "trace/trace.h"
+#include "capture/record/work.h"
+#include "model/trace/trace.h"
 
 namespace overlab::record {
 

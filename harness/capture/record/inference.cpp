@@ -1,4 +1,4 @@
-#include "record/inference.h"
+#include "capture/record/inference.h"
 
 #include <cxxabi.h>
 

@@ -7,7 +7,7 @@
 // is told to come at the blocks' start covers it for other kernels only.
 #include <utility>
 
-#include "record/state.h"
+#include "capture/record/state.h"
 
 namespace overlab::record {
 namespace {

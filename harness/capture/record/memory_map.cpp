@@ -1,11 +1,11 @@
-#include "record/memory_map.h"
+#include "capture/record/memory_map.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "record/direction.h"
+#include "capture/record/direction.h"
 
 namespace overlab::record {
 namespace {

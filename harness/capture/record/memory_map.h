@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "record/request.h"
+#include "capture/record/request.h"
 
 namespace overlab::record {
 

@@ -1,4 +1,4 @@
-#include "record/pairing.h"
+#include "capture/record/pairing.h"
 
 namespace overlab::record {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "trace/ids.h"
+#include "model/trace/ids.h"
 
 namespace overlab::record {
 

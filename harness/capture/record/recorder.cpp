@@ -1,10 +1,10 @@
-#include "record/recorder.h"
+#include "capture/record/recorder.h"
 
 #include <algorithm>
 #include <chrono>
 #include <utility>
 
-#include "record/state.h"
+#include "capture/record/state.h"
 
 namespace overlab::record {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "record/work.h"
-#include "trace/trace.h"
+#include "capture/record/work.h"
+#include "model/trace/trace.h"
 
 namespace overlab::record {
 

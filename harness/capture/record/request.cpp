@@ -1,4 +1,4 @@
-#include "record/request.h"
+#include "capture/record/request.h"
 
 #include <cuda.h>
 
@@ -6,7 +6,7 @@
 #include <charconv>
 #include <unordered_map>
 
-#include "record/signatures.h"
+#include "capture/record/signatures.h"
 
 namespace overlab::record {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "record/work.h"
+#include "capture/record/work.h"
 
 namespace overlab::record {
 

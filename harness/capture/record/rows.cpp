@@ -1,9 +1,9 @@
-#include "record/rows.h"
+#include "capture/record/rows.h"
 
 #include <algorithm>
 #include <limits>
 
-#include "record/stack.h"
+#include "capture/record/stack.h"
 
 namespace overlab::record {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "record/recorder.h"
+#include "capture/record/recorder.h"
 
 namespace overlab::record {
 

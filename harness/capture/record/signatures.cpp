@@ -1,4 +1,4 @@
-#include "record/signatures.h"
+#include "capture/record/signatures.h"
 
 #include <type_traits>
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "record/fields.h"
+#include "capture/record/fields.h"
 
 namespace overlab::record {
 

@@ -1,9 +1,9 @@
-#include "record/sites.h"
+#include "capture/record/sites.h"
 
 #include <algorithm>
 #include <array>
 
-#include "record/stack.h"
+#include "capture/record/stack.h"
 
 namespace overlab::record {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "record/rows.h"
+#include "capture/record/rows.h"
 
 namespace overlab::record {
 

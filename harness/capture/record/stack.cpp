@@ -1,4 +1,4 @@
-#include "record/stack.h"
+#include "capture/record/stack.h"
 
 #include <link.h>
 #include <unwind.h>

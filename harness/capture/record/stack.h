@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "trace/site.h"
+#include "model/trace/site.h"
 
 namespace overlab::record {
 

@@ -3,14 +3,14 @@
 #include <set>
 #include <unordered_map>
 
-#include "record/captures.h"
-#include "record/graphs.h"
-#include "record/handles.h"
-#include "record/memory_map.h"
-#include "record/recorder.h"
-#include "record/rows.h"
-#include "record/sites.h"
-#include "record/watches.h"
+#include "capture/record/captures.h"
+#include "capture/record/graphs.h"
+#include "capture/record/handles.h"
+#include "capture/record/memory_map.h"
+#include "capture/record/recorder.h"
+#include "capture/record/rows.h"
+#include "capture/record/sites.h"
+#include "capture/record/watches.h"
 
 // How a call is recorded. `enter` decodes its arguments, looks up its handles and holds its place
 // in the trace. `exit` applies it to the tables if it succeeded, and writes its row. The lock is

@@ -1,10 +1,10 @@
-#include "record/timings.h"
+#include "capture/record/timings.h"
 
 #include <algorithm>
 #include <optional>
 #include <span>
 
-#include "record/inference.h"
+#include "capture/record/inference.h"
 
 namespace overlab::record {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "record/state.h"
+#include "capture/record/state.h"
 
 namespace overlab::record {
 

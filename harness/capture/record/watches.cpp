@@ -1,4 +1,4 @@
-#include "record/watches.h"
+#include "capture/record/watches.h"
 
 #include <algorithm>
 #include <cstring>

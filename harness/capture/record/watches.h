@@ -5,8 +5,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "record/memory_map.h"
-#include "trace/trace.h"
+#include "capture/record/memory_map.h"
+#include "model/trace/trace.h"
 
 namespace overlab::record {
 

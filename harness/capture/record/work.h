@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/operation.h"
+#include "model/trace/operation.h"
 
 namespace overlab::record {
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "analysis/cost/suspects.h"
+#include "judge/cost/suspects.h"
 
 namespace overlab::analysis {
 namespace {

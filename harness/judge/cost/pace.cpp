@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "analysis/cost/replay.h"
-#include "analysis/timeline.h"
+#include "judge/cost/replay.h"
+#include "judge/timeline.h"
 
 namespace overlab::analysis {
 namespace {

@@ -1,11 +1,11 @@
 // A long trace is priced from samples: each line is replayed in the block of calls where it is
 // most frequent, and its cost is scaled by how often it occurs in all.
-#include "analysis/cost/program_costs.h"
+#include "judge/cost/program_costs.h"
 
 #include <algorithm>
 #include <memory>
 
-#include "analysis/cost/replay.h"
+#include "judge/cost/replay.h"
 
 namespace overlab::analysis {
 namespace {

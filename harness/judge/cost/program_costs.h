@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/analysis.h"
-#include "analysis/findings.h"
-#include "analysis/order/window.h"
+#include "judge/analysis.h"
+#include "judge/findings.h"
+#include "judge/order/window.h"
 
 namespace overlab::analysis {
 

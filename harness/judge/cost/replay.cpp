@@ -2,7 +2,7 @@
 // those are left out. So each node has two shadows that take no time: `done` follows the node and
 // all that is queued before it, and `gate` follows every switched-on edge at or before it. An
 // edge that is switched on runs from its source's `done` to its target's `gate`.
-#include "analysis/cost/replay.h"
+#include "judge/cost/replay.h"
 
 #include <algorithm>
 #include <limits>

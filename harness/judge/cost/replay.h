@@ -3,8 +3,8 @@
 #include <set>
 #include <vector>
 
-#include "analysis/analysis.h"
-#include "analysis/cost/suspects.h"
+#include "judge/analysis.h"
+#include "judge/cost/suspects.h"
 #include "model/device.h"
 
 namespace overlab::analysis {

@@ -1,4 +1,4 @@
-#include "analysis/cost/suspects.h"
+#include "judge/cost/suspects.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "analysis/findings.h"
-#include "analysis/order/window.h"
+#include "judge/findings.h"
+#include "judge/order/window.h"
 
 namespace overlab::analysis {
 

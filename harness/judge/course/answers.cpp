@@ -1,4 +1,4 @@
-#include "course/answers.h"
+#include "judge/course/answers.h"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@
 #include "base/error.h"
 #include "base/spelling.h"
 #include "base/text.h"
-#include "course/yaml.h"
+#include "judge/course/yaml.h"
 
 namespace overlab {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/files.h"
-#include "course/rubric.h"
+#include "judge/course/rubric.h"
 
 namespace overlab {
 

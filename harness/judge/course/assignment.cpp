@@ -1,4 +1,4 @@
-#include "course/assignment.h"
+#include "judge/course/assignment.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "course/yaml.h"
+#include "judge/course/yaml.h"
 
 namespace overlab {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "course/course.h"
+#include "judge/course/course.h"
 
 namespace overlab {
 

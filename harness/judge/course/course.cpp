@@ -1,4 +1,4 @@
-#include "course/course.h"
+#include "judge/course/course.h"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "course/fact_arguments.h"
+#include "judge/course/fact_arguments.h"
 
 namespace overlab {
 namespace {

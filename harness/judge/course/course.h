@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "course/lab.h"
+#include "judge/course/lab.h"
 
 namespace overlab {
 

@@ -1,12 +1,12 @@
-#include "course/fact_arguments.h"
+#include "judge/course/fact_arguments.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "analysis/facts.h"
 #include "base/text.h"
+#include "judge/facts.h"
 
 namespace overlab {
 namespace {

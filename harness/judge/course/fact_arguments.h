@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "course/yaml.h"
+#include "judge/course/yaml.h"
 
 namespace overlab {
 

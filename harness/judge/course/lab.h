@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/files.h"
-#include "course/answers.h"
-#include "course/rubric.h"
+#include "judge/course/answers.h"
+#include "judge/course/rubric.h"
 
 namespace overlab {
 

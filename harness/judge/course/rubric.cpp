@@ -1,13 +1,13 @@
-#include "course/rubric.h"
+#include "judge/course/rubric.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/facts.h"
 #include "base/text.h"
-#include "course/yaml.h"
+#include "judge/course/yaml.h"
+#include "judge/facts.h"
 
 namespace overlab {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/finding.h"
-#include "analysis/thresholds.h"
+#include "judge/finding.h"
+#include "judge/thresholds.h"
 
 namespace overlab {
 

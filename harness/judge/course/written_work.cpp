@@ -1,4 +1,4 @@
-#include "course/written_work.h"
+#include "judge/course/written_work.h"
 
 #include <algorithm>
 #include <iterator>

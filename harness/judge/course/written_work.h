@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "course/lab.h"
+#include "judge/course/lab.h"
 
 // A student's answers and write-up, read in the same way by `check`, `pack` and `grade`.
 namespace overlab {

@@ -1,4 +1,4 @@
-#include "course/yaml.h"
+#include "judge/course/yaml.h"
 
 #include <fmt/core.h>
 #include <yaml-cpp/depthguard.h>

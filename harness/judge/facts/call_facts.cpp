@@ -1,9 +1,9 @@
 #include <set>
 #include <utility>
 
-#include "analysis/facts/definition.h"
-#include "analysis/lab/own_waits.h"
-#include "analysis/timeline.h"
+#include "judge/facts/definition.h"
+#include "judge/lab/own_waits.h"
+#include "judge/timeline.h"
 
 namespace overlab::analysis {
 namespace {

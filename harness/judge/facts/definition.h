@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/facts.h"
-#include "analysis/lab/round.h"
+#include "judge/facts.h"
+#include "judge/lab/round.h"
 
 namespace overlab::analysis {
 

@@ -1,8 +1,8 @@
 // Facts about how the lab's work is put to the device: its streams' flags, priorities and graphs.
 #include <fmt/core.h>
 
-#include "analysis/facts/definition.h"
-#include "analysis/lab/priorities.h"
+#include "judge/facts/definition.h"
+#include "judge/lab/priorities.h"
 
 namespace overlab::analysis {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "analysis/cost/replay.h"
-#include "analysis/facts/definition.h"
+#include "judge/cost/replay.h"
+#include "judge/facts/definition.h"
 
 namespace overlab::analysis {
 namespace {

@@ -1,5 +1,5 @@
-#include "analysis/facts/definition.h"
-#include "analysis/lab/resources.h"
+#include "judge/facts/definition.h"
+#include "judge/lab/resources.h"
 
 namespace overlab::analysis {
 namespace {

@@ -7,9 +7,9 @@
 
 #include <optional>
 
-#include "analysis/facts/definition.h"
-#include "analysis/rules/rules.h"
-#include "analysis/timeline.h"
+#include "judge/facts/definition.h"
+#include "judge/rules/rules.h"
+#include "judge/timeline.h"
 
 namespace overlab::analysis {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "analysis/facts/definition.h"
-#include "analysis/findings.h"
-#include "analysis/lab/own_waits.h"
-#include "analysis/lab/resources.h"
-#include "analysis/timeline.h"
+#include "judge/facts/definition.h"
+#include "judge/findings.h"
+#include "judge/lab/own_waits.h"
+#include "judge/lab/resources.h"
+#include "judge/timeline.h"
 
 namespace overlab::analysis {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <set>
 
-#include "analysis/lab/lab.h"
-#include "analysis/lab/overlap.h"
+#include "judge/lab/lab.h"
+#include "judge/lab/overlap.h"
 
 namespace overlab::analysis {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/lab/lab.h"
-#include "analysis/lab/resources.h"
-#include "analysis/rules/rules.h"
+#include "judge/lab/lab.h"
+#include "judge/lab/resources.h"
+#include "judge/rules/rules.h"
 
 namespace overlab::analysis {
 namespace {

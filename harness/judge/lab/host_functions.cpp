@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "analysis/lab/lab.h"
+#include "judge/lab/lab.h"
 
 namespace overlab::analysis {
 namespace {

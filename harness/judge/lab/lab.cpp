@@ -1,11 +1,11 @@
-#include "analysis/lab/lab.h"
+#include "judge/lab/lab.h"
 
 #include <deque>
 
-#include "analysis/lab/overlap.h"
-#include "analysis/lab/own_waits.h"
-#include "analysis/rules/rules.h"
-#include "analysis/timeline.h"
+#include "judge/lab/overlap.h"
+#include "judge/lab/own_waits.h"
+#include "judge/rules/rules.h"
+#include "judge/timeline.h"
 
 namespace overlab::analysis {
 namespace {

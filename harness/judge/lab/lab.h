@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/analysis.h"
-#include "analysis/findings.h"
-#include "analysis/lab/round.h"
+#include "judge/analysis.h"
+#include "judge/findings.h"
+#include "judge/lab/round.h"
 
 // The rules that need a lab: its buffers, its ideal pipeline and its rounds. Each has a file.
 namespace overlab::analysis {

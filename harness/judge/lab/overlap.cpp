@@ -1,11 +1,11 @@
-#include "analysis/lab/overlap.h"
+#include "judge/lab/overlap.h"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "analysis/lab/round.h"
-#include "analysis/timeline.h"
+#include "judge/lab/round.h"
+#include "judge/timeline.h"
 #include "model/scheduler.h"
 
 namespace overlab::analysis {

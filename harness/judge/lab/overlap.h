@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "analysis/analysis.h"
+#include "judge/analysis.h"
 #include "model/device.h"
 
 namespace overlab::analysis {

@@ -1,11 +1,11 @@
-#include "analysis/lab/own_waits.h"
+#include "judge/lab/own_waits.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "analysis/findings.h"
+#include "judge/findings.h"
 
 namespace overlab::analysis {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/lab/round.h"
+#include "judge/lab/round.h"
 
 // Waits that a solution makes by its own means: a loop of queries, or a flag or a future that the
 // device's work sets. A fast device cannot show how long such a wait would go on, or tell one from

@@ -1,9 +1,9 @@
-#include "analysis/lab/resources.h"
+#include "judge/lab/resources.h"
 
 #include <fmt/core.h>
 
-#include "analysis/lab/lab.h"
-#include "analysis/rules/by_line.h"
+#include "judge/lab/lab.h"
+#include "judge/rules/by_line.h"
 
 namespace overlab::analysis {
 namespace {

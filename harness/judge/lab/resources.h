@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 namespace overlab::analysis {
 

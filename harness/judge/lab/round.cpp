@@ -1,6 +1,6 @@
-#include "analysis/lab/round.h"
+#include "judge/lab/round.h"
 
-#include "analysis/order/ranges.h"
+#include "judge/order/ranges.h"
 
 namespace overlab::analysis {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "analysis/lab/overlap.h"
-#include "analysis/order/window.h"
+#include "judge/lab/overlap.h"
+#include "judge/order/window.h"
 
 namespace overlab::analysis {
 

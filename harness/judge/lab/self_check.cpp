@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "analysis/lab/lab.h"
+#include "judge/lab/lab.h"
 
 namespace overlab::analysis {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "analysis/lab/lab.h"
+#include "judge/lab/lab.h"
 
 namespace overlab::analysis {
 namespace {

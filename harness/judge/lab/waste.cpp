@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "analysis/cost/replay.h"
-#include "analysis/lab/lab.h"
-#include "analysis/lab/overlap.h"
+#include "judge/cost/replay.h"
+#include "judge/lab/lab.h"
+#include "judge/lab/overlap.h"
 
 namespace overlab::analysis {
 namespace {

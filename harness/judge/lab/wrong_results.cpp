@@ -2,7 +2,7 @@
 // fault a wrong output is only that finding's witness, and the findings are the same everywhere.
 #include <fmt/core.h>
 
-#include "analysis/lab/lab.h"
+#include "judge/lab/lab.h"
 
 namespace overlab::analysis {
 namespace {

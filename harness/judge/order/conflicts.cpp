@@ -1,9 +1,9 @@
-#include "analysis/order/conflicts.h"
+#include "judge/order/conflicts.h"
 
 #include <algorithm>
 
-#include "analysis/order/guesses.h"
-#include "analysis/order/ranges.h"
+#include "judge/order/guesses.h"
+#include "judge/order/ranges.h"
 
 namespace overlab::analysis {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/order/precedence.h"
+#include "judge/order/precedence.h"
 
 namespace overlab::analysis {
 

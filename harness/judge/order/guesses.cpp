@@ -1,4 +1,4 @@
-#include "analysis/order/guesses.h"
+#include "judge/order/guesses.h"
 
 namespace overlab::analysis {
 namespace {

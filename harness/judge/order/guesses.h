@@ -3,9 +3,9 @@
 #include <map>
 #include <vector>
 
-#include "analysis/order/ranges.h"
+#include "judge/order/ranges.h"
 #include "model/order_graph.h"
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 namespace overlab::analysis {
 

@@ -1,4 +1,4 @@
-#include "analysis/order/knowledge.h"
+#include "judge/order/knowledge.h"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/order_graph.h"
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 namespace overlab::analysis {
 

@@ -1,4 +1,4 @@
-#include "analysis/order/precedence.h"
+#include "judge/order/precedence.h"
 
 #include <algorithm>
 

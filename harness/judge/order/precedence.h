@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/order/knowledge.h"
+#include "judge/order/knowledge.h"
 
 namespace overlab::analysis {
 

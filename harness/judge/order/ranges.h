@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 
-#include "trace/operation.h"
+#include "model/trace/operation.h"
 
 namespace overlab::analysis {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <span>
 
-#include "analysis/order/conflicts.h"
+#include "judge/order/conflicts.h"
 #include "model/order.h"
 
 namespace overlab::analysis {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/findings.h"
+#include "judge/findings.h"
 
 namespace overlab::analysis {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "analysis/rules/by_line.h"
-#include "analysis/rules/rules.h"
+#include "judge/rules/by_line.h"
+#include "judge/rules/rules.h"
 
 namespace overlab::analysis {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/rules/by_line.h"
-#include "analysis/rules/rules.h"
+#include "judge/rules/by_line.h"
+#include "judge/rules/rules.h"
 
 namespace overlab::analysis {
 namespace {

@@ -2,8 +2,8 @@
 // does not look behind the null stream's barrier, though CUDA promises that order.
 #include <fmt/core.h>
 
-#include "analysis/rules/by_line.h"
-#include "analysis/rules/rules.h"
+#include "judge/rules/by_line.h"
+#include "judge/rules/rules.h"
 
 namespace overlab::analysis {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "analysis/rules/by_line.h"
-#include "analysis/rules/rules.h"
+#include "judge/rules/by_line.h"
+#include "judge/rules/rules.h"
 
 namespace overlab::analysis {
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "analysis/rules/by_line.h"
-#include "analysis/rules/rules.h"
+#include "judge/rules/by_line.h"
+#include "judge/rules/rules.h"
 #include "model/shared_events.h"
 
 namespace overlab::analysis {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/rules/rules.h"
+#include "judge/rules/rules.h"
 
 namespace overlab::analysis {
 namespace {

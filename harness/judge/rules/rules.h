@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/findings.h"
-#include "analysis/order/window.h"
+#include "judge/findings.h"
+#include "judge/order/window.h"
 
 // The rules that hold for any program, in a lab or not. Each has a file of its own.
 namespace overlab::analysis {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "analysis/rules/rules.h"
+#include "judge/rules/rules.h"
 
 namespace overlab::analysis {
 namespace {

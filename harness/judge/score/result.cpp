@@ -1,4 +1,4 @@
-#include "score/result.h"
+#include "judge/score/result.h"
 
 #include <array>
 

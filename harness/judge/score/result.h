@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/finding.h"
-#include "analysis/metrics.h"
 #include "base/error.h"
+#include "judge/finding.h"
+#include "judge/metrics.h"
 
 namespace overlab {
 

@@ -1,4 +1,4 @@
-#include "score/result_json.h"
+#include "judge/score/result_json.h"
 
 #include <fmt/core.h>
 

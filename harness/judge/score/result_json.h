@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/json.h"
-#include "score/result.h"
+#include "judge/score/result.h"
 
 namespace overlab {
 

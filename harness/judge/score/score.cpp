@@ -1,4 +1,4 @@
-#include "score/score.h"
+#include "judge/score/score.h"
 
 #include <fmt/core.h>
 

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "analysis/analysis.h"
-#include "course/lab.h"
-#include "score/result.h"
-#include "trace/trace.h"
+#include "judge/analysis.h"
+#include "judge/course/lab.h"
+#include "judge/score/result.h"
+#include "model/trace/trace.h"
 
 namespace overlab {
 

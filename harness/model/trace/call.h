@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/ids.h"
+#include "model/trace/ids.h"
 
 namespace overlab {
 

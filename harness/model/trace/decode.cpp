@@ -1,4 +1,4 @@
-#include "trace/decode.h"
+#include "model/trace/decode.h"
 
 #include <fmt/core.h>
 
@@ -9,9 +9,9 @@
 
 #include "base/error.h"
 #include "base/tables.h"
-#include "trace/file.h"
-#include "trace/json_reader.h"
-#include "trace/schema.h"
+#include "model/trace/file.h"
+#include "model/trace/json_reader.h"
+#include "model/trace/schema.h"
 
 namespace overlab {
 namespace {

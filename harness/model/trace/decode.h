@@ -1,7 +1,7 @@
 #pragma once
 
-#include "trace/input.h"
-#include "trace/trace.h"
+#include "model/trace/input.h"
+#include "model/trace/trace.h"
 
 namespace overlab {
 

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "base/text.h"
-#include "trace/file.h"
-#include "trace/input.h"
-#include "trace/schema.h"
+#include "model/trace/file.h"
+#include "model/trace/input.h"
+#include "model/trace/schema.h"
 
 namespace overlab {
 namespace {

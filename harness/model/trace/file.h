@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/files.h"
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 // The trace file: one JSON object that starts with {"overlab_trace":1, plain or gzipped.
 namespace overlab {

@@ -1,4 +1,4 @@
-#include "trace/gzip.h"
+#include "model/trace/gzip.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
-#include "trace/input.h"
+#include "model/trace/input.h"
 
 #include <cstring>
 
-#include "trace/gzip.h"
+#include "model/trace/gzip.h"
 
 namespace overlab {
 namespace {

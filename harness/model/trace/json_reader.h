@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "trace/input.h"
+#include "model/trace/input.h"
 
 namespace overlab {
 

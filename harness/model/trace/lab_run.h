@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "trace/operation.h"
-#include "trace/site.h"
+#include "model/trace/operation.h"
+#include "model/trace/site.h"
 
 namespace overlab {
 

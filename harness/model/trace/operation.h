@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "trace/call.h"
+#include "model/trace/call.h"
 
 namespace overlab {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <type_traits>
 
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 // Every field and enumerator of the trace file, named once for both writing and reading.
 //

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/call.h"
-#include "trace/lab_run.h"
-#include "trace/operation.h"
-#include "trace/site.h"
+#include "model/trace/call.h"
+#include "model/trace/lab_run.h"
+#include "model/trace/operation.h"
+#include "model/trace/site.h"
 
 namespace overlab {
 

@@ -1,4 +1,4 @@
-#include "check/check.h"
+#include "run/check/check.h"
 
 #include <fmt/core.h>
 
@@ -6,12 +6,12 @@
 #include <random>
 
 #include "base/text.h"
-#include "check/gpus.h"
-#include "check/imports.h"
-#include "check/probes.h"
-#include "check/rounds.h"
-#include "compile/compile.h"
-#include "score/score.h"
+#include "judge/score/score.h"
+#include "run/check/gpus.h"
+#include "run/check/imports.h"
+#include "run/check/probes.h"
+#include "run/check/rounds.h"
+#include "run/compile/compile.h"
 
 namespace overlab::check {
 namespace {

@@ -4,13 +4,13 @@
 #include <optional>
 #include <string>
 
-#include "analysis/analysis.h"
 #include "base/layout.h"
-#include "course/lab.h"
+#include "base/sandbox/isolation.h"
+#include "judge/analysis.h"
+#include "judge/course/lab.h"
+#include "judge/score/result.h"
 #include "model/device.h"
-#include "sandbox/isolation.h"
-#include "score/result.h"
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 // One submission, from source to Result. Any number of threads may call these at once.
 namespace overlab::check {

@@ -1,4 +1,4 @@
-#include "check/driver.h"
+#include "run/check/driver.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/layout.h"
-#include "runner/protocol.h"
+#include "run/runner/protocol.h"
 
 namespace overlab::check {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "lab_api/definition.h"
-#include "trace/lab_run.h"
+#include "model/trace/lab_run.h"
 
 namespace overlab::check {
 

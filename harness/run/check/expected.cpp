@@ -1,11 +1,11 @@
-#include "check/expected.h"
+#include "run/check/expected.h"
 
 #include <fmt/core.h>
 
 #include <cstring>
 
 #include "base/text.h"
-#include "runner/protocol.h"
+#include "run/runner/protocol.h"
 
 namespace overlab::check {
 namespace {

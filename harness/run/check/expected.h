@@ -4,9 +4,9 @@
 #include <map>
 #include <optional>
 
-#include "check/mapping.h"
 #include "lab_api/round.h"
-#include "trace/lab_run.h"
+#include "model/trace/lab_run.h"
+#include "run/check/mapping.h"
 
 namespace overlab::check {
 

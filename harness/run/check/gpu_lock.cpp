@@ -1,4 +1,4 @@
-#include "check/gpu_lock.h"
+#include "run/check/gpu_lock.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,4 +1,4 @@
-#include "check/gpus.h"
+#include "run/check/gpus.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "check/runner_process.h"
+#include "run/check/runner_process.h"
 
 namespace overlab::check {
 namespace {

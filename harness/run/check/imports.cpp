@@ -1,4 +1,4 @@
-#include "check/imports.h"
+#include "run/check/imports.h"
 
 #include <elf.h>
 #include <fmt/core.h>

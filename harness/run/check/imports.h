@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/files.h"
-#include "compile/sources.h"
-#include "lines/resolver.h"
-#include "trace/lab_run.h"
+#include "capture/lines/resolver.h"
+#include "model/trace/lab_run.h"
+#include "run/compile/sources.h"
 
 namespace overlab::check {
 

@@ -1,13 +1,13 @@
-#include "check/probes.h"
+#include "run/check/probes.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <span>
 
-#include "analysis/lab/own_waits.h"
-#include "analysis/lab/priorities.h"
-#include "check/steps.h"
+#include "judge/lab/own_waits.h"
+#include "judge/lab/priorities.h"
+#include "run/check/steps.h"
 
 namespace overlab::check {
 namespace {

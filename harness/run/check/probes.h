@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
-#include "check/runner_process.h"
-#include "check/source_lines.h"
+#include "run/check/runner_process.h"
+#include "run/check/source_lines.h"
 
 namespace overlab::check {
 

@@ -1,8 +1,8 @@
-#include "check/rounds.h"
+#include "run/check/rounds.h"
 
 #include <algorithm>
 
-#include "check/gpu_lock.h"
+#include "run/check/gpu_lock.h"
 
 namespace overlab::check {
 namespace {

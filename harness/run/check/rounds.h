@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/analysis.h"
-#include "check/expected.h"
-#include "check/steps.h"
+#include "judge/analysis.h"
+#include "run/check/expected.h"
+#include "run/check/steps.h"
 
 namespace overlab::check {
 

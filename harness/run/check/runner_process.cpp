@@ -1,4 +1,4 @@
-#include "check/runner_process.h"
+#include "run/check/runner_process.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -13,8 +13,8 @@
 #include "base/environment.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "check/time_limit.h"
-#include "trace/file.h"
+#include "model/trace/file.h"
+#include "run/check/time_limit.h"
 
 namespace overlab::check {
 namespace {

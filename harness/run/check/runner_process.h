@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "check/driver.h"
-#include "check/mapping.h"
-#include "compile/toolkit.h"
-#include "runner/protocol.h"
-#include "sandbox/process.h"
-#include "trace/trace.h"
+#include "base/sandbox/process.h"
+#include "model/trace/trace.h"
+#include "run/check/driver.h"
+#include "run/check/mapping.h"
+#include "run/compile/toolkit.h"
+#include "run/runner/protocol.h"
 
 namespace overlab::check {
 

@@ -1,6 +1,6 @@
-#include "check/source_lines.h"
+#include "run/check/source_lines.h"
 
-#include "runner/protocol.h"
+#include "run/runner/protocol.h"
 
 namespace overlab::check {
 

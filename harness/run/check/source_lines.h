@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compile/sources.h"
-#include "lines/resolver.h"
+#include "capture/lines/resolver.h"
+#include "run/compile/sources.h"
 
 namespace overlab::check {
 

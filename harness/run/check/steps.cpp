@@ -1,4 +1,4 @@
-#include "check/steps.h"
+#include "run/check/steps.h"
 
 #include <fmt/core.h>
 

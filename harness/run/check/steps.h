@@ -1,8 +1,8 @@
 #pragma once
 
-#include "check/runner_process.h"
-#include "check/source_lines.h"
-#include "check/time_limit.h"
+#include "run/check/runner_process.h"
+#include "run/check/source_lines.h"
+#include "run/check/time_limit.h"
 
 namespace overlab::check {
 

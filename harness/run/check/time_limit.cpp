@@ -1,4 +1,4 @@
-#include "check/time_limit.h"
+#include "run/check/time_limit.h"
 
 #include <algorithm>
 #include <ctime>

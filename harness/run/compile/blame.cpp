@@ -1,11 +1,11 @@
-#include "compile/blame.h"
+#include "run/compile/blame.h"
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "compile/diagnosis.h"
-#include "compile/pasted.h"
-#include "compile/stage.h"
+#include "run/compile/diagnosis.h"
+#include "run/compile/pasted.h"
+#include "run/compile/stage.h"
 
 namespace overlab::compile {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "compile/compile.h"
-#include "sandbox/process.h"
+#include "base/sandbox/process.h"
+#include "run/compile/compile.h"
 
 namespace overlab::compile {
 

@@ -1,10 +1,10 @@
-#include "compile/cache.h"
+#include "run/compile/cache.h"
 
 #include <fmt/core.h>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "compile/blame.h"
+#include "run/compile/blame.h"
 
 namespace overlab::compile {
 namespace {

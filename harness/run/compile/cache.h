@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "base/digest.h"
-#include "compile/stage.h"
+#include "run/compile/stage.h"
 
 // The cache needs no lock. An entry is named by all that went into it and arrives by one rename,
 // so a reader finds it whole or not at all, and two writers write the same thing.

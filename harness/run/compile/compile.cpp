@@ -1,11 +1,11 @@
-#include "compile/compile.h"
+#include "run/compile/compile.h"
 
 #include "base/error.h"
-#include "compile/blame.h"
-#include "compile/cache.h"
-#include "compile/diagnosis.h"
-#include "compile/scan.h"
-#include "compile/stage.h"
+#include "run/compile/blame.h"
+#include "run/compile/cache.h"
+#include "run/compile/diagnosis.h"
+#include "run/compile/scan.h"
+#include "run/compile/stage.h"
 
 namespace overlab::compile {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "base/layout.h"
-#include "compile/sources.h"
-#include "compile/toolkit.h"
-#include "sandbox/isolation.h"
-#include "trace/lab_run.h"
+#include "base/sandbox/isolation.h"
+#include "model/trace/lab_run.h"
+#include "run/compile/sources.h"
+#include "run/compile/toolkit.h"
 
 namespace overlab::compile {
 

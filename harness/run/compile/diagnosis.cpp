@@ -1,4 +1,4 @@
-#include "compile/diagnosis.h"
+#include "run/compile/diagnosis.h"
 
 #include <algorithm>
 #include <array>

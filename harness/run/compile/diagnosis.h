@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "compile/sources.h"
+#include "run/compile/sources.h"
 
 // Reads what nvcc and its host compiler print.
 namespace overlab::compile {

@@ -1,4 +1,4 @@
-#include "compile/notebook.h"
+#include "run/compile/notebook.h"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "compile/scan.h"
+#include "run/compile/scan.h"
 
 namespace overlab::compile {
 namespace {

@@ -1,4 +1,4 @@
-#include "compile/pasted.h"
+#include "run/compile/pasted.h"
 
 #include <fmt/core.h>
 

@@ -3,9 +3,9 @@
 #include <future>
 
 #include "base/error.h"
-#include "compile/blame.h"
-#include "compile/cache.h"
-#include "compile/compile.h"
+#include "run/compile/blame.h"
+#include "run/compile/cache.h"
+#include "run/compile/compile.h"
 
 namespace overlab::compile {
 namespace {

@@ -1,4 +1,4 @@
-#include "compile/scan.h"
+#include "run/compile/scan.h"
 
 #include <algorithm>
 #include <array>

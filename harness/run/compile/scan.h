@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compile/sources.h"
+#include "run/compile/sources.h"
 
 // What can be told of a source without compiling it. Both answers err on the side of "more":
 // lines that a false #if would hide are counted.

@@ -1,4 +1,4 @@
-#include "compile/sources.h"
+#include "run/compile/sources.h"
 
 #include <fmt/core.h>
 
@@ -10,9 +10,9 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "compile/notebook.h"
-#include "compile/pasted.h"
-#include "compile/scan.h"
+#include "run/compile/notebook.h"
+#include "run/compile/pasted.h"
+#include "run/compile/scan.h"
 
 namespace overlab::compile {
 namespace {

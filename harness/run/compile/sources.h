@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 namespace overlab::compile {
 

@@ -1,4 +1,4 @@
-#include "compile/stage.h"
+#include "run/compile/stage.h"
 
 #include <fmt/core.h>
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/digest.h"
-#include "compile/compile.h"
-#include "sandbox/process.h"
+#include "base/sandbox/process.h"
+#include "run/compile/compile.h"
 
 namespace overlab::compile {
 

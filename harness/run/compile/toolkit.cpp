@@ -1,4 +1,4 @@
-#include "compile/toolkit.h"
+#include "run/compile/toolkit.h"
 
 #include <fmt/core.h>
 #include <unistd.h>

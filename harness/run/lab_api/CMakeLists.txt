@@ -1,7 +1,7 @@
 # Headers only. They are copied beside the program, so that other courses can build drivers.
 add_library(overlab_lab_api INTERFACE)
 add_library(overlab::lab_api ALIAS overlab_lab_api)
-target_include_directories(overlab_lab_api INTERFACE ${PROJECT_SOURCE_DIR}/harness)
+target_include_directories(overlab_lab_api INTERFACE ${PROJECT_SOURCE_DIR}/harness/run)
 
 file(GLOB api_files CONFIGURE_DEPENDS *.h *.cu)
 foreach(file IN LISTS api_files)
@@ -41,7 +41,7 @@ foreach(rubric IN LISTS rubrics)
     COMMAND ${CMAKE_COMMAND} -E make_directory ${OVERLAB_LIB_DIR}/drivers
     COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O3
             ${OVERLAB_ANY_GPU} -Wno-deprecated-gpu-targets -Xcompiler -fPIC,-fvisibility=hidden
-            -I${PROJECT_SOURCE_DIR}/harness -I${PROJECT_SOURCE_DIR}/labs/${lab}
+            -I${PROJECT_SOURCE_DIR}/harness/run -I${PROJECT_SOURCE_DIR}/labs/${lab}
             -c ${source} -o ${name}.o
     COMMAND ${CMAKE_CXX_COMPILER} -shared -Wl,-Bsymbolic ${name}.o -o ${driver}
     DEPENDS ${source} ${api_headers} ${PROJECT_SOURCE_DIR}/labs/${lab}/lab.h

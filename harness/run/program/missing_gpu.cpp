@@ -1,4 +1,4 @@
-#include "inject/missing_gpu.h"
+#include "run/program/missing_gpu.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>

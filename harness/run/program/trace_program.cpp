@@ -1,4 +1,4 @@
-#include "inject/program.h"
+#include "run/program/trace_program.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -10,13 +10,13 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/layout.h"
+#include "base/sandbox/process.h"
 #include "base/text.h"
-#include "compile/toolkit.h"
-#include "inject/journal.h"
-#include "inject/missing_gpu.h"
-#include "lines/resolver.h"
+#include "capture/inject/journal.h"
+#include "capture/lines/resolver.h"
 #include "model/shared_events.h"
-#include "sandbox/process.h"
+#include "run/compile/toolkit.h"
+#include "run/program/missing_gpu.h"
 
 namespace overlab::inject {
 namespace {

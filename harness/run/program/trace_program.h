@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/trace.h"
+#include "model/trace/trace.h"
 
 namespace overlab::inject {
 

@@ -3,9 +3,9 @@
 #include <functional>
 #include <memory>
 
+#include "capture/record/recorder.h"
 #include "lab_api/definition.h"
-#include "record/recorder.h"
-#include "runner/protocol.h"
+#include "run/runner/protocol.h"
 
 namespace overlab::runner {
 

@@ -1,13 +1,13 @@
-#include "runner/buffers.h"
+#include "run/runner/buffers.h"
 
 #include <fmt/core.h>
 
 #include <cstdlib>
 
 #include "base/error.h"
-#include "runner/device_scope.h"
-#include "runner/ending.h"
-#include "runner/ranges.h"
+#include "run/runner/device_scope.h"
+#include "run/runner/ending.h"
+#include "run/runner/ranges.h"
 
 namespace overlab::runner {
 namespace {

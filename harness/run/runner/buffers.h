@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "capture/record/recorder.h"
 #include "lab_api/round.h"
-#include "record/recorder.h"
 
 namespace overlab::runner {
 

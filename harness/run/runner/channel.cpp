@@ -1,4 +1,4 @@
-#include "runner/channel.h"
+#include "run/runner/channel.h"
 
 #include <sys/socket.h>
 #include <sys/syscall.h>

@@ -3,9 +3,9 @@
 #include <mutex>
 #include <optional>
 
-#include "record/recorder.h"
-#include "runner/protocol.h"
-#include "trace/file.h"
+#include "capture/record/recorder.h"
+#include "model/trace/file.h"
+#include "run/runner/protocol.h"
 
 namespace overlab::runner {
 

@@ -1,10 +1,10 @@
-#include "runner/control.h"
+#include "run/runner/control.h"
 
 #include <set>
 #include <thread>
 
-#include "runner/device_scope.h"
-#include "runner/kernels.h"
+#include "run/runner/device_scope.h"
+#include "run/runner/kernels.h"
 
 namespace overlab::runner {
 namespace {

@@ -7,8 +7,8 @@
 #include <map>
 #include <vector>
 
-#include "runner/backend.h"
-#include "runner/mirror.h"
+#include "run/runner/backend.h"
+#include "run/runner/mirror.h"
 
 namespace overlab::runner {
 

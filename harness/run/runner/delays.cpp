@@ -1,6 +1,6 @@
-#include "runner/delays.h"
+#include "run/runner/delays.h"
 
-#include "runner/device_scope.h"
+#include "run/runner/device_scope.h"
 
 namespace overlab::runner {
 

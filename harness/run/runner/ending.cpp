@@ -2,7 +2,7 @@
 // sleeps for good. A reporter thread, started beforehand, builds and sends the message. It has a
 // malloc arena of its own, so it works even when the solution died inside free().
 
-#include "runner/ending.h"
+#include "run/runner/ending.h"
 
 #include <cxxabi.h>
 #include <fmt/core.h>
@@ -17,8 +17,8 @@
 #include <thread>
 
 #include "base/error.h"
-#include "record/stack.h"
-#include "runner/channel.h"
+#include "capture/record/stack.h"
+#include "run/runner/channel.h"
 
 namespace overlab::runner {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "trace/lab_run.h"
+#include "model/trace/lab_run.h"
 
 // Every way in which a runner can end early goes through here: a signal, exit(), an uncaught
 // exception, the parent's time limit, or a failure that the runner finds itself.

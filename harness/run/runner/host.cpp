@@ -1,4 +1,4 @@
-#include "runner/host.h"
+#include "run/runner/host.h"
 
 #include <malloc.h>
 #include <sys/mman.h>
@@ -10,8 +10,8 @@
 #include <ctime>
 #include <utility>
 
-#include "runner/ending.h"
-#include "runner/kernels.h"
+#include "run/runner/ending.h"
+#include "run/runner/kernels.h"
 
 namespace overlab::runner {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lab_api/definition.h"
-#include "runner/backend.h"
+#include "run/runner/backend.h"
 
 namespace overlab::runner {
 

@@ -1,11 +1,11 @@
-#include "runner/kernels.h"
+#include "run/runner/kernels.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "runner/ending.h"
+#include "run/runner/ending.h"
 
 namespace overlab::runner {
 namespace {

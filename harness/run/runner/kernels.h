@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "capture/record/work.h"
 #include "lab_api/definition.h"
-#include "record/work.h"
 
 namespace overlab::runner {
 

@@ -1,9 +1,9 @@
-#include "runner/mirror.h"
+#include "run/runner/mirror.h"
 
 #include <cstdlib>
 
 #include "base/error.h"
-#include "runner/device_scope.h"
+#include "run/runner/device_scope.h"
 
 namespace overlab::runner {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "record/work.h"
-#include "runner/ranges.h"
+#include "capture/record/work.h"
+#include "run/runner/ranges.h"
 
 namespace overlab::runner {
 

@@ -5,7 +5,7 @@
 
 #include "lab_api/definition.h"
 #include "model/device.h"
-#include "trace/lab_run.h"
+#include "model/trace/lab_run.h"
 
 // How `check` drives a runner. The parent sends one Startup and then Requests, and the runner
 // answers each with a Header and a trace fragment. The fragment's LabRun holds only the phase that

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "trace/call.h"
+#include "model/trace/call.h"
 
 namespace overlab::runner {
 

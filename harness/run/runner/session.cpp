@@ -1,4 +1,4 @@
-#include "runner/session.h"
+#include "run/runner/session.h"
 
 #include <cxxabi.h>
 #include <dlfcn.h>

@@ -4,14 +4,14 @@
 #include <memory>
 #include <optional>
 
-#include "runner/backend.h"
-#include "runner/buffers.h"
-#include "runner/channel.h"
-#include "runner/control.h"
-#include "runner/delays.h"
-#include "runner/ending.h"
-#include "runner/host.h"
-#include "runner/kernels.h"
+#include "run/runner/backend.h"
+#include "run/runner/buffers.h"
+#include "run/runner/channel.h"
+#include "run/runner/control.h"
+#include "run/runner/delays.h"
+#include "run/runner/ending.h"
+#include "run/runner/host.h"
+#include "run/runner/kernels.h"
 
 namespace overlab::runner {
 

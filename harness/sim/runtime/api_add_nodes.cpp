@@ -1,5 +1,5 @@
 // Adding a node of each type.
-#include "sim/nodes.h"
+#include "sim/runtime/nodes.h"
 
 using namespace overlab;
 using namespace overlab::sim;

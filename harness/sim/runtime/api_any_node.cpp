@@ -1,7 +1,7 @@
 // The calls that take a node of any type.
 #include <algorithm>
 
-#include "sim/nodes.h"
+#include "sim/runtime/nodes.h"
 
 #if CUDART_VERSION >= 12030
 

@@ -1,5 +1,5 @@
 // Memory that streams and graphs allocate and free in order.
-#include "sim/nodes.h"
+#include "sim/runtime/nodes.h"
 
 using namespace overlab;
 using namespace overlab::sim;

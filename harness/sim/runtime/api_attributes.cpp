@@ -1,5 +1,5 @@
 // The attributes of streams and of kernel nodes.
-#include "sim/launch.h"
+#include "sim/runtime/launch.h"
 
 using namespace overlab;
 using namespace overlab::sim;

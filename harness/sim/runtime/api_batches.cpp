@@ -1,8 +1,8 @@
 // Batches of copies, which CUDA 12.8 added.
 #include <algorithm>
 
-#include "sim/make_work.h"
-#include "sim/request.h"
+#include "sim/runtime/make_work.h"
+#include "sim/runtime/request.h"
 
 #if CUDART_VERSION >= 12080
 

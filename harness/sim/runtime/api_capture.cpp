@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "sim/request.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

@@ -1,5 +1,5 @@
-#include "sim/make_work.h"
-#include "sim/request.h"
+#include "sim/runtime/make_work.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

@@ -1,5 +1,5 @@
 // The forms of calls that only CUDA 12 has.
-#include "sim/toolkit.h"
+#include "sim/runtime/toolkit.h"
 
 #if CUDART_VERSION < 13000
 

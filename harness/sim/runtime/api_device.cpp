@@ -1,8 +1,8 @@
 #include <cstdio>
 
-#include "sim/device_limits.h"
-#include "sim/properties.h"
-#include "sim/request.h"
+#include "sim/runtime/device_limits.h"
+#include "sim/runtime/properties.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

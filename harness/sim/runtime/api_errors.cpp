@@ -1,8 +1,8 @@
 #include <mutex>
 #include <set>
 
-#include "record/errors.h"
-#include "sim/request.h"
+#include "capture/record/errors.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab::sim;
 

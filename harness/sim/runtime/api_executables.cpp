@@ -1,9 +1,9 @@
 // Executable graphs.
 #include <algorithm>
 
-#include "record/recorder.h"
-#include "sim/graph_update.h"
-#include "sim/request.h"
+#include "capture/record/recorder.h"
+#include "sim/runtime/graph_update.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

@@ -1,7 +1,7 @@
 // Reading and changing a graph's shape.
 #include <algorithm>
 
-#include "sim/request.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "sim/request.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

@@ -1,7 +1,7 @@
 // Questions about kernels, and their settings.
-#include "sim/device_limits.h"
-#include "sim/launch.h"
-#include "sim/make_work.h"
+#include "sim/runtime/device_limits.h"
+#include "sim/runtime/launch.h"
+#include "sim/runtime/make_work.h"
 
 using namespace overlab;
 using namespace overlab::sim;

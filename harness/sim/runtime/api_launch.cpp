@@ -1,7 +1,7 @@
-#include "sim/launch.h"
-#include "sim/make_work.h"
-#include "sim/registry.h"
-#include "sim/request.h"
+#include "sim/runtime/launch.h"
+#include "sim/runtime/make_work.h"
+#include "sim/runtime/registry.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

@@ -1,5 +1,5 @@
 // Managed memory never migrates here, so hints about it are checked and change nothing.
-#include "sim/request.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

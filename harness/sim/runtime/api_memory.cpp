@@ -1,6 +1,6 @@
-#include "record/memory_map.h"
-#include "sim/registry.h"
-#include "sim/request.h"
+#include "capture/record/memory_map.h"
+#include "sim/runtime/registry.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

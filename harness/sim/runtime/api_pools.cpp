@@ -1,7 +1,7 @@
 #include <cstring>
 
-#include "sim/device_limits.h"
-#include "sim/request.h"
+#include "sim/runtime/device_limits.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab::sim;
 

@@ -1,5 +1,5 @@
 // Reading what a node does.
-#include "sim/request.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

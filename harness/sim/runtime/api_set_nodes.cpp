@@ -1,5 +1,5 @@
 // Changing what a node does, in a graph and then in an executable graph.
-#include "sim/nodes.h"
+#include "sim/runtime/nodes.h"
 
 using namespace overlab;
 using namespace overlab::sim;

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/device_limits.h"
-#include "sim/request.h"
+#include "sim/runtime/device_limits.h"
+#include "sim/runtime/request.h"
 
 using namespace overlab;
 using namespace overlab::sim;

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "sim/long_polls.h"
-#include "sim/nodes.h"
+#include "sim/runtime/long_polls.h"
+#include "sim/runtime/nodes.h"
 
 using namespace overlab;
 using namespace overlab::sim;

@@ -1,11 +1,11 @@
-#include "sim/attributes.h"
+#include "sim/runtime/attributes.h"
 
 #include <algorithm>
 #include <cstring>
 #include <limits>
 
-#include "sim/device_limits.h"
-#include "sim/refusal.h"
+#include "sim/runtime/device_limits.h"
+#include "sim/runtime/refusal.h"
 
 namespace overlab::sim {
 namespace {

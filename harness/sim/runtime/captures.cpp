@@ -1,9 +1,9 @@
-#include "sim/captures.h"
+#include "sim/runtime/captures.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "sim/refusal.h"
+#include "sim/runtime/refusal.h"
 
 namespace overlab::sim {
 namespace {

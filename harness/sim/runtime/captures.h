@@ -3,9 +3,9 @@
 #include <set>
 #include <vector>
 
-#include "sim/graphs.h"
-#include "sim/host_thread.h"
-#include "sim/streams.h"
+#include "sim/runtime/graphs.h"
+#include "sim/runtime/host_thread.h"
+#include "sim/runtime/streams.h"
 
 namespace overlab::sim {
 

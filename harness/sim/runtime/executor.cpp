@@ -1,11 +1,11 @@
-#include "sim/executor.h"
+#include "sim/runtime/executor.h"
 
 #include <algorithm>
 #include <unordered_set>
 
-#include "record/recorder.h"
-#include "sim/host_thread.h"
-#include "sim/mutexes.h"
+#include "capture/record/recorder.h"
+#include "sim/runtime/host_thread.h"
+#include "sim/runtime/mutexes.h"
 
 namespace overlab::sim {
 namespace {

@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "model/order.h"
-#include "sim/schedule.h"
-#include "sim/work.h"
+#include "sim/runtime/schedule.h"
+#include "sim/runtime/work.h"
 
 namespace overlab::sim {
 

@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
-#include "sim/attributes.h"
-#include "sim/toolkit.h"
-#include "sim/work.h"
+#include "sim/runtime/attributes.h"
+#include "sim/runtime/toolkit.h"
+#include "sim/runtime/work.h"
 
 namespace overlab::sim {
 

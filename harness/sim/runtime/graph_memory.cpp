@@ -1,9 +1,9 @@
-#include "sim/graph_memory.h"
+#include "sim/runtime/graph_memory.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "record/work.h"
+#include "capture/record/work.h"
 
 namespace overlab::sim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/graphs.h"
-#include "sim/memory_map.h"
+#include "sim/runtime/graphs.h"
+#include "sim/runtime/memory_map.h"
 
 namespace overlab::sim {
 

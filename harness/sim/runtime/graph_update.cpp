@@ -1,8 +1,8 @@
-#include "sim/graph_update.h"
+#include "sim/runtime/graph_update.h"
 
 #include <algorithm>
 
-#include "record/pairing.h"
+#include "capture/record/pairing.h"
 
 namespace overlab::sim {
 namespace {

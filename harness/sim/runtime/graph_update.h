@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/runtime.h"
+#include "sim/runtime/runtime.h"
 
 // What may change in an executable graph.
 namespace overlab::sim {

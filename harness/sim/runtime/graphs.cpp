@@ -1,4 +1,4 @@
-#include "sim/graphs.h"
+#include "sim/runtime/graphs.h"
 
 #include <algorithm>
 

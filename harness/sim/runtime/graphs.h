@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "sim/graph.h"
-#include "sim/handles.h"
+#include "sim/runtime/graph.h"
+#include "sim/runtime/handles.h"
 
 namespace overlab::sim {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "sim/refusal.h"
+#include "sim/runtime/refusal.h"
 
 namespace overlab::sim {
 

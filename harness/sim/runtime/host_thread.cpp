@@ -1,6 +1,6 @@
 // Each thread has a virtual clock. A new thread starts at its creator's time and a join takes the
 // later of two, which is why pthread_create and pthread_join are defined here.
-#include "sim/host_thread.h"
+#include "sim/runtime/host_thread.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -11,8 +11,8 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "sim/mutexes.h"
-#include "sim/next_definition.h"
+#include "sim/runtime/mutexes.h"
+#include "sim/runtime/next_definition.h"
 
 namespace overlab::sim {
 namespace {

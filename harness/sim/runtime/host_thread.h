@@ -6,7 +6,7 @@
 #include <atomic>
 #include <functional>
 
-#include "sim/simulator.h"
+#include "sim/runtime/simulator.h"
 
 namespace overlab::sim {
 

@@ -1,11 +1,11 @@
-#include "sim/launch.h"
+#include "sim/runtime/launch.h"
 
 #include <algorithm>
 #include <limits>
 #include <utility>
 
-#include "sim/device_limits.h"
-#include "sim/make_work.h"
+#include "sim/runtime/device_limits.h"
+#include "sim/runtime/make_work.h"
 
 namespace overlab::sim {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/request.h"
+#include "sim/runtime/request.h"
 
 namespace overlab::sim {
 

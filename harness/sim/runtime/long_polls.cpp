@@ -1,10 +1,10 @@
-#include "sim/long_polls.h"
+#include "sim/runtime/long_polls.h"
 
 #include <algorithm>
 #include <vector>
 
-#include "sim/host_thread.h"
-#include "sim/runtime.h"
+#include "sim/runtime/host_thread.h"
+#include "sim/runtime/runtime.h"
 
 namespace overlab::sim {
 namespace {

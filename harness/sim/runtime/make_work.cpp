@@ -1,4 +1,4 @@
-#include "sim/make_work.h"
+#include "sim/runtime/make_work.h"
 
 #include <cxxabi.h>
 
@@ -6,11 +6,11 @@
 #include <cstring>
 #include <limits>
 
-#include "record/direction.h"
-#include "record/work.h"
-#include "sim/device_limits.h"
-#include "sim/registry.h"
-#include "sim/thrust_fill.h"
+#include "capture/record/direction.h"
+#include "capture/record/work.h"
+#include "sim/runtime/device_limits.h"
+#include "sim/runtime/registry.h"
+#include "sim/runtime/thrust_fill.h"
 
 namespace overlab::sim {
 namespace {

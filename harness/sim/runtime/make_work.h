@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/runtime.h"
+#include "sim/runtime/runtime.h"
 
 namespace overlab::sim {
 

@@ -1,9 +1,9 @@
-#include "sim/memory_map.h"
+#include "sim/runtime/memory_map.h"
 
 #include <driver_types.h>
 
-#include "sim/device_limits.h"
-#include "sim/refusal.h"
+#include "sim/runtime/device_limits.h"
+#include "sim/runtime/refusal.h"
 
 namespace overlab::sim {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "sim/arena.h"
-#include "trace/operation.h"
+#include "model/trace/operation.h"
+#include "sim/runtime/arena.h"
 
 namespace overlab::sim {
 

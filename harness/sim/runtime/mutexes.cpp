@@ -1,4 +1,4 @@
-#include "sim/mutexes.h"
+#include "sim/runtime/mutexes.h"
 
 #include <pthread.h>
 
@@ -8,8 +8,8 @@
 #include <span>
 #include <unordered_map>
 
-#include "sim/host_thread.h"
-#include "sim/next_definition.h"
+#include "sim/runtime/host_thread.h"
+#include "sim/runtime/next_definition.h"
 
 namespace overlab::sim {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/ids.h"
+#include "model/trace/ids.h"
 
 // A solution's mutex carries time only from a holder that waited for the device, because then its
 // next holder waits for the device too. If every mutex did, even one that only guards a queue,

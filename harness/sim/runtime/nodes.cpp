@@ -1,8 +1,8 @@
-#include "sim/nodes.h"
+#include "sim/runtime/nodes.h"
 
 #include <set>
 
-#include "sim/graph_update.h"
+#include "sim/runtime/graph_update.h"
 
 namespace overlab::sim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/make_work.h"
-#include "sim/request.h"
+#include "sim/runtime/make_work.h"
+#include "sim/runtime/request.h"
 
 // What a node does, made from a call's arguments, and the three things that a call does with it.
 namespace overlab::sim {

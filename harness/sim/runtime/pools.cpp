@@ -1,4 +1,4 @@
-#include "sim/pools.h"
+#include "sim/runtime/pools.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "sim/handles.h"
-#include "sim/memory_map.h"
+#include "sim/runtime/handles.h"
+#include "sim/runtime/memory_map.h"
 
 namespace overlab::sim {
 

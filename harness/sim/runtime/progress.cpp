@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <ranges>
 
-#include "record/recorder.h"
-#include "sim/executor.h"
-#include "sim/host_thread.h"
-#include "sim/stall_detector.h"
+#include "capture/record/recorder.h"
+#include "sim/runtime/executor.h"
+#include "sim/runtime/host_thread.h"
+#include "sim/runtime/stall_detector.h"
 
 namespace overlab::sim {
 namespace {

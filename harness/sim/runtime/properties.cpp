@@ -1,8 +1,8 @@
-#include "sim/properties.h"
+#include "sim/runtime/properties.h"
 
 #include <cstring>
 
-#include "sim/device_limits.h"
+#include "sim/runtime/device_limits.h"
 
 namespace overlab::sim {
 

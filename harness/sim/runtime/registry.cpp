@@ -1,8 +1,8 @@
-#include "sim/registry.h"
+#include "sim/runtime/registry.h"
 
 #include <vector_types.h>
 
-#include "record/work.h"
+#include "capture/record/work.h"
 
 namespace overlab::sim {
 

@@ -1,6 +1,6 @@
-#include "sim/request.h"
+#include "sim/runtime/request.h"
 
-#include "record/state.h"
+#include "capture/record/state.h"
 
 namespace overlab::sim {
 

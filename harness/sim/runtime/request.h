@@ -2,8 +2,8 @@
 
 #include <generated_cuda_runtime_api_meta.h>
 
-#include "record/work.h"
-#include "sim/runtime.h"
+#include "capture/record/work.h"
+#include "sim/runtime/runtime.h"
 
 namespace overlab::record {
 struct FlatGraph;

@@ -1,10 +1,10 @@
-#include "sim/runtime.h"
+#include "sim/runtime/runtime.h"
 
 #include <stdexcept>
 
-#include "record/recorder.h"
-#include "sim/device_limits.h"
-#include "sim/properties.h"
+#include "capture/record/recorder.h"
+#include "sim/runtime/device_limits.h"
+#include "sim/runtime/properties.h"
 
 namespace overlab::sim {
 namespace {

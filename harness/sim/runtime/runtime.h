@@ -1,9 +1,9 @@
 #pragma once
 
-#include "sim/captures.h"
-#include "sim/executor.h"
-#include "sim/graph_memory.h"
-#include "sim/pools.h"
+#include "sim/runtime/captures.h"
+#include "sim/runtime/executor.h"
+#include "sim/runtime/graph_memory.h"
+#include "sim/runtime/pools.h"
 
 namespace overlab::sim {
 

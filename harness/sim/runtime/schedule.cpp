@@ -1,4 +1,4 @@
-#include "sim/schedule.h"
+#include "sim/runtime/schedule.h"
 
 namespace overlab::sim {
 

@@ -1,4 +1,4 @@
-#include "sim/stall_detector.h"
+#include "sim/runtime/stall_detector.h"
 
 #include <fcntl.h>
 
@@ -7,7 +7,7 @@
 #include <string>
 
 #include "base/descriptor.h"
-#include "sim/host_thread.h"
+#include "sim/runtime/host_thread.h"
 
 namespace overlab::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "trace/ids.h"
+#include "model/trace/ids.h"
 
 namespace overlab::sim {
 

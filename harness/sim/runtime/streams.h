@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "sim/graph.h"
-#include "trace/trace.h"
+#include "model/trace/trace.h"
+#include "sim/runtime/graph.h"
 
 namespace overlab::sim {
 

@@ -2,10 +2,10 @@
 // its operations, and only then is it queued.
 #include <algorithm>
 
-#include "record/graph.h"
-#include "record/recorder.h"
-#include "sim/registry.h"
-#include "sim/request.h"
+#include "capture/record/graph.h"
+#include "capture/record/recorder.h"
+#include "sim/runtime/registry.h"
+#include "sim/runtime/request.h"
 
 namespace overlab::sim {
 namespace {

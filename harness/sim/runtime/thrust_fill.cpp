@@ -1,9 +1,9 @@
-#include "sim/thrust_fill.h"
+#include "sim/runtime/thrust_fill.h"
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "record/work.h"
+#include "capture/record/work.h"
 
 namespace overlab::sim {
 namespace {

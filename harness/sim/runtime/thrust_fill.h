@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "sim/simulator.h"
+#include "sim/runtime/simulator.h"
 
 namespace overlab::sim {
 

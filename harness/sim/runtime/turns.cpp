@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "sim/executor.h"
-#include "sim/host_thread.h"
-#include "sim/stall_detector.h"
+#include "sim/runtime/executor.h"
+#include "sim/runtime/host_thread.h"
+#include "sim/runtime/stall_detector.h"
 
 namespace overlab::sim {
 namespace {

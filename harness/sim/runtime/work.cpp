@@ -1,9 +1,9 @@
-#include "sim/work.h"
+#include "sim/runtime/work.h"
 
 #include <cstring>
 
-#include "record/work.h"
-#include "sim/memory_map.h"
+#include "capture/record/work.h"
+#include "sim/runtime/memory_map.h"
 
 namespace overlab::sim {
 

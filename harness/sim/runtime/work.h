@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "sim/simulator.h"
+#include "sim/runtime/simulator.h"
 
 namespace overlab::sim {
 

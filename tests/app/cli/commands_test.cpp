@@ -6,9 +6,9 @@
 
 #include "base/json.h"
 #include "base/layout.h"
+#include "base/sandbox/process.h"
 #include "base/text.h"
-#include "course/assignment.h"
-#include "sandbox/process.h"
+#include "judge/course/assignment.h"
 #include "support/paths.h"
 #include "support/text.h"
 

@@ -4,8 +4,8 @@
 
 #include <random>
 
+#include "app/staff/sheet/gradebook.h"
 #include "base/text.h"
-#include "batch/sheet/gradebook.h"
 
 namespace overlab::sheet {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <csignal>
 
+#include "app/staff/intake/archive.h"
+#include "app/staff/shell.h"
+#include "base/sandbox/process.h"
 #include "base/text.h"
-#include "batch/intake/archive.h"
-#include "batch/shell.h"
-#include "sandbox/process.h"
 #include "support/paths.h"
 #include "support/text.h"
 

@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include "app/staff/intake/archive.h"
+#include "app/staff/shell.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "batch/intake/archive.h"
-#include "batch/shell.h"
 #include "support/text.h"
 
 namespace overlab {
@@ -101,7 +101,7 @@ TEST_F(Term, AGradeThatAPersonEnteredOutlastsARegrade) {
 TEST_F(Term, AFolderOfTheFirstReleaseKeepsItsGrades) {
   // overlab 0.1.0 graded this class of a small course, and copied Di's 6.00 into upload.csv.
   for (const auto& [name, bytes] :
-       files_in(test::source_dir() / "tests/batch/graded-by-0.1.0.tar.xz"))
+       files_in(test::source_dir() / "tests/app/staff/graded-by-0.1.0.tar.xz"))
     put(name, bytes);
   const std::string before = get("out/grades.csv");
   const std::string sheet = get("out/upload.csv");

@@ -1,13 +1,13 @@
 // The hosted autograders' scripts and replies, as those sites start and read them.
 
-#include "batch/hosted/hosted.h"
+#include "app/staff/hosted/hosted.h"
 
 #include <fmt/core.h>
 
+#include "app/staff/intake/archive.h"
+#include "app/staff/shell.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "batch/intake/archive.h"
-#include "batch/shell.h"
 #include "support/text.h"
 
 namespace overlab {

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "app/staff/intake/choose.h"
+#include "app/staff/intake/companions.h"
+#include "app/staff/intake/rules.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "batch/intake/choose.h"
-#include "batch/intake/companions.h"
-#include "batch/intake/rules.h"
 #include "support/paths.h"
 #include "support/text.h"
 

@@ -1,8 +1,8 @@
-#include "batch/people.h"
+#include "app/staff/grading/people.h"
 
 #include <gtest/gtest.h>
 
-#include "batch/sheet/groups.h"
+#include "app/staff/sheet/groups.h"
 
 namespace overlab::batch {
 namespace {

@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
+#include "app/staff/hosted/hosted.h"
+#include "app/staff/sheet/gradebook.h"
+#include "app/staff/sheet/overrides.h"
 #include "base/error.h"
 #include "base/json.h"
-#include "batch/hosted/hosted.h"
-#include "batch/sheet/gradebook.h"
-#include "batch/sheet/overrides.h"
 
 namespace overlab::sheet {
 namespace {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/layout.h"
-#include "sandbox/process.h"
+#include "base/sandbox/process.h"
 #include "support/paths.h"
 
 namespace overlab::test {

@@ -1,7 +1,7 @@
 // `overlab grade --slurm`, against scripts that stand in for Slurm's commands.
 
-#include "batch/shell.h"
-#include "batch/slurm_job.h"
+#include "app/staff/grading/slurm_job.h"
+#include "app/staff/shell.h"
 #include "support/text.h"
 
 namespace overlab::batch {

@@ -1,11 +1,11 @@
-#include "workspace/workspace.h"
+#include "app/student/workspace/workspace.h"
 
+#include "app/student/workspace/explanations.h"
+#include "app/student/workspace/pack.h"
+#include "app/student/workspace/progress.h"
+#include "app/student/workspace/target.h"
 #include "base/text.h"
-#include "course/small_course.h"
-#include "workspace/explanations.h"
-#include "workspace/pack.h"
-#include "workspace/progress.h"
-#include "workspace/target.h"
+#include "judge/course/small_course.h"
 
 namespace overlab::test {
 namespace {

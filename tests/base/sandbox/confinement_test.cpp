@@ -5,10 +5,10 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/layout.h"
+#include "base/sandbox/closed_files.h"
+#include "base/sandbox/other_user.h"
+#include "base/sandbox/process.h"
 #include "base/text.h"
-#include "sandbox/closed_files.h"
-#include "sandbox/other_user.h"
-#include "sandbox/process.h"
 #include "support/text.h"
 
 namespace overlab::sandbox {

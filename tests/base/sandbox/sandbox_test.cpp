@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "base/error.h"
-#include "sandbox/process.h"
+#include "base/sandbox/process.h"
 
 namespace overlab::sandbox {
 namespace {

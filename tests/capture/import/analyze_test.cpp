@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
 
 #include "base/json.h"
-#include "samples/database.h"
-#include "samples/pipeline.h"
-#include "sandbox/process.h"
+#include "base/sandbox/process.h"
+#include "model/trace/file.h"
 #include "support/paths.h"
-#include "trace/file.h"
+#include "support/samples/database.h"
+#include "support/samples/pipeline.h"
 
 namespace overlab {
 namespace {
@@ -43,7 +43,7 @@ TEST_F(Analyze, ExitsByItsFindings) {
   EXPECT_EQ(run({"absent"}).code, 2);
   EXPECT_EQ(run({"good", "--html", "good"}).code, 2);
   EXPECT_TRUE(holds(run({"good", "--fail-on", "rase"}).errors, "did you mean 'race'?"));
-  const fs::path profile = test::source_dir() / "tests" / "samples" / "pytorch.json";
+  const fs::path profile = test::source_dir() / "tests/support/samples" / "pytorch.json";
   EXPECT_EQ(run({profile, "--fail-on", "race"}).code, 3);
 }
 
@@ -83,7 +83,7 @@ TEST_F(Analyze, AnNsightReportNeedsNsys) {
 
   // A stand-in for nsys, which gives the sample export.
   samples::run_sql(folder_.path() / "made.sqlite",
-                   read_file(test::source_dir() / "tests" / "samples" / "nsight-2022.sql"));
+                   read_file(test::source_dir() / "tests/support/samples" / "nsight-2022.sql"));
   write_file(folder_.path() / "nsys", "#!/bin/sh\n[ -f \"$6\" ] && /bin/cp made.sqlite \"$5\"\n");
   fs::permissions(folder_.path() / "nsys", fs::perms::owner_all);
   const sandbox::Outcome with = run({"my run.nsys-rep", "--json"});
@@ -91,7 +91,8 @@ TEST_F(Analyze, AnNsightReportNeedsNsys) {
 }
 
 TEST_F(Analyze, APyTorchProfileGetsHelpInPyTorchsWords) {
-  const std::string output = run({test::source_dir() / "tests/samples/pytorch.json"}).output;
+  const std::string output =
+      run({test::source_dir() / "tests/support/samples/pytorch.json"}).output;
   EXPECT_TRUE(holds(output, "non_blocking=True"));
   EXPECT_FALSE(holds(output, "cudaMallocHost"));
 }

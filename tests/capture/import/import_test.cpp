@@ -1,4 +1,4 @@
-#include "import/import.h"
+#include "capture/import/import.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -7,11 +7,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "samples/database.h"
-#include "samples/pipeline.h"
+#include "model/trace/file.h"
+#include "model/trace/input.h"
 #include "support/paths.h"
-#include "trace/file.h"
-#include "trace/input.h"
+#include "support/samples/database.h"
+#include "support/samples/pipeline.h"
 
 namespace overlab {
 namespace {
@@ -32,7 +32,7 @@ std::string profile(const std::vector<std::string>& slices) {
 class Import : public testing::Test {
  protected:
   static std::string sample(const char* name) {
-    return read_file(test::source_dir() / "tests" / "samples" / name);
+    return read_file(test::source_dir() / "tests/support/samples" / name);
   }
 
   std::string nsight(const std::string& changes = "") {

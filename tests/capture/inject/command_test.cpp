@@ -4,11 +4,11 @@
 #include "base/environment.h"
 #include "base/json.h"
 #include "base/layout.h"
-#include "inject/journal.h"
-#include "sandbox/process.h"
+#include "base/sandbox/process.h"
+#include "capture/inject/journal.h"
+#include "model/trace/file.h"
 #include "support/paths.h"
 #include "support/program_builder.h"
-#include "trace/file.h"
 
 namespace overlab::inject {
 namespace {

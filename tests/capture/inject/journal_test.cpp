@@ -1,11 +1,11 @@
-#include "inject/journal.h"
+#include "capture/inject/journal.h"
 
 #include <sys/wait.h>
 
 #include <csignal>
 
 #include "base/error.h"
-#include "record/program.h"
+#include "capture/record/program.h"
 
 namespace overlab::inject {
 namespace {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/analysis.h"
+#include "base/sandbox/process.h"
 #include "base/text.h"
+#include "judge/analysis.h"
 #include "model/order.h"
-#include "sandbox/process.h"
+#include "model/trace/file.h"
 #include "support/paths.h"
-#include "trace/file.h"
 
 namespace overlab {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <array>
 
-#include "compile/toolkit.h"
-#include "lines/resolver.h"
-#include "record/stack.h"
-#include "sandbox/process.h"
+#include "base/sandbox/process.h"
+#include "capture/lines/resolver.h"
+#include "capture/record/stack.h"
+#include "run/compile/toolkit.h"
 
 namespace overlab::lines {
 namespace {

@@ -1,5 +1,5 @@
 // Events and priorities that are given by other means than a record or a stream's creation.
-#include "record/program.h"
+#include "capture/record/program.h"
 
 namespace overlab::record {
 namespace {

@@ -1,6 +1,6 @@
 // Batched copies, in the signatures of CUDA 12.8 and of 13.
-#include "record/program.h"
-#include "record/timings.h"
+#include "capture/record/program.h"
+#include "capture/record/timings.h"
 
 #if CUDA_VERSION >= 12080
 

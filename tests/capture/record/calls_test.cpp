@@ -1,8 +1,8 @@
 #include <cstring>
 #include <thread>
 
-#include "record/inference.h"
-#include "record/program.h"
+#include "capture/record/inference.h"
+#include "capture/record/program.h"
 
 namespace overlab::record {
 namespace {

@@ -1,5 +1,5 @@
-#include "record/program.h"
-#include "record/timings.h"
+#include "capture/record/program.h"
+#include "capture/record/timings.h"
 
 namespace overlab::record {
 namespace {

@@ -3,8 +3,8 @@
 #include <cupti.h>
 #include <gtest/gtest.h>
 
-#include "record/recorder.h"
-#include "trace/file.h"
+#include "capture/record/recorder.h"
+#include "model/trace/file.h"
 
 namespace overlab::record {
 

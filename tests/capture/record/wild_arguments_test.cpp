@@ -1,7 +1,7 @@
 // Whatever a call is given, and whatever CUDA answers, the trace can be read.
 #include <random>
 
-#include "record/program.h"
+#include "capture/record/program.h"
 
 namespace overlab::record {
 namespace {

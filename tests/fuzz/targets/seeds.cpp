@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "samples/database.h"
-#include "samples/pipeline.h"
+#include "model/trace/file.h"
 #include "support/paths.h"
-#include "trace/file.h"
+#include "support/samples/database.h"
+#include "support/samples/pipeline.h"
 
 namespace overlab::fuzz {
 namespace {
@@ -18,7 +18,7 @@ constexpr samples::PipelineShape shapes[] = {
 };
 
 std::string sample(const char* name) {
-  return read_file(test::source_dir() / "tests" / "samples" / name);
+  return read_file(test::source_dir() / "tests/support/samples" / name);
 }
 
 /// A row's trailing defaults are not written, and what is not written cannot be mutated.

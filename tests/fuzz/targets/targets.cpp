@@ -1,18 +1,18 @@
 #include "fuzz/targets/targets.h"
 
+#include "app/staff/intake/naming.h"
+#include "app/staff/sheet/gradebook.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "batch/intake/naming.h"
-#include "batch/sheet/gradebook.h"
+#include "capture/import/import.h"
 #include "fuzz/targets/seeds.h"
-#include "import/import.h"
+#include "judge/score/score.h"
+#include "model/trace/file.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/perfetto.h"
 #include "report/terminal.h"
-#include "score/score.h"
-#include "trace/file.h"
 
 namespace overlab::fuzz {
 namespace {

@@ -1,2 +1,2 @@
-overlab_tests(course USES overlab::workspace)
+overlab_tests(course USES overlab::score)
 add_dependencies(test_course overlab_course_files)

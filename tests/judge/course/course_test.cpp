@@ -1,9 +1,9 @@
 #include "base/digest.h"
 #include "base/encoding.h"
-#include "course/assignment.h"
-#include "course/small_course.h"
-#include "score/result_json.h"
-#include "score/score.h"
+#include "judge/course/assignment.h"
+#include "judge/course/small_course.h"
+#include "judge/score/result_json.h"
+#include "judge/score/score.h"
 
 namespace overlab::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/error.h"
-#include "course/course.h"
+#include "judge/course/course.h"
 #include "support/text.h"
 
 namespace overlab::test {

@@ -1,12 +1,12 @@
 // Answers, write-ups and the limits on every YAML file.
 
-#include "course/written_work.h"
+#include "judge/course/written_work.h"
 
 #include <fmt/core.h>
 
-#include "course/assignment.h"
-#include "course/small_course.h"
-#include "course/yaml.h"
+#include "judge/course/assignment.h"
+#include "judge/course/small_course.h"
+#include "judge/course/yaml.h"
 
 namespace overlab::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "trace/file.h"
+#include "model/trace/file.h"
 
 #include <gtest/gtest.h>
 
@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/trace/schema.h"
 #include "support/paths.h"
-#include "trace/schema.h"
 
 namespace overlab {
 namespace {

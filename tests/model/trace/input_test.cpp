@@ -1,4 +1,4 @@
-#include "trace/input.h"
+#include "model/trace/input.h"
 
 #include <gtest/gtest.h>
 

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "check/pipeline.h"
+#include "app/staff/verify/cases.h"
+#include "run/check/pipeline.h"
 #include "support/text.h"
-#include "verify/cases.h"
 
 namespace overlab::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "check/gpus.h"
-#include "check/pipeline.h"
+#include "run/check/gpus.h"
+#include "run/check/pipeline.h"
 
 namespace overlab::test {
 namespace {

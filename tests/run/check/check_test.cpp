@@ -5,15 +5,15 @@
 #include <future>
 #include <thread>
 
+#include "app/staff/verify/cases.h"
 #include "base/json.h"
-#include "check/gpu_lock.h"
-#include "check/gpus.h"
-#include "check/pipeline.h"
-#include "sandbox/process.h"
-#include "score/result_json.h"
+#include "base/sandbox/process.h"
+#include "judge/score/result_json.h"
+#include "model/trace/file.h"
+#include "run/check/gpu_lock.h"
+#include "run/check/gpus.h"
+#include "run/check/pipeline.h"
 #include "support/paths.h"
-#include "trace/file.h"
-#include "verify/cases.h"
 
 namespace overlab::test {
 namespace {

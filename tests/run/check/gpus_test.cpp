@@ -1,4 +1,4 @@
-#include "check/gpus.h"
+#include "run/check/gpus.h"
 
 #include <gtest/gtest.h>
 

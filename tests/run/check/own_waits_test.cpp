@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "check/pipeline.h"
+#include "run/check/pipeline.h"
 
 namespace overlab::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "base/layout.h"
-#include "check/check.h"
-#include "course/course.h"
+#include "judge/course/course.h"
+#include "run/check/check.h"
 
 namespace overlab::test {
 

@@ -1,11 +1,11 @@
-#include "check/time_limit.h"
+#include "run/check/time_limit.h"
 
 #include <gtest/gtest.h>
 #include <sched.h>
 
 #include <thread>
 
-#include "check/pipeline.h"
+#include "run/check/pipeline.h"
 
 namespace overlab::test {
 namespace {

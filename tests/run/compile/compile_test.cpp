@@ -1,4 +1,4 @@
-#include "compile/compile.h"
+#include "run/compile/compile.h"
 
 #include <gtest/gtest.h>
 #include <sys/stat.h>
@@ -7,9 +7,9 @@
 #include <future>
 
 #include "base/error.h"
-#include "compile/diagnosis.h"
-#include "compile/scan.h"
-#include "sandbox/process.h"
+#include "base/sandbox/process.h"
+#include "run/compile/diagnosis.h"
+#include "run/compile/scan.h"
 
 namespace overlab::compile {
 namespace {

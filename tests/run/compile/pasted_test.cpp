@@ -1,11 +1,11 @@
-#include "compile/pasted.h"
+#include "run/compile/pasted.h"
 
 #include <gtest/gtest.h>
 
 #include "base/error.h"
 #include "base/json.h"
-#include "compile/notebook.h"
-#include "compile/sources.h"
+#include "run/compile/notebook.h"
+#include "run/compile/sources.h"
 #include "support/paths.h"
 #include "support/text.h"
 

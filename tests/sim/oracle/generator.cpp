@@ -1,6 +1,6 @@
 #include <random>
 
-#include "oracle/oracle.h"
+#include "sim/oracle/oracle.h"
 
 namespace overlab::oracle {
 namespace {

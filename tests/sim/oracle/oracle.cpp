@@ -1,6 +1,6 @@
 // The rules are those of "API synchronization behavior" and "Stream synchronization behavior" in
 // the CUDA Runtime API's reference, less what a GPU was seen not to keep of them.
-#include "oracle/oracle.h"
+#include "sim/oracle/oracle.h"
 
 #include <numeric>
 

@@ -3,7 +3,7 @@
 #include <bitset>
 #include <set>
 
-#include "oracle/program.h"
+#include "sim/oracle/program.h"
 
 namespace overlab::oracle {
 

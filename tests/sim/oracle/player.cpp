@@ -1,4 +1,4 @@
-#include "oracle/player.h"
+#include "sim/oracle/player.h"
 
 #include <cstring>
 #include <stdexcept>

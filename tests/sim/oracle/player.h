@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "oracle/oracle.h"
-#include "sim/device/device.h"
+#include "sim/oracle/oracle.h"
+#include "sim/runtime/device/device.h"
 
 namespace overlab::oracle {
 

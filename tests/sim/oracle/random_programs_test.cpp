@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <map>
 
-#include "analysis/order/window.h"
-#include "analysis/rules/rules.h"
-#include "oracle/player.h"
+#include "judge/order/window.h"
+#include "judge/rules/rules.h"
+#include "sim/oracle/player.h"
 
 namespace overlab::oracle {
 namespace {

@@ -1,8 +1,7 @@
-add_subdirectory(device)
 overlab_tests(sim USES overlab::test_simulated_device)
 
 # What CUDA answers is asserted once, and holds for the simulator and for the real runtime.
-file(GLOB answers CONFIGURE_DEPENDS runtime/*.cpp)
+file(GLOB answers CONFIGURE_DEPENDS answers/*.cpp)
 add_library(overlab_test_runtime_answers OBJECT ${answers})
 target_compile_options(overlab_test_runtime_answers PRIVATE -O0)
 target_link_libraries(overlab_test_runtime_answers PUBLIC overlab::test_kernels GTest::gtest_main)

@@ -7,8 +7,8 @@
 #include <future>
 #include <thread>
 
-#include "sim/device/simulated.h"
-#include "sim/runtime/fixture.h"
+#include "sim/runtime/answers/fixture.h"
+#include "sim/runtime/device/simulated.h"
 
 namespace overlab::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "samples/database.h"
+#include "support/samples/database.h"
 
 #include <sqlite3.h>
 

@@ -1,4 +1,4 @@
-#include "samples/pipeline.h"
+#include "support/samples/pipeline.h"
 
 #include <algorithm>
 #include <array>

@@ -1,3 +1,3 @@
-#include "cli/command.h"
+#include "app/cli/command.h"
 
 int main(int argc, char** argv) { return overlab::cli::run_program(argc, argv); }

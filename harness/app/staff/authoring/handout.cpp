@@ -1,11 +1,11 @@
-#include "authoring/handout.h"
+#include "app/staff/authoring/handout.h"
 
 #include <fmt/core.h>
 
+#include "app/student/workspace/workspace.h"
 #include "base/error.h"
 #include "base/layout.h"
-#include "compile/sources.h"
-#include "workspace/workspace.h"
+#include "run/compile/sources.h"
 
 // A handout is made by naming what goes in, never by leaving things out of a copy, so that a new
 // kind of staff file cannot leak into it.

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "course/assignment.h"
-#include "course/course.h"
+#include "judge/course/assignment.h"
+#include "judge/course/course.h"
 
 namespace overlab::authoring {
 

@@ -1,4 +1,4 @@
-#include "authoring/scaffold.h"
+#include "app/staff/authoring/scaffold.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/layout.h"
-#include "course/course.h"
+#include "judge/course/course.h"
 
 namespace overlab::authoring {
 namespace {

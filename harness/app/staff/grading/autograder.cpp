@@ -1,12 +1,12 @@
-#include "batch/autograder.h"
+#include "app/staff/grading/autograder.h"
 
 #include <fmt/core.h>
 
-#include "authoring/handout.h"
+#include "app/staff/authoring/handout.h"
+#include "app/staff/grading/marker.h"
+#include "app/staff/hosted/guard.h"
+#include "app/staff/intake/archive.h"
 #include "base/text.h"
-#include "batch/hosted/guard.h"
-#include "batch/intake/archive.h"
-#include "batch/marker.h"
 
 namespace overlab::batch {
 namespace {

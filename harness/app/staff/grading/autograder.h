@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/staff/grading/grade.h"
+#include "app/staff/hosted/hosted.h"
 #include "base/files.h"
-#include "batch/grade.h"
-#include "batch/hosted/hosted.h"
 
 // One student at a time, on a hosted autograder.
 namespace overlab::batch {

@@ -1,12 +1,12 @@
-#include "batch/decisions.h"
+#include "app/staff/grading/decisions.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <tuple>
 
+#include "app/staff/grading/people.h"
 #include "base/text.h"
-#include "batch/people.h"
 
 namespace overlab::batch {
 namespace {

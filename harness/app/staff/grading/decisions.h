@@ -1,7 +1,7 @@
 #pragma once
 
-#include "batch/plan.h"
-#include "batch/sheet/overrides.h"
+#include "app/staff/grading/plan.h"
+#include "app/staff/sheet/overrides.h"
 
 namespace overlab::batch {
 

@@ -1,4 +1,4 @@
-#include "batch/earlier.h"
+#include "app/staff/grading/earlier.h"
 
 #include "base/json.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "batch/journal.h"
-#include "batch/plan.h"
+#include "app/staff/grading/journal.h"
+#include "app/staff/grading/plan.h"
 
 // A download holds only each student's newest attempt, which may be of one lab, or of one file.
 // What it lacks still counts as it was handed in before.

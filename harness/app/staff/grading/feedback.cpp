@@ -1,13 +1,13 @@
-#include "batch/feedback.h"
+#include "app/staff/grading/feedback.h"
 
 #include <algorithm>
 
+#include "app/staff/grading/reports.h"
+#include "app/staff/intake/archive.h"
 #include "base/controls.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "batch/intake/archive.h"
-#include "batch/reports.h"
-#include "compile/notebook.h"
+#include "run/compile/notebook.h"
 
 namespace overlab::batch {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/row.h"
+#include "app/staff/grading/row.h"
 
 namespace overlab::batch {
 

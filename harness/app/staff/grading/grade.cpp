@@ -1,14 +1,14 @@
-#include "batch/grade.h"
+#include "app/staff/grading/grade.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "batch/marker.h"
-#include "batch/pass.h"
-#include "batch/progress.h"
-#include "batch/slurm.h"
-#include "batch/summary.h"
+#include "app/staff/grading/marker.h"
+#include "app/staff/grading/pass.h"
+#include "app/staff/grading/progress.h"
+#include "app/staff/grading/slurm.h"
+#include "app/staff/grading/summary.h"
 
 namespace overlab::batch {
 namespace {

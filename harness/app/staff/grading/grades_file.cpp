@@ -1,12 +1,12 @@
-#include "batch/grades_file.h"
+#include "app/staff/grading/grades_file.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "app/staff/grading/journal.h"
 #include "base/controls.h"
 #include "base/text.h"
-#include "batch/journal.h"
 
 namespace overlab::batch {
 namespace {

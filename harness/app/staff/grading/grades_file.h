@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/row.h"
+#include "app/staff/grading/row.h"
 
 // grades.csv: a line for each student and lab.
 namespace overlab::batch {

@@ -1,12 +1,12 @@
-#include "batch/handin.h"
+#include "app/staff/grading/handin.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "app/staff/intake/companions.h"
+#include "app/staff/intake/rules.h"
 #include "base/text.h"
-#include "batch/intake/companions.h"
-#include "batch/intake/rules.h"
 
 namespace overlab::batch {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "batch/earlier.h"
-#include "batch/intake/choose.h"
+#include "app/staff/grading/earlier.h"
+#include "app/staff/intake/choose.h"
 
 namespace overlab::batch {
 

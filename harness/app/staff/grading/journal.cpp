@@ -1,4 +1,4 @@
-#include "batch/journal.h"
+#include "app/staff/grading/journal.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -6,10 +6,10 @@
 
 #include <cstring>
 
+#include "app/staff/intake/rules.h"
 #include "base/json.h"
-#include "batch/intake/rules.h"
-#include "score/result_json.h"
-#include "trace/file.h"
+#include "judge/score/result_json.h"
+#include "model/trace/file.h"
 
 namespace overlab::batch {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/descriptor.h"
-#include "check/check.h"
-#include "compile/sources.h"
-#include "course/course.h"
+#include "judge/course/course.h"
+#include "run/check/check.h"
+#include "run/compile/sources.h"
 
 namespace overlab::batch {
 

@@ -1,4 +1,4 @@
-#include "batch/machine.h"
+#include "app/staff/grading/machine.h"
 
 #include <fmt/core.h>
 #include <sched.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "check/gpus.h"
-#include "compile/toolkit.h"
+#include "run/check/gpus.h"
+#include "run/compile/toolkit.h"
 
 namespace overlab::batch {
 namespace {

@@ -6,9 +6,9 @@
 #include <shared_mutex>
 #include <vector>
 
-#include "batch/grade.h"
-#include "check/check.h"
-#include "course/course.h"
+#include "app/staff/grading/grade.h"
+#include "judge/course/course.h"
+#include "run/check/check.h"
 
 namespace overlab::batch {
 

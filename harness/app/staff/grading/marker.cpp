@@ -1,11 +1,11 @@
-#include "batch/marker.h"
+#include "app/staff/grading/marker.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "batch/page.h"
-#include "score/score.h"
+#include "app/staff/grading/page.h"
+#include "judge/score/score.h"
 
 namespace overlab::batch {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "batch/handin.h"
-#include "batch/reports.h"
-#include "batch/row.h"
+#include "app/staff/grading/handin.h"
+#include "app/staff/grading/reports.h"
+#include "app/staff/grading/row.h"
 
 namespace overlab::batch {
 

@@ -1,14 +1,14 @@
-#include "batch/matching.h"
+#include "app/staff/grading/matching.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
+#include "app/staff/sheet/groups.h"
+#include "app/staff/sheet/moodle.h"
+#include "app/staff/sheet/names.h"
 #include "base/text.h"
-#include "batch/sheet/groups.h"
-#include "batch/sheet/moodle.h"
-#include "batch/sheet/names.h"
 
 namespace overlab::batch {
 namespace {

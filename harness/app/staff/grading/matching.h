@@ -1,7 +1,7 @@
 #pragma once
 
-#include "batch/intake/download.h"
-#include "batch/sheet/roster.h"
+#include "app/staff/intake/download.h"
+#include "app/staff/sheet/roster.h"
 
 // Whose work a submission is, as far as the download and the roster show it.
 namespace overlab::batch {

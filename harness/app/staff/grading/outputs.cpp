@@ -1,10 +1,10 @@
-#include "batch/outputs.h"
+#include "app/staff/grading/outputs.h"
 
-#include "batch/feedback.h"
-#include "batch/grades_file.h"
-#include "batch/journal.h"
-#include "batch/page.h"
-#include "batch/sheet/overrides.h"
+#include "app/staff/grading/feedback.h"
+#include "app/staff/grading/grades_file.h"
+#include "app/staff/grading/journal.h"
+#include "app/staff/grading/page.h"
+#include "app/staff/sheet/overrides.h"
 
 namespace overlab::batch {
 namespace {

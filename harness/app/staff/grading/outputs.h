@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/upload.h"
+#include "app/staff/grading/upload.h"
 
 namespace overlab::batch {
 

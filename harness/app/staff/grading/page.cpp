@@ -1,4 +1,4 @@
-#include "batch/page.h"
+#include "app/staff/grading/page.h"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,9 @@
 #include <cctype>
 #include <set>
 
+#include "app/staff/grading/journal.h"
 #include "base/controls.h"
 #include "base/text.h"
-#include "batch/journal.h"
 #include "report/markup.h"
 
 namespace overlab::batch {

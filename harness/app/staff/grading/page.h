@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "batch/upload.h"
+#include "app/staff/grading/upload.h"
 
 // The pages that a batch writes itself. They have no script, and need no network.
 namespace overlab::batch {

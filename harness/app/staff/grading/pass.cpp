@@ -1,4 +1,4 @@
-#include "batch/pass.h"
+#include "app/staff/grading/pass.h"
 
 #include <algorithm>
 #include <mutex>

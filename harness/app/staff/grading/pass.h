@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "batch/row.h"
+#include "app/staff/grading/row.h"
 
 namespace overlab::batch {
 

@@ -1,14 +1,14 @@
-#include "batch/people.h"
+#include "app/staff/grading/people.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "app/staff/grading/matching.h"
+#include "app/staff/sheet/names.h"
 #include "base/controls.h"
 #include "base/text.h"
-#include "batch/matching.h"
-#include "batch/sheet/names.h"
 
 namespace overlab::batch {
 namespace {

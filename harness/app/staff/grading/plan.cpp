@@ -1,13 +1,13 @@
-#include "batch/plan.h"
+#include "app/staff/grading/plan.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "batch/decisions.h"
-#include "batch/journal.h"
-#include "batch/people.h"
-#include "batch/sheet/groups.h"
+#include "app/staff/grading/decisions.h"
+#include "app/staff/grading/journal.h"
+#include "app/staff/grading/people.h"
+#include "app/staff/sheet/groups.h"
 
 namespace overlab::batch {
 namespace {

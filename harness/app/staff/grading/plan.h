@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "batch/grade.h"
-#include "batch/intake/download.h"
-#include "batch/sheet/gradebook.h"
-#include "course/assignment.h"
+#include "app/staff/grading/grade.h"
+#include "app/staff/intake/download.h"
+#include "app/staff/sheet/gradebook.h"
+#include "judge/course/assignment.h"
 
 namespace overlab::batch {
 

@@ -1,4 +1,4 @@
-#include "batch/progress.h"
+#include "app/staff/grading/progress.h"
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
-#include "batch/reports.h"
+#include "app/staff/grading/reports.h"
 
 #include "base/digest.h"
+#include "judge/score/result_json.h"
 #include "report/html.h"
 #include "report/terminal.h"
-#include "score/result_json.h"
 
 namespace overlab::batch {
 namespace {

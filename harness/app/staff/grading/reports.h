@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "batch/earlier.h"
-#include "batch/results.h"
+#include "app/staff/grading/earlier.h"
+#include "app/staff/grading/results.h"
 
 namespace overlab::batch {
 

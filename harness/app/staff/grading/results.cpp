@@ -1,4 +1,4 @@
-#include "batch/results.h"
+#include "app/staff/grading/results.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "batch/journal.h"
-#include "batch/machine.h"
+#include "app/staff/grading/journal.h"
+#include "app/staff/grading/machine.h"
 
 namespace overlab::batch {
 

@@ -1,4 +1,4 @@
-#include "batch/row.h"
+#include "app/staff/grading/row.h"
 
 #include <algorithm>
 #include <array>

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/finding.h"
-#include "batch/plan.h"
+#include "app/staff/grading/plan.h"
+#include "judge/finding.h"
 
 namespace overlab::batch {
 

@@ -1,4 +1,4 @@
-#include "batch/slurm.h"
+#include "app/staff/grading/slurm.h"
 
 #include <fmt/core.h>
 #include <poll.h>
@@ -9,11 +9,11 @@
 #include <csignal>
 #include <utility>
 
+#include "app/staff/grading/progress.h"
+#include "app/staff/grading/slurm_job.h"
 #include "base/descriptor.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "batch/progress.h"
-#include "batch/slurm_job.h"
 
 namespace overlab::batch {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/plan.h"
+#include "app/staff/grading/plan.h"
 
 // A batch as a Slurm job array over a shared folder. Each task grades a fixed share of the class
 // into the journal, so one that is run again skips what it had finished.

@@ -1,4 +1,4 @@
-#include "batch/slurm_job.h"
+#include "app/staff/grading/slurm_job.h"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/sandbox/process.h"
 #include "base/text.h"
-#include "sandbox/process.h"
 
 namespace overlab::batch {
 namespace {

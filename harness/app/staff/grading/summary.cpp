@@ -1,13 +1,13 @@
-#include "batch/summary.h"
+#include "app/staff/grading/summary.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "app/staff/grading/progress.h"
+#include "app/staff/intake/rules.h"
 #include "base/text.h"
-#include "batch/intake/rules.h"
-#include "batch/progress.h"
 #include "report/style.h"
 
 namespace overlab::batch {

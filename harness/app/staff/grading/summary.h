@@ -1,7 +1,7 @@
 #pragma once
 
-#include "batch/journal.h"
-#include "batch/outputs.h"
+#include "app/staff/grading/journal.h"
+#include "app/staff/grading/outputs.h"
 
 namespace overlab::batch {
 

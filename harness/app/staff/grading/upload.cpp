@@ -1,12 +1,12 @@
-#include "batch/upload.h"
+#include "app/staff/grading/upload.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "batch/grades_file.h"
-#include "batch/journal.h"
+#include "app/staff/grading/grades_file.h"
+#include "app/staff/grading/journal.h"
 
 namespace overlab::batch {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/row.h"
+#include "app/staff/grading/row.h"
 
 // upload.csv, and the record of the grades that have been put in it.
 namespace overlab::batch {

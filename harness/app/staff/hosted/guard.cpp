@@ -1,14 +1,14 @@
-#include "batch/hosted/guard.h"
+#include "app/staff/hosted/guard.h"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <array>
 
-#include "compile/sources.h"
-#include "compile/toolkit.h"
-#include "sandbox/other_user.h"
-#include "sandbox/view.h"
+#include "base/sandbox/other_user.h"
+#include "base/sandbox/view.h"
+#include "run/compile/sources.h"
+#include "run/compile/toolkit.h"
 
 namespace overlab::hosted {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "check/check.h"
-#include "course/course.h"
-#include "sandbox/closed_files.h"
+#include "base/sandbox/closed_files.h"
+#include "judge/course/course.h"
+#include "run/check/check.h"
 
 // Keeps a submission from the answer keys and the results on a hosted autograder, whose container
 // seldom lets bubblewrap start.

@@ -1,4 +1,4 @@
-#include "batch/hosted/hosted.h"
+#include "app/staff/hosted/hosted.h"
 
 #include <fmt/core.h>
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "judge/score/result.h"
 #include "report/subject.h"
-#include "score/result.h"
 
 // The results.json of hosted autograders. Both documents end in a newline. A student can hand in
 // again, so neither shows the reasoning of a question that has points while that could help.

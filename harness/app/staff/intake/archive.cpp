@@ -1,4 +1,4 @@
-#include "batch/intake/archive.h"
+#include "app/staff/intake/archive.h"
 
 #include <archive.h>
 #include <archive_entry.h>

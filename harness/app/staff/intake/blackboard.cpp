@@ -1,4 +1,4 @@
-#include "batch/intake/blackboard.h"
+#include "app/staff/intake/blackboard.h"
 
 #include <algorithm>
 

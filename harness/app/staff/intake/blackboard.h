@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "batch/intake/download.h"
+#include "app/staff/intake/download.h"
 
 // Blackboard's file names run the assignment and the user together; its receipts tell them apart.
 namespace overlab::intake {

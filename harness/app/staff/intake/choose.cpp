@@ -1,16 +1,16 @@
-#include "batch/intake/choose.h"
+#include "app/staff/intake/choose.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "app/staff/intake/rules.h"
 #include "base/controls.h"
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/text.h"
-#include "batch/intake/rules.h"
-#include "compile/pasted.h"
-#include "compile/sources.h"
+#include "run/compile/pasted.h"
+#include "run/compile/sources.h"
 
 namespace overlab::intake {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "batch/intake/unpack.h"
+#include "app/staff/intake/unpack.h"
 
 namespace overlab::intake {
 

@@ -1,16 +1,16 @@
-#include "batch/intake/companions.h"
+#include "app/staff/intake/companions.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "app/staff/intake/choose.h"
+#include "app/staff/intake/rules.h"
 #include "base/encoding.h"
 #include "base/spelling.h"
 #include "base/text.h"
-#include "batch/intake/choose.h"
-#include "batch/intake/rules.h"
-#include "course/written_work.h"
-#include "course/yaml.h"
+#include "judge/course/written_work.h"
+#include "judge/course/yaml.h"
 
 namespace overlab::intake {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/intake/unpack.h"
+#include "app/staff/intake/unpack.h"
 
 // The answers and the write-up that go with a solution. They are looked for under the name that
 // the lab asks for and then under one like it, and beside the solution before anywhere else.

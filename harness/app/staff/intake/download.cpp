@@ -1,4 +1,4 @@
-#include "batch/intake/download.h"
+#include "app/staff/intake/download.h"
 
 #include <fmt/core.h>
 
@@ -6,12 +6,12 @@
 #include <map>
 #include <tuple>
 
+#include "app/staff/intake/blackboard.h"
+#include "app/staff/intake/gradescope.h"
+#include "app/staff/intake/layout.h"
+#include "app/staff/intake/rules.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "batch/intake/blackboard.h"
-#include "batch/intake/gradescope.h"
-#include "batch/intake/layout.h"
-#include "batch/intake/rules.h"
 
 namespace overlab::intake {
 namespace {

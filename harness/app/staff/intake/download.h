@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "batch/intake/naming.h"
-#include "course/course.h"
+#include "app/staff/intake/naming.h"
+#include "judge/course/course.h"
 
 namespace overlab::intake {
 

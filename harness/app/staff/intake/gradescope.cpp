@@ -1,4 +1,4 @@
-#include "batch/intake/gradescope.h"
+#include "app/staff/intake/gradescope.h"
 
 #include <fmt/core.h>
 
@@ -7,10 +7,10 @@
 #include <fstream>
 #include <map>
 
+#include "app/staff/intake/rules.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "batch/intake/rules.h"
-#include "course/yaml.h"
+#include "judge/course/yaml.h"
 
 namespace overlab::intake {
 namespace {

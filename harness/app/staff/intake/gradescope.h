@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/intake/download.h"
+#include "app/staff/intake/download.h"
 
 // Gradescope's submission_metadata.yml, which says who handed in which folder. Both throw
 // InputError.

@@ -1,9 +1,9 @@
-#include "batch/intake/layout.h"
+#include "app/staff/intake/layout.h"
 
 #include <algorithm>
 
+#include "app/staff/intake/rules.h"
 #include "base/text.h"
-#include "batch/intake/rules.h"
 
 namespace overlab::intake {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "batch/intake/download.h"
-#include "batch/intake/source.h"
+#include "app/staff/intake/download.h"
+#include "app/staff/intake/source.h"
 
 // Where in a download the students are: at its top, inside folders that only wrap them, or in a
 // folder for each section or lab.

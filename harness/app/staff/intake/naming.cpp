@@ -1,12 +1,12 @@
-#include "batch/intake/naming.h"
+#include "app/staff/intake/naming.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <tuple>
 
+#include "app/staff/intake/rules.h"
 #include "base/text.h"
-#include "batch/intake/rules.h"
 
 namespace overlab::intake {
 namespace {

@@ -1,4 +1,4 @@
-#include "batch/intake/rules.h"
+#include "app/staff/intake/rules.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "compile/notebook.h"
+#include "run/compile/notebook.h"
 
 namespace overlab::intake {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "batch/intake/archive.h"
+#include "app/staff/intake/archive.h"
 
 // What a submission may hold, and what in it is worth reading. docs/isolation.md states the limits.
 namespace overlab::intake {

@@ -1,12 +1,12 @@
-#include "batch/intake/source.h"
+#include "app/staff/intake/source.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "app/staff/intake/rules.h"
 #include "base/error.h"
-#include "batch/intake/rules.h"
 
 namespace overlab::intake {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "batch/intake/archive.h"
+#include "app/staff/intake/archive.h"
 
 namespace overlab::intake {
 

@@ -1,13 +1,13 @@
-#include "batch/intake/unpack.h"
+#include "app/staff/intake/unpack.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "app/staff/intake/rules.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "batch/intake/rules.h"
-#include "compile/notebook.h"
+#include "run/compile/notebook.h"
 
 namespace overlab::intake {
 namespace {

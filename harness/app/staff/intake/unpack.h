@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "batch/intake/download.h"
+#include "app/staff/intake/download.h"
 
 namespace overlab::intake {
 

@@ -1,4 +1,4 @@
-#include "batch/sheet/cell.h"
+#include "app/staff/sheet/cell.h"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "batch/sheet/table.h"
+#include "app/staff/sheet/table.h"
 
 // What becomes of one student's cell in the gradebook. overlab fills a cell that is empty or holds
 // a grade that it wrote. Any other is a person's regrade, penalty or excuse, and stays.

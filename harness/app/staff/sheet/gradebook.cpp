@@ -1,14 +1,14 @@
-#include "batch/sheet/gradebook.h"
+#include "app/staff/sheet/gradebook.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "app/staff/sheet/header.h"
+#include "app/staff/sheet/moodle.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "batch/sheet/header.h"
-#include "batch/sheet/moodle.h"
 
 namespace overlab::sheet {
 

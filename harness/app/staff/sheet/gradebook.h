@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "batch/sheet/cell.h"
-#include "batch/sheet/roster.h"
-#include "batch/sheet/written.h"
+#include "app/staff/sheet/cell.h"
+#include "app/staff/sheet/roster.h"
+#include "app/staff/sheet/written.h"
 
 namespace overlab::sheet {
 

@@ -1,12 +1,12 @@
-#include "batch/sheet/groups.h"
+#include "app/staff/sheet/groups.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "app/staff/sheet/moodle.h"
+#include "app/staff/sheet/names.h"
 #include "base/error.h"
-#include "batch/sheet/moodle.h"
-#include "batch/sheet/names.h"
 
 namespace overlab::sheet {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/sheet/roster.h"
+#include "app/staff/sheet/roster.h"
 
 // Who is in which group. A download names a group, but not its members.
 namespace overlab::sheet {

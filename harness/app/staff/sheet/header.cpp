@@ -1,6 +1,6 @@
-#include "batch/sheet/header.h"
+#include "app/staff/sheet/header.h"
 
-#include "batch/sheet/table.h"
+#include "app/staff/sheet/table.h"
 
 namespace overlab::sheet {
 namespace {

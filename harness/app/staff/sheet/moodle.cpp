@@ -1,4 +1,4 @@
-#include "batch/sheet/moodle.h"
+#include "app/staff/sheet/moodle.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/sheet/roster.h"
+#include "app/staff/sheet/roster.h"
 
 // Moodle's grading worksheet. It is translated, so its columns are known by their shape too.
 namespace overlab::sheet {

@@ -1,4 +1,4 @@
-#include "batch/sheet/names.h"
+#include "app/staff/sheet/names.h"
 
 #include <algorithm>
 #include <array>
@@ -6,8 +6,8 @@
 #include <cctype>
 #include <set>
 
+#include "app/staff/sheet/table.h"
 #include "base/text.h"
-#include "batch/sheet/table.h"
 
 namespace overlab::sheet {
 namespace {

@@ -1,4 +1,4 @@
-#include "batch/sheet/overrides.h"
+#include "app/staff/sheet/overrides.h"
 
 #include <fmt/core.h>
 

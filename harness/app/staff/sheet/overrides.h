@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/sheet/table.h"
+#include "app/staff/sheet/table.h"
 
 namespace overlab::sheet {
 

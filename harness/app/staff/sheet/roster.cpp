@@ -1,4 +1,4 @@
-#include "batch/sheet/roster.h"
+#include "app/staff/sheet/roster.h"
 
 #include <fmt/core.h>
 
@@ -6,11 +6,11 @@
 #include <map>
 #include <set>
 
+#include "app/staff/sheet/groups.h"
+#include "app/staff/sheet/moodle.h"
+#include "app/staff/sheet/names.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "batch/sheet/groups.h"
-#include "batch/sheet/moodle.h"
-#include "batch/sheet/names.h"
 
 namespace overlab::sheet {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "batch/sheet/table.h"
+#include "app/staff/sheet/table.h"
 
 namespace overlab::sheet {
 

@@ -1,4 +1,4 @@
-#include "batch/sheet/table.h"
+#include "app/staff/sheet/table.h"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,11 @@
-#include "batch/sheet/written.h"
+#include "app/staff/sheet/written.h"
 
 #include <algorithm>
 
+#include "app/staff/sheet/header.h"
+#include "app/staff/sheet/table.h"
 #include "base/error.h"
 #include "base/json.h"
-#include "batch/sheet/header.h"
-#include "batch/sheet/table.h"
 
 namespace overlab::sheet {
 namespace {

@@ -1,4 +1,4 @@
-#include "verify/cases.h"
+#include "app/staff/verify/cases.h"
 
 #include <fmt/core.h>
 

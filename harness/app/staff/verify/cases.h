@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "course/lab.h"
-#include "score/result.h"
-#include "verify/declared.h"
+#include "app/staff/verify/declared.h"
+#include "judge/course/lab.h"
+#include "judge/score/result.h"
 
 namespace overlab::verify {
 

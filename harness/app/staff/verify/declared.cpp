@@ -1,4 +1,4 @@
-#include "verify/declared.h"
+#include "app/staff/verify/declared.h"
 
 #include <fmt/core.h>
 

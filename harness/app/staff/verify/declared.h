@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/finding.h"
+#include "judge/finding.h"
 
 // The findings that a wrong answer or a starter says it must get.
 namespace overlab::verify {

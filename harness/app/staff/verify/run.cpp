@@ -1,4 +1,4 @@
-#include "verify/run.h"
+#include "app/staff/verify/run.h"
 
 #include <sched.h>
 
@@ -7,8 +7,8 @@
 #include <future>
 #include <mutex>
 
-#include "check/gpus.h"
-#include "trace/file.h"
+#include "model/trace/file.h"
+#include "run/check/gpus.h"
 
 namespace overlab::verify {
 namespace {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <span>
 
-#include "check/check.h"
-#include "verify/cases.h"
+#include "app/staff/verify/cases.h"
+#include "run/check/check.h"
 
 namespace overlab::verify {
 

@@ -1,14 +1,14 @@
-#include "doctor/doctor.h"
+#include "app/student/doctor/doctor.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "base/sandbox/process.h"
 #include "base/text.h"
-#include "check/check.h"
-#include "check/gpus.h"
-#include "compile/compile.h"
-#include "sandbox/process.h"
+#include "run/check/check.h"
+#include "run/check/gpus.h"
+#include "run/compile/compile.h"
 
 namespace overlab::doctor {
 namespace {

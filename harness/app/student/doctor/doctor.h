@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "course/course.h"
+#include "judge/course/course.h"
 
 namespace overlab::doctor {
 

@@ -1,4 +1,4 @@
-#include "workspace/explanations.h"
+#include "app/student/workspace/explanations.h"
 
 #include <array>
 

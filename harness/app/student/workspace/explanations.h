@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "analysis/finding.h"
+#include "judge/finding.h"
 
 namespace overlab::workspace {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "app/student/workspace/progress.h"
+#include "app/student/workspace/target.h"
 #include "base/text.h"
-#include "compile/sources.h"
-#include "course/written_work.h"
-#include "workspace/progress.h"
-#include "workspace/target.h"
+#include "judge/course/written_work.h"
+#include "run/compile/sources.h"
 
 namespace overlab::workspace {
 namespace {

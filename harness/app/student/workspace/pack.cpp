@@ -1,4 +1,4 @@
-#include "workspace/pack.h"
+#include "app/student/workspace/pack.h"
 
 #include <fmt/core.h>
 
@@ -8,8 +8,8 @@
 #include "base/json.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "compile/sources.h"
-#include "course/written_work.h"
+#include "judge/course/written_work.h"
+#include "run/compile/sources.h"
 
 namespace overlab::workspace {
 namespace {

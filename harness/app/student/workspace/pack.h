@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "workspace/target.h"
+#include "app/student/workspace/target.h"
 
 namespace overlab::workspace {
 

@@ -1,4 +1,4 @@
-#include "workspace/progress.h"
+#include "app/student/workspace/progress.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "base/encoding.h"
 #include "base/json.h"
 #include "base/layout.h"
-#include "compile/sources.h"
+#include "run/compile/sources.h"
 
 namespace overlab::workspace {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "score/result.h"
-#include "workspace/workspace.h"
+#include "app/student/workspace/workspace.h"
+#include "judge/score/result.h"
 
 namespace overlab::workspace {
 

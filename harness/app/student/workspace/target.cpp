@@ -1,12 +1,12 @@
-#include "workspace/target.h"
+#include "app/student/workspace/target.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "app/student/workspace/progress.h"
 #include "base/text.h"
-#include "compile/notebook.h"
-#include "workspace/progress.h"
+#include "run/compile/notebook.h"
 
 namespace overlab::workspace {
 namespace {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "course/course.h"
-#include "score/result.h"
+#include "judge/course/course.h"
+#include "judge/score/result.h"
 
 // What a student's command is about, and the loop around `check`.
 namespace overlab::workspace {

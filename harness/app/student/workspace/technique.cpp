@@ -1,4 +1,4 @@
-#include "workspace/technique.h"
+#include "app/student/workspace/technique.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "course/rubric.h"
+#include "judge/course/rubric.h"
 
 // What `overlab explain` says of the technique that a lab teaches.
 namespace overlab::workspace {

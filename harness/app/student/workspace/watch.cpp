@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <thread>
 
+#include "app/student/workspace/progress.h"
+#include "app/student/workspace/target.h"
 #include "base/environment.h"
-#include "workspace/progress.h"
-#include "workspace/target.h"
 
 // Watching reads the files a few times a second rather than asking the kernel for events. That
 // works however an editor saves (in place, by rename, by deleting first), and on the network and

@@ -1,4 +1,4 @@
-#include "workspace/workspace.h"
+#include "app/student/workspace/workspace.h"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/layout.h"
-#include "compile/scan.h"
-#include "compile/toolkit.h"
+#include "run/compile/scan.h"
+#include "run/compile/toolkit.h"
 
 namespace overlab::workspace {
 namespace {

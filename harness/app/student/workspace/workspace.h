@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "course/assignment.h"
-#include "course/course.h"
+#include "judge/course/assignment.h"
+#include "judge/course/course.h"
 
 namespace overlab::workspace {
 

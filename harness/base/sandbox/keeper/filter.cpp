@@ -16,7 +16,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sandbox/keeper/restrictions.h"
+#include "base/sandbox/keeper/restrictions.h"
 
 namespace overlab::sandbox::keeper {
 namespace {

@@ -22,9 +22,9 @@
 #include <optional>
 
 #include "base/descriptor.h"
-#include "sandbox/keeper/protocol.h"
-#include "sandbox/keeper/restrictions.h"
-#include "sandbox/keeper/usage.h"
+#include "base/sandbox/keeper/protocol.h"
+#include "base/sandbox/keeper/restrictions.h"
+#include "base/sandbox/keeper/usage.h"
 
 namespace overlab::sandbox::keeper {
 namespace {

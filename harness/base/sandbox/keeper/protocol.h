@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sandbox/limits.h"
+#include "base/sandbox/limits.h"
 
 // What a Process and its keeper say to each other. The keeper's command line is
 //   overlab-keeper COUNT [WATCHED_FOLDER...] -- DIRECTORY PROGRAM ARGV0 [ARG...]

@@ -1,4 +1,4 @@
-#include "sandbox/keeper/restrictions.h"
+#include "base/sandbox/keeper/restrictions.h"
 
 #include <grp.h>
 #include <linux/capability.h>
@@ -8,7 +8,7 @@
 
 #include <array>
 
-#include "sandbox/keeper/landlock_abi.h"
+#include "base/sandbox/keeper/landlock_abi.h"
 
 namespace overlab::sandbox::keeper {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sandbox/keeper/protocol.h"
+#include "base/sandbox/keeper/protocol.h"
 
 // How the keeper confines a program without bubblewrap. Each of these binds the calling process and
 // all that it starts, for good. On failure errno says why.

@@ -1,4 +1,4 @@
-#include "sandbox/keeper/usage.h"
+#include "base/sandbox/keeper/usage.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -9,10 +9,10 @@
 #include <cstdlib>
 #include <thread>
 
-#include "inject/journal.h"
-#include "record/cupti/tracer.h"
-#include "record/stack.h"
-#include "record/state.h"
+#include "capture/cupti/tracer.h"
+#include "capture/inject/journal.h"
+#include "capture/record/stack.h"
+#include "capture/record/state.h"
 
 namespace overlab::inject {
 namespace {

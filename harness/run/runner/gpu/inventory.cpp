@@ -1,4 +1,4 @@
-#include "runner/gpu/inventory.h"
+#include "run/runner/gpu/inventory.h"
 
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>

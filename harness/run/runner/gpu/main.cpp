@@ -6,13 +6,13 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "capture/cupti/tracer.h"
 #include "lab_api/calibrate.h"
-#include "record/cupti/tracer.h"
-#include "runner/backend.h"
-#include "runner/channel.h"
-#include "runner/device_scope.h"
-#include "runner/ending.h"
-#include "runner/gpu/inventory.h"
+#include "run/runner/backend.h"
+#include "run/runner/channel.h"
+#include "run/runner/device_scope.h"
+#include "run/runner/ending.h"
+#include "run/runner/gpu/inventory.h"
 
 namespace overlab::runner {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "lab_api/calibrate.h"
-#include "runner/backend.h"
-#include "runner/ending.h"
-#include "runner/kernels.h"
-#include "sim/simulator.h"
+#include "run/runner/backend.h"
+#include "run/runner/ending.h"
+#include "run/runner/kernels.h"
+#include "sim/runtime/simulator.h"
 
 namespace overlab::runner {
 namespace {

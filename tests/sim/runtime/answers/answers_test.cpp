@@ -1,7 +1,7 @@
 // What the runtime answers. These tests are linked against the simulator and against CUDA itself.
 #include <thread>
 
-#include "sim/runtime/fixture.h"
+#include "sim/runtime/answers/fixture.h"
 
 namespace overlab::test {
 namespace {

@@ -1,6 +1,6 @@
 // Attributes, and what the trace makes of them. Linked against the simulator and against CUDA
 // itself.
-#include "sim/runtime/graphs.h"
+#include "sim/runtime/answers/graphs.h"
 
 #if CUDART_VERSION >= 12040
 

@@ -1,5 +1,5 @@
 // Batches of copies. Linked against the simulator and against CUDA itself.
-#include "sim/runtime/graphs.h"
+#include "sim/runtime/answers/graphs.h"
 
 #if CUDART_VERSION >= 12080
 

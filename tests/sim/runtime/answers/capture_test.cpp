@@ -1,7 +1,7 @@
 // Captures, and what they forbid. Linked against the simulator and against CUDA itself.
 #include <thread>
 
-#include "sim/runtime/graphs.h"
+#include "sim/runtime/answers/graphs.h"
 
 namespace overlab::test {
 namespace {

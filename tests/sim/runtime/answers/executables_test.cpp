@@ -1,6 +1,6 @@
 // What may change in an executable graph, and the memory of graphs. Linked against the simulator
 // and against CUDA itself.
-#include "sim/runtime/graphs.h"
+#include "sim/runtime/answers/graphs.h"
 
 namespace overlab::test {
 namespace {

@@ -9,7 +9,7 @@
 #include <numeric>
 #include <vector>
 
-#include "sim/device/device.h"
+#include "sim/runtime/device/device.h"
 
 #define EXPECT_OK(call) EXPECT_EQ(call, cudaSuccess)
 #define EXPECT_INVALID(call) EXPECT_EQ(call, cudaErrorInvalidValue)

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
-#include "sim/runtime/fixture.h"
-#include "sim/toolkit.h"
+#include "sim/runtime/answers/fixture.h"
+#include "sim/runtime/toolkit.h"
 
 #define DURING(call) during_capture([&] { return call; })
 

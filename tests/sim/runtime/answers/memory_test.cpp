@@ -1,5 +1,5 @@
 // Memory and copies. Linked against the simulator and against CUDA itself.
-#include "sim/runtime/fixture.h"
+#include "sim/runtime/answers/fixture.h"
 
 namespace overlab::test {
 namespace {

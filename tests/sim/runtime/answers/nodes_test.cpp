@@ -1,5 +1,5 @@
 // Reading and editing graphs. Linked against the simulator and against CUDA itself.
-#include "sim/runtime/graphs.h"
+#include "sim/runtime/answers/graphs.h"
 
 #if CUDART_VERSION >= 12030
 

@@ -1,5 +1,5 @@
 // What the trace makes of edited graphs. Linked against the simulator and against CUDA itself.
-#include "sim/runtime/graphs.h"
+#include "sim/runtime/answers/graphs.h"
 
 #if CUDART_VERSION >= 12030
 

@@ -1,4 +1,4 @@
-#include "sim/device/device.h"
+#include "sim/runtime/device/device.h"
 
 namespace overlab::test {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "record/recorder.h"
-#include "sim/device/kernels.h"
+#include "capture/record/recorder.h"
+#include "sim/runtime/device/kernels.h"
 
 /// The device that a test program is linked against: the simulator or a GPU.
 namespace overlab::test {

@@ -1,7 +1,7 @@
 #include <cstdlib>
 
-#include "record/cupti/tracer.h"
-#include "sim/device/device.h"
+#include "capture/cupti/tracer.h"
+#include "sim/runtime/device/device.h"
 
 namespace overlab::test {
 namespace {

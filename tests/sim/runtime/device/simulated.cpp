@@ -1,4 +1,4 @@
-#include "sim/device/simulated.h"
+#include "sim/runtime/device/simulated.h"
 
 namespace overlab::test {
 namespace {

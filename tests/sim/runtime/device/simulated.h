@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/device/device.h"
-#include "sim/simulator.h"
+#include "sim/runtime/device/device.h"
+#include "sim/runtime/simulator.h"
 
 namespace overlab::test {
 
