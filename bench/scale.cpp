@@ -13,7 +13,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/layout.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "support/samples/database.h"
 #include "support/samples/pipeline.h"
 

@@ -1,6 +1,5 @@
 overlab_module(base USES fmt::fmt rapidjson::headers Threads::Threads)
-set_source_files_properties(layout.cpp PROPERTIES
-                            COMPILE_DEFINITIONS OVERLAB_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(overlab_base PRIVATE OVERLAB_VERSION="${PROJECT_VERSION}")
 
 # glibc has iconv, but where GNU libiconv is installed, as with conda, its header comes first.
 find_library(OVERLAB_ICONV iconv)

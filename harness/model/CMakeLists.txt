@@ -1,1 +1,1 @@
-overlab_module(model USES overlab::trace)
+overlab_module(model USES overlab::base)

@@ -1,7 +1,7 @@
 #include "report/json.h"
 
 #include "judge/score/result_json.h"
-#include "model/trace/schema.h"
+#include "model/format/schema.h"
 #include "report/wording.h"
 
 namespace overlab::report {

@@ -1,1 +1,1 @@
-overlab_tests(analysis USES overlab::analysis)
+overlab_tests(judge USES overlab::judge)

@@ -5,7 +5,7 @@
 #include "model/order.h"
 #include "support/program_builder.h"
 
-namespace overlab {
+namespace overlab::events_test {
 namespace {
 
 using enum CallKind;
@@ -216,4 +216,4 @@ TEST_F(Events, AQueryThatIsNotReadyIsNoFailure) {
 }
 
 }  // namespace
-}  // namespace overlab
+}  // namespace overlab::events_test

@@ -4,7 +4,7 @@
 #include "judge/analysis.h"
 #include "support/program_builder.h"
 
-namespace overlab {
+namespace overlab::host_facts_test {
 namespace {
 
 using enum OperationKind;
@@ -219,4 +219,4 @@ TEST_F(OneChain, TimeThatABusyDeviceAddsBetweenEventsIsAllowed) {
 }
 
 }  // namespace
-}  // namespace overlab
+}  // namespace overlab::host_facts_test

@@ -5,7 +5,7 @@
 #include "judge/summary.h"
 #include "support/program_builder.h"
 
-namespace overlab {
+namespace overlab::lab_test {
 namespace {
 
 using enum OperationKind;
@@ -235,4 +235,4 @@ TEST_F(Pipeline, MemoryTakenByOthersIsUnjudged) {
 }
 
 }  // namespace
-}  // namespace overlab
+}  // namespace overlab::lab_test

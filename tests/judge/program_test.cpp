@@ -3,7 +3,7 @@
 #include "judge/summary.h"
 #include "support/program_builder.h"
 
-namespace overlab {
+namespace overlab::program_test {
 namespace {
 
 using enum OperationKind;
@@ -198,4 +198,4 @@ TEST_F(Program, AWaitAfterADownloadIsAtMostAWarning) {
 }
 
 }  // namespace
-}  // namespace overlab
+}  // namespace overlab::program_test

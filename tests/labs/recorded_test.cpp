@@ -6,7 +6,7 @@
 #include "app/staff/verify/cases.h"
 #include "base/text.h"
 #include "judge/course/course.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "report/terminal.h"
 #include "run/check/check.h"
 #include "support/paths.h"

@@ -12,7 +12,7 @@ namespace {
 
 using samples::Mistake;
 
-const std::string hostile =
+const std::string hostile_name =
     "</script><!--<script>console.log(1)</script><img src=x onerror=alert(1)>'\"";
 
 std::string lab_page() {
@@ -29,14 +29,14 @@ std::string lab_page() {
 std::string hostile_page() {
   Example example({.mistake = Mistake::missing_edge});
   Trace& trace = example.trace;
-  for (std::string& name : trace.names) name = hostile;
-  trace.devices[0].name = trace.streams[0].label = trace.output = hostile;
-  trace.sources[hostile] = hostile + "\n" + trace.sources["pipeline.cu"];
-  for (Site& site : trace.sites) site.frames[0].file = hostile;
+  for (std::string& name : trace.names) name = hostile_name;
+  trace.devices[0].name = trace.streams[0].label = trace.output = hostile_name;
+  trace.sources[hostile_name] = hostile_name + "\n" + trace.sources["pipeline.cu"];
+  for (Site& site : trace.sites) site.frames[0].file = hostile_name;
   Finding& finding = example.result.findings[0];
-  finding.file = finding.message = finding.help = finding.detail = hostile;
-  example.result.lab = example.result.questions[0].answer = hostile;
-  return render_html(example.as_lab(), {.author = hostile, .writeup = hostile});
+  finding.file = finding.message = finding.help = finding.detail = hostile_name;
+  example.result.lab = example.result.questions[0].answer = hostile_name;
+  return render_html(example.as_lab(), {.author = hostile_name, .writeup = hostile_name});
 }
 
 TEST(Page, HoldsItsWordsWithoutAScript) {

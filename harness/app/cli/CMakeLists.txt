@@ -7,7 +7,7 @@ target_link_libraries(overlab_cli PUBLIC
   overlab::base
   overlab::check
   overlab::program
-  overlab::batch
+  overlab::grading
   overlab::course
   overlab::doctor
   overlab::hosted

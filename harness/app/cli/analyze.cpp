@@ -8,7 +8,7 @@
 #include "judge/course/course.h"
 #include "judge/score/score.h"
 
-namespace overlab::cli {
+namespace overlab::cli::analyze_command {
 namespace {
 
 struct Options {
@@ -85,4 +85,4 @@ const Command command(
     });
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::analyze_command

@@ -6,18 +6,18 @@
 #include "app/cli/course_options.h"
 #include "app/staff/grading/autograder.h"
 
-namespace overlab::cli {
+namespace overlab::cli::autograde_command {
 namespace {
 
 struct Options {
   std::string format = "gradescope";
-  batch::Request request;
+  grading::Request request;
 };
 
 /// The site needs a reply even when this machine can grade nothing.
-std::vector<hosted::Part> parts_for(const batch::Request& request) {
+std::vector<hosted::Part> parts_for(const grading::Request& request) {
   try {
-    return batch::autograde(request);
+    return grading::autograde(request);
   } catch (const MachineError& error) {
     fmt::print(stderr, "overlab: {}\n", error.what());
     return {hosted::unjudged_part(error.what())};
@@ -56,4 +56,4 @@ const Command command("autograde", Audience::staff,
                       "Grade one student's upload on a hosted autograder", bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::autograde_command

@@ -9,7 +9,7 @@
 #include "run/check/gpus.h"
 #include "run/compile/compile.h"
 
-namespace overlab::cli {
+namespace overlab::cli::build_command {
 namespace {
 
 struct Options {
@@ -73,4 +73,4 @@ const Command command("build", Audience::students,
                       "Make a solution a program, for a profiler or a debugger", bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::build_command

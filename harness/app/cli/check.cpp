@@ -15,12 +15,12 @@
 #include "app/student/workspace/target.h"
 #include "base/encoding.h"
 #include "judge/course/written_work.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/terminal.h"
 
-namespace overlab::cli {
+namespace overlab::cli::check_command {
 namespace {
 
 struct Settings {
@@ -186,4 +186,4 @@ const Command command(
     });
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::check_command

@@ -58,7 +58,7 @@ enum class Audience { students, anyone, staff };
 /// Binds a command's arguments and returns the function that runs it.
 using Binder = std::function<std::function<Exit()>(Arguments&)>;
 
-/// One of these at namespace scope adds a command to the program.
+/// One of these adds a command to the program. Each command has a file and a namespace of its own.
 struct Command {
   Command(std::string name, Audience audience, std::string summary, Binder bind);
 };

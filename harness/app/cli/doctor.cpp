@@ -12,7 +12,7 @@
 #include "base/json.h"
 #include "report/style.h"
 
-namespace overlab::cli {
+namespace overlab::cli::doctor_command {
 namespace {
 
 struct Settings {
@@ -66,4 +66,4 @@ const Command command("doctor", Audience::students,
                       });
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::doctor_command

@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "report/style.h"
 
-namespace overlab::cli {
+namespace overlab::cli::explain_command {
 namespace {
 
 using report::Style;
@@ -131,4 +131,4 @@ const Command command("explain", Audience::students,
                       "Explain a finding, with a wrong and a right example", bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::explain_command

@@ -6,19 +6,19 @@
 #include "app/cli/outputs.h"
 #include "app/staff/grading/autograder.h"
 
-namespace overlab::cli {
+namespace overlab::cli::export_command {
 namespace {
 
 struct Options {
   std::string site;
   std::string output = "autograder.zip";
-  batch::Request request;
+  grading::Request request;
 };
 
 Exit run(Options options) {
   check_output("-o", Output::zip, options.output);
   options.request.course = course_at_hand(options.request.course);
-  batch::export_gradescope(options.request, options.output);
+  grading::export_gradescope(options.request, options.output);
   fmt::print(
       "Upload {} under Configure Autograder in Gradescope, with 2 GB of memory or more.\n"
       "Unless the image has a CUDA Toolkit or conda, first add the micromamba program to the zip.\n"
@@ -46,4 +46,4 @@ std::function<Exit()> bind(Arguments& arguments) {
 const Command command("export", Audience::staff, "Write an autograder for Gradescope", bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::export_command

@@ -6,7 +6,7 @@
 #include "app/cli/command.h"
 #include "report/style.h"
 
-namespace overlab::cli {
+namespace overlab::cli::facts_command {
 namespace {
 
 Exit run() {
@@ -24,4 +24,4 @@ const Command command("facts", Audience::staff, "List the facts that a rubric ca
                       [](Arguments&) { return run; });
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::facts_command

@@ -4,10 +4,10 @@
 
 #include "app/cli/course_options.h"
 
-namespace overlab::cli {
+namespace overlab::cli::grade_command {
 namespace {
 
-void bind_slurm(Arguments& arguments, batch::SlurmRequest& slurm) {
+void bind_slurm(Arguments& arguments, grading::SlurmRequest& slurm) {
   arguments.flag("--slurm", slurm.wanted,
                  "Grade as a Slurm job array; --out must be on a shared disk");
   arguments.option("--tasks", slurm.tasks, "With --slurm: how many tasks share the class (1)")
@@ -25,7 +25,7 @@ void bind_slurm(Arguments& arguments, batch::SlurmRequest& slurm) {
 }
 
 std::function<Exit()> bind(Arguments& arguments) {
-  const auto request = std::make_shared<batch::Request>();
+  const auto request = std::make_shared<grading::Request>();
   arguments
       .option("submissions", request->submissions,
               "A Canvas, Moodle, Blackboard or Gradescope download, or a folder of students")
@@ -63,7 +63,7 @@ std::function<Exit()> bind(Arguments& arguments) {
   bind_slurm(arguments, request->slurm);
   return [request] {
     request->course = course_at_hand(request->course);
-    return batch::grade(*request);
+    return grading::grade(*request);
   };
 }
 
@@ -71,4 +71,4 @@ const Command command("grade", Audience::staff,
                       "Grade a class, from its download to the sheet to upload", bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::grade_command

@@ -6,7 +6,7 @@
 #include "app/staff/authoring/handout.h"
 #include "base/text.h"
 
-namespace overlab::cli {
+namespace overlab::cli::handout_command {
 namespace {
 
 struct Options {
@@ -41,4 +41,4 @@ std::function<Exit()> bind(Arguments& arguments) {
 const Command command("handout", Audience::staff, "Write the repository that students clone", bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::handout_command

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "report/style.h"
 
-namespace overlab::cli {
+namespace overlab::cli::hint_command {
 namespace {
 
 struct Options {
@@ -56,4 +56,4 @@ std::function<Exit()> bind(Arguments& arguments) {
 const Command command("hint", Audience::students, "Give the next hint for a lab", bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::hint_command

@@ -6,7 +6,7 @@
 #include "app/student/workspace/progress.h"
 #include "base/text.h"
 
-namespace overlab::cli {
+namespace overlab::cli::init_command {
 namespace {
 
 struct Options {
@@ -53,4 +53,4 @@ std::function<Exit()> bind(Arguments& arguments) {
 const Command command("init", Audience::students, "Make a workspace with the labs' starters", bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::init_command

@@ -9,7 +9,7 @@
 #include "base/json.h"
 #include "report/style.h"
 
-namespace overlab::cli {
+namespace overlab::cli::list_command {
 namespace {
 
 struct Options {
@@ -101,4 +101,4 @@ std::function<Exit()> bind(Arguments& arguments) {
 const Command command("list", Audience::students, "List the labs, and your progress", bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::list_command

@@ -5,7 +5,7 @@
 #include "app/cli/course_options.h"
 #include "app/staff/authoring/scaffold.h"
 
-namespace overlab::cli {
+namespace overlab::cli::new_lab_command {
 namespace {
 
 struct Options {
@@ -39,4 +39,4 @@ const Command command("new-lab", Audience::staff, "Start a lab of your own from 
                       bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::new_lab_command

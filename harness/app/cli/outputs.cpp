@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "model/trace/input.h"
+#include "model/format/input.h"
 
 namespace overlab::cli {
 namespace {

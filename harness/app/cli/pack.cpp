@@ -13,7 +13,7 @@
 #include "report/style.h"
 #include "run/check/check.h"
 
-namespace overlab::cli {
+namespace overlab::cli::pack_command {
 namespace {
 
 struct Options {
@@ -136,4 +136,4 @@ const Command command("pack", Audience::students, "Check your work, and write th
                       bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::pack_command

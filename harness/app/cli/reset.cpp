@@ -5,7 +5,7 @@
 #include "app/cli/course_options.h"
 #include "app/student/workspace/workspace.h"
 
-namespace overlab::cli {
+namespace overlab::cli::reset_command {
 namespace {
 
 struct Options {
@@ -34,4 +34,4 @@ const Command command("reset", Audience::students, "Put a lab's starter back, an
                       bind);
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::reset_command

@@ -4,10 +4,10 @@
 
 #include "app/cli/outputs.h"
 #include "app/cli/trace_report.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "run/program/trace_program.h"
 
-namespace overlab::cli {
+namespace overlab::cli::trace_command {
 namespace {
 
 struct Options {
@@ -49,4 +49,4 @@ const Command command("trace", Audience::anyone,
                       });
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::trace_command

@@ -8,7 +8,7 @@
 #include "app/cli/outputs.h"
 #include "base/text.h"
 #include "judge/score/result.h"
-#include "model/trace/input.h"
+#include "model/format/input.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/perfetto.h"

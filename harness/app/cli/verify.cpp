@@ -14,7 +14,7 @@
 #include "judge/score/result_json.h"
 #include "report/style.h"
 
-namespace overlab::cli {
+namespace overlab::cli::verify_command {
 namespace {
 
 struct Settings {
@@ -127,4 +127,4 @@ const Command command(
     });
 
 }  // namespace
-}  // namespace overlab::cli
+}  // namespace overlab::cli::verify_command

@@ -1,7 +1,7 @@
 overlab_module(sandbox USES overlab::base ${CMAKE_DL_LIBS})
 
 find_program(OVERLAB_BWRAP bwrap)
-set_source_files_properties(bubblewrap.cpp PROPERTIES COMPILE_DEFINITIONS OVERLAB_BWRAP="${OVERLAB_BWRAP}")
+target_compile_definitions(overlab_sandbox PRIVATE OVERLAB_BWRAP="${OVERLAB_BWRAP}")
 
 # Links nothing of ours, so that it starts in a millisecond and needs little inside a sandbox.
 add_executable(overlab-keeper keeper/filter.cpp keeper/main.cpp keeper/restrictions.cpp keeper/usage.cpp)

@@ -1,1 +1,1 @@
-overlab_module(import USES overlab::trace overlab::sandbox SQLite::SQLite3)
+overlab_module(import USES overlab::format overlab::sandbox SQLite::SQLite3)

@@ -9,9 +9,9 @@
 #include "base/text.h"
 #include "capture/import/nsight.h"
 #include "capture/import/pytorch.h"
-#include "model/trace/decode.h"
-#include "model/trace/file.h"
-#include "model/trace/json_reader.h"
+#include "model/format/decode.h"
+#include "model/format/file.h"
+#include "model/format/json_reader.h"
 
 namespace overlab {
 namespace {

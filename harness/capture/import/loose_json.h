@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trace/json_reader.h"
+#include "model/format/json_reader.h"
 
 namespace overlab::import {
 

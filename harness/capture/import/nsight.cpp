@@ -49,9 +49,10 @@ StreamKind stream_kind_of(Number flag) {
   return flag >= 0 && flag < std::ssize(kinds) ? kinds[flag] : unknown;
 }
 
-class Reader {
+class NsightReader {
  public:
-  Reader(const fs::path& path, const std::string& origin) : origin_(origin), in_(path, origin) {}
+  NsightReader(const fs::path& path, const std::string& origin)
+      : origin_(origin), in_(path, origin) {}
 
   Trace read() && {
     if (in_.has_table("StringTable")) {
@@ -225,7 +226,7 @@ class Reader {
 }  // namespace
 
 Trace read_nsight(const fs::path& path, const std::string& origin) {
-  return Reader(path, origin).read();
+  return NsightReader(path, origin).read();
 }
 
 }  // namespace overlab::import

@@ -68,9 +68,9 @@ Nanos parse_duration(std::string_view text) {
   return text.find_first_of("0123456789") == text.npos ? no_duration : parse_microseconds(text);
 }
 
-class Reader {
+class ProfileReader {
  public:
-  explicit Reader(Input& input) : origin_(input.origin()), in_(input) {}
+  explicit ProfileReader(Input& input) : origin_(input.origin()), in_(input) {}
 
   std::optional<Trace> read() && {
     bool ours = false;
@@ -307,6 +307,6 @@ class Reader {
 
 }  // namespace
 
-std::optional<Trace> read_pytorch(Input& input) { return Reader(input).read(); }
+std::optional<Trace> read_pytorch(Input& input) { return ProfileReader(input).read(); }
 
 }  // namespace overlab::import

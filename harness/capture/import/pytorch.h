@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/trace/input.h"
+#include "model/format/input.h"
 #include "model/trace/trace.h"
 
 namespace overlab::import {

@@ -1,4 +1,4 @@
-overlab_module(inject USES overlab::trace)
+overlab_module(inject USES overlab::format)
 
 # What CUDA loads into a traced program.
 file(GLOB library_sources CONFIGURE_DEPENDS library/*.cpp)

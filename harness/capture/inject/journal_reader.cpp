@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "capture/inject/journal.h"
 #include "capture/inject/journal_fields.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 
 namespace overlab::inject {
 namespace {

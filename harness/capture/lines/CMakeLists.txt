@@ -1,1 +1,1 @@
-overlab_module(lines USES overlab::trace elfutils::dw)
+overlab_module(lines USES overlab::base elfutils::dw)

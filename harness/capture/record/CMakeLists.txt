@@ -1,1 +1,1 @@
-overlab_module(record USES overlab::trace cuda::headers)
+overlab_module(record USES overlab::base cuda::headers)

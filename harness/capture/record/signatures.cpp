@@ -3,6 +3,8 @@
 #include <type_traits>
 
 namespace overlab::record {
+// The fields have short names, which the rest of the library should not see.
+namespace layouts {
 namespace {
 
 using namespace fields;
@@ -318,7 +320,8 @@ constexpr Signature table[] = {
 // clang-format on
 
 }  // namespace
+}  // namespace layouts
 
-std::span<const Signature> signatures() { return table; }
+std::span<const Signature> signatures() { return layouts::table; }
 
 }  // namespace overlab::record

@@ -6,7 +6,7 @@
 namespace overlab::record {
 namespace {
 
-constexpr std::uint64_t word = sizeof(std::uint32_t);
+constexpr std::uint64_t word_size = sizeof(std::uint32_t);
 
 bool ends_with_call(const Call& call) {
   return call.kind == CallKind::host_work || call.kind == CallKind::blocking_copy;
@@ -54,7 +54,7 @@ void Watches::expect_writes(const Call& call, const Operation& operation) {
 void Watches::watch(const Operation& upload) {
   const Access& source = upload.accesses.front();
   const MemoryMap::Entry* entry = memory_.find(source.address);
-  if (host_functions_ > 0 || source.size < word || entry == nullptr ||
+  if (host_functions_ > 0 || source.size < word_size || entry == nullptr ||
       entry->memory != Memory::pinned || end_of(source) > entry->end() ||
       (entry->registered && !is_mapped(source))) {
     return;
@@ -68,10 +68,11 @@ void Watches::watch(const Operation& upload) {
   });
   if (watches_.size() == most_watches) watches_.pop_front();
   Watch added{source, {upload.stream, ++uploads_}, upload.device, entry->registered};
-  const std::uint64_t row_words = source.size / word;
+  const std::uint64_t row_words = source.size / word_size;
   for (std::size_t index = 0; index < samples; ++index) {
     const std::uint64_t at = (row_words * source.rows - 1) * index / (samples - 1);
-    added.addresses[index] = source.address + at / row_words * source.pitch + at % row_words * word;
+    added.addresses[index] =
+        source.address + at / row_words * source.pitch + at % row_words * word_size;
   }
   added.seen = added.sample();
   watches_.push_back(added);
@@ -118,7 +119,7 @@ std::vector<Access> Watches::changes() {
     // Only as far as was seen, or the write could meet a neighbour's copy that it never touched.
     if (one.source.rows > 1) last = first;
     writes.push_back({.address = one.addresses[first],
-                      .size = one.addresses[last] + word - one.addresses[first],
+                      .size = one.addresses[last] + word_size - one.addresses[first],
                       .memory = Memory::pinned,
                       .write = true});
     return true;
@@ -129,7 +130,7 @@ std::vector<Access> Watches::changes() {
 Watches::Samples Watches::Watch::sample() const {
   Samples values{};
   for (std::size_t index = 0; index < samples; ++index) {
-    std::memcpy(&values[index], reinterpret_cast<const void*>(addresses[index]), word);
+    std::memcpy(&values[index], reinterpret_cast<const void*>(addresses[index]), word_size);
   }
   return values;
 }

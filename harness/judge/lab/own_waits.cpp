@@ -29,14 +29,14 @@ Nanos signal_time(const Operation& operation) {
 }
 
 /// Between two calls of one thread, an operation gave a signal that no CUDA call had brought.
-struct Pause {
+struct OwnWait {
   Id before = none;  ///< calls
   Id after = none;
   Id signal = none;  ///< the latest such operation
 };
 
 /// Those that come before more of the thread's work for the device.
-std::vector<Pause> find_pauses(const Window& window) {
+std::vector<OwnWait> find_pauses(const Window& window) {
   const Trace& trace = window.trace;
   std::multimap<Nanos, Id> signals;  // nodes
   std::map<Id, Id> last_submission;  // by thread
@@ -46,7 +46,7 @@ std::vector<Pause> find_pauses(const Window& window) {
     last_submission[window.call_of(node).thread] = operation->call;
     if (operation->timed && can_signal(*operation)) signals.emplace(signal_time(*operation), node);
   }
-  std::vector<Pause> pauses;
+  std::vector<OwnWait> pauses;
   std::map<Id, Id> last_call;  // by thread
   for (Id id = window.first_call; id < window.end_call; ++id) {
     const Call& call = trace.calls[id];
@@ -109,8 +109,8 @@ bool may_wait_by_itself(const Round& round) {
 }
 
 void copy_own_waits(const Trace& probe, const Phase& probed, Trace& trace) {
-  std::vector<Pause> waits = find_pauses(Window(probe, probed.first_call, probed.end_call));
-  std::erase_if(waits, [&](const Pause& pause) {
+  std::vector<OwnWait> waits = find_pauses(Window(probe, probed.first_call, probed.end_call));
+  std::erase_if(waits, [&](const OwnWait& pause) {
     return probe.calls[pause.after].start - probe.operations[pause.signal].end > soon;
   });
   if (waits.empty()) return;
@@ -119,7 +119,7 @@ void copy_own_waits(const Trace& probe, const Phase& probed, Trace& trace) {
     if (phase.job != probed.job || phase.kind == PhaseKind::control) continue;
     std::map<Place, Id> calls;
     for (const auto& [id, place] : places_of(trace, phase)) calls[place] = id;
-    for (const Pause& wait : waits) {
+    for (const OwnWait& wait : waits) {
       const Id submission = probe.operations[wait.signal].call;
       const Id index = wait.signal - probe.calls[submission].first_operation;
       const auto waiter = calls.find(probed_places[wait.before]);

@@ -12,7 +12,7 @@ namespace {
 using model::Cause;
 
 /// Below this share of the ideal time a line is not worth a note.
-constexpr double note_cost = 0.02;
+constexpr double least_noted = 0.02;
 /// A stage that does this multiple of its work is being repeated.
 constexpr double repeated = 1.5;
 /// A device with less than this part of its due is left idle.
@@ -59,7 +59,7 @@ class Judge {
     const bool flows_broken = findings_.has_error(Code::work_skipped);
     for (Priced& entry : priced_) {
       if (flows_broken && entry.finding.code == Code::false_dependency) continue;
-      if (entry.finding.severity != Severity::note || share(entry.cost) >= note_cost) {
+      if (entry.finding.severity != Severity::note || share(entry.cost) >= least_noted) {
         findings_.add(entry.line, std::move(entry.finding));
       }
     }

@@ -1,1 +1,1 @@
-overlab_module(trace USES overlab::base ZLIB::ZLIB)
+overlab_module(format USES overlab::base ZLIB::ZLIB)

@@ -1,4 +1,4 @@
-#include "model/trace/decode.h"
+#include "model/format/decode.h"
 
 #include <fmt/core.h>
 
@@ -9,9 +9,9 @@
 
 #include "base/error.h"
 #include "base/tables.h"
-#include "model/trace/file.h"
-#include "model/trace/json_reader.h"
-#include "model/trace/schema.h"
+#include "model/format/file.h"
+#include "model/format/json_reader.h"
+#include "model/format/schema.h"
 
 namespace overlab {
 namespace {

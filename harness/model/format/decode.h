@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trace/input.h"
+#include "model/format/input.h"
 #include "model/trace/trace.h"
 
 namespace overlab {

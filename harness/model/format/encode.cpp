@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "base/text.h"
-#include "model/trace/file.h"
-#include "model/trace/input.h"
-#include "model/trace/schema.h"
+#include "model/format/file.h"
+#include "model/format/input.h"
+#include "model/format/schema.h"
 
 namespace overlab {
 namespace {

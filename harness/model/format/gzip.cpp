@@ -1,4 +1,4 @@
-#include "model/trace/gzip.h"
+#include "model/format/gzip.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
-#include "model/trace/input.h"
+#include "model/format/input.h"
 
 #include <cstring>
 
-#include "model/trace/gzip.h"
+#include "model/format/gzip.h"
 
 namespace overlab {
 namespace {

@@ -1,4 +1,4 @@
-#include "model/trace/json_reader.h"
+#include "model/format/json_reader.h"
 
 #include <fmt/core.h>
 #include <rapidjson/error/en.h>

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/trace/input.h"
+#include "model/format/input.h"
 
 namespace overlab {
 

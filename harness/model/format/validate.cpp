@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 
 namespace overlab {
 namespace {

@@ -13,7 +13,7 @@
 #include "base/environment.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "run/check/time_limit.h"
 
 namespace overlab::check {

@@ -1,3 +1,3 @@
-overlab_module(compile USES overlab::sandbox overlab::trace)
-set_source_files_properties(toolkit.cpp PROPERTIES
-                            COMPILE_DEFINITIONS OVERLAB_BUILD_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
+overlab_module(compile USES overlab::sandbox overlab::format)
+target_compile_definitions(overlab_compile PRIVATE
+                           OVERLAB_BUILD_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")

@@ -14,8 +14,6 @@
 namespace overlab::compile {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// Characters that stand for a plain one, or for nothing.
 struct Lookalikes {
   std::string_view first;
@@ -119,7 +117,7 @@ class Mender {
   void raw_literal() {
     constexpr std::size_t longest_opening = 18;
     const std::size_t open = rest_.substr(0, longest_opening).find('(');
-    if (open == npos) return literal("\"");
+    if (open == std::string::npos) return literal("\"");
     copy_through(fmt::format("){}\"", rest_.substr(1, open - 1)), open);
   }
 
@@ -133,14 +131,14 @@ class Mender {
       if ((kind == nullptr ? character : kind->plain) == quote) return at;
       at += character == "\\" ? 2 : character.size();
     }
-    return npos;
+    return std::string::npos;
   }
 
   void literal(std::string_view quote) {
-    std::size_t end = rest_.starts_with(quote) ? closing(quote, false) : npos;
-    if (end == npos) end = closing(quote, true);
+    std::size_t end = rest_.starts_with(quote) ? closing(quote, false) : std::string::npos;
+    if (end == std::string::npos) end = closing(quote, true);
     const std::size_t opening = first_character(rest_).size();
-    if (end == npos) {
+    if (end == std::string::npos) {
       if (opening > 1) strays_.emplace(line_, rest_.substr(0, opening));
       return copy(rest_.find('\n'));
     }
@@ -156,7 +154,7 @@ class Mender {
 
   void copy_through(std::string_view end, std::size_t from) {
     const std::size_t at = rest_.find(end, from);
-    copy(at == npos ? npos : at + end.size());
+    copy(at == std::string::npos ? std::string::npos : at + end.size());
   }
 
   void copy(std::size_t length) { put(length, rest_.substr(0, length)); }

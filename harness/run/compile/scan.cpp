@@ -11,8 +11,6 @@
 namespace overlab::compile {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// Joins continued lines and blanks comments. A literal ends with its line at the latest, so an
 /// apostrophe in a number or an #error cannot hide the rest of the file.
 std::string without_comments(std::string_view source) {
@@ -27,7 +25,8 @@ std::string without_comments(std::string_view source) {
     const char c = text[i];
     if (quote == 0 && text.substr(i, 2) == "//") {
       i = std::min(text.find('\n', i), text.size()) - 1;
-    } else if (quote == 0 && text.substr(i, 2) == "/*" && text.find("*/", i + 2) != npos) {
+    } else if (quote == 0 && text.substr(i, 2) == "/*" &&
+               text.find("*/", i + 2) != std::string::npos) {
       i = text.find("*/", i + 2) + 1;
       code += ' ';
     } else if (quote != 0 && c == '\\') {
@@ -55,13 +54,14 @@ std::optional<std::string_view> directive(std::string_view line, std::string_vie
 std::optional<Include> named_in(std::string_view text) {
   const bool quoted = text.starts_with('"');
   const std::size_t end = text.find(quoted ? '"' : '>', 1);
-  if ((!quoted && !text.starts_with('<')) || end == npos || end == 1) return std::nullopt;
+  if ((!quoted && !text.starts_with('<')) || end == std::string::npos || end == 1)
+    return std::nullopt;
   return Include{std::string(text.substr(1, end - 1)), quoted};
 }
 
 /// The standard library, POSIX and the runtime API launch nothing; Thrust and CUB do.
 bool is_host_header(std::string_view name) {
-  if (name.find('/') == npos) return !name.ends_with(".cuh");
+  if (name.find('/') == std::string::npos) return !name.ends_with(".cuh");
   return name.starts_with("sys/") || name.starts_with("bits/") || name.starts_with("nvtx3/");
 }
 
@@ -70,8 +70,8 @@ bool only_declares(std::string_view code, std::size_t at) {
   const std::size_t end = code.find_first_of(";{#", at);
   const std::size_t start = code.find_last_of(";{}", at) + 1;
   const std::size_t line = code.rfind('\n', at) + 1;
-  return end != npos && code[end] == ';' && trim(code.substr(0, end)).ends_with(')') &&
-         code.substr(start, at - start).find("template") == npos &&
+  return end != std::string::npos && code[end] == ';' && trim(code.substr(0, end)).ends_with(')') &&
+         code.substr(start, at - start).find("template") == std::string::npos &&
          !trim(code.substr(line)).starts_with('#');
 }
 
@@ -136,7 +136,7 @@ std::vector<Include> includes_of(std::string_view text) {
     if (const auto included = directive(line, "include")) {
       include = named_in(*included);
     } else if (const auto defined = directive(line, "define");
-               defined && defined->find('"') != npos) {
+               defined && defined->find('"') != std::string::npos) {
       include = named_in(defined->substr(defined->find('"')));
       if (include && !is_header_name(include->name)) include.reset();
     }
@@ -159,7 +159,9 @@ bool needs_device_pass(const Sources& sources) {
     }
   }
   // Pasting can spell any word, and a raw string can hide one from this scan.
-  if (code.find("##") != npos || code.find("R\"(") != npos || uses_the_device(code)) return true;
+  if (code.find("##") != std::string::npos || code.find("R\"(") != std::string::npos ||
+      uses_the_device(code))
+    return true;
   return std::ranges::any_of(split(code, '\n'), [&](const std::string& line) {
     const std::optional<std::string_view> included = directive(line, "include");
     if (!included) return false;

@@ -3,7 +3,7 @@ add_library(overlab_runner_protocol INTERFACE)
 add_library(overlab::runner_protocol ALIAS overlab_runner_protocol)
 target_link_libraries(overlab_runner_protocol INTERFACE overlab::lab_api overlab::model)
 
-overlab_module(runner USES overlab::runner_protocol overlab::record cuda::headers ${CMAKE_DL_LIBS})
+overlab_module(runner USES overlab::format overlab::runner_protocol overlab::record cuda::headers ${CMAKE_DL_LIBS})
 # It fills every round's inputs, which -O2 would not vectorise.
 set_source_files_properties(buffers.cpp PROPERTIES COMPILE_OPTIONS -O3)
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "capture/record/recorder.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "run/runner/protocol.h"
 
 namespace overlab::runner {

@@ -13,7 +13,7 @@ namespace {
 constexpr unsigned long long on_device = cudaGraphInstantiateFlagDeviceLaunch;
 constexpr unsigned long long auto_free = cudaGraphInstantiateFlagAutoFreeOnLaunch;
 constexpr unsigned long long upload = cudaGraphInstantiateFlagUpload;
-constexpr unsigned long long known_flags =
+constexpr unsigned long long instantiation_flags =
     on_device | auto_free | upload | cudaGraphInstantiateFlagUseNodePriority;
 
 /// Whether a node runs on the device alone.
@@ -49,7 +49,7 @@ void instantiate(Request& request, cudaGraphExec_t* executable, cudaGraph_t hand
   options.errNode_out = nullptr;
   options.result_out = cudaGraphInstantiateError;
   const Graph& graph = runtime.graphs.at(handle);
-  require(executable != nullptr && (options.flags & ~known_flags) == 0);
+  require(executable != nullptr && (options.flags & ~instantiation_flags) == 0);
   if ((options.flags & on_device) != 0) {
     require((options.flags & auto_free) == 0 && !graph.nodes.empty());
   }

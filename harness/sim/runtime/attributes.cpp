@@ -19,11 +19,11 @@ struct Rule {
 };
 
 constexpr unsigned kernels = Attributes::node | Attributes::launch;
-constexpr unsigned all = kernels | Attributes::stream;
+constexpr unsigned anywhere = kernels | Attributes::stream;
 
 constexpr Rule rules[] = {
     {cudaLaunchAttributeIgnore, Attributes::launch},
-    {cudaLaunchAttributeAccessPolicyWindow, all},
+    {cudaLaunchAttributeAccessPolicyWindow, anywhere},
     {cudaLaunchAttributeCooperative, kernels},
     {cudaLaunchAttributeSynchronizationPolicy, Attributes::stream, cudaSyncPolicyAuto,
      cudaSyncPolicyBlockingSync},
@@ -32,9 +32,9 @@ constexpr Rule rules[] = {
      cudaClusterSchedulingPolicyLoadBalancing},
     {cudaLaunchAttributeProgrammaticStreamSerialization, Attributes::launch},
     {cudaLaunchAttributeProgrammaticEvent, Attributes::launch},
-    {cudaLaunchAttributePriority, all},
-    {cudaLaunchAttributeMemSyncDomainMap, all},
-    {cudaLaunchAttributeMemSyncDomain, all, 0, cudaLaunchMemSyncDomainRemote},
+    {cudaLaunchAttributePriority, anywhere},
+    {cudaLaunchAttributeMemSyncDomainMap, anywhere},
+    {cudaLaunchAttributeMemSyncDomain, anywhere, 0, cudaLaunchMemSyncDomainRemote},
     {attribute::preferred_cluster, Attributes::launch},
     {attribute::completion_event, Attributes::launch},
     {attribute::device_updatable, kernels, 0, 1},

@@ -11,7 +11,7 @@
 namespace overlab::sim {
 namespace {
 
-constexpr std::chrono::microseconds look_interval{100};
+constexpr std::chrono::microseconds turn_interval{100};
 /// In case a thread that seems to be getting on is in fact waiting for this one.
 constexpr std::chrono::milliseconds patience{500};
 
@@ -38,7 +38,7 @@ void Executor::await_turn(const std::vector<Id>& awaited, Lock& lock) {
       }
       if (is_next(awaited, reached)) break;
     }
-    turn_changed_.wait_for(lock, look_interval);
+    turn_changed_.wait_for(lock, turn_interval);
   }
   waiters_.erase(self);
 }

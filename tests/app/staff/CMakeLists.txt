@@ -1,2 +1,2 @@
-overlab_tests(batch USES overlab::batch)
-add_dependencies(test_batch overlab test_program_without)
+overlab_tests(grading USES overlab::grading)
+add_dependencies(test_grading overlab test_program_without)

@@ -19,8 +19,7 @@ using test::replaced;
 using test::stock;
 using Lines = std::vector<std::string>;
 
-const std::string right = stock("reference/01-move-the-sync/solution.cu");
-const std::string starter = stock("labs/01-move-the-sync/solution.cu");
+using test::right, test::starter;
 
 class Grade : public test::Shell {
  protected:

@@ -15,8 +15,7 @@ using test::replaced;
 using test::stock;
 using Files = std::map<std::string, std::string>;
 
-const std::string right = stock("reference/01-move-the-sync/solution.cu");
-const std::string starter = stock("labs/01-move-the-sync/solution.cu");
+using test::right, test::starter;
 
 Files files_in(const fs::path& archive) {
   Files files;

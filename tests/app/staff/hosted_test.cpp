@@ -17,8 +17,7 @@ using sandbox::Confinement;
 using test::replaced;
 using test::stock;
 
-const std::string right = stock("reference/01-move-the-sync/solution.cu");
-const std::string starter = stock("labs/01-move-the-sync/solution.cu");
+using test::right, test::starter;
 
 bool can_confine() { return sandbox::isolation_problem().empty(); }
 

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <thread>
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 /// A class in which each person stays unjudged for a given number of tries.
@@ -80,4 +80,4 @@ TEST(Pass, OneThreadHadTheMachineAloneAlready) {
 }
 
 }  // namespace
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -4,7 +4,7 @@
 
 #include "app/staff/sheet/groups.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 using intake::System;
@@ -150,4 +150,4 @@ TEST(People, AreFoundHoweverTheirAccentsAreSpelled) {
 }
 
 }  // namespace
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -10,6 +10,9 @@ namespace overlab::test {
 
 inline std::string stock(const std::string& path) { return read_file(source_dir() / path); }
 
+inline const std::string right = stock("reference/01-move-the-sync/solution.cu");
+inline const std::string starter = stock("labs/01-move-the-sync/solution.cu");
+
 /// A folder of its own, in which a test types commands.
 class Shell : public testing::Test {
  protected:

@@ -4,7 +4,7 @@
 #include "app/staff/shell.h"
 #include "support/text.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 /// Its sbatch starts nothing: a test's squeue decides when the one task has finished.
@@ -90,4 +90,4 @@ TEST(SlurmJob, IsReadFromAmongABannersLines) {
 }
 
 }  // namespace
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/sandbox/process.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "support/paths.h"
 #include "support/samples/database.h"
 #include "support/samples/pipeline.h"

@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "model/trace/file.h"
-#include "model/trace/input.h"
+#include "model/format/file.h"
+#include "model/format/input.h"
 #include "support/paths.h"
 #include "support/samples/database.h"
 #include "support/samples/pipeline.h"

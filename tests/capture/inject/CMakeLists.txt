@@ -1,4 +1,4 @@
-overlab_tests(inject USES overlab::program overlab::record overlab::analysis)
+overlab_tests(inject USES overlab::program overlab::record overlab::judge)
 add_dependencies(test_inject overlab)
 
 add_library(fake_driver MODULE driver/fake_driver.cpp)

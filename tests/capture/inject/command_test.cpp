@@ -6,7 +6,7 @@
 #include "base/layout.h"
 #include "base/sandbox/process.h"
 #include "capture/inject/journal.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "support/paths.h"
 #include "support/program_builder.h"
 

@@ -8,8 +8,8 @@
 #include "base/sandbox/process.h"
 #include "base/text.h"
 #include "judge/analysis.h"
+#include "model/format/file.h"
 #include "model/order.h"
-#include "model/trace/file.h"
 #include "support/paths.h"
 
 namespace overlab {

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "capture/record/recorder.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 
 namespace overlab::record {
 

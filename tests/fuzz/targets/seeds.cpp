@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "support/paths.h"
 #include "support/samples/database.h"
 #include "support/samples/pipeline.h"

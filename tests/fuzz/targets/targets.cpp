@@ -8,7 +8,7 @@
 #include "capture/import/import.h"
 #include "fuzz/targets/seeds.h"
 #include "judge/score/score.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/perfetto.h"

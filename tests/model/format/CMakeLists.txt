@@ -1,1 +1,1 @@
-overlab_tests(trace USES overlab::trace)
+overlab_tests(format USES overlab::format)

@@ -1,4 +1,4 @@
-#include "model/trace/file.h"
+#include "model/format/file.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "model/trace/schema.h"
+#include "model/format/schema.h"
 #include "support/paths.h"
 
 namespace overlab {

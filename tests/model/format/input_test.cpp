@@ -1,4 +1,4 @@
-#include "model/trace/input.h"
+#include "model/format/input.h"
 
 #include <gtest/gtest.h>
 

@@ -9,7 +9,7 @@
 #include "base/json.h"
 #include "base/sandbox/process.h"
 #include "judge/score/result_json.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "run/check/gpu_lock.h"
 #include "run/check/gpus.h"
 #include "run/check/pipeline.h"

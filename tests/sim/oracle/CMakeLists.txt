@@ -4,7 +4,7 @@ target_include_directories(overlab_test_oracle PUBLIC ${PROJECT_SOURCE_DIR}/test
 
 add_library(overlab_test_random_programs OBJECT player.cpp random_programs_test.cpp)
 target_link_libraries(overlab_test_random_programs PUBLIC
-  overlab_test_oracle overlab::analysis overlab::test_kernels GTest::gtest_main)
+  overlab_test_oracle overlab::judge overlab::test_kernels GTest::gtest_main)
 
 # The same tests, on the simulator and on a GPU.
 foreach(name_and_device "oracle;simulated" "oracle_gpu;real")

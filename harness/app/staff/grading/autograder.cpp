@@ -8,7 +8,7 @@
 #include "app/staff/intake/archive.h"
 #include "base/text.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 hosted::Part part_for(const Journal& journal, const Person& person, const Lab& lab,
@@ -105,4 +105,4 @@ void export_gradescope(const Request& request, const fs::path& path) {
   zip.finish();
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

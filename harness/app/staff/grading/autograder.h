@@ -5,7 +5,7 @@
 #include "base/files.h"
 
 // One student at a time, on a hosted autograder.
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// Grades `request.submissions` as one student's files, on the simulator. The files are found as
 /// in a class's download. Throws MachineError if they cannot be confined, unless `no_sandbox`.
@@ -15,4 +15,4 @@ std::vector<hosted::Part> autograde(Request request);
 /// this build of overlab, and the two scripts. `no_sandbox` is passed on to `autograde`.
 void export_gradescope(const Request& request, const fs::path& zip);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -8,7 +8,7 @@
 #include "app/staff/grading/people.h"
 #include "base/text.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 Points points_in(const sheet::Override& entry, double most) {
@@ -94,4 +94,4 @@ void apply_overrides(const std::vector<sheet::Override>& overrides, Plan& plan) 
   }
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 /// Beside a result: whose it is, and the write-ups, which no trace holds.
@@ -66,4 +66,4 @@ void remember_work(const Journal& journal, const Person& person, const Lab& lab,
   write_file(path, out.end_object().end_object().str() + '\n');
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -5,7 +5,7 @@
 
 // A download holds only each student's newest attempt, which may be of one lab, or of one file.
 // What it lacks still counts as it was handed in before.
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// The text of each write-up, by its item's id.
 using Writeups = std::map<std::string, std::string>;
@@ -25,4 +25,4 @@ std::optional<EarlierWork> earlier_work(const Journal& journal, const Person& pe
 void remember_work(const Journal& journal, const Person& person, const Lab& lab,
                    const Writeups& writeups);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "run/compile/notebook.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 struct File {
@@ -97,4 +97,4 @@ void write_feedback(const fs::path& out, const Plan& plan, const ClassMarks& mar
   zip.finish();
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -10,7 +10,7 @@
 #include "app/staff/grading/slurm.h"
 #include "app/staff/grading/summary.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -137,4 +137,4 @@ Exit grade(Request request) {
   }
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

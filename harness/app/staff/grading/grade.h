@@ -11,7 +11,7 @@
 //
 // The Marker keeps each result in the Journal and runs only what has no current one, so resuming,
 // rescoring and merging the work of Slurm's tasks are all the same pass.
-namespace overlab::batch {
+namespace overlab::grading {
 
 struct SlurmRequest {
   bool wanted = false;
@@ -49,4 +49,4 @@ struct Request {
 /// Shows progress on stderr and the summary on stdout.
 Exit grade(Request request);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -8,7 +8,7 @@
 #include "base/controls.h"
 #include "base/text.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 std::string score_cell(const Row& row) {
@@ -92,4 +92,4 @@ std::vector<std::string> moves_since_last(const fs::path& out, const Plan& plan,
   return moves;
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -3,7 +3,7 @@
 #include "app/staff/grading/row.h"
 
 // grades.csv: a line for each student and lab.
-namespace overlab::batch {
+namespace overlab::grading {
 
 std::string grades_csv(const Plan& plan, const ClassMarks& marks);
 
@@ -24,4 +24,4 @@ std::vector<GradeLine> read_grades(const fs::path& out);
 std::vector<std::string> moves_since_last(const fs::path& out, const Plan& plan,
                                           const ClassMarks& marks);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

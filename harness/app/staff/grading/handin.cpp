@@ -8,7 +8,7 @@
 #include "app/staff/intake/rules.h"
 #include "base/text.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 void append(std::vector<std::string>& notes, const std::vector<std::string>& more) {
@@ -91,4 +91,4 @@ Handin gather_handin(const Plan& plan, const Lab& lab, const intake::Unpacked& f
   return handin;
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

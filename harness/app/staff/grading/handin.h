@@ -3,7 +3,7 @@
 #include "app/staff/grading/earlier.h"
 #include "app/staff/intake/choose.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// All that counts for one person's lab: what is in this download, and what it lacks from before.
 struct Handin {
@@ -21,4 +21,4 @@ struct Handin {
 Handin gather_handin(const Plan& plan, const Lab& lab, const intake::Unpacked& files,
                      const intake::Choice& choice, const std::optional<EarlierWork>& earlier);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

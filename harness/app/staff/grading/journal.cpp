@@ -9,9 +9,9 @@
 #include "app/staff/intake/rules.h"
 #include "base/json.h"
 #include "judge/score/result_json.h"
-#include "model/trace/file.h"
+#include "model/format/file.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 constexpr const char* state_file = "batch.json";
@@ -138,4 +138,4 @@ fs::path Journal::place_of(const std::string& student, const std::string& lab) {
   return fs::path("results") / intake::file_name_for(student) / lab;
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -9,7 +9,7 @@
 #include "run/check/check.h"
 #include "run/compile/sources.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// What the results' folder holds at its top.
 namespace file {
@@ -86,4 +86,4 @@ class Journal {
   fs::path dir_;
 };
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -9,7 +9,7 @@
 #include "run/check/gpus.h"
 #include "run/compile/toolkit.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 /// Contexts are made one at a time, so a few runners keep a GPU busy. More would only use up its
@@ -156,4 +156,4 @@ int Machine::useful_threads() const {
          (options_.backend == check::Backend::sim ? 0 : 2 * static_cast<int>(devices_.size()));
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -10,7 +10,7 @@
 #include "judge/course/course.h"
 #include "run/check/check.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// The cores that this process may use: its affinity, within its control group's quota.
 int usable_cores();
@@ -44,4 +44,4 @@ class Machine {
   std::shared_mutex company_;  ///< shared by runners, but for one that must have the GPUs to itself
 };
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -7,7 +7,7 @@
 #include "app/staff/grading/page.h"
 #include "judge/score/score.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// One person's lab.
 struct Marker::Work {
@@ -236,4 +236,4 @@ Policy Marker::policy_for(const Person& person) const {
   return {.backend = policy_.backend};
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

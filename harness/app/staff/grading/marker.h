@@ -4,7 +4,7 @@
 #include "app/staff/grading/reports.h"
 #include "app/staff/grading/row.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// Takes one person from their files to their rows and reports. Threads may share one.
 class Marker {
@@ -30,4 +30,4 @@ class Marker {
   Reports reports_;
 };
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -10,7 +10,7 @@
 #include "app/staff/sheet/names.h"
 #include "base/text.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 using intake::Submission;
@@ -196,4 +196,4 @@ std::string either_of(const Students& students) {
   return join(ids, " or ");
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -4,7 +4,7 @@
 #include "app/staff/sheet/roster.h"
 
 // Whose work a submission is, as far as the download and the roster show it.
-namespace overlab::batch {
+namespace overlab::grading {
 
 using Students = std::vector<const sheet::Student*>;
 
@@ -22,4 +22,4 @@ std::vector<Match> match_to_roster(const intake::Download& download, const sheet
 /// "7 or 8".
 std::string either_of(const Students& students);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -6,7 +6,7 @@
 #include "app/staff/grading/page.h"
 #include "app/staff/sheet/overrides.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 std::string files_csv(const Plan& plan, const ClassMarks& marks) {
@@ -36,4 +36,4 @@ Changes write_outputs(const fs::path& out, const Plan& plan, const ClassMarks& m
   return changes;
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -2,7 +2,7 @@
 
 #include "app/staff/grading/upload.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 struct Changes {
   std::vector<std::string> moves;  ///< of grades, since the last run
@@ -13,4 +13,4 @@ struct Changes {
 Changes write_outputs(const fs::path& out, const Plan& plan, const ClassMarks& marks,
                       bool replace_grades);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "report/markup.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 using report::Markup;
@@ -259,4 +259,4 @@ std::string notice_text(const Lab& lab, const Row& row) {
   return text;
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

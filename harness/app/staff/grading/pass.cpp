@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 class Pass {
@@ -99,4 +99,4 @@ ClassMarks mark_all(const Mark& mark, const std::vector<const Person*>& people, 
   return pass.take();
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

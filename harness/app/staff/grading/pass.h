@@ -4,7 +4,7 @@
 
 #include "app/staff/grading/row.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// Takes one person to their marks. Threads share it.
 using Mark = std::function<Marks(const Person&)>;
@@ -17,4 +17,4 @@ using Observer = std::function<void(std::size_t done, std::size_t worked)>;
 ClassMarks mark_all(const Mark& mark, const std::vector<const Person*>& people, int threads,
                     const Observer& observer);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

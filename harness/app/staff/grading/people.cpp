@@ -10,7 +10,7 @@
 #include "base/controls.h"
 #include "base/text.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 using sheet::Roster;
@@ -37,7 +37,7 @@ Students as_the_ta_says(const sheet::Override& entry, const Roster& roster) {
     if (found.empty())
       entry.refuse(fmt::format("{} has no student '{}'", roster.table.origin, word));
     if (found.size() > 1)
-      entry.refuse(fmt::format("'{}' could be {}", word, batch::either_of(found)));
+      entry.refuse(fmt::format("'{}' could be {}", word, grading::either_of(found)));
     if (std::ranges::count(students, found[0]) == 0) students.push_back(found[0]);
   }
   return students;
@@ -186,4 +186,4 @@ std::vector<Person*> find_group(std::vector<Person>& people, const std::string& 
       place, word, members[0]->group));
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -4,7 +4,7 @@
 #include "app/staff/sheet/overrides.h"
 
 // Who is who. All of these throw InputError.
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// Pairs submissions with roster rows where that is certain. Each member of a group is a person,
 /// with the group's submission. `roster` may be null.
@@ -18,4 +18,4 @@ Person& find_person(std::vector<Person>& people, const std::string& word, const 
 std::vector<Person*> find_group(std::vector<Person>& people, const std::string& word,
                                 const std::string& place);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -9,7 +9,7 @@
 #include "app/staff/grading/people.h"
 #include "app/staff/sheet/groups.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 sheet::ColumnRequest column_for(const Request& request, const Plan& plan) {
@@ -98,4 +98,4 @@ Plan::Plan(const Request& request, const fs::path& scratch)
   if (!request.only.empty()) only = &find_person(people, request.only, "--only");
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

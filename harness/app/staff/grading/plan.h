@@ -10,7 +10,7 @@
 #include "app/staff/sheet/gradebook.h"
 #include "judge/course/assignment.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 struct Points {
   double points = 0;
@@ -67,4 +67,4 @@ struct Plan {
   void read_gradebook(const Request& request);
 };
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

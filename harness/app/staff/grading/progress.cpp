@@ -6,7 +6,7 @@
 #include <cmath>
 #include "base/environment.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 constexpr const char* clear_line = "\r\033[K";
@@ -54,4 +54,4 @@ std::string format_duration(double seconds) {
   return fmt::format("{} h {} min", whole / 3600, whole % 3600 / 60);
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// A bar on stderr, with the time left. In a log it is a line for every tenth.
 class Progress {
@@ -26,4 +26,4 @@ class Progress {
 /// "45 s", "3 min 20 s", "2 h 5 min".
 std::string format_duration(double seconds);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -5,7 +5,7 @@
 #include "report/html.h"
 #include "report/terminal.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 std::string bytes_or_none(const fs::path& path) { return fs::exists(path) ? read_file(path) : ""; }
@@ -76,4 +76,4 @@ const check::Checked* Reports::starter_of(const Lab& lab) const {
   return place->second ? &*place->second : nullptr;
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -5,7 +5,7 @@
 #include "app/staff/grading/earlier.h"
 #include "app/staff/grading/results.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// Where a report's plain text is, beside its page.
 fs::path text_beside(const fs::path& page);
@@ -37,4 +37,4 @@ class Reports {
   mutable std::map<std::string, std::optional<check::Checked>> starters_;
 };
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -4,7 +4,7 @@
 
 #include "base/digest.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 std::string digest_of(const Answers& answers) {
@@ -86,4 +86,4 @@ Judged current_result(const Journal& journal, const Policy& policy, const std::s
           .worth_retrying = worth_retrying};
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -3,7 +3,7 @@
 #include "app/staff/grading/journal.h"
 #include "app/staff/grading/machine.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// What to do about results that the journal has already.
 struct Policy {
@@ -26,4 +26,4 @@ struct Judged {
 Judged current_result(const Journal& journal, const Policy& policy, const std::string& student,
                       const Lab& lab, const check::Submission& submission);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

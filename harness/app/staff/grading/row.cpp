@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 std::string_view to_string(Standing standing) {
   constexpr std::array names{"passed", "failed", "unjudged", "missing"};
@@ -40,4 +40,4 @@ std::string name_and_id(const std::string& name, const std::string& id) {
   return name.empty() || id.ends_with(name) ? id : name + " (" + id + ')';
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

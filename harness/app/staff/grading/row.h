@@ -8,7 +8,7 @@
 #include "app/staff/grading/plan.h"
 #include "judge/finding.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 
 enum class Standing : std::uint8_t { passed, failed, unjudged, missing };
 
@@ -65,4 +65,4 @@ bool is_late(const Person& person);
 /// "Ada Example (101)", or the id alone.
 std::string name_and_id(const std::string& name, const std::string& id);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

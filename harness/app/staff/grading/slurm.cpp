@@ -15,7 +15,7 @@
 #include "base/layout.h"
 #include "base/text.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -267,4 +267,4 @@ bool grade_through_slurm(const Request& request, const Plan& plan) {
   return Array(request, share_of(plan, 0, 1).size()).run();
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -4,7 +4,7 @@
 
 // A batch as a Slurm job array over a shared folder. Each task grades a fixed share of the class
 // into the journal, so one that is run again skips what it had finished.
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// Those whose work one task grades.
 std::vector<const Person*> share_of(const Plan& plan, int task, int tasks);
@@ -25,4 +25,4 @@ class TaskReport {
 /// submits again the tasks that did not finish. False if the TA left before the end.
 bool grade_through_slurm(const Request& request, const Plan& plan);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -10,7 +10,7 @@
 #include "base/sandbox/process.h"
 #include "base/text.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -137,4 +137,4 @@ JobState state_of(const SlurmJob& job) {
 
 bool cancel(const SlurmJob& job) { return ask_about(job, "scancel", {job.id}).succeeded(); }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -7,7 +7,7 @@
 #include <vector>
 
 // What overlab says to Slurm's commands, and how it reads their answers.
-namespace overlab::batch {
+namespace overlab::grading {
 
 struct SlurmJob {
   std::string id;
@@ -36,4 +36,4 @@ JobState state_of(const SlurmJob& job);
 /// False if scancel failed.
 bool cancel(const SlurmJob& job);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "report/style.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 using Lines = std::vector<std::string>;
@@ -245,4 +245,4 @@ std::string summary(const Request& request, const Plan& plan, const Journal& jou
   return text.str();
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -8,7 +8,7 @@
 #include "app/staff/grading/grades_file.h"
 #include "app/staff/grading/journal.h"
 
-namespace overlab::batch {
+namespace overlab::grading {
 namespace {
 
 /// The ids and names of those who, by the folder's grades.csv, had handed in nothing.
@@ -93,4 +93,4 @@ GradebookNews write_upload(const fs::path& out, const Plan& plan, const ClassMar
   return news;
 }
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -3,7 +3,7 @@
 #include "app/staff/grading/row.h"
 
 // upload.csv, and the record of the grades that have been put in it.
-namespace overlab::batch {
+namespace overlab::grading {
 
 /// What an upload does to grades that are in the gradebook already: a line for each student.
 struct GradebookNews {
@@ -18,4 +18,4 @@ void withdraw_upload(const fs::path& out);
 GradebookNews write_upload(const fs::path& out, const Plan& plan, const ClassMarks& marks,
                            bool replace_grades);
 
-}  // namespace overlab::batch
+}  // namespace overlab::grading

@@ -7,7 +7,7 @@
 #include <future>
 #include <mutex>
 
-#include "model/trace/file.h"
+#include "model/format/file.h"
 #include "run/check/gpus.h"
 
 namespace overlab::verify {
