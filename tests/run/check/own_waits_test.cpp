@@ -14,12 +14,12 @@ constexpr const char* counted_callbacks = R"(
 std::mutex mutex;
 std::condition_variable changed;
 std::atomic<int> landed;
-void CUDART_CB count(void*) {
+void CUDART_CB note_landing(void*) {
   const std::lock_guard<std::mutex> lock(mutex);
   ++landed;
   changed.notify_one();
 })";
-constexpr const char* queue_callback = "cudaLaunchHostFunc(streams[c], count, nullptr);";
+constexpr const char* queue_callback = "cudaLaunchHostFunc(streams[c], note_landing, nullptr);";
 
 Result result_of(const Pipeline& solution) {
   return check_text(solution.text(), on_simulator()).result;
