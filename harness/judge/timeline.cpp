@@ -47,7 +47,7 @@ Metrics measure(const Trace& trace, std::span<const Id> operations) {
     metrics.kernels += kernel ? 1 : 0;
     metrics.copies += copy ? 1 : 0;
     metrics.pageable_copies += copy && operation.host_memory == Memory::pageable ? 1 : 0;
-    if (!operation.timed || (on_host(operation.kind) && !operation.declared)) continue;
+    if (!operation.timed || (on_host(operation.kind) && !operation.is_declared())) continue;
     first = std::min(first, operation.start);
     last = std::max(last, operation.end);
     if (!kernel && !copy) continue;

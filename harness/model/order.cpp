@@ -219,7 +219,7 @@ class OrderBuilder::Rules {
     }
     if (call.lazy_load) follow(join_device(call), Cause::lazy_load, false);
     // A lab's kernels never wait from inside.
-    if (operation.kind == OperationKind::kernel && !operation.declared && stream != none) {
+    if (operation.kind == OperationKind::kernel && !operation.is_declared() && stream != none) {
       for (const Id end : std::exchange(streams_[stream].dependencies, {}))
         follow(end, Cause::event);
     }

@@ -27,7 +27,9 @@ class Events : public testing::Test, public test::ProgramBuilder {
   void read(Id on) { copy(OperationKind::download, on, host + size, data, size); }
 
   /// A kernel of the program's own.
-  void touch(Id on) { launch(on, {.accesses = {{.address = data, .size = size, .write = true}}}); }
+  void touch(Id on) {
+    launch(on, {.accesses = {{.address = data, .size = size, .kind = AccessKind::write}}});
+  }
 
   void peer_copy(Id from, Id to) {
     const Id id = at(9).copy(OperationKind::device_copy, null_stream, elsewhere, elsewhere + size,
@@ -159,7 +161,7 @@ TEST_F(Events, ABatchSaysWhetherItsSourceIsFreeWhenItsCallReturns) {
       trace.operations[upload].source_order = order;
       at(1).call(host_work);
       add({.kind = OperationKind::host_work,
-           .accesses = {{.address = host, .size = size, .write = true}}});
+           .accesses = {{.address = host, .size = size, .kind = AccessKind::write}}});
       EXPECT_EQ(errors(), order == SourceOrder::during_call ? "" : "error race 1");
     }
   }

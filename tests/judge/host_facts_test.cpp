@@ -36,7 +36,7 @@ class OneChain : public testing::Test, public test::ProgramBuilder {
   void steps(int count) {
     for (int step = 0; step < count; ++step) {
       call(CallKind::host_work);
-      add({.kind = host_work, .declared = true});
+      add({.kind = host_work, .provenance = Provenance::declared});
     }
   }
 
@@ -49,8 +49,9 @@ class OneChain : public testing::Test, public test::ProgramBuilder {
   void consume() {
     call(CallKind::host_work);
     add({.kind = host_work,
-         .declared = true,
-         .accesses = {{output, size}, {.address = output, .size = size, .write = true}}});
+         .provenance = Provenance::declared,
+         .accesses = {{output, size},
+                      {.address = output, .size = size, .kind = AccessKind::write}}});
   }
 
   void read_time(Outcome outcome = Outcome::ok) {

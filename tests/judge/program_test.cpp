@@ -16,12 +16,16 @@ class Program : public testing::Test, public test::ProgramBuilder {
  protected:
   /// A kernel of the program's own, given a pointer into an allocation of four chunks.
   Operation unknown(std::uint64_t offset = 0) {
-    return {.name = name("mine"),
+    return {.provenance = Provenance::guessed,
+            .name = name("mine"),
             .accesses = {{.address = device + offset,
                           .size = 4 * size - offset,
                           .memory = Memory::device,
-                          .write = true,
-                          .inferred = true}}};
+                          .kind = AccessKind::write}}};
+  }
+
+  Operation measured(const Access& access) {
+    return {.provenance = Provenance::measured, .name = name("mine"), .accesses = {access}};
   }
 
   void pipeline(bool base_pointer) {
@@ -44,7 +48,29 @@ TEST_F(Program, ChunksOfOneBufferDoNotRace) {
   EXPECT_EQ(verdict(), "");
 }
 
-TEST_F(Program, NorDoTheyWithABasePointerAndAnOffset) {
+TEST_F(Program, AtomicUpdatesRaceOnlyWithOtherKindsOfAccess) {
+  at(1).launch(a, measured({.address = device, .size = 4, .kind = AccessKind::atomic}));
+  at(2).launch(b, measured({.address = device, .size = 4, .kind = AccessKind::atomic}));
+  EXPECT_EQ(verdict(), "");
+  at(3).copy(download, b, host, device, 4);
+  EXPECT_EQ(verdict(), "error race 3");
+}
+
+TEST_F(Program, InterleavedAccessesOfMillionsOfRunsRaceOnlyWhereTheyMeet) {
+  constexpr std::uint32_t rows = 1 << 21;
+  const Access even{
+      .address = device, .size = 4, .pitch = 8, .rows = rows, .kind = AccessKind::write};
+  Access odd{.address = device, .size = 4, .pitch = 4, .rows = rows, .kind = AccessKind::write};
+  odd.mask.assign(rows / 64, 0xaaaa'aaaa'aaaa'aaaa);
+  at(1).launch(a, measured(even));
+  const Id scatter = at(2).launch(b, measured(odd));
+  at(3).copy(download, b, host, device + 4, 4);
+  EXPECT_EQ(verdict(), "");
+  trace.operations[scatter].accesses[0].mask.back() |= 1;
+  EXPECT_EQ(verdict(), "error race 2");
+}
+
+TEST_F(Program, ChunksWithABasePointerAndAnOffsetDoNotRace) {
   pipeline(true);
   EXPECT_EQ(verdict(), "");
 }
@@ -130,10 +156,12 @@ TEST_F(Program, BranchesOfAGraphRaceButItsLaunchesDoNot) {
 TEST_F(Program, ColumnsOfAMatrixDoNotRace) {
   for (const Id s : {a, b}) {
     call(CallKind::submit, s);
-    at(1).add(
-        {.kind = memset,
-         .accesses = {
-             {.address = device + 64 * s, .size = 64, .pitch = 256, .rows = 9, .write = true}}});
+    at(1).add({.kind = memset,
+               .accesses = {{.address = device + 64 * s,
+                             .size = 64,
+                             .pitch = 256,
+                             .rows = 9,
+                             .kind = AccessKind::write}}});
   }
   EXPECT_EQ(verdict(), "");
   trace.operations[0].accesses[0].size = 65;

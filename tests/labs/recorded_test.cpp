@@ -76,7 +76,8 @@ TEST(Recorded, ACostIsShownAsItsShareOfTheMeasuredSpan) {
 }
 
 TEST(Recorded, TheMissingEdgeIsRightByLuckAndItsReportFitsATerminal) {
-  const check::Checked checked = judge(load("07-missing-edge/starter"));
+  const check::Checked checked =
+      judge(load_trace(test::source_dir() / "tests/labs/race-right-by-luck.trace.json.gz"));
   EXPECT_TRUE(checked.result.findings.at(0).detail.starts_with("Right on this run"));
   const std::string report =
       report::render_terminal({"lab", checked.trace, checked.analysis, &checked.result}, {});

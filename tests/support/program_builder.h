@@ -62,23 +62,26 @@ class ProgramBuilder {
           Memory host = Memory::pinned, CallKind how = CallKind::submit) {
     const bool up = kind == OperationKind::upload;
     call(how, stream);
-    return add(
-        {.kind = kind,
-         .host_memory = host,
-         .amount = size,
-         .accesses = {
-             {.address = from, .size = size, .memory = up ? host : Memory::device},
-             {.address = to, .size = size, .memory = up ? Memory::device : host, .write = true}}});
+    return add({.kind = kind,
+                .host_memory = host,
+                .amount = size,
+                .accesses = {{.address = from, .size = size, .memory = up ? host : Memory::device},
+                             {.address = to,
+                              .size = size,
+                              .memory = up ? Memory::device : host,
+                              .kind = AccessKind::write}}});
   }
 
   /// A lab's kernel, which lasts 1.5 times a copy of its input.
   Operation work(std::uint64_t in, std::uint64_t out, std::uint64_t size) {
-    return {.declared = true,
-            .name = name("work"),
-            .amount = size / 4,
-            .nominal = static_cast<Nanos>(size * 3 / 100),
-            .accesses = {{.address = in, .size = size, .memory = Memory::device},
-                         {.address = out, .size = size, .memory = Memory::device, .write = true}}};
+    return {
+        .provenance = Provenance::declared,
+        .name = name("work"),
+        .amount = size / 4,
+        .nominal = static_cast<Nanos>(size * 3 / 100),
+        .accesses = {
+            {.address = in, .size = size, .memory = Memory::device},
+            {.address = out, .size = size, .memory = Memory::device, .kind = AccessKind::write}}};
   }
 
   Id launch(Id stream, Operation operation) {

@@ -24,10 +24,15 @@ void visit_fields(Is<Device> auto& device, auto&& visit) {
         device.multiprocessors);
 }
 
+void visit_fields(Is<Access> auto& one, auto&& visit) {
+  visit(one.address, one.size, one.pitch, one.rows, one.memory, one.kind, one.mask);
+}
+
 void visit_fields(Is<Operation> auto& one, auto&& visit) {
   visit(one.kind, one.host_memory, one.timed, one.narrow, one.noticed, one.name, one.call, one.site,
         one.stream, one.device, one.amount, one.start, one.end, one.accesses, one.after,
-        one.priority, one.source_device, one.target_device, one.source_order);
+        one.priority, one.source_device, one.target_device, one.source_order, one.provenance,
+        one.nominal);
 }
 
 template <typename Type>

@@ -187,7 +187,7 @@ void Recorder::State::describe(Operation& operation, Work work) {
   operation.accesses = std::move(work.accesses);
   operation.amount = work.amount;
   operation.nominal = work.nominal;
-  operation.declared = work.declared;
+  operation.provenance = work.provenance;
   operation.narrow = work.narrow;
 }
 

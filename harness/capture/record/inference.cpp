@@ -104,7 +104,7 @@ Work Inference::describe(const Launch& launch, const Sizes& sizes, const Recorde
   if (found == kernels_.end()) found = kernels_.emplace(key, learn(launch.symbol, sizes())).first;
   const Kernel& kernel = found->second;
 
-  Work work{kernel.name};
+  Work work{.name = kernel.name, .provenance = Provenance::guessed};
   if (launch.arguments == nullptr) return work;
   for (std::size_t index = 0; index < kernel.parameters.size(); ++index) {
     const Parameter& parameter = kernel.parameters[index];
@@ -115,14 +115,10 @@ Work Inference::describe(const Launch& launch, const Sizes& sizes, const Recorde
       if (!allocation) continue;
       const auto same = std::find_if(work.accesses.begin(), work.accesses.end(),
                                      [&](const Access& one) { return one.address == address; });
-      if (same != work.accesses.end()) {
-        same->write |= parameter.write;
-      } else {
-        work.accesses.push_back({.address = address,
-                                 .size = allocation->end() - address,
-                                 .write = parameter.write,
-                                 .inferred = true});
-      }
+      Access& access = same != work.accesses.end() ? *same : work.accesses.emplace_back();
+      access.address = address;
+      access.size = allocation->end() - address;
+      if (parameter.write) access.kind = AccessKind::write;
     }
   }
   return work;

@@ -49,7 +49,7 @@ void Recorder::State::write_events_after(Pending& launch) {
   const CallKind kind =
       attributes.triggers_at_start ? CallKind::dependency_record : CallKind::event_record;
   write_event(launch, programmatic, kind, attributes.programmatic_event, time);
-  if (!trace.operations.back().declared) {
+  if (!trace.operations.back().is_declared()) {
     rows.add_limit(
         "A kernel behind a programmatic event is taken to wait for the whole of the kernel that "
         "records it.");

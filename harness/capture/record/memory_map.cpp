@@ -36,23 +36,21 @@ std::uint64_t bounded_address(std::uint64_t address) {
 bool is_mapped(const Access& access) {
   const std::uint64_t page = access.address / getpagesize() * getpagesize();
   return access.size < address_space &&
-         msync(reinterpret_cast<void*>(page), end_of(access) - page, MS_ASYNC) == 0;
+         msync(reinterpret_cast<void*>(page), access.end() - page, MS_ASYNC) == 0;
 }
 
 void MemoryMap::add(const Allocation& allocation, bool variable) {
   if (allocation.size == 0) return;
-  if (const Entry* stale = find(allocation.address)) entries_.erase(stale->address);
-  entries_.erase(entries_.lower_bound(allocation.address), entries_.lower_bound(allocation.end()));
-  entries_[allocation.address] = {allocation, ++serial_, variable};
+  entries_.add({allocation, ++serial_, variable});
 }
 
 void MemoryMap::remove(const Entry& entry) {
-  const auto found = entries_.find(entry.address);
-  if (found != entries_.end() && found->second.serial == entry.serial) entries_.erase(found);
+  const Entry* found = find(entry.address);
+  if (found != nullptr && found->serial == entry.serial) entries_.remove(entry.address);
 }
 
 void MemoryMap::reset_device(Id device) {
-  std::erase_if(entries_, [&](const auto& entry) { return entry.second.device == device; });
+  entries_.remove_if([&](const Entry& entry) { return entry.device == device; });
 }
 
 void MemoryMap::add_symbol(const void* symbol, std::uint64_t address, std::uint64_t size,
@@ -60,18 +58,6 @@ void MemoryMap::add_symbol(const void* symbol, std::uint64_t address, std::uint6
   symbols_[address_of(symbol)] = address;
   if (find(address) != nullptr) return;
   add({address, std::max<std::uint64_t>(size, 1), Memory::device, device}, true);
-}
-
-const MemoryMap::Entry* MemoryMap::find(std::uint64_t address) const {
-  auto after = entries_.upper_bound(address);
-  if (after == entries_.begin()) return nullptr;
-  const Entry& entry = (--after)->second;
-  return address < entry.end() ? &entry : nullptr;
-}
-
-const MemoryMap::Entry* MemoryMap::first_from(std::uint64_t address) const {
-  const auto found = entries_.lower_bound(address);
-  return found == entries_.end() ? nullptr : &found->second;
 }
 
 std::vector<Allocation> MemoryMap::all() const {
@@ -82,11 +68,11 @@ std::vector<Allocation> MemoryMap::all() const {
   return allocations;
 }
 
-Access MemoryMap::access(const Side& side, const Request& request, bool write) const {
+Access MemoryMap::access(const Side& side, const Request& request, AccessKind kind) const {
   // An array has no addresses.
-  if (side.place == Place::array) return {.memory = Memory::device, .write = write};
+  if (side.place == Place::array) return {.memory = Memory::device, .kind = kind};
 
-  Access access{.address = side.address, .size = request.size, .write = write};
+  Access access{.address = side.address, .size = request.size, .kind = kind};
   if (side.place == Place::symbol && symbols_.contains(side.address)) {
     access.address = symbols_.at(side.address);
   }
@@ -116,9 +102,10 @@ Id MemoryMap::device_of(const Side& side) const {
 }
 
 Operation MemoryMap::copy(const Request& request) const {
-  Operation operation = copy_between({access(request.source, request, false), request.source.place},
-                                     {access(request.target, request, true), request.target.place},
-                                     amount_of(request));
+  Operation operation =
+      copy_between({access(request.source, request, AccessKind::read), request.source.place},
+                   {access(request.target, request, AccessKind::write), request.target.place},
+                   amount_of(request));
   operation.source_order = request.source_order;
   if (request.name.find("Peer") != std::string_view::npos) {
     operation.source_device = device_of(request.source);
@@ -130,7 +117,7 @@ Operation MemoryMap::copy(const Request& request) const {
 Operation MemoryMap::fill(const Request& request) const {
   Side side = request.target;
   side.place = Place::device;
-  const Access target = access(side, request, true);
+  const Access target = access(side, request, AccessKind::write);
   return {.kind = OperationKind::memset,
           .host_memory = target.memory,
           .amount = amount_of(request),
@@ -147,10 +134,10 @@ void MemoryMap::locate(std::vector<Access>& accesses) const {
 }
 
 bool MemoryMap::faults(const Operation& operation) const {
-  if (operation.kind != OperationKind::kernel || !operation.declared) return false;
+  if (operation.kind != OperationKind::kernel || !operation.is_declared()) return false;
   return std::any_of(operation.accesses.begin(), operation.accesses.end(), [&](const Access& one) {
-    const Entry* entry = find(one.address);
-    if (entry == nullptr || end_of(one) > entry->end()) return true;
+    const Entry* entry = entries_.find(one.extent());
+    if (entry == nullptr) return true;
     return entry->memory == Memory::device && !entry->variable &&
            entry->device != operation.device && !peers_.contains({operation.device, entry->device});
   });

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "capture/record/request.h"
+#include "model/allocation_table.h"
 
 namespace overlab::record {
 
@@ -29,9 +30,9 @@ class MemoryMap {
   void add_symbol(const void* symbol, std::uint64_t address, std::uint64_t size, Id device);
   void enable_peer(Id device, Id peer) { peers_.emplace(device, peer); }
 
-  const Entry* find(std::uint64_t address) const;
+  const Entry* find(std::uint64_t address) const { return entries_.find(address); }
   /// The first that begins at this address or after it.
-  const Entry* first_from(std::uint64_t address) const;
+  const Entry* first_from(std::uint64_t address) const { return entries_.first_from(address); }
   std::vector<Allocation> all() const;
 
   Operation copy(const Request& request) const;
@@ -42,11 +43,11 @@ class MemoryMap {
   bool faults(const Operation& operation) const;
 
  private:
-  Access access(const Side& side, const Request& request, bool write) const;
+  Access access(const Side& side, const Request& request, AccessKind kind) const;
   /// The device that a peer copy names for this side, or else that of its allocation.
   Id device_of(const Side& side) const;
 
-  std::map<std::uint64_t, Entry> entries_;
+  model::AllocationTable<Entry> entries_;
   std::map<std::uint64_t, std::uint64_t> symbols_;
   std::set<std::pair<Id, Id>> peers_;
   std::uint64_t serial_ = 0;

@@ -116,11 +116,16 @@ Id Recorder::host_work(Work work, const std::function<void()>& body) {
     Thread& self = state.thread();
     if (self.host_run != nullptr) {
       Work& whole = self.host_run->work;
-      if (whole.name.empty() || (work.declared && !whole.declared)) whole.name = work.name;
+      const bool declared = work.provenance == Provenance::declared;
+      if (whole.name.empty() || (declared && whole.provenance != Provenance::declared)) {
+        whole.name = work.name;
+      }
       whole.accesses.insert(whole.accesses.end(), work.accesses.begin(), work.accesses.end());
-      if (work.declared) whole.amount += work.amount;
       whole.nominal += work.nominal;
-      whole.declared |= work.declared;
+      if (declared) {
+        whole.amount += work.amount;
+        whole.provenance = Provenance::declared;
+      }
     } else {
       state.look_at_watches();
       Call call = state.new_call(work.name, self.sites.current(state.rows));
@@ -169,6 +174,15 @@ Id Recorder::sleep(std::string_view name, const std::function<void()>& body) {
 
 void Recorder::run_host_function(Id operation, const std::function<void()>& body) {
   state_->apply_host_run(operation, state_->run_host_function(body));
+}
+
+void Recorder::set_footprint(Id id, std::vector<Access> accesses) {
+  const std::lock_guard lock(state_->mutex);
+  state_->memory.locate(accesses);
+  Operation& operation = state_->trace.operations.at(id);
+  operation.accesses = std::move(accesses);
+  operation.provenance = Provenance::measured;
+  state_->rows.changed(none, id);
 }
 
 void Recorder::watch_sources(bool on) {

@@ -93,6 +93,9 @@ class Recorder {
   Id sleep(std::string_view name, const std::function<void()>& body);
   /// Runs `body` as this host_function operation. It is timed, and its calls are marked.
   void run_host_function(Id operation, const std::function<void()>& body);
+  /// Gives an operation that has run the accesses that it was seen to make, in place of a guess.
+  /// Their memory must not have been released yet.
+  void set_footprint(Id operation, std::vector<Access> accesses);
 
   /// While on, a pinned upload's source is sampled, and a change adds a `noticed` operation.
   void watch_sources(bool on);

@@ -45,9 +45,9 @@ void Watches::observe(const Call& call, const std::vector<Operation>& operations
 
 void Watches::expect_writes(const Call& call, const Operation& operation) {
   for (const Access& access : operation.accesses) {
-    if (!on_ || !access.write || access.memory != Memory::pinned) continue;
-    forget(access.address, end_of(access));
-    if (!ends_with_call(call)) note_device_write(access.address, end_of(access));
+    if (!on_ || !access.writes() || access.memory != Memory::pinned) continue;
+    forget(access.address, access.end());
+    if (!ends_with_call(call)) note_device_write(access.address, access.end());
   }
 }
 
@@ -55,15 +55,15 @@ void Watches::watch(const Operation& upload) {
   const Access& source = upload.accesses.front();
   const MemoryMap::Entry* entry = memory_.find(source.address);
   if (host_functions_ > 0 || source.size < word_size || entry == nullptr ||
-      entry->memory != Memory::pinned || end_of(source) > entry->end() ||
+      entry->memory != Memory::pinned || source.end() > entry->end() ||
       (entry->registered && !is_mapped(source))) {
     return;
   }
-  const auto later = device_writes_.lower_bound(end_of(source));
+  const auto later = device_writes_.lower_bound(source.end());
   if (later != device_writes_.begin() && std::prev(later)->second > source.address) return;
 
   std::erase_if(watches_, [&](const Watch& one) {
-    return one.source.address == source.address && end_of(one.source) == end_of(source) &&
+    return one.source.address == source.address && one.source.end() == source.end() &&
            one.mark.stream == upload.stream;
   });
   if (watches_.size() == most_watches) watches_.pop_front();
@@ -90,7 +90,7 @@ void Watches::note_device_write(std::uint64_t address, std::uint64_t end) {
 
 void Watches::forget(std::uint64_t address, std::uint64_t end) {
   std::erase_if(watches_, [&](const Watch& one) {
-    return one.source.address < end && address < end_of(one.source);
+    return one.source.address < end && address < one.source.end();
   });
 }
 
@@ -121,7 +121,7 @@ std::vector<Access> Watches::changes() {
     writes.push_back({.address = one.addresses[first],
                       .size = one.addresses[last] + word_size - one.addresses[first],
                       .memory = Memory::pinned,
-                      .write = true});
+                      .kind = AccessKind::write});
     return true;
   });
   return writes;

@@ -39,7 +39,7 @@ struct Work {
   std::vector<Access> accesses;
   std::uint64_t amount = 0;
   Nanos nominal = 0;
-  bool declared = false;
+  Provenance provenance = Provenance::arguments;
   bool narrow = false;
 };
 
@@ -56,11 +56,6 @@ struct Allocation {
 
 inline std::uint64_t address_of(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
-}
-
-/// One past the last byte.
-inline std::uint64_t end_of(const Access& access) {
-  return access.address + (access.rows - 1) * access.pitch + access.size;
 }
 
 }  // namespace overlab::record

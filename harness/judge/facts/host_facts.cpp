@@ -21,7 +21,7 @@ bool is_query(const Call& call) {
 
 bool is_lab_host_work(const Trace& trace, const Call& call) {
   return call.kind == CallKind::host_work && call.operation_count > 0 &&
-         trace.operations[call.first_operation].declared;
+         trace.operations[call.first_operation].is_declared();
 }
 
 Fact avoided_failures(const Question& q) {

@@ -86,7 +86,7 @@ class Brackets {
 
   bool is_the_kernel(Id node) const {
     const Operation& operation = *window_.operation_of(node);
-    return operation.declared && operation.amount > 0 &&
+    return operation.is_declared() && operation.amount > 0 &&
            window_.trace.name(operation.name) == kernel_;
   }
 

@@ -212,7 +212,7 @@ std::vector<Definition> work_facts() {
       {{"launches", "launches of this lab kernel, in one run, that feed the output", "KERNEL"},
        [](Q q) {
          return count_work(q, [&](const Operation& work) {
-           return work.declared && q.trace.name(work.name) == q.argument;
+           return work.is_declared() && q.trace.name(work.name) == q.argument;
          });
        }},
   };

@@ -23,7 +23,7 @@ std::vector<double> control_overlaps(const Trace& trace) {
     for (Id id = phase.first_call; id < phase.end_call; ++id) {
       const Call& call = trace.calls[id];
       for (Id i = call.first_operation; i < call.first_operation + call.operation_count; ++i) {
-        if (trace.operations[i].declared || is_transfer(trace.operations[i].kind)) {
+        if (trace.operations[i].is_declared() || is_transfer(trace.operations[i].kind)) {
           operations.push_back(i);
         }
       }
@@ -69,7 +69,7 @@ Pauses find_pauses(const Round& round, const Findings& findings) {
     if (!new_thread && call.thread != trace.calls[id - 1].thread) pauses.threads_in_turn = false;
     const bool slow = call.kind == CallKind::sleep || call.kind == CallKind::allocate ||
                       (call.kind == CallKind::host_work && call.operation_count > 0 &&
-                       !trace.operations[call.first_operation].declared);
+                       !trace.operations[call.first_operation].is_declared());
     count(id, call.start - last->second, false);
     if (slow) count(id, call.end - call.start, true);
     if (!new_thread) pauses.within_threads += call.start - last->second;

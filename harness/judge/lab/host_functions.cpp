@@ -12,7 +12,7 @@ namespace {
 bool is_lab_host_function(const Window& window, Id node) {
   const Operation* operation = window.operation_of(node);
   return operation != nullptr && operation->kind == OperationKind::host_function &&
-         operation->declared && !operation->accesses.empty();
+         operation->is_declared() && !operation->accesses.empty();
 }
 
 /// A host function that works on the very bytes that an earlier one from its line did, with no

@@ -55,7 +55,7 @@ std::optional<double> first_output_ms(const Round& round) {
     if (!operation.timed) return std::nullopt;
     for (const Access& access : operation.accesses) {
       for (const LabBuffer& buffer : round.phase.buffers) {
-        if (buffer.output && access.write && access.address - buffer.address < buffer.size) {
+        if (buffer.output && access.writes() && access.address - buffer.address < buffer.size) {
           complete[&buffer] = std::max(complete[&buffer], operation.end - round.phase.start);
         }
       }

@@ -16,7 +16,7 @@ constexpr Nanos soon = 1000 * millisecond;
 /// Whether the host can see this operation happen without asking CUDA.
 bool can_signal(const Operation& operation) {
   const auto writes_host = [](const Access& access) {
-    return access.write && (access.memory == Memory::pinned || access.memory == Memory::managed);
+    return access.writes() && (access.memory == Memory::pinned || access.memory == Memory::managed);
   };
   return operation.kind == OperationKind::host_function ||
          (operation.kind != OperationKind::host_work &&

@@ -107,8 +107,9 @@ Resources count_resources(const Trace& trace) {
 }
 
 const Call* remote_allocation(const Trace& trace, const Operation& kernel) {
+  if (kernel.is_guessed()) return nullptr;
   for (const Access& access : kernel.accesses) {
-    if (access.memory != Memory::device || access.inferred) continue;
+    if (access.memory != Memory::device) continue;
     for (Id id = kernel.call; id-- > 0;) {
       const Call& call = trace.calls[id];
       const bool allocates =

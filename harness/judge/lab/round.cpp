@@ -1,6 +1,7 @@
 #include "judge/lab/round.h"
 
-#include "judge/order/ranges.h"
+#include "model/footprint.h"
+#include "model/range_map.h"
 
 namespace overlab::analysis {
 namespace {
@@ -26,13 +27,13 @@ class Tracer {
     bool gaps = false;
     for (const LabBuffer& buffer : round_.phase.buffers) {
       if (buffer.output)
-        wanted_.visit(range_of(buffer), [&](Range, bool wanted) { gaps |= wanted; });
+        wanted_.visit(range_of(buffer), [&](ByteRange, bool wanted) { gaps |= wanted; });
     }
     return gaps;
   }
 
  private:
-  static Range range_of(const LabBuffer& buffer) {
+  static ByteRange range_of(const LabBuffer& buffer) {
     return {buffer.address, buffer.address + buffer.size};
   }
 
@@ -44,36 +45,36 @@ class Tracer {
 
   void visit(Id node, const Operation& operation) {
     const std::vector<Access>& accesses = operation.accesses;
-    const bool copy = !operation.declared && operation.kind != OperationKind::kernel &&
-                      accesses.size() == 2 && !accesses[0].write && accesses[0].rows == 1 &&
+    const bool copy = !operation.is_declared() && operation.kind != OperationKind::kernel &&
+                      accesses.size() == 2 && !accesses[0].writes() && accesses[0].rows == 1 &&
                       accesses[1].rows == 1 && accesses[0].size == accesses[1].size;
     std::uint64_t written = 0;
     std::uint64_t used = 0;
-    std::vector<Range> sources;
+    std::vector<ByteRange> sources;
     for (const Access& access : accesses) {
-      if (!access.write) continue;
+      if (!access.writes()) continue;
       const bool forced =
           staged_ && operation.kind == OperationKind::download && !is_output(access);
-      for_each_range(access, [&](Range range) {
+      model::for_each_run(access, [&](ByteRange range) {
         written += range.size();
-        wanted_.visit(range, [&](Range run, bool wanted) {
+        wanted_.visit(range, [&](ByteRange run, bool wanted) {
           if (!wanted && !forced) return;
           used += run.size();
           const std::uint64_t shift = accesses[0].address - access.address;
           if (copy) sources.push_back({run.begin + shift, run.end + shift});
         });
-        if (is_exact(access)) wanted_.assign(range, false);
+        if (!operation.is_guessed()) wanted_.assign(range, false);
       });
     }
     if (used == 0) return;
 
-    for (const Range& source : sources) wanted_.assign(source, true);
+    for (const ByteRange& source : sources) wanted_.assign(source, true);
     for (const Access& access : accesses) {
-      if (copy || (access.write && !access.inferred)) continue;
-      for_each_range(access, [&](Range range) { wanted_.assign(range, true); });
+      if (copy || (access.writes() && !operation.is_guessed())) continue;
+      model::for_each_run(access, [&](ByteRange range) { wanted_.assign(range, true); });
     }
     // The host's own copies pass data on, but are not work that the lab measures.
-    if (on_host(operation.kind) && !operation.declared) return;
+    if (on_host(operation.kind) && !operation.is_declared()) return;
     round_.is_lab_work[node] = true;
     Contribution& stage = round_.stages[stage_of(round_.trace, operation)];
     stage.amount += static_cast<double>(operation.amount) *
@@ -83,7 +84,7 @@ class Tracer {
 
   Round& round_;
   bool staged_;
-  RangeMap<bool> wanted_;
+  model::RangeMap<bool> wanted_;
 };
 
 /// A lab's host function is the same work on the solution's thread as on a stream.
@@ -96,7 +97,7 @@ Stage stage_named(OperationKind kind, std::string_view name) {
 
 Stage stage_of(const Trace& trace, const Operation& operation) {
   // A kernel of the solution's own earns nothing by sharing a lab kernel's name.
-  return stage_named(operation.kind, operation.declared ? trace.name(operation.name) : "");
+  return stage_named(operation.kind, operation.is_declared() ? trace.name(operation.name) : "");
 }
 
 Stage stage_of(const PlanStep& step) { return stage_named(step.kind, step.name); }

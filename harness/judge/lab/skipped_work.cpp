@@ -70,15 +70,15 @@ std::optional<Finding> swapped_copy(const Round& round, const Findings& findings
     const Operation* copy = round.window.operation_of(node);
     if (copy == nullptr || !is_transfer(copy->kind)) continue;
     for (const Access& access : copy->accesses) {
-      const LabBuffer* buffer = holder(access, !access.write);
-      if (buffer == nullptr || holder(access, access.write) != nullptr ||
-          (access.write ? uploads : downloads)) {
+      const LabBuffer* buffer = holder(access, !access.writes());
+      if (buffer == nullptr || holder(access, access.writes()) != nullptr ||
+          (access.writes() ? uploads : downloads)) {
         continue;
       }
       Finding finding =
           findings.at(round.window.site_of(node), Code::work_skipped, Severity::error);
       finding.message = fmt::format("this copy goes the wrong way: it {} job.{}",
-                                    access.write ? "overwrites" : "reads", buffer->name);
+                                    access.writes() ? "overwrites" : "reads", buffer->name);
       finding.help = "a copy takes its destination first, and then its source";
       return finding;
     }

@@ -3,28 +3,46 @@
 #include <algorithm>
 
 #include "judge/order/guesses.h"
-#include "judge/order/ranges.h"
+#include "model/footprint.h"
+#include "model/range_map.h"
 
 namespace overlab::analysis {
 namespace {
 
 using model::NodeKind;
 
-/// Past this many, readers that a new reader follows are forgotten.
-constexpr std::size_t readers_before_pruning = 64;
+/// Past this many, touches that a new one makes redundant are forgotten.
+constexpr std::size_t touches_before_pruning = 64;
 constexpr std::size_t most_kept_writers = 4;
+/// An access with more runs than this is noted once, over its whole extent.
+constexpr std::uint32_t most_listed_runs = 4096;
 
+/// A node's access to a run of bytes.
 struct Touch {
-  Id node;
-  bool certain;
+  Id node = none;
+  bool certain = true;
+  const Access* sparse = nullptr;  ///< set when it touches only this access's part of the run
+};
+
+struct Touches {
+  std::vector<Touch> list;
+  std::size_t prune_at = touches_before_pruning;
 };
 
 /// What a run of bytes has seen since it was last overwritten.
 struct History {
-  std::vector<Touch> writers;
-  std::vector<Touch> readers;
-  std::size_t prune_at = readers_before_pruning;
+  Touches writers;
+  Touches readers;
+  Touches updaters;  ///< atomic ones
 };
+
+bool share_bytes(const Touch& one, const Touch& other, ByteRange run) {
+  if (one.sparse != nullptr && other.sparse != nullptr) {
+    return model::meet(*one.sparse, *other.sparse, run);
+  }
+  const Access* sparse = one.sparse != nullptr ? one.sparse : other.sparse;
+  return sparse == nullptr || model::touches(*sparse, run);
+}
 
 class Finder {
  public:
@@ -45,13 +63,13 @@ class Finder {
     if (node.kind == NodeKind::operation) return touch(node.operation);
     const Call& call = trace_.calls[node.call];
     if (call.outcome != Outcome::ok || call.captured || call.size == 0) return;
-    const Range range{call.address, call.address + call.size};
+    const ByteRange range{call.address, call.address + call.size};
     const bool marker = node.kind == NodeKind::marker;
     if (call.kind == CallKind::allocate_async && marker) {
-      bytes_.assign(range, {.writers = {{node_, true}}});
+      overwrite(range);
     } else if ((call.kind == CallKind::release_async && marker) ||
                (call.kind == CallKind::release && node.kind == NodeKind::issue)) {
-      write(range, true);
+      write(range, {node_});
       bytes_.assign(range, {});
     }
   }
@@ -68,54 +86,98 @@ class Finder {
   /// Reads go first, so that work in place is seen to read what was there.
   void touch(Id id) {
     const Operation& operation = trace_.operations[id];
-    for (const Access& given : operation.accesses) {
-      if (given.write && !given.inferred) continue;
-      const bool lasting = !is_taken_by_call(operation, given);
-      for_each_range(guesses_.narrowed(id, given),
-                     [&](Range range) { read(range, is_exact(given), lasting); });
+    for (const Access& access : operation.accesses) {
+      if (access.kind == AccessKind::write && !operation.is_guessed()) continue;
+      const bool lasting = !is_taken_by_call(operation, access);
+      for_each_touch(id, access, [&](ByteRange range, const Touch& touch) {
+        if (access.kind == AccessKind::atomic) return update(range, touch);
+        read(range, touch, lasting);
+      });
     }
-    for (const Access& given : operation.accesses) {
-      if (!given.write) continue;
-      for_each_range(guesses_.narrowed(id, given),
-                     [&](Range range) { write(range, is_exact(given)); });
+    for (const Access& access : operation.accesses) {
+      if (access.kind != AccessKind::write) continue;
+      for_each_touch(id, access, [&](ByteRange range, const Touch& touch) { write(range, touch); });
     }
   }
 
-  void read(Range range, bool certain, bool lasting) {
-    bytes_.visit(range, [&](Range, History& history) {
-      for (const Touch& writer : history.writers) need(writer, certain, true);
-      if (!lasting) return;
-      if (history.readers.size() >= history.prune_at) {
-        std::erase_if(history.readers, [&](const Touch& reader) {
-          return (certain || !reader.certain) && precedence_.ordered(reader.node, node_);
-        });
-        history.prune_at = std::max(readers_before_pruning, 2 * history.readers.size());
+  template <typename Visit>
+  void for_each_touch(Id operation, const Access& access, Visit visit) const {
+    if (access.size == 0) return;
+    if (trace_.operations[operation].is_guessed()) {
+      visit(guesses_.narrowed(operation, access), {.node = node_, .certain = false});
+    } else if (model::most_runs(access) > most_listed_runs) {
+      visit(access.extent(), {.node = node_, .sparse = &access});
+    } else {
+      model::for_each_run(access, [&](ByteRange run) { visit(run, {node_}); });
+    }
+  }
+
+  void read(ByteRange range, const Touch& touch, bool lasting) {
+    bytes_.visit(range, [&](ByteRange run, History& history) {
+      need(history.writers, touch, run, Reason::flow);
+      need(history.updaters, touch, run, Reason::flow);
+      if (lasting) remember(history.readers, touch);
+    });
+  }
+
+  void update(ByteRange range, const Touch& touch) {
+    bytes_.visit(range, [&](ByteRange run, History& history) {
+      need(history.writers, touch, run, Reason::flow);
+      need(history.readers, touch, run, Reason::reuse);
+      remember(history.updaters, touch);
+    });
+  }
+
+  void write(ByteRange range, const Touch& touch) {
+    bytes_.visit(range, [&](ByteRange run, History& history) {
+      for (const Touches* earlier : {&history.writers, &history.readers, &history.updaters}) {
+        need(*earlier, touch, run, Reason::reuse);
       }
-      history.readers.push_back({node_, certain});
+      if (touch.sparse != nullptr) remember(history.writers, touch);
+      if (!touch.certain) remember_guessed_write(history, touch);
     });
+    if (touch.certain && touch.sparse == nullptr) overwrite(range);
   }
 
-  void write(Range range, bool certain) {
-    bytes_.visit(range, [&](Range, History& history) {
-      for (const Touch& writer : history.writers) need(writer, certain, false);
-      for (const Touch& reader : history.readers) need(reader, certain, false);
-      if (certain) return;
-      // A guess must not hide a certain access that is still in flight.
-      const auto superseded = [&](const Touch& touch) {
-        return !touch.certain || precedence_.ordered(touch.node, node_);
-      };
-      std::erase_if(history.writers, superseded);
-      std::erase_if(history.readers, superseded);
-      if (history.writers.size() >= most_kept_writers) history.writers.pop_back();
-      if (history.readers.size() > most_kept_writers) history.readers.resize(most_kept_writers);
-      history.writers.push_back({node_, false});
-    });
-    if (certain) bytes_.assign(range, {.writers = {{node_, true}}});
+  void overwrite(ByteRange range) { bytes_.assign(range, {.writers = {.list = {{node_}}}}); }
+
+  /// An earlier touch is redundant when whatever races with it would race with the new one too, or
+  /// when nothing can race with it any more.
+  void remember(Touches& touches, const Touch& touch) const {
+    if (touches.list.size() >= touches.prune_at) {
+      std::erase_if(touches.list, [&](const Touch& earlier) {
+        if ((earlier.certain && !touch.certain) || !precedence_.ordered(earlier.node, node_)) {
+          return false;
+        }
+        return touch.sparse == nullptr || precedence_.known_before(earlier.node, node_) ||
+               (earlier.sparse != nullptr && *earlier.sparse == *touch.sparse);
+      });
+      touches.prune_at = std::max(touches_before_pruning, 2 * touches.list.size());
+    }
+    touches.list.push_back(touch);
   }
 
-  void need(const Touch& earlier, bool certain, bool flow) {
-    if (earlier.node != node_)
-      needs_.push_back({earlier.node, node_, flow, certain && earlier.certain});
+  /// A guess must not hide a certain access that is still in flight.
+  void remember_guessed_write(History& history, const Touch& touch) const {
+    const auto superseded = [&](const Touch& earlier) {
+      return !earlier.certain || precedence_.ordered(earlier.node, node_);
+    };
+    std::vector<Touch>& writers = history.writers.list;
+    std::vector<Touch>& readers = history.readers.list;
+    std::erase_if(writers, superseded);
+    std::erase_if(readers, superseded);
+    if (writers.size() >= most_kept_writers) writers.pop_back();
+    if (readers.size() > most_kept_writers) readers.resize(most_kept_writers);
+    writers.push_back(touch);
+  }
+
+  enum class Reason { flow, reuse };
+
+  void need(const Touches& earlier, const Touch& touch, ByteRange run, Reason reason) {
+    for (const Touch& other : earlier.list) {
+      if (other.node == node_ || !share_bytes(other, touch, run)) continue;
+      needs_.push_back({other.node, node_, reason == Reason::flow, touch.certain && other.certain});
+    }
   }
 
   /// Leaves one need for each earlier node.
@@ -138,7 +200,7 @@ class Finder {
   const model::OrderGraph& graph_;
   const Precedence& precedence_;
   Guesses guesses_;
-  RangeMap<History> bytes_;
+  model::RangeMap<History> bytes_;
   std::vector<Need> needs_;
   Id node_ = 0;
 };

@@ -3,7 +3,6 @@
 #include <map>
 #include <vector>
 
-#include "judge/order/ranges.h"
 #include "model/order_graph.h"
 #include "model/trace/trace.h"
 
@@ -15,7 +14,8 @@ class Guesses {
  public:
   Guesses(const Trace& trace, const model::OrderGraph& graph);
 
-  Access narrowed(Id operation, const Access& access) const;
+  /// For an access of an operation whose footprint is guessed.
+  ByteRange narrowed(Id operation, const Access& access) const;
 
  private:
   /// How one kernel is given one pointer.
@@ -25,7 +25,7 @@ class Guesses {
   };
   struct Copied {
     Id operation;
-    Range range;
+    ByteRange range;
   };
 
   const Trace& trace_;

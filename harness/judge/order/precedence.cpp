@@ -75,8 +75,7 @@ void Precedence::merge_edges(Id node) {
     scratch_.insert(scratch_.end(), clocks_[earlier.clock].begin(), clocks_[earlier.clock].end());
   }
   std::erase_if(scratch_, [&](const Tick& tick) {
-    return tick.chain == place.chain || tick.chain == none ||
-           (knowledge_ != nullptr && knowledge_->known_before(tick.node, graph_.nodes[node].call));
+    return tick.chain == place.chain || tick.chain == none || known_before(tick.node, node);
   });
   std::ranges::sort(scratch_, [](const Tick& a, const Tick& b) {
     return a.chain != b.chain ? a.chain < b.chain : a.node > b.node;
@@ -90,9 +89,7 @@ void Precedence::merge_edges(Id node) {
 
 bool Precedence::ordered(Id first, Id second) const {
   if (first >= second) return false;
-  if (knowledge_ != nullptr && knowledge_->known_before(first, graph_.nodes[second].call)) {
-    return true;
-  }
+  if (known_before(first, second)) return true;
   const Launch a = launch_around(first);
   const Launch b = launch_around(second);
   if (a.begin == b.begin) return follows(first, second);

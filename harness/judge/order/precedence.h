@@ -17,6 +17,11 @@ class Precedence {
   Precedence(const Trace& trace, const model::OrderGraph& graph, const Knowledge* knowledge);
 
   bool ordered(Id first, Id second) const;
+  /// Whether the host knew `first` to be over when it made `second`'s call. Then all later calls
+  /// follow it too.
+  bool known_before(Id first, Id second) const {
+    return knowledge_ != nullptr && knowledge_->known_before(first, graph_.nodes[second].call);
+  }
 
  private:
   struct Tick {

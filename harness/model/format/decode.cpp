@@ -117,6 +117,12 @@ class Decoder {
     if (std::from_chars(text.data(), end, number).ptr != end) in_.fail("expected a number");
   }
 
+  void read(Operation& operation) {
+    operation_.set({});
+    read(operation_);
+    operation = operation_.get();
+  }
+
   template <schema::Enum T>
   void read(T& value) {
     static constexpr auto names = schema::names(Of<T>{});
@@ -171,6 +177,7 @@ class Decoder {
 
   std::string origin_;
   JsonReader in_;
+  schema::OperationRow operation_;
 };
 
 void swap_other_fields(Trace& trace, Trace& fragment) {

@@ -62,6 +62,11 @@ class Encoder {
     out_.String(valid.data(), valid.size());
   }
 
+  void write(const Operation& operation) {
+    operation_.set(operation);
+    write(operation_);
+  }
+
   template <schema::Enum T>
   void write(const T& value) {
     in_row_ ? write(static_cast<Id>(value)) : write(std::string(schema::name_of(value)));
@@ -120,8 +125,8 @@ class Encoder {
     in_row_ = nested;
   }
 
-  template <class T, class Field>
-  static bool is_default(const T& record, Field T::*field) {
+  template <class T, class Field, class Owner>
+  static bool is_default(const T& record, Field Owner::*field) {
     static const T defaults;
     if constexpr (std::is_scalar_v<Field>) return record.*field == defaults.*field;
     return schema::is_empty(record.*field);
@@ -130,6 +135,7 @@ class Encoder {
   Text text_;
   rapidjson::Writer<Text> out_{text_};
   bool in_row_ = false;
+  schema::OperationRow operation_;
 };
 
 }  // namespace

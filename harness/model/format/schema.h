@@ -3,6 +3,7 @@
 #include <array>
 #include <type_traits>
 
+#include "model/format/rows.h"
 #include "model/trace/trace.h"
 
 // Every field and enumerator of the trace file, named once for both writing and reading.
@@ -17,7 +18,7 @@ using Of = std::type_identity<T>;
 
 template <class T>
 inline constexpr bool is_row =
-    std::is_same_v<T, Call> || std::is_same_v<T, Operation> || std::is_same_v<T, Access>;
+    std::is_same_v<T, Call> || std::is_same_v<T, OperationRow> || std::is_same_v<T, AccessRow>;
 
 /// The tables that a fragment continues. `visit(name, table, count in a TraceMark)`.
 void growing_tables(auto&& visit, auto mark) {
@@ -47,15 +48,17 @@ FIELDS_OF(Call) {
   FIELD(escaped_capture); FIELD(in_host_function); FIELD(lazy_load); FIELD(then_awaited);
   FIELD(other_event);
 }
-FIELDS_OF(Operation) {
+FIELDS_OF(OperationRow) {
   FIELD(kind); FIELD(name); FIELD(start); FIELD(end); FIELD(site); FIELD(stream); FIELD(call);
-  FIELD(timed); FIELD(amount); FIELD(host_memory); FIELD(accesses); FIELD(device);
+  FIELD(timed); FIELD(amount); FIELD(host_memory); visit("accesses", &T::access_rows);
+  FIELD(device);
   FIELD(declared); FIELD(nominal); FIELD(narrow); FIELD(after); FIELD(faults); FIELD(noticed);
   FIELD(priority); FIELD(source_device); FIELD(target_device); FIELD(source_order);
+  FIELD(measured);
 }
-FIELDS_OF(Access) {
+FIELDS_OF(AccessRow) {
   FIELD(address); FIELD(size); FIELD(memory); FIELD(write); FIELD(inferred); FIELD(rows);
-  FIELD(pitch);
+  FIELD(pitch); FIELD(atomic); FIELD(mask);
 }
 FIELDS_OF(Device) {
   FIELD(name); FIELD(uuid); FIELD(copy_engines); FIELD(concurrent_kernels); FIELD(multiprocessors);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/trace/call.h"
+#include "model/trace/access.h"
 
 namespace overlab {
 
@@ -17,19 +17,6 @@ enum class OperationKind : std::uint8_t {
   host_work,      ///< a lab's host function, or a memcpy, on the solution's own thread
 };
 
-/// `rows` runs of `size` bytes, `pitch` bytes apart.
-struct Access {
-  std::uint64_t address = 0;
-  std::uint64_t size = 0;
-  std::uint64_t pitch = 0;
-  std::uint32_t rows = 1;
-  Memory memory = Memory::unknown;
-  bool write = false;  ///< bytes that are both read and written take two accesses
-  /// Guessed from a kernel's pointer argument: from the pointer to the end of its allocation.
-  /// `write` is false only when the parameter is known to point to const.
-  bool inferred = false;
-};
-
 /// When a copy of a batch reads its source: cudaMemcpySrcAccessOrder, with the same numbers.
 enum class SourceOrder : std::uint8_t { unbatched, stream, during_call, any };
 
@@ -41,10 +28,10 @@ struct Operation {
   OperationKind kind = OperationKind::kernel;
   /// The host side of a copy, or what a memset fills; known even when addresses are not.
   Memory host_memory = Memory::unknown;
-  bool timed = false;     ///< `start` and `end` are known
-  bool declared = false;  ///< a lab's kernel or host function: `accesses` and `nominal` are exact
-  bool narrow = false;    ///< a kernel that leaves room for others beside it
-  bool faults = false;    ///< a lab's kernel whose bytes lie outside memory that it may touch
+  Provenance provenance = Provenance::arguments;
+  bool timed = false;   ///< `start` and `end` are known
+  bool narrow = false;  ///< a kernel that leaves room for others beside it
+  bool faults = false;  ///< a lab's kernel whose bytes lie outside memory that it may touch
   /// A pinned source that the host changed, seen by looking rather than by a call. It is the
   /// operation of a host_work call placed where the change was noticed, and has no site.
   bool noticed = false;
@@ -63,6 +50,9 @@ struct Operation {
   Nanos end = 0;
   std::vector<Access> accesses;  ///< a copy has two: its source, then its destination
   std::vector<Id> after;         ///< in a graph launch: earlier operations that this one follows
+
+  bool is_declared() const { return provenance == Provenance::declared; }
+  bool is_guessed() const { return provenance == Provenance::guessed; }
 };
 
 inline bool is_transfer(OperationKind kind) {

@@ -160,7 +160,7 @@ bool Probes::try_priority_ranges(Probe& probe) {
     if (!trial.round()) return false;
     std::map<std::string, int> asked;
     for (const Operation& operation : trial.trace.operations) {
-      if (operation.kind != OperationKind::kernel || !operation.declared) continue;
+      if (operation.kind != OperationKind::kernel || !operation.is_declared()) continue;
       const std::string kernel(trial.trace.name(operation.name));
       const int priority = trial.trace.priority_of(operation);
       if (!asked.emplace(kernel, priority).second) continue;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "model/footprint.h"
 #include "run/runner/device_scope.h"
 #include "run/runner/ending.h"
 #include "run/runner/ranges.h"
@@ -19,12 +20,13 @@ std::vector<Range> written_ranges(const Trace& trace, const Phase& phase) {
     const Call& call = trace.calls[id];
     for (Id offset = 0; offset < call.operation_count; ++offset) {
       const Operation& operation = trace.operations[call.first_operation + offset];
-      if (on_host(operation.kind) && !operation.declared) continue;
+      if (operation.is_guessed() || (on_host(operation.kind) && !operation.is_declared())) continue;
       for (const Access& access : operation.accesses) {
-        if (!access.write || access.inferred || access.memory == Memory::pageable) continue;
+        if (!access.writes() || access.memory == Memory::pageable) continue;
         // The gaps between a 2D copy's rows are not its to poison, and rows can be many.
-        const bool dense = access.rows == 1 || access.pitch == access.size;
-        const std::uint64_t end = dense ? record::end_of(access) : access.address + access.size;
+        if (!access.mask.empty()) continue;
+        const bool dense = model::most_runs(access) == 1;
+        const std::uint64_t end = dense ? access.end() : access.address + access.size;
         ranges.push_back({access.address, end, access.memory});
       }
     }

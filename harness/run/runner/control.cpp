@@ -37,8 +37,9 @@ void* pointer_to(const Access& access) { return reinterpret_cast<void*>(access.a
 /// The arguments that make the stand-in kernel last as long as a step's kernel, and be as wide.
 struct Control::StandInLaunch {
   StandInLaunch(const void* stand_in, const Operation& kernel)
-      : amount(kernel.declared && !kernel.narrow ? std::max<lab::Size>(kernel.amount, 2) : 1),
-        nominal(static_cast<double>(kernel.declared ? kernel.nominal : kernel.end - kernel.start)) {
+      : amount(kernel.is_declared() && !kernel.narrow ? std::max<lab::Size>(kernel.amount, 2) : 1),
+        nominal(static_cast<double>(kernel.is_declared() ? kernel.nominal
+                                                         : kernel.end - kernel.start)) {
     const unsigned block = std::min<lab::Size>(amount, 256);
     params.func = const_cast<void*>(stand_in);
     params.gridDim = dim3((amount + block - 1) / block);
@@ -92,14 +93,14 @@ std::vector<Range> Control::read(const Phase& round) {
     Line& line = lines_.emplace_back(Line{call});
     for (Id offset = 0; offset < call.operation_count; ++offset) {
       Operation operation = trace->operations[call.first_operation + offset];
-      std::erase_if(operation.accesses, [](const Access& access) { return access.inferred; });
+      if (operation.is_guessed()) operation.accesses.clear();
       for (const Access& access : operation.accesses) {
-        ranges.push_back({access.address, record::end_of(access), access.memory, operation.device});
+        ranges.push_back({access.address, access.end(), access.memory, operation.device});
       }
       record::Work work{.name = std::string(trace->name(operation.name)),
                         .amount = operation.amount,
                         .nominal = operation.nominal,
-                        .declared = operation.declared,
+                        .provenance = operation.provenance,
                         .narrow = operation.narrow};
       line.steps.push_back(&steps_.emplace_back(Step{this, std::move(operation), std::move(work)}));
     }

@@ -92,7 +92,7 @@ void Host::copy(const char* name, void* destination, const void* source, std::si
     record::Work work{.name = name, .amount = size};
     if (source != nullptr) work.accesses.push_back({record::address_of(source), size});
     work.accesses.push_back(
-        {.address = record::address_of(destination), .size = size, .write = true});
+        {.address = record::address_of(destination), .size = size, .kind = AccessKind::write});
     backend_.recorder().host_work(std::move(work), [&] { backend_.copy_on_host(size, body); });
   });
 }
@@ -102,7 +102,8 @@ void Host::before_free(const void* block, std::size_t size) {
   const auto registered = backend_.recorder().find_registered(address, address + size);
   if (!registered) return;
   backend_.as_harness([&] {
-    const Access all{.address = registered->address, .size = registered->size, .write = true};
+    const Access all{
+        .address = registered->address, .size = registered->size, .kind = AccessKind::write};
     backend_.recorder().host_work({.name = free_of_registered, .accesses = {all}}, [] {});
   });
 }

@@ -27,14 +27,14 @@ record::Work to_work(std::string name, const lab::Work& work) {
   record::Work result{.name = std::move(name),
                       .amount = std::min(work.amount, largest_size),
                       .nominal = static_cast<Nanos>(std::clamp(work.nominal, 0.0, longest_nominal)),
-                      .declared = true,
+                      .provenance = Provenance::declared,
                       .narrow = work.is_narrow};
   for (int index = 0; index < work.range_count; ++index) {
     const lab::Work::Range& range = work.ranges[index];
     result.accesses.push_back(
         {.address = std::min(record::address_of(range.address), highest_address),
          .size = std::min(range.bytes, largest_size),
-         .write = range.write});
+         .kind = range.write ? AccessKind::write : AccessKind::read});
   }
   return result;
 }

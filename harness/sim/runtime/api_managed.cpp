@@ -7,9 +7,8 @@ using namespace overlab::sim;
 namespace {
 
 const Block& managed_around(Request& request, const void* pointer, std::size_t size) {
-  const Block* block = request.runtime.memory.find(address_of(pointer));
-  require(block != nullptr && block->memory == Memory::managed &&
-          block->holds(address_of(pointer), size));
+  const Block* block = request.runtime.memory.find(Access{address_of(pointer), size}.extent());
+  require(block != nullptr && block->memory == Memory::managed);
   return *block;
 }
 

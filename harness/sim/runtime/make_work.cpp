@@ -33,7 +33,7 @@ Access access_of(const MemoryMap& memory, Place place, std::size_t width, std::s
                 .rows = static_cast<std::uint32_t>(rows),
                 .memory = place.variable ? Memory::device : Memory::pageable};
   if (const Block* block = memory.find(access.address)) {
-    require(block->holds(access.address, extent_of(access)));
+    require(memory.find(access.extent()) != nullptr);
     access.memory = block->memory;
   } else {
     require(!memory.is_on_device(access.address));  // it has been freed

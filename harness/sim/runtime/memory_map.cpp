@@ -12,13 +12,6 @@ int account_of(const Block& block) { return block.memory == Memory::device ? blo
 
 }  // namespace
 
-std::uint64_t extent_of(const Access& access) {
-  std::uint64_t extent = 0;
-  const bool overflows = __builtin_mul_overflow(access.rows - 1, access.pitch, &extent) ||
-                         __builtin_add_overflow(extent, access.size, &extent);
-  return overflows ? ~std::uint64_t{0} : extent;
-}
-
 std::uint64_t MemoryMap::reserve(const Block& block) {
   std::uint64_t& used = used_[account_of(block)];
   require(block.size <= limits::memory_bytes - used, cudaErrorMemoryAllocation);
@@ -40,13 +33,6 @@ void MemoryMap::unreserve(const Block& block, bool idle) {
   }
 }
 
-const Block* MemoryMap::find(std::uint64_t address) const {
-  auto found = blocks_.upper_bound(address);
-  if (found == blocks_.begin()) return nullptr;
-  const Block& block = (--found)->second;
-  return block.holds(address, 1) ? &block : nullptr;
-}
-
 const Block& MemoryMap::allocated_at(std::uint64_t address) const {
   const Block* block = find(address);
   require(block != nullptr && block->address == address && block->is_allocated());
@@ -60,8 +46,8 @@ bool MemoryMap::is_read_only(std::uint64_t address) const {
 }
 
 bool MemoryMap::overlaps(std::uint64_t address, std::uint64_t size) const {
-  const auto next = blocks_.lower_bound(address);
-  return find(address) != nullptr || (next != blocks_.end() && next->first - address < size);
+  const Block* next = blocks_.first_from(address);
+  return find(address) != nullptr || (next != nullptr && next->address - address < size);
 }
 
 std::vector<Block> MemoryMap::blocks_of(int device) const {
@@ -83,9 +69,9 @@ std::byte* MemoryMap::bytes_at(std::uint64_t address) const {
 }
 
 bool MemoryMap::reachable(const Access& access, int device) const {
-  const Block* block = find(access.address);
-  if (block == nullptr || !block->holds(access.address, extent_of(access))) return false;
-  if (access.write && is_read_only(access.address)) return false;
+  const Block* block = find(access.extent());
+  if (block == nullptr) return false;
+  if (access.writes() && is_read_only(access.address)) return false;
   if (block->memory != Memory::device || block->origin == Block::Origin::variable) return true;
   // Peer access does not extend to the memory of pools and graphs.
   return block->device == device ||

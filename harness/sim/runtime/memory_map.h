@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "model/trace/operation.h"
+#include "model/allocation_table.h"
 #include "sim/runtime/arena.h"
 
 namespace overlab::sim {
@@ -20,14 +20,7 @@ struct Block {
   unsigned flags = 0;
 
   bool is_allocated() const { return origin != Origin::registered && origin != Origin::variable; }
-
-  bool holds(std::uint64_t first, std::uint64_t bytes) const {
-    return first - address <= size && bytes <= size - (first - address);
-  }
 };
-
-/// The bytes from an access's first to its last.
-std::uint64_t extent_of(const Access& access);
 
 /// All device, pinned and managed memory.
 ///
@@ -41,11 +34,13 @@ class MemoryMap {
   /// Gives a removed block's room back. `idle` says that no queued work can still touch it.
   void unreserve(const Block& block, bool idle);
 
-  void add(const Block& block) { blocks_[block.address] = block; }
-  void remove(std::uint64_t address) { blocks_.erase(address); }
+  void add(const Block& block) { blocks_.add(block); }
+  void remove(std::uint64_t address) { blocks_.remove(address); }
 
   /// The block that holds this byte, or null for pageable memory.
-  const Block* find(std::uint64_t address) const;
+  const Block* find(std::uint64_t address) const { return blocks_.find(address); }
+  /// The block that holds all of these bytes, or null.
+  const Block* find(ByteRange bytes) const { return blocks_.find(bytes); }
   /// The block that an allocating call returned this address for. Refuses any other address.
   const Block& allocated_at(std::uint64_t address) const;
   /// Whether the address is of the kind that device memory has, be it allocated or not.
@@ -69,7 +64,7 @@ class MemoryMap {
   Reservation device_view_;
   Arena device_bytes_;
   Arena host_bytes_;
-  std::map<std::uint64_t, Block> blocks_;
+  model::AllocationTable<Block> blocks_;
   std::map<int, std::uint64_t> used_;  ///< by device; -1 is the host
 };
 

@@ -18,7 +18,7 @@ void Registry::add_kernel(const void* stub, const char* symbol) {
 
 void Registry::add_variable(const void* variable, std::size_t size) {
   const std::lock_guard lock(mutex_);
-  variables_[record::address_of(variable)] = size;
+  variables_.add({record::address_of(variable), size});
 }
 
 std::string Registry::symbol_of(const void* stub) const {
@@ -29,16 +29,13 @@ std::string Registry::symbol_of(const void* stub) const {
 
 std::size_t Registry::size_of(const void* variable) const {
   const std::lock_guard lock(mutex_);
-  const auto found = variables_.find(record::address_of(variable));
-  return found == variables_.end() ? 0 : found->second;
+  const Variable* found = variables_.find(record::address_of(variable));
+  return found != nullptr && found->address == record::address_of(variable) ? found->size : 0;
 }
 
-bool Registry::in_variable(std::uint64_t address, std::uint64_t size) const {
+bool Registry::in_variable(ByteRange bytes) const {
   const std::lock_guard lock(mutex_);
-  auto found = variables_.upper_bound(address);
-  if (found == variables_.begin()) return false;
-  const auto [start, length] = *--found;
-  return address - start <= length && size <= length - (address - start);
+  return variables_.find(bytes) != nullptr;
 }
 
 }  // namespace overlab::sim

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <string>
 
+#include "model/allocation_table.h"
+
 namespace overlab::sim {
 
 /// The kernels and variables that nvcc's start-up code has announced. It does so as each object is
@@ -20,12 +22,17 @@ class Registry {
   std::string symbol_of(const void* stub) const;
   /// 0 unless this is a __device__ or __constant__ variable.
   std::size_t size_of(const void* variable) const;
-  bool in_variable(std::uint64_t address, std::uint64_t size) const;
+  bool in_variable(ByteRange bytes) const;
 
  private:
+  struct Variable {
+    std::uint64_t address = 0;
+    std::size_t size = 0;
+  };
+
   mutable std::mutex mutex_;
   std::map<const void*, std::string> kernels_;
-  std::map<std::uint64_t, std::size_t> variables_;
+  model::AllocationTable<Variable> variables_;
 };
 
 }  // namespace overlab::sim

@@ -15,7 +15,7 @@ bool faults(const Work& work, const MemoryMap& memory, int device) {
   if (work.faults) return true;
   const bool kernel = work.operation.kind == OperationKind::kernel;
   return std::ranges::any_of(work.operation.accesses, [&](const Access& access) {
-    if (access.size == 0 || Registry::instance().in_variable(access.address, extent_of(access))) {
+    if (access.size == 0 || Registry::instance().in_variable(access.extent())) {
       return false;
     }
     if (kernel) return !memory.reachable(access, device);

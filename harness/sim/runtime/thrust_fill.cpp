@@ -39,7 +39,7 @@ std::shared_ptr<const Kernel> thrust_fill(std::string_view name) {
     const auto [functor, count] = range(arguments);
     return Operation{.accesses = {{.address = record::address_of(functor.first),
                                    .size = count * sizeof(float),
-                                   .write = true}}};
+                                   .kind = AccessKind::write}}};
   };
   kernel.body = [range](void** arguments, dim3, dim3) {
     const auto [functor, count] = range(arguments);

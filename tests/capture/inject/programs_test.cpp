@@ -174,7 +174,7 @@ void check_features(const fs::path& traces) {
   // A const pointer and another; one in a struct; one of a kernel with a C name.
   std::vector<bool> writes;
   for (const Operation& kernel : load("arguments").operations) {
-    for (const Access& access : kernel.accesses) writes.push_back(access.write);
+    for (const Access& access : kernel.accesses) writes.push_back(access.writes());
   }
   EXPECT_EQ(writes, (std::vector<bool>{false, true, true, true}));
   EXPECT_LT(load("offsets").calls.size(), 50U);

@@ -1,1 +1,1 @@
-overlab_tests(record USES overlab::record)
+overlab_tests(record USES overlab::format overlab::record)

@@ -67,8 +67,8 @@ TEST_F(Batches, BoxesKeepTheirRows) {
     EXPECT_EQ(copy.stream, recorder_.stream_id(stream_));
     EXPECT_EQ(std::pair(copy.kind, copy.source_order),
               std::pair(OperationKind::download, SourceOrder::any));
-    EXPECT_EQ(end_of(copy.accesses[0]), address_of(device_) + 7 * 64 + 16);
-    EXPECT_EQ(end_of(copy.accesses[1]), address_of(host_) + 128);
+    EXPECT_EQ(copy.accesses[0].end(), address_of(device_) + 7 * 64 + 16);
+    EXPECT_EQ(copy.accesses[1].end(), address_of(host_) + 128);
   }
 }
 

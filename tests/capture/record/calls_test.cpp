@@ -19,7 +19,7 @@ TEST_F(Calls, ACopyTakesItsDirectionFromTheAllocations) {
   EXPECT_EQ(up.host_memory, Memory::pinned);
   EXPECT_EQ(up.amount, 64U);
   EXPECT_EQ(up.accesses[1].address, address_of(device) + 16);
-  EXPECT_TRUE(!up.accesses[0].write && up.accesses[1].write);
+  EXPECT_TRUE(!up.accesses[0].writes() && up.accesses[1].writes());
   EXPECT_EQ(trace().streams[up.stream].kind, StreamKind::blocking);
 
   const Operation down = operation(copy(pageable, device, 64, stream));
@@ -39,7 +39,7 @@ TEST_F(Calls, RowsSlicesAndSymbolsKeepTheirBytes) {
   EXPECT_EQ(rows.amount, 120U);
   EXPECT_EQ(rows.stream, recorder_.stream_id(stream));
   EXPECT_EQ(std::pair(rows.accesses[0].size, rows.accesses[0].rows), std::pair(120UL, 1U));
-  EXPECT_EQ(end_of(rows.accesses[1]), address_of(device) + 2 * 512 + 40);
+  EXPECT_EQ(rows.accesses[1].end(), address_of(device) + 2 * 512 + 40);
 
   const cudaMemcpy3DParms box{.srcPos = {8, 0, 1},
                               .srcPtr = {device, 64, 64, 4},
@@ -258,15 +258,27 @@ TEST_F(Calls, AHostFunctionGathersItsWorkAndMarksItsCalls) {
   char* pinned = pinned_memory();
   const Id queued = call("cudaLaunchHostFunc", cudaLaunchHostFunc_v10000_params{new_stream()});
   recorder_.run_host_function(row(queued).first_operation, [&] {
-    const Work work{"consume", {{.address = address_of(pinned), .size = 8}}, 2, 50, true};
+    const Work work{
+        "consume", {{.address = address_of(pinned), .size = 8}}, 2, 50, Provenance::declared};
     EXPECT_EQ(recorder_.host_work(work, [&] { time_ += 100; }), none);
     EXPECT_TRUE(row(call("cudaFree", cudaFree_v3020_params{}, 800)).in_host_function);
   });
   const Operation ran = operation(queued);
   EXPECT_EQ(trace().name(ran.name), "consume");
   EXPECT_EQ(ran.accesses.at(0).memory, Memory::pinned);
-  EXPECT_TRUE(ran.timed && ran.declared);
+  EXPECT_TRUE(ran.timed && ran.is_declared());
   EXPECT_GT(ran.end - ran.start, 100);
+}
+
+TEST_F(Calls, AFootprintIsSetAfterItsOperationHasRun) {
+  char* pinned = pinned_memory();
+  const Id queued = call("cudaLaunchHostFunc", cudaLaunchHostFunc_v10000_params{new_stream()});
+  recorder_.set_footprint(row(queued).first_operation,
+                          {{.address = address_of(pinned), .size = 4, .kind = AccessKind::atomic}});
+  const Operation ran = operation(queued);
+  EXPECT_EQ(ran.provenance, Provenance::measured);
+  EXPECT_EQ(ran.accesses.at(0).memory, Memory::pinned);
+  EXPECT_EQ(ran.accesses[0].kind, AccessKind::atomic);
 }
 
 TEST_F(Calls, AChangeToAPinnedSourceIsNoticedUntilItsUploadIsAwaited) {
@@ -332,13 +344,13 @@ TEST_F(Calls, PointerArgumentsGiveInferredAccesses) {
   const Work work = describe("_Z5blendIfEvPKT_PS0_4PairIiS3_El", {8, 8, 16, 8});
   EXPECT_EQ(work.name, "blend<float>");
   ASSERT_EQ(work.accesses.size(), 3U);
-  EXPECT_TRUE(work.accesses[0].inferred && !work.accesses[0].write);
-  EXPECT_TRUE(work.accesses[1].write);
+  EXPECT_TRUE(work.provenance == Provenance::guessed && !work.accesses[0].writes());
+  EXPECT_TRUE(work.accesses[1].writes());
   EXPECT_EQ(work.accesses[1].size, 4000U);
   EXPECT_EQ(work.accesses[2].address, address_of(inner));
 
   EXPECT_EQ(describe("_Z4copyPKfPf4View", {}).accesses.size(), 2U);
-  EXPECT_TRUE(describe("plain_name", {8, 4}).accesses.at(0).write);
+  EXPECT_TRUE(describe("plain_name", {8, 4}).accesses.at(0).writes());
   EXPECT_TRUE(describe("unknown_sizes", {}).accesses.empty());
 }
 

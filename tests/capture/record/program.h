@@ -93,8 +93,8 @@ class Program : public testing::Test {
                 [](const Launch& launch) {
                   const Access bytes{.address = *static_cast<std::uint64_t*>(launch.arguments[0]),
                                      .size = launch.threads(),
-                                     .write = true};
-                  return Work{"fill", {bytes}, launch.threads(), 7, true};
+                                     .kind = AccessKind::write};
+                  return Work{"fill", {bytes}, launch.threads(), 7, Provenance::declared};
                 },
             .before_submit = [this](const Submission& one) { submissions_.push_back(one); },
             .flooded = [this] { ++floods_; },

@@ -31,8 +31,9 @@ void add_upload(Trace& trace, Nanos start) {
        .amount = 64,
        .start = start + 7,
        .end = start + 9,
-       .accesses = {{.address = (1ULL << 60) + 1, .size = 64, .memory = Memory::pinned},
-                    {.address = 4096, .size = 8, .pitch = 16, .rows = 8, .write = true}}});
+       .accesses = {
+           {.address = (1ULL << 60) + 1, .size = 64, .memory = Memory::pinned},
+           {.address = 4096, .size = 8, .pitch = 16, .rows = 8, .kind = AccessKind::write}}});
 }
 
 Trace sample() {
@@ -89,6 +90,24 @@ TEST(TraceFile, KeepsEveryValuePlainAndGzipped) {
   EXPECT_TRUE(read_file(folder.path() / "t.json.gz").starts_with("\x1f\x8b"));
 }
 
+TEST(TraceFile, KeepsEachProvenanceAndKindOfAccess) {
+  using enum Provenance;
+  for (const Provenance provenance : {arguments, declared, measured, guessed}) {
+    Trace trace = sample();
+    Operation& operation = trace.operations[0];
+    operation.provenance = provenance;
+    operation.accesses.push_back(
+        {.size = 4, .pitch = 4, .rows = 70, .kind = AccessKind::atomic, .mask = {~0ULL - 2, 33}});
+    Trace read;
+    decode_trace(encode_trace(trace), "t", read);
+    EXPECT_EQ(read.operations.at(0).provenance, provenance);
+    EXPECT_EQ(read.operations[0].accesses, operation.accesses);
+
+    operation.accesses.back().mask.pop_back();
+    EXPECT_EQ(refusal(encode_trace(trace)), "t is damaged: operation 0 has an impossible mask");
+  }
+}
+
 TEST(TraceFile, ReadsAcrossBlocks) {
   Trace trace = sample();
   for (int index = 0; index < 9000; ++index) add_upload(trace, 1'000'003LL * index);
@@ -127,7 +146,7 @@ TEST(TraceFile, ARefusedFragmentChangesNothing) {
 TEST(TraceFile, IgnoresUnknownKeysAndColumns) {
   Trace trace;
   decode_trace(R"({"new": [{"a": null}], "overlab_trace": 1, "devices": [{"x": 1, "name": "G"}],
-                   "operations": [[0,-1,1,2,-1,-1,-1,1,0,0,[[8,4,0,0,0,1,0,"new",[1]]]]]})",
+                   "operations": [[0,-1,1,2,-1,-1,-1,1,0,0,[[8,4,0,0,0,1,0,0,[],"new",[1]]]]]})",
                "t", trace);
   EXPECT_EQ(trace.devices.at(0).name, "G");
   EXPECT_EQ(trace.operations.at(0).accesses.at(0).size, 4U);
@@ -171,8 +190,9 @@ std::string values_of() {
 TEST(TraceFile, RowsAreAsDocumented) {
   const std::string page = read_file(test::source_dir() / "docs" / "formats.md");
   for (const std::string& list :
-       {columns_of<Call>(), columns_of<Operation>(), columns_of<Access>(), values_of<CallKind>(),
-        values_of<OperationKind>(), values_of<Outcome>(), values_of<Memory>()}) {
+       {columns_of<Call>(), columns_of<schema::OperationRow>(), columns_of<schema::AccessRow>(),
+        values_of<CallKind>(), values_of<OperationKind>(), values_of<Outcome>(),
+        values_of<Memory>()}) {
     EXPECT_NE(page.find("| " + list + " |"), page.npos) << list;
   }
 }

@@ -108,7 +108,8 @@ void Player::make_call(const Step& step) {
       return check(cudaMemset(to, byte, size));
     case Verb::host_write:
       test::recorder().host_work(
-          {"memset", {{.address = record::address_of(to), .size = size, .write = true}}},
+          {"memset",
+           {{.address = record::address_of(to), .size = size, .kind = AccessKind::write}}},
           [&] { std::memset(to, byte, size); });
       return;
     case Verb::record:

@@ -48,13 +48,15 @@ class Builder {
     const Mistake mistake = shape_.mistake;
     const std::uint64_t offset = chunk * chunk_bytes;
     const Access in{.address = input + offset, .size = chunk_bytes, .memory = Memory::pinned};
-    const Access out{
-        .address = output + offset, .size = chunk_bytes, .memory = Memory::pinned, .write = true};
+    const Access out{.address = output + offset,
+                     .size = chunk_bytes,
+                     .memory = Memory::pinned,
+                     .kind = AccessKind::write};
     const Access read{.address = scratch + (mistake == Mistake::one_buffer ? 0 : offset),
                       .size = chunk_bytes,
                       .memory = Memory::device};
     Access written = read;
-    written.write = true;
+    written.kind = AccessKind::write;
 
     const Id own = chunk % chunk_streams;
     std::array<Id, 3> on = shape_.stages ? std::array<Id, 3>{0, 1, 2} : std::array{own, own, own};
@@ -125,7 +127,7 @@ Trace pipeline_as_lab(const std::string& lab, const PipelineShape& shape) {
   LabJob job{.label = "made up", .chunks = static_cast<int>(shape.chunks), .full = true};
   for (Operation& operation : trace.operations) {
     if (operation.kind == OperationKind::kernel) {
-      operation.declared = true;
+      operation.provenance = Provenance::declared;
       operation.amount = chunk_bytes / sizeof(float);
       operation.nominal = operation.end - operation.start;
     }

@@ -7,10 +7,12 @@ record::Work describe_mix(void** arguments) {
   const std::uint64_t bytes = mix.n * sizeof(unsigned);
   return {.name = "mix",
           .accesses = {{.address = record::address_of(mix.in), .size = bytes},
-                       {.address = record::address_of(mix.out), .size = bytes, .write = true}},
+                       {.address = record::address_of(mix.out),
+                        .size = bytes,
+                        .kind = AccessKind::write}},
           .amount = static_cast<std::uint64_t>(mix.n),
           .nominal = mix.wait_ns,
-          .declared = true,
+          .provenance = Provenance::declared,
           .narrow = mix.n == 0};
 }
 
