@@ -24,6 +24,8 @@ dependencies:
   - gtest
   - libarchive
   - libsqlite
+  - libutf8proc
+  - nettle>=3,<4
   - rapidjson
   - yaml-cpp
   - zlib

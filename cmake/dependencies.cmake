@@ -11,16 +11,22 @@ if(NOT TARGET yaml-cpp::yaml-cpp) # before 0.8 the target had no namespace
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
 
-find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
-add_library(rapidjson::headers INTERFACE IMPORTED)
-target_include_directories(rapidjson::headers INTERFACE ${RAPIDJSON_INCLUDE_DIR})
+# Makes a target for a library that has no CMake package: by its header, and what to link.
+function(overlab_find target header)
+  string(MAKE_C_IDENTIFIER ${target} name)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE ${${name}_INCLUDE_DIR})
+  foreach(library IN LISTS ARGN)
+    find_library(${library}_LIBRARY ${library} REQUIRED)
+    target_link_libraries(${target} INTERFACE ${${library}_LIBRARY})
+  endforeach()
+endfunction()
 
-find_path(LIBDW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
-find_library(LIBDW_LIBRARY dw REQUIRED)
-find_library(LIBELF_LIBRARY elf REQUIRED)
-add_library(elfutils::dw INTERFACE IMPORTED)
-target_include_directories(elfutils::dw INTERFACE ${LIBDW_INCLUDE_DIR})
-target_link_libraries(elfutils::dw INTERFACE ${LIBDW_LIBRARY} ${LIBELF_LIBRARY})
+overlab_find(elfutils::dw elfutils/libdw.h dw elf)
+overlab_find(nettle::nettle nettle/sha2.h nettle)
+overlab_find(rapidjson::headers rapidjson/reader.h)
+overlab_find(utf8proc::utf8proc utf8proc.h utf8proc)
 
 # CUDA's and CUPTI's headers without their libraries, for code that must start with no driver.
 set(cuda_roots ${CUDAToolkit_BIN_DIR}/.. ${CUDAToolkit_LIBRARY_DIR}/..)

@@ -24,6 +24,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   add_compile_options(-Wno-restrict) # GCC bug 105329: a false alarm inside std::string
 endif()
 
+# The runners start once for each check, and load only the libraries that they call.
+add_link_options(LINKER:--as-needed)
+
 set(OVERLAB_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(OVERLAB_LIB_DIR ${PROJECT_BINARY_DIR}/lib/overlab)
 set(OVERLAB_SHARE_DIR ${PROJECT_BINARY_DIR}/share/overlab)

@@ -2,42 +2,32 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "base/text.h"
+#include "base/encoding.h"
 
 namespace overlab {
-namespace {
 
-/// The length in bytes of the control character that `text` starts with; 0 if there is none.
-std::size_t control_at(std::string_view text) {
-  const auto within = [&](std::string_view first, std::string_view last) {
-    const std::string_view start = text.substr(0, first.size());
-    return first <= start && start <= last;
-  };
-  if (static_cast<unsigned char>(text[0]) < ' ' || text[0] == '\x7F') return 1;
-  if (within("\xC2\x80", "\xC2\x9F")) return 2;
-  const bool reorders =
-      within("\xE2\x80\xA8", "\xE2\x80\xAE") || within("\xE2\x81\xA6", "\xE2\x81\xA9");
-  return reorders ? 3 : 0;
+bool is_control(Character c) {
+  return c.code < ' ' || c.within(0x7F, 0x9F) || c.within(0x2028, 0x202E) ||
+         c.within(0x2066, 0x2069);
 }
 
-}  // namespace
-
-std::string without_controls(std::string_view text) {
-  const std::string valid = valid_utf8(text);
+std::string without_controls(std::string_view text, UnreadBytes unread) {
   std::string safe;
-  for (std::string_view rest = valid; !rest.empty();) {
-    const std::size_t length = control_at(rest);
-    if (length == 0) {
-      safe += rest[0];
-    } else if (contains("\t\n\r", rest.substr(0, 1))) {
+  const auto spell = [&](unsigned char byte) { safe += fmt::format("%{:02X}", byte); };
+  each_character(valid_utf8(text), [&](Character c) {
+    const std::optional<unsigned char> byte = unread_byte(c);
+    if (byte && unread == UnreadBytes::restored) {
+      safe += static_cast<char>(*byte);
+    } else if (byte) {
+      spell(*byte);
+    } else if (contains("\t\n\r", c.bytes)) {
       safe += ' ';
+    } else if (is_control(c)) {
+      for (const char part : c.bytes) spell(part);
     } else {
-      for (const unsigned char byte : rest.substr(0, length)) safe += fmt::format("%{:02X}", byte);
+      safe += c.bytes;
     }
-    rest.remove_prefix(std::max<std::size_t>(length, 1));
-  }
+  });
   return safe;
 }
 

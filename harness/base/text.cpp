@@ -81,17 +81,18 @@ bool resembles(std::string_view word, std::string_view name) {
   return std::ranges::is_permutation(word, name) || edit_distance(word, name) < 2;
 }
 
+// RapidJSON's decoder is all in its headers, so a runner loads no library for it.
+Character first_character(std::string_view text) {
+  rapidjson::MemoryStream stream(text.data(), text.size());
+  unsigned code = 0;
+  if (!rapidjson::UTF8<>::Decode(stream, &code)) return {U'\uFFFD', text.substr(0, 1)};
+  return {code, text.substr(0, stream.Tell())};
+}
+
 std::string valid_utf8(std::string_view bytes) {
   std::string text;
   text.reserve(bytes.size());
-  while (!bytes.empty()) {
-    rapidjson::MemoryStream stream(bytes.data(), bytes.size());
-    unsigned code_point = 0;
-    const bool valid = rapidjson::UTF8<>::Decode(stream, &code_point);
-    const std::size_t length = valid ? stream.Tell() : 1;
-    text += valid ? bytes.substr(0, length) : "\xEF\xBF\xBD";
-    bytes.remove_prefix(length);
-  }
+  each_character(bytes, [&](Character c) { text += c.code == U'\uFFFD' ? "\uFFFD" : c.bytes; });
   return text;
 }
 

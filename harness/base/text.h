@@ -25,6 +25,24 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
 /// letters, or has three of them in a row.
 bool resembles(std::string_view word, std::string_view name);
 
+struct Character {
+  char32_t code;
+  std::string_view bytes;
+
+  bool within(char32_t first, char32_t last) const { return first <= code && code <= last; }
+};
+
+/// Of text that is not empty. A byte that starts no valid UTF-8 sequence reads as U+FFFD.
+Character first_character(std::string_view text);
+
+void each_character(std::string_view text, auto visit) {
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    visit(character);
+    text.remove_prefix(character.bytes.size());
+  }
+}
+
 /// Replaces every byte that is not part of a valid UTF-8 sequence with U+FFFD.
 std::string valid_utf8(std::string_view bytes);
 

@@ -46,7 +46,8 @@ class Markup {
 };
 
 /// The little of Markdown that a write-up needs: headings, lists, code, bold and paragraphs.
-/// Tables are kept as typed; links, images and HTML stay text.
+/// Tables are kept as typed; links, images and HTML stay text. No Markdown library for C or C++
+/// (md4c, cmark, Discount) is in both Debian and conda-forge.
 Markup from_markdown(std::string_view text);
 
 }  // namespace overlab::report

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "base/controls.h"
+#include "base/encoding.h"
 #include "base/environment.h"
 #include "base/text.h"
 
@@ -22,40 +25,20 @@ bool utf8_locale() {
   return false;
 }
 
-/// Calls `visit(code point, its bytes)`.
-void each_character(std::string_view bytes, auto visit) {
-  const std::string valid = valid_utf8(bytes);
-  for (std::string_view rest = valid; !rest.empty();) {
-    const auto lead = static_cast<unsigned char>(rest[0]);
-    const int size = lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    char32_t code = size == 1 ? lead : lead & (0x7F >> size);
-    for (const char next : rest.substr(1, size - 1)) code = code << 6 | (next & 0x3F);
-    visit(code, rest.substr(0, size));
-    rest.remove_prefix(size);
-  }
-}
+int width_of(Character c) { return utf8proc_charwidth(static_cast<utf8proc_int32_t>(c.code)); }
 
-bool within(char32_t code, char32_t first, char32_t last) { return first <= code && code <= last; }
-
-bool is_control(char32_t code) {
-  return code < ' ' || within(code, 0x7F, 0x9F) || within(code, 0x2028, 0x202E) ||
-         within(code, 0x2066, 0x2069);
-}
-
-int width_of(char32_t code) {
-  if (within(code, 0x300, 0x36F) || within(code, 0x200B, 0x200F) || code == 0xFEFF) return 0;
-  const bool wide = within(code, 0x1100, 0x115F) || within(code, 0x2E80, 0xA4CF) ||
-                    within(code, 0xAC00, 0xD7A3) || within(code, 0xF900, 0xFAFF) ||
-                    within(code, 0xFF00, 0xFF60) || within(code, 0x1F300, 0x3FFFF);
-  return wide ? 2 : 1;
+/// For a terminal that shows only ASCII.
+char nearest_ascii(Character c) {
+  if (c.within(U'\u2018', U'\u2019')) return '\'';
+  return c.within(U'\u2010', U'\u2015') ? '-' : '?';
 }
 
 /// The longest start of `text` that fits in `room` columns.
 std::string_view head_that_fits(std::string_view text, int room) {
   std::size_t size = 0;
-  each_character(text.substr(0, 4 * std::max(room, 0)), [&](char32_t code, std::string_view bytes) {
-    room -= width_of(code);
-    if (room >= 0) size += bytes.size();
+  each_character(text, [&](Character c) {
+    room -= width_of(c);
+    if (room >= 0) size += c.bytes.size();
   });
   return text.substr(0, size);
 }
@@ -82,28 +65,28 @@ std::string paint(std::string_view text, Tone tone, const Style& style) {
 std::string printable(std::string_view text, const Style& style) {
   std::string safe;
   char32_t previous = 0;
-  each_character(text, [&](char32_t code, std::string_view bytes) {
-    if (code == '\n') {
+  each_character(valid_utf8(text), [&](Character c) {
+    if (c.code == '\n') {
       if (previous != '\r') safe += '\n';
-    } else if (code == '\r') {
+    } else if (c.code == '\r') {
       safe += '\n';
-    } else if (code == '\t') {
+    } else if (c.code == '\t') {
       safe += "    ";
-    } else if (is_control(code)) {
-      safe += fmt::format("<U+{:04X}>", static_cast<unsigned>(code));
-    } else if (code < 0x80 || style.unicode) {
-      safe += bytes;
+    } else if (is_control(c)) {
+      safe += fmt::format("<U+{:04X}>", static_cast<unsigned>(c.code));
+    } else if (c.code >= 0x80 && !style.unicode) {
+      safe += nearest_ascii(c);
     } else {
-      safe += within(code, 0x2018, 0x2019) ? '\'' : within(code, 0x2010, 0x2015) ? '-' : '?';
+      safe += unread_byte(c) ? "\uFFFD" : c.bytes;
     }
-    previous = code;
+    previous = c.code;
   });
   return safe;
 }
 
 int columns(std::string_view text) {
   int count = 0;
-  each_character(text, [&](char32_t code, std::string_view) { count += width_of(code); });
+  each_character(text, [&](Character c) { count += width_of(c); });
   return count;
 }
 

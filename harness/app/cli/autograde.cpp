@@ -11,11 +11,11 @@ namespace {
 
 struct Options {
   std::string format = "gradescope";
-  grading::Request request;
+  grading::GradeRequest request;
 };
 
 /// The site needs a reply even when this machine can grade nothing.
-std::vector<hosted::Part> parts_for(const grading::Request& request) {
+std::vector<hosted::Part> parts_for(const grading::GradeRequest& request) {
   try {
     return grading::autograde(request);
   } catch (const MachineError& error) {

@@ -13,7 +13,7 @@ namespace overlab::cli::build_command {
 namespace {
 
 struct Options {
-  workspace::Request request;
+  workspace::TargetRequest request;
   std::string program;
 };
 

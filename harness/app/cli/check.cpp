@@ -24,7 +24,7 @@ namespace overlab::cli::check_command {
 namespace {
 
 struct Settings {
-  workspace::Request request;
+  workspace::TargetRequest request;
   CheckSettings check;
   std::string format = "text";
   bool json = false;
@@ -115,7 +115,7 @@ Exit check_own_work(const Settings& settings, const workspace::Target& target) {
 }
 
 /// The folder that holds all of the student's files.
-fs::path upload_of(const workspace::Request& request, const workspace::Target& target) {
+fs::path upload_of(const workspace::TargetRequest& request, const workspace::Target& target) {
   if (!target.workspace.empty()) return target.workspace;
   if (fs::is_directory(request.path)) return request.path;
   return fs::absolute(target.solution).parent_path();
@@ -165,7 +165,7 @@ Exit run(Settings settings) {
 const Command command(
     "check", Audience::students, "Compile, run and score a solution", [](Arguments& arguments) {
       auto settings = std::make_shared<Settings>();
-      workspace::Request& request = settings->request;
+      workspace::TargetRequest& request = settings->request;
       arguments.option("path", request.path, "A file or a folder; by default, the lab at hand")
           .shown_as("PATH");
       arguments.option("--lab", request.lab, "The lab's name or number").shown_as("LAB");

@@ -19,7 +19,7 @@ using report::Tone;
 
 struct Options {
   std::string code;
-  workspace::Request request;
+  workspace::TargetRequest request;
 };
 
 /// Also takes what a report prints: "error[early-sync]:".
@@ -38,7 +38,7 @@ Code code_named(std::string word) {
 }
 
 /// The lab that was named, or else the one that `check` would take here.
-std::optional<Lab> lab_at_hand(const workspace::Request& request) {
+std::optional<Lab> lab_at_hand(const workspace::TargetRequest& request) {
   if (!request.lab.empty()) return workspace::locate_lab(request).lab;
   try {
     return workspace::locate(request).lab;

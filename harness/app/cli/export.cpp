@@ -12,7 +12,7 @@ namespace {
 struct Options {
   std::string site;
   std::string output = "autograder.zip";
-  grading::Request request;
+  grading::GradeRequest request;
 };
 
 Exit run(Options options) {

@@ -25,7 +25,7 @@ void bind_slurm(Arguments& arguments, grading::SlurmRequest& slurm) {
 }
 
 std::function<Exit()> bind(Arguments& arguments) {
-  const auto request = std::make_shared<grading::Request>();
+  const auto request = std::make_shared<grading::GradeRequest>();
   arguments
       .option("submissions", request->submissions,
               "A Canvas, Moodle, Blackboard or Gradescope download, or a folder of students")
@@ -44,6 +44,8 @@ std::function<Exit()> bind(Arguments& arguments) {
       .shown_as("TITLE");
   arguments.option("--groups", request->groups, "Who is in which group, if the roster does not say")
       .shown_as("CSV");
+  arguments.option("--encoding", request->encoding, "Of sheets and file names that are not UTF-8")
+      .shown_as("NAME");
   arguments.flag("--replace-grades", request->replace_grades,
                  "Also replace the gradebook's grades that overlab did not write");
   bind_course(arguments, request->course);

@@ -13,7 +13,7 @@ namespace overlab::cli::hint_command {
 namespace {
 
 struct Options {
-  workspace::Request request;
+  workspace::TargetRequest request;
 };
 
 Exit run(const Options& options) {

@@ -4,7 +4,7 @@ overlab_module(inject USES overlab::format)
 file(GLOB library_sources CONFIGURE_DEPENDS library/*.cpp)
 add_library(overlab-trace MODULE ${library_sources} journal_writer.cpp)
 target_link_libraries(overlab-trace PRIVATE overlab::cupti)
-target_link_options(overlab-trace PRIVATE LINKER:--as-needed LINKER:-z,defs LINKER:-z,nodelete
+target_link_options(overlab-trace PRIVATE LINKER:-z,defs LINKER:-z,nodelete
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map)
 set_target_properties(overlab-trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAB_LIB_DIR})
 add_dependencies(overlab_inject overlab-trace)

@@ -1,9 +1,10 @@
 #include "capture/lines/module.h"
 
-#include <cxxabi.h>
 #include <dwarf.h>
 #include <fcntl.h>
 #include <gelf.h>
+
+#include "base/demangle.h"
 
 namespace overlab::lines {
 namespace {
@@ -61,12 +62,17 @@ std::vector<Dwarf_Die> inline_chain(Dwarf_Die function, std::uint64_t offset) {
   return chain;
 }
 
-std::string demangled(const char* symbol) {
-  if (!text_of(symbol).starts_with("_Z")) return text_of(symbol);
-  char* plain = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
-  std::string name = plain != nullptr ? plain : symbol;
-  std::free(plain);
-  return name;
+/// Calls `visit(symbol, name)` for each symbol in the tables of this type. `name()` looks it up.
+void each_symbol(Elf* elf, Elf64_Word type, auto visit) {
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header;
+    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != type) continue;
+    Elf_Data* data = elf_getdata(section, nullptr);
+    GElf_Sym symbol;
+    for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
+      visit(symbol, [&] { return text_of(elf_strptr(elf, header.sh_link, symbol.st_name)); });
+    }
+  }
 }
 
 }  // namespace
@@ -121,19 +127,23 @@ const Module::Spans& Module::functions_of(Dwarf_Die unit) {
 }
 
 std::string Module::symbol_at(std::uint64_t offset) const {
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section)) != nullptr;) {
-    GElf_Shdr header;
-    if (gelf_getshdr(section, &header) == nullptr) continue;
-    if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) continue;
-    Elf_Data* data = elf_getdata(section, nullptr);
-    GElf_Sym symbol;
-    for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
-      if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && offset - symbol.st_value < symbol.st_size) {
-        return demangled(elf_strptr(elf_, header.sh_link, symbol.st_name));
-      }
-    }
+  std::string found;
+  for (const Elf64_Word type : {SHT_DYNSYM, SHT_SYMTAB}) {
+    each_symbol(elf_, type, [&](const GElf_Sym& symbol, auto name) {
+      const bool holds = offset - symbol.st_value < symbol.st_size;
+      if (holds && found.empty() && GELF_ST_TYPE(symbol.st_info) == STT_FUNC) found = name();
+    });
+    if (!found.empty()) break;
   }
-  return {};
+  return demangled(found);
+}
+
+DynamicSymbols Module::dynamic_symbols() const {
+  DynamicSymbols symbols;
+  each_symbol(elf_, SHT_DYNSYM, [&](const GElf_Sym& symbol, auto name) {
+    (symbol.st_shndx == SHN_UNDEF ? symbols.imported : symbols.defined).insert(name());
+  });
+  return symbols;
 }
 
 std::vector<Frame> Module::frames_at(std::uint64_t offset) {

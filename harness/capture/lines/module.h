@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,11 @@
 #include "model/trace/site.h"
 
 namespace overlab::lines {
+
+struct DynamicSymbols {
+  std::set<std::string> imported;
+  std::set<std::string> defined;
+};
 
 /// A program or a shared object on disk. One that cannot be read answers as if it were stripped.
 class Module {
@@ -26,6 +32,7 @@ class Module {
   std::vector<Frame> frames_at(std::uint64_t offset);
 
   std::optional<Frame> find_definition(std::string_view function);
+  DynamicSymbols dynamic_symbols() const;
 
  private:
   struct Span {

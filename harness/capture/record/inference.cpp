@@ -1,10 +1,9 @@
 #include "capture/record/inference.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "base/demangle.h"
 #include "base/text.h"
 
 namespace overlab::record {
@@ -37,13 +36,10 @@ std::vector<std::string> split_types(std::string_view list) {
   return types;
 }
 
-Declaration demangle(std::string_view symbol) {
-  Declaration declaration{std::string(symbol)};
-  if (!symbol.starts_with("_Z")) return declaration;
-  char* plain = abi::__cxa_demangle(declaration.name.c_str(), nullptr, nullptr, nullptr);
-  if (plain == nullptr) return declaration;
-  std::string& name = declaration.name = plain;
-  std::free(plain);
+Declaration declaration_of(std::string_view symbol) {
+  Declaration declaration{demangled(std::string(symbol))};
+  std::string& name = declaration.name;
+  if (name == symbol) return declaration;
 
   int depth = 0;
   for (std::size_t at = name.size(); name.ends_with(')') && at-- > 0;) {
@@ -75,10 +71,10 @@ bool is_number(std::string_view type) {
 
 }  // namespace
 
-std::string kernel_name(std::string_view symbol) { return demangle(symbol).name; }
+std::string kernel_name(std::string_view symbol) { return declaration_of(symbol).name; }
 
 Inference::Kernel Inference::learn(std::string_view symbol, const std::vector<std::size_t>& sizes) {
-  Declaration declaration = demangle(symbol);
+  Declaration declaration = declaration_of(symbol);
   Kernel kernel{std::move(declaration.name)};
   // Where the two disagree the name was misread, and reading past the arguments would crash.
   std::vector<std::string>& types = declaration.types;

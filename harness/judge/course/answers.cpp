@@ -31,22 +31,22 @@ void keep(Answers& answers, std::string_view id, std::string_view answer) {
   if (!trim(answer).empty()) answers[to_lower(trim(id))] = trim(answer).substr(0, 200);
 }
 
-/// Pasting brings no-break spaces, and an East Asian keyboard full-width digits and colons.
-std::string as_typed(std::string_view text) {
+/// In a file that is not UTF-8, what a student adds beyond ASCII is a pasted space or an East Asian
+/// keyboard's punctuation. On a line with no colon, the first of it is that colon.
+std::string without_unread(std::string_view text) {
   std::string plain;
-  while (!text.empty()) {
-    std::size_t length = 1;
-    if (text.starts_with("\u00A0") || text.starts_with("\u3000")) {
-      length = text.starts_with("\u00A0") ? 2 : 3;
-      plain += ' ';
-    } else if (text.substr(0, 3) >= "\uFF01" && text.substr(0, 3) <= "\uFF5E") {
-      length = 3;
-      plain += static_cast<char>(((text[1] & 1) << 6 | (text[2] & 0x3F)) + ' ');
-    } else {
-      plain += text.front();
-    }
-    text.remove_prefix(length);
+  for (const std::string& line : split(text, '\n')) {
+    bool has_colon = line.find_first_of(":=") != line.npos;
+    each_character(line, [&](Character c) {
+      if (unread_byte(c)) {
+        plain += std::exchange(has_colon, true) ? " " : ": ";
+      } else {
+        plain += c.bytes;
+      }
+    });
+    plain += '\n';
   }
+  plain.pop_back();
   return plain;
 }
 
@@ -70,7 +70,11 @@ std::optional<double> number_in(std::string_view given, const std::string& unit)
     const std::size_t digits =
         std::min(text.find_first_not_of("0123456789", comma + 1), text.size()) - comma - 1;
     const bool thousands = digits == 3 && !text.starts_with("0,");
-    thousands ? void(std::erase(text, ',')) : void(text[comma] = '.');
+    if (thousands) {
+      std::erase(text, ',');
+    } else {
+      text[comma] = '.';
+    }
   }
   double value = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -139,7 +143,7 @@ fs::path answers_in(const fs::path& folder) {
 }  // namespace
 
 Answers parse_answers(std::string_view bytes) {
-  const std::string text = as_typed(decode_text(bytes));
+  const std::string text = narrow(without_unread(decode_text(bytes)));
   try {
     Answers answers;
     const Node root = Node::parse(text, "");

@@ -124,8 +124,8 @@ Lab Course::lab(std::string_view word) const {
 
   const fs::path rubric_file = dir_ / "rubric" / (lab.folder + ".yaml");
   const std::string rubric = yaml::read_text(rubric_file);
-  lab.rubric = parse_rubric(rubric, rubric_file.string());
   const yaml::Node rubric_tree = yaml::Node::parse(rubric, rubric_file.string());
+  lab.rubric = parse_rubric(rubric_tree);
   lab.driver = find_driver(dir_, rubric_tree["driver"]);
   if (!fs::exists(lab.dir / "lab.h"))
     throw InputError(fmt::format("{} has no lab.h", lab.dir.string()));

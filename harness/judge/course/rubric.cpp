@@ -157,8 +157,7 @@ std::vector<std::string> Rubric::facts() const {
   return names;
 }
 
-Rubric parse_rubric(std::string_view text, const std::string& origin) {
-  const Node root = Node::parse(text, origin);
+Rubric parse_rubric(const Node& root) {
   root.only(
       {"title", "driver", "points", "thresholds", "criteria", "hints", "questions", "manual"});
 

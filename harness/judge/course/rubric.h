@@ -2,9 +2,9 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "judge/course/yaml.h"
 #include "judge/finding.h"
 #include "judge/thresholds.h"
 
@@ -65,7 +65,7 @@ struct Rubric {
   std::vector<std::string> facts() const;
 };
 
-/// Throws InputError, naming `origin`, the line and the key.
-Rubric parse_rubric(std::string_view text, const std::string& origin);
+/// Throws InputError, naming the file, the line and the key.
+Rubric parse_rubric(const yaml::Node& root);
 
 }  // namespace overlab

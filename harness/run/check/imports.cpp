@@ -1,54 +1,18 @@
 #include "run/check/imports.h"
 
-#include <elf.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <cstring>
-#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/lines/module.h"
 #include "lab_api/definition.h"
 
 namespace overlab::check {
 namespace {
-
-struct Symbols {
-  std::set<std::string> imported;
-  std::set<std::string> defined;
-};
-
-template <class T>
-T read_at(std::string_view bytes, std::uint64_t offset) {
-  if (offset > bytes.size() || bytes.size() - offset < sizeof(T)) {
-    throw MachineError("the compiled solution is cut short; delete overlab's cache");
-  }
-  T value;
-  std::memcpy(&value, bytes.data() + offset, sizeof value);
-  return value;
-}
-
-Symbols dynamic_symbols(const std::string& bytes) {
-  Symbols symbols;
-  const auto header = read_at<Elf64_Ehdr>(bytes, 0);
-  const auto section = [&](std::uint64_t index) {
-    return read_at<Elf64_Shdr>(bytes, header.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  for (std::uint64_t index = 0; index < header.e_shnum; ++index) {
-    const Elf64_Shdr table = section(index);
-    if (table.sh_type != SHT_DYNSYM) continue;
-    const std::uint64_t names = section(table.sh_link).sh_offset;
-    for (std::uint64_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
-      const auto symbol = read_at<Elf64_Sym>(bytes, table.sh_offset + at);
-      const std::uint64_t name = std::min<std::uint64_t>(names + symbol.st_name, bytes.size());
-      (symbol.st_shndx == SHN_UNDEF ? symbols.imported : symbols.defined).insert(&bytes[name]);
-    }
-  }
-  return symbols;
-}
 
 /// What the function does that a solution must not; empty if it is allowed.
 std::string_view objection_to(std::string_view name) {
@@ -106,7 +70,9 @@ Site first_mention(const compile::Sources& sources, std::string_view name) {
 std::vector<Failure> inspect_symbols(const fs::path& object, const compile::Sources& sources,
                                      lines::Resolver& resolver,
                                      const std::map<std::string, std::string>& kernels) {
-  const Symbols symbols = dynamic_symbols(read_file(object));
+  const lines::DynamicSymbols symbols = lines::Module(object).dynamic_symbols();
+  if (symbols.imported.empty())
+    throw MachineError("the compiled solution is cut short; delete overlab's cache");
   const auto refuse = [&](std::string_view name, std::string message, std::string help) {
     const std::optional<Frame> frame = resolver.find_definition(name);
     Site site = frame ? Site{{*frame}} : first_mention(sources, name);

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cctype>
 #include <map>
 #include <vector>
 
+#include "base/encoding.h"
 #include "base/text.h"
 
 namespace overlab::compile {
@@ -41,17 +41,6 @@ constexpr std::array lookalikes{Lookalikes{"\u00A0", "\u00A0", " ", "non-breakin
                                 Lookalikes{"\uFF1A", "\uFF1A", ":", "full-width punctuation"},
                                 Lookalikes{"\uFF1B", "\uFF1B", ";", "full-width punctuation"}};
 
-std::string_view first_character(std::string_view text) {
-  return text.substr(0, std::max(std::countl_one(static_cast<unsigned char>(text[0])), 1));
-}
-
-/// Of a character that is not ASCII.
-unsigned code_point_of(std::string_view character) {
-  unsigned code = character[0] & (0x7F >> character.size());
-  for (const char byte : character.substr(1)) code = code << 6 | (byte & 0x3F);
-  return code;
-}
-
 const Lookalikes* lookalike(std::string_view character) {
   if (character.size() == 1) return nullptr;
   const auto found = std::ranges::find_if(lookalikes, [&](const Lookalikes& kind) {
@@ -82,7 +71,7 @@ class Mender {
 
  private:
   void step() {
-    const std::string_view character = first_character(rest_);
+    const std::string_view character = first_character(rest_).bytes;
     const Lookalikes* kind = lookalike(character);
     const std::string_view plain = kind == nullptr ? character : kind->plain;
     if (rest_.starts_with("//")) {
@@ -124,9 +113,9 @@ class Mender {
   /// Where the literal that starts here is closed, on its line: by a straight quote, or with
   /// `curly` by either kind.
   std::size_t closing(std::string_view quote, bool curly) const {
-    std::size_t at = first_character(rest_).size();
+    std::size_t at = first_character(rest_).bytes.size();
     while (at < rest_.size() && rest_[at] != '\n') {
-      const std::string_view character = first_character(rest_.substr(at));
+      const std::string_view character = first_character(rest_.substr(at)).bytes;
       const Lookalikes* kind = curly ? lookalike(character) : nullptr;
       if ((kind == nullptr ? character : kind->plain) == quote) return at;
       at += character == "\\" ? 2 : character.size();
@@ -137,7 +126,7 @@ class Mender {
   void literal(std::string_view quote) {
     std::size_t end = rest_.starts_with(quote) ? closing(quote, false) : std::string::npos;
     if (end == std::string::npos) end = closing(quote, true);
-    const std::size_t opening = first_character(rest_).size();
+    const std::size_t opening = first_character(rest_).bytes.size();
     if (end == std::string::npos) {
       if (opening > 1) strays_.emplace(line_, rest_.substr(0, opening));
       return copy(rest_.find('\n'));
@@ -149,7 +138,7 @@ class Mender {
 
   void put_quote(std::string_view quote) {
     if (rest_.starts_with(quote)) return copy(1);
-    replace(first_character(rest_).size(), quote, curly_quotes);
+    replace(first_character(rest_).bytes.size(), quote, curly_quotes);
   }
 
   void copy_through(std::string_view end, std::size_t from) {
@@ -188,10 +177,13 @@ Mended mend_pasted(std::string_view text) { return Mender(text).result(); }
 
 std::string pasting_advice(std::string_view text, int line) {
   if (text.starts_with("{\\rtf")) return "this file is rich text; save the code as plain text";
-  if (const std::string_view stray = Mender(text).stray_in(line); !stray.empty()) {
+  const std::string_view stray = Mender(text).stray_in(line);
+  if (has_unread(stray) || text.find('\0') < text.find('\n'))
+    return "this file is not UTF-8; save it as UTF-8";
+  if (!stray.empty()) {
     return fmt::format(
         "this line has '{}' (U+{:04X}), which often comes of pasting; type the line again", stray,
-        code_point_of(stray));
+        static_cast<unsigned>(first_character(stray).code));
   }
   const std::vector<std::string> lines = split(text, '\n');
   const std::string_view code = line > 0 && line <= std::ssize(lines) ? trim(lines[line - 1]) : "";

@@ -16,7 +16,11 @@ namespace {
 std::string without_comments(std::string_view source) {
   std::string joined;
   for (std::size_t i = 0; i < source.size(); ++i) {
-    source.substr(i, 2) == "\\\n" ? void(++i) : joined.push_back(source[i]);
+    if (source.substr(i, 2) == "\\\n") {
+      ++i;
+    } else {
+      joined += source[i];
+    }
   }
   const std::string_view text = joined;
   std::string code;

@@ -16,6 +16,7 @@
 #include <cstring>
 #include <thread>
 
+#include "base/demangle.h"
 #include "base/error.h"
 #include "capture/record/stack.h"
 #include "run/runner/channel.h"
@@ -98,8 +99,7 @@ Failure failure_of_signal(int number, const char* when) {
   std::string type = "an exception";
   std::string what = "std::terminate was called";
   if (const std::exception_ptr thrown = std::current_exception()) {
-    const char* name = abi::__cxa_current_exception_type()->name();
-    if (const char* plain = abi::__cxa_demangle(name, nullptr, nullptr, nullptr)) type = plain;
+    type = demangled_type(abi::__cxa_current_exception_type()->name());
     try {
       std::rethrow_exception(thrown);
     } catch (const MachineError& error) {

@@ -1,6 +1,5 @@
 #include "run/runner/session.h"
 
-#include <cxxabi.h>
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -13,6 +12,7 @@
 #include <span>
 #include <utility>
 
+#include "base/demangle.h"
 #include "base/error.h"
 
 namespace overlab::runner {
@@ -32,17 +32,12 @@ constexpr std::size_t most_last_calls = 20'000;
   if (at == complaint.npos) {
     fail(Failure::Kind::machine, fmt::format("cannot load the compiled solution: {}", complaint));
   }
-  std::string name(complaint.substr(at + marker.size()));
+  const std::string name(complaint.substr(at + marker.size()));
   if (simulated && (name.starts_with("cuda") || name.starts_with("__cuda"))) {
     fail(Failure::Kind::unsupported, fmt::format("the simulator does not have {}", name),
          "check this solution on a GPU");
   }
-  if (name.starts_with("_Z")) {
-    if (const char* plain = abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)) {
-      name = plain;
-    }
-  }
-  fail(Failure::Kind::compile, fmt::format("{} is used but never defined", name),
+  fail(Failure::Kind::compile, fmt::format("{} is used but never defined", demangled(name)),
        "define it in the solution: only the CUDA runtime and the standard library are linked");
 }
 

@@ -1,11 +1,10 @@
 #include "sim/runtime/make_work.h"
 
-#include <cxxabi.h>
-
 #include <cstdlib>
 #include <cstring>
 #include <limits>
 
+#include "base/demangle.h"
 #include "capture/record/direction.h"
 #include "capture/record/work.h"
 #include "sim/runtime/device_limits.h"
@@ -39,12 +38,6 @@ Access access_of(const MemoryMap& memory, Place place, std::size_t width, std::s
     require(!memory.is_on_device(access.address));  // it has been freed
   }
   return access;
-}
-
-std::string demangled(const std::string& symbol) {
-  const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return name ? name.get() : symbol;
 }
 
 /// A library's kernel has pages of template arguments.

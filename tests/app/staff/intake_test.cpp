@@ -485,9 +485,7 @@ TEST_F(Intake, ABadArchiveCostsOnlyItsOwner) {
   EXPECT_THROW(chosen(whole.substr(0, whole.find("PK\x03\x04", 4))), InputError);
 }
 
-TEST(Names, AreDecodedAndMadeSafe) {
-  EXPECT_EQ(decode_name("M\x81ller"), "Müller");
-  EXPECT_EQ(decode_name("\xD1\xF9\xB1\xBE.cu"), "样本.cu");
+TEST(Names, AreMadeSafe) {
   EXPECT_EQ(original_stem("a/Answers-1 (2).yaml.txt"), "answers");
   EXPECT_EQ(file_name_for("ada"), "ada");
   EXPECT_NE(file_name_for("a/b"), file_name_for("a:b"));

@@ -2,6 +2,7 @@
 
 #include "app/staff/hosted/hosted.h"
 #include "app/staff/sheet/gradebook.h"
+#include "app/staff/sheet/names.h"
 #include "app/staff/sheet/overrides.h"
 #include "base/error.h"
 #include "base/json.h"
@@ -28,7 +29,7 @@ class Sheet : public testing::Test {
   /// The message without the file's name.
   std::string refusal(const auto& read, const std::string& text) {
     try {
-      read(saved(text));
+      read(saved(text), "");
     } catch (const InputError& error) {
       return std::string(error.what()).substr(saved("").string().size());
     }
@@ -93,7 +94,7 @@ TEST_F(Sheet, RostersReadTheSameHoweverTheyWereSaved) {
   for (char c : std::string("id\tname\r\na1\tZo\xEB Example\r\n")) utf16 += {c, '\0'};
   for (const std::string& text : std::vector<std::string>{
            "id,name\na1,Zoë Example", "\xEF\xBB\xBFID;Name\r\n\r\na1 ; \"Zoë Example\";;\r\n;;\r\n",
-           "sep=;\nStudent\nid;name\na1;Zo\xEB Example\nid;name\na1;Zo\xEB Example\n", utf16,
+           "sep=;\nStudent\nid;name\na1;Zoë Example\nid;name\na1;Zoë Example\n", utf16,
            "Last Name,First Name,Username\nExample,Zoë,=\"a1\"\n"}) {
     EXPECT_EQ(people(text), "a1=Zoë Example|") << text;
   }
@@ -165,6 +166,12 @@ TEST_F(Sheet, NamesMatchWhateverTheirCaseAccentsAndApostrophes) {
     ASSERT_EQ(roster.with_name(name).size(), 1U) << name;
     EXPECT_EQ(roster.with_name(name)[0]->id, std::to_string(++id));
   }
+}
+
+TEST(NameKeys, KeepTheMarksThatTellNamesApart) {
+  EXPECT_NE(name_key("रीना"), name_key("राना"));
+  EXPECT_NE(name_key("ケン"), name_key("ゲン"));
+  EXPECT_EQ(name_key("Søren Strauß"), "sorenstrauss");
 }
 
 TEST(Hosted, ScalesPointsAndGivesTheUnjudgedNoScore) {

@@ -17,7 +17,7 @@ class Student : public SmallCourse {
   Student() { fs::current_path(home.root); }
   ~Student() override { fs::current_path(before); }
 
-  static Target pass(const Request& request) {
+  static Target pass(const TargetRequest& request) {
     Target target = locate(request);
     remember(target, {.status = Status::passed});
     return target;
@@ -51,7 +51,7 @@ TEST_F(Student, TheLabAtHandFollowsTheWork) {
 }
 
 TEST_F(Student, ALooseFileNeedsItsMarkerOrItsLab) {
-  const Request loose{.path = dir.path() / "loose", .course = root};
+  const TargetRequest loose{.path = dir.path() / "loose", .course = root};
   write_file(dir.path() / "loose/Mine.CU", "// overlab: second\n");
   EXPECT_EQ(locate(loose).lab.number, 2);
   EXPECT_EQ(locate(loose).workspace, "");

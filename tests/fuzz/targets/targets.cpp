@@ -37,7 +37,8 @@ void report_on(const Trace& trace, const Lab& lab, const std::vector<std::string
 
 /// Whatever a reader lets through must be safe to analyse, score, draw and save.
 void use(const Trace& trace) try {
-  static const Lab lab{.rubric = parse_rubric(rubric_seeds().front(), "a stock rubric")};
+  static const Lab lab{
+      .rubric = parse_rubric(yaml::Node::parse(rubric_seeds().front(), "a stock rubric"))};
   std::vector<std::string> facts = lab.rubric.facts();
   for (const FactInfo& fact : fact_list()) {
     facts.push_back(std::string(fact.name) + (fact.argument.empty() ? "" : ":transform"));
@@ -63,7 +64,7 @@ void read_fragment(std::string_view bytes) {
 }
 
 void read_rubric(std::string_view bytes) {
-  const Lab lab{.rubric = parse_rubric(bytes, "rubric.yaml")};
+  const Lab lab{.rubric = parse_rubric(yaml::Node::parse(bytes, "rubric.yaml"))};
   blank_answers(lab.rubric);
   report_on(trace_before_fragment(), lab, lab.rubric.facts());
 }

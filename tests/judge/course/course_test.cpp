@@ -1,3 +1,4 @@
+#include "base/controls.h"
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "judge/course/assignment.h"
@@ -21,19 +22,36 @@ TEST(Digest, MatchesThePublishedVectors) {
 
 TEST(Encoding, ReadsTextAsEditorsSaveIt) {
   for (const std::string& bytes :
-       {"\xEF\xBB\xBFx\r\ny"s, "x\ry"s, "\xFF\xFEx\0\r\0\n\0y\0"s, "\0x\0\n\0y"s}) {
+       {"\xEF\xBB\xBFx\r\ny"s, "x\ry"s, "\xFF\xFEx\0\r\0\n\0y\0"s, "\xFE\xFF\0x\0\n\0y"s}) {
     EXPECT_EQ(decode_text(bytes), "x\ny");
   }
-  EXPECT_EQ(decode_text("// \xD6\xD0\xCE\xC4"), "// 中文");
-  EXPECT_EQ(decode_text("Ren\xE9"
-                        "e M\xFCller"),
-            "Renée Müller");
+  EXPECT_EQ(decode_text("\0x\0\n\0y"s, "utf-16be"), "x\ny");
+  EXPECT_EQ(decode_text("\xD6\xD0\xCE\xC4", "gbk"), "中文");
+  EXPECT_EQ(decode_text("M\xFCller", "windows-1252"), "Müller");
+  EXPECT_EQ(decode_text("Müller", "windows-1252"), "Müller");
+  EXPECT_THROW(check_encoding("klingon"), InputError);
+}
+
+TEST(Encoding, OtherBytesAreKeptUnread) {
+  const std::string bytes = "// \xD6\xA3\x95\\ \nputs(\"\xE9\\n\"); \\\n";
+  const std::string text = decode_text(bytes);
+  EXPECT_EQ(valid_utf8(text), text);
+  EXPECT_EQ(without_controls(text), "// %D6%A3%95%5C  puts(\"%E9\\n\"); \\ ");
+  EXPECT_EQ(without_controls(to_utf8("\xC2\x9B\x95\\"), UnreadBytes::restored), "\xC2\x9B\x95\\");
+  EXPECT_FALSE(has_unread("中文"));
+}
+
+TEST(Encoding, AnAnswerIsReadPastUnreadPunctuation) {
+  EXPECT_EQ(parse_answers("# \xD6\xD0\none\xA3\xBA 19\ntwo:\xA0 b\n"),
+            (Answers{{"one", "19"}, {"two", "b"}}));
 }
 
 TEST(Rubric, AFaultNamesItsFileLineAndKey) {
   const auto with = [](const std::string& from, const std::string& to) {
     std::string text = small_rubric;
-    return refusal([&] { parse_rubric(text.replace(text.find(from), from.size(), to), "r.yaml"); });
+    return refusal([&] {
+      parse_rubric(yaml::Node::parse(text.replace(text.find(from), from.size(), to), "r.yaml"));
+    });
   };
   EXPECT_HAS(with("points: 15", "pionts: 15"),
              "r.yaml:8: 'pionts' is not a key here; did you mean 'points'?");

@@ -40,7 +40,7 @@ void add_folder(intake::ZipWriter& zip, const fs::path& folder, const fs::path& 
 
 }  // namespace
 
-std::vector<hosted::Part> autograde(Request request) {
+std::vector<hosted::Part> autograde(GradeRequest request) {
   const TempDir scratch;
   request.out = scratch.path();
   request.backend = "sim";
@@ -66,7 +66,7 @@ std::vector<hosted::Part> autograde(Request request) {
   return parts;
 }
 
-void export_gradescope(const Request& request, const fs::path& path) {
+void export_gradescope(const GradeRequest& request, const fs::path& path) {
   const Course course(request.course);
   Assignment assignment = assignment_for(request, course);
   const TempDir scratch;

@@ -9,10 +9,10 @@ namespace overlab::grading {
 
 /// Grades `request.submissions` as one student's files, on the simulator. The files are found as
 /// in a class's download. Throws MachineError if they cannot be confined, unless `no_sandbox`.
-std::vector<hosted::Part> autograde(Request request);
+std::vector<hosted::Part> autograde(GradeRequest request);
 
 /// Writes Gradescope's autograder zip for the request's labs: their handout, their answer keys,
 /// this build of overlab, and the two scripts. `no_sandbox` is passed on to `autograde`.
-void export_gradescope(const Request& request, const fs::path& zip);
+void export_gradescope(const GradeRequest& request, const fs::path& zip);
 
 }  // namespace overlab::grading

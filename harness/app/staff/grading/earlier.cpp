@@ -1,5 +1,7 @@
 #include "app/staff/grading/earlier.h"
 
+#include "app/staff/sheet/names.h"
+#include "base/encoding.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -33,10 +35,13 @@ std::optional<HandedIn> load(const fs::path& path) try {
 /// to others in another section.
 bool is_theirs(const std::optional<HandedIn>& kept, const Person& person) {
   const intake::Submission* submission = person.submission;
-  if (submission == nullptr)
-    return kept && person.doubt.empty() && kept->name == valid_utf8(person.name);
+  const auto same = [](const std::string& then, const std::string& now) {
+    return then == valid_utf8(now) ||
+           (has_unread(then) != has_unread(now) && sheet::may_be_same_unread(then, now));
+  };
+  if (submission == nullptr) return kept && person.doubt.empty() && same(kept->name, person.name);
   if (person.group.empty() && (!kept || submission->system != intake::System::moodle)) return true;
-  return kept && kept->sender == valid_utf8(submission->name);
+  return kept && same(kept->sender, submission->name);
 }
 
 }  // namespace

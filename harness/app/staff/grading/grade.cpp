@@ -9,6 +9,7 @@
 #include "app/staff/grading/progress.h"
 #include "app/staff/grading/slurm.h"
 #include "app/staff/grading/summary.h"
+#include "base/encoding.h"
 
 namespace overlab::grading {
 namespace {
@@ -16,13 +17,14 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 /// Mistakes that show without the results' folder, which is then not made.
-void check_call(const Request& request) {
+void check_call(const GradeRequest& request) {
   if (request.rescore && (request.rerun || request.slurm.wanted)) {
     throw InputError("--rescore runs nothing, so it does not go with --rerun or --slurm");
   }
   if (request.roster.empty() && (request.replace_grades || !request.groups.empty())) {
     throw InputError("--groups and --replace-grades need --roster, with the gradebook's export");
   }
+  if (!request.encoding.empty()) check_encoding(request.encoding);
   if (!fs::exists(request.submissions)) {
     throw InputError(fmt::format("there is no file or folder {}", request.submissions));
   }
@@ -37,7 +39,7 @@ void check_call(const Request& request) {
 }
 
 /// Settles the request's back end, and what the folder's results will have in common.
-BatchState state_for(Request& request, const Journal& journal) {
+BatchState state_for(GradeRequest& request, const Journal& journal) {
   BatchState state = journal.state();
   if (request.backend.empty()) request.backend = request.rescore ? state.backend : "gpu";
   const bool redoes_all = request.rerun && request.only.empty();
@@ -59,13 +61,13 @@ BatchState state_for(Request& request, const Journal& journal) {
   return state;
 }
 
-int threads_for(const Request& request, const Policy& policy) {
+int threads_for(const GradeRequest& request, const Policy& policy) {
   if (request.jobs > 0) return request.jobs;
   return policy.machine == nullptr ? usable_cores() : policy.machine->useful_threads();
 }
 
 /// One task of a Slurm array. It only adds to the journal; whoever submitted it writes the rest.
-Exit grade_share(const Request& request) {
+Exit grade_share(const GradeRequest& request) {
   const TempDir scratch;
   const Journal journal(request.out);
   const Plan plan(request, scratch.path());
@@ -92,7 +94,7 @@ Exit exit_of(const Plan& plan, const ClassMarks& marks) {
 
 }  // namespace
 
-Exit grade(Request request) {
+Exit grade(GradeRequest request) {
   if (request.slurm.task >= 0) return grade_share(request);
   const Clock::time_point start = Clock::now();
   check_call(request);

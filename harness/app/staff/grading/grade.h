@@ -25,7 +25,7 @@ struct SlurmRequest {
 };
 
 /// The command line of `grade`.
-struct Request {
+struct GradeRequest {
   std::string submissions;
   std::vector<std::string> labs;
   std::string assignment;
@@ -34,9 +34,10 @@ struct Request {
   std::string roster;
   std::string groups;
   std::string column;
-  std::string backend;  ///< "gpu", "sim", or empty when not given
-  int jobs = 0;         ///< 0: as many as there are cores
-  double timeout = 0;   ///< seconds; 0: as `check` has it
+  std::string encoding;  ///< of the sheets and file names that are not Unicode
+  std::string backend;   ///< "gpu", "sim", or empty when not given
+  int jobs = 0;          ///< 0: as many as there are cores
+  double timeout = 0;    ///< seconds; 0: as `check` has it
   std::string only;
   bool rerun = false;
   bool rescore = false;
@@ -47,6 +48,6 @@ struct Request {
 };
 
 /// Shows progress on stderr and the summary on stdout.
-Exit grade(Request request);
+Exit grade(GradeRequest request);
 
 }  // namespace overlab::grading

@@ -44,7 +44,7 @@ std::vector<check::Gpu> required_gpus() {
 
 /// The unprivileged user alone would not do here: it could read whatever of the class's work, and
 /// of the rest of the machine, is open to everyone.
-sandbox::Isolation required_isolation(const Request& request, const Course& course,
+sandbox::Isolation required_isolation(const GradeRequest& request, const Course& course,
                                       check::Backend backend) {
   const std::string problem = sandbox::isolation_problem(backend != check::Backend::sim);
   if (!problem.empty()) {
@@ -107,13 +107,14 @@ class Machine::Seat {
   Device* device_ = nullptr;
 };
 
-Machine::Machine(const Request& request, const Course& course)
+Machine::Machine(const GradeRequest& request, const Course& course)
     : Machine(request, check::Options{}) {
   if (!request.no_sandbox)
     options_.isolation = required_isolation(request, course, options_.backend);
 }
 
-Machine::Machine(const Request& request, check::Options options) : options_(std::move(options)) {
+Machine::Machine(const GradeRequest& request, check::Options options)
+    : options_(std::move(options)) {
   options_.backend = check::parse_backend(request.backend);
   if (request.timeout > 0) {
     options_.timeout = std::chrono::milliseconds(std::llround(std::ceil(request.timeout * 1000)));

@@ -19,9 +19,9 @@ int usable_cores();
 class Machine {
  public:
   /// Throws MachineError if the toolkit, the GPU or the sandbox is not there.
-  Machine(const Request& request, const Course& course);
+  Machine(const GradeRequest& request, const Course& course);
   /// For a caller that has settled the sandbox itself, in `options`.
-  Machine(const Request& request, check::Options options);
+  Machine(const GradeRequest& request, check::Options options);
 
   /// Compiles at once, then waits for a place to run.
   check::Checked check(const Lab& lab, const check::Submission& submission);

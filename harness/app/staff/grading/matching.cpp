@@ -8,6 +8,7 @@
 #include "app/staff/sheet/groups.h"
 #include "app/staff/sheet/moodle.h"
 #include "app/staff/sheet/names.h"
+#include "base/encoding.h"
 #include "base/text.h"
 
 namespace overlab::grading {
@@ -57,6 +58,11 @@ class Matcher {
            (system == System::moodle && roster_.kind == Roster::Kind::moodle);
   }
 
+  /// Only `name` could match, and it or the names in `sheet` are not UTF-8.
+  static Match needs_encoding(const std::string& name, const std::string& sheet) {
+    return {.doubt = "not read", .unread = has_unread(name) ? "its name in the download" : sheet};
+  }
+
   Students by_id(const Submission& submission) const {
     Students found = roster_.with_key(submission.own_id());
     if (is_the_rosters_system(submission.system)) {
@@ -82,6 +88,8 @@ class Matcher {
                std::ranges::count(groups, name, &sheet::Group::name) > 0) {
       std::erase_if(groups, [&](const sheet::Group& group) { return group.name != name; });
     }
+    if (groups.empty() && sheet::may_have_group(roster_, name))
+      return needs_encoding(name, roster_.groups_origin);
     if (groups.empty()) return std::nullopt;
     if (groups.size() == 1) return Match{.students = groups[0].members, .group = groups[0].name};
     return Match{.doubt =
@@ -100,7 +108,7 @@ class Matcher {
     if (const Students named = roster_.with_name(submission.name); !named.empty()) {
       match.doubt = fmt::format("has the id of {} on the roster, but the name of {}",
                                 match.students[0]->name, named[0]->name);
-    } else {
+    } else if (!sheet::may_be_same_unread(submission.name, match.students[0]->name)) {
       match.caution = fmt::format(
           "the files are named {}; if that is a group, --groups gives its other members the grade",
           submission.name);
@@ -118,6 +126,9 @@ class Matcher {
     }
     if (!numbered || is_anonymous(submission.name, *match.students[0])) return match;
     const std::string& theirs = match.students[0]->name;
+    if (sheet::may_be_same_unread(submission.name, theirs)) return match;
+    if (has_unread(submission.name + theirs))
+      return needs_encoding(submission.name, roster_.table.origin);
     match.doubt = fmt::format("has the number of {} on the worksheet, but another name",
                               theirs.empty() ? "a participant" : theirs);
     return match;
@@ -138,13 +149,20 @@ class Matcher {
 
   Match as_one_student(const Submission& submission) const {
     const Students found = by_id(submission);
-    if (submission.system == System::plain)
-      return among(found.empty() ? roster_.with_name(submission.id) : found);
+    if (submission.system == System::plain) {
+      if (!found.empty()) return among(found);
+      if (roster_.may_have_name(submission.id))
+        return needs_encoding(submission.id, roster_.table.origin);
+      return among(roster_.with_name(submission.id));
+    }
 
     const Students by_email =
         submission.email.empty() ? Students() : roster_.with_key(submission.email);
     const Students others = by_email.empty() ? roster_.with_name(submission.name) : by_email;
     if (!found.empty()) return with_an_id(submission, found, others);
+    if (by_email.empty() && !has_rosters_kind_of_id(submission) &&
+        roster_.may_have_name(submission.name))
+      return needs_encoding(submission.name, roster_.table.origin);
     if (!by_email.empty() || others.size() != 1) return among(others);
     return with_a_name_only(submission, *others[0]);
   }
@@ -162,10 +180,14 @@ class Matcher {
     return among(found);
   }
 
+  bool has_rosters_kind_of_id(const Submission& submission) const {
+    return id_lead_.at(submission.system) >= 0 && submission.id != submission.email &&
+           submission.id != submission.name;
+  }
+
   Match with_a_name_only(const Submission& submission, const sheet::Student& student) const {
     const auto is_address = [](const std::string& key) { return contains(key, "@"); };
-    const bool other_id = id_lead_.at(submission.system) >= 0 &&
-                          submission.id != submission.email && submission.id != submission.name;
+    const bool other_id = has_rosters_kind_of_id(submission);
     const bool other_address =
         !submission.email.empty() && std::ranges::any_of(student.keys, is_address);
     if (!other_id && !other_address) return {{&student}};

@@ -14,6 +14,7 @@ struct Match {
   std::string doubt;    ///< why it goes to none of them
   std::string group;    ///< its name on the roster
   std::string caution;  ///< it goes to them, but the TA should look
+  std::string unread;   ///< the file whose encoding must be known to tell whose it is
 };
 
 /// One for each of the download's submissions.

@@ -132,6 +132,12 @@ std::vector<Person> match_people(const intake::Download& download, const Roster*
   if (roster != nullptr) {
     std::vector<Match> matches = match_to_roster(download, *roster);
     apply_roster_rows(overrides, *roster, people, matches);
+    for (std::size_t i = 0; i < matches.size(); ++i) {
+      if (matches[i].unread.empty()) continue;
+      throw InputError(fmt::format("the work of {} can be matched only by name, and {}",
+                                   without_controls(people[i].id),
+                                   sheet::not_utf8(matches[i].unread)));
+    }
     people = Linker(people, matches).link(*roster);
   }
   std::ranges::sort(people, {}, &Person::id);
@@ -142,7 +148,7 @@ Person& find_person(std::vector<Person>& people, const std::string& word,
                     const std::string& place) {
   const std::string key = sheet::id_key(word);
   const std::string name = sheet::name_key(word);
-  const bool has_accents = name != sheet::squash(word);  // a Mac's folder names spell them apart
+  const bool has_accents = name != squash(word);  // a Mac's folder names spell them apart
   const auto closeness = [&](const Person& person) {
     if (person.id == word || without_controls(person.id) == word) return 3;
     if (sheet::id_key(person.id) == key) return 2;

@@ -8,11 +8,12 @@
 #include "app/staff/grading/journal.h"
 #include "app/staff/grading/people.h"
 #include "app/staff/sheet/groups.h"
+#include "base/encoding.h"
 
 namespace overlab::grading {
 namespace {
 
-sheet::ColumnRequest column_for(const Request& request, const Plan& plan) {
+sheet::ColumnRequest column_for(const GradeRequest& request, const Plan& plan) {
   const bool one_lab = plan.labs.size() == 1;
   sheet::ColumnRequest column{
       .titles = {plan.assignment.column, plan.assignment.name, plan.assignment.title},
@@ -41,7 +42,7 @@ void tell_of_roster(intake::DownloadOptions& options, const sheet::Roster& roste
 
 }  // namespace
 
-Assignment assignment_for(const Request& request, const Course& course) {
+Assignment assignment_for(const GradeRequest& request, const Course& course) {
   if (request.labs.empty() == request.assignment.empty()) {
     throw InputError("say what to grade with either --assignment NAME or --lab LAB");
   }
@@ -61,25 +62,29 @@ double Plan::points() const {
   return assignment.points.value_or(labs.size() == 1 ? labs[0].rubric.points : 100);
 }
 
-void Plan::read_gradebook(const Request& request) {
+void Plan::read_gradebook(const GradeRequest& request) {
   for (const char* name : {file::grades, file::upload, file::files}) {
     std::error_code missing;
     if (!fs::equivalent(request.roster, fs::path(request.out) / name, missing)) continue;
     throw InputError(
         fmt::format("grading writes {}, so keep the roster under another name", request.roster));
   }
-  roster = sheet::read_roster(request.roster);
-  if (!request.groups.empty()) unknown_members = sheet::read_groups(request.groups, *roster);
+  roster = sheet::read_roster(request.roster, request.encoding);
+  if (roster->table.unread) unread.push_back(request.roster);
+  if (!request.groups.empty())
+    unknown_members = sheet::read_groups(request.groups, *roster, request.encoding);
   gradebook.emplace(*roster, column_for(request, *this));
 }
 
-Plan::Plan(const Request& request, const fs::path& scratch)
+Plan::Plan(const GradeRequest& request, const fs::path& scratch)
     : course(request.course), assignment(assignment_for(request, course)) {
   for (const Assignment::Part& part : assignment.labs) labs.push_back(course.lab(part.lab));
 
   const fs::path out = request.out;
-  intake::DownloadOptions options{
-      .scratch = scratch, .skipped = out, .one_student = request.one_student};
+  intake::DownloadOptions options{.scratch = scratch,
+                                  .skipped = out,
+                                  .encoding = request.encoding,
+                                  .one_student = request.one_student};
   if (!request.roster.empty()) {
     read_gradebook(request);
     tell_of_roster(options, *roster);
@@ -91,11 +96,25 @@ Plan::Plan(const Request& request, const fs::path& scratch)
         request.submissions));
   }
 
+  const auto has_unread_name = [](const intake::Submission& submission) {
+    return has_unread(submission.id + submission.name);
+  };
+  if (std::ranges::any_of(download.submissions, has_unread_name))
+    unread.push_back("a name in " + request.submissions);
+
   std::vector<sheet::Override> overrides;
-  if (fs::exists(out / file::overrides)) overrides = sheet::read_overrides(out / file::overrides);
-  people = match_people(download, roster ? &*roster : nullptr, overrides);
-  apply_overrides(overrides, *this);
-  if (!request.only.empty()) only = &find_person(people, request.only, "--only");
+  if (const fs::path path = out / file::overrides; fs::exists(path)) {
+    overrides = sheet::read_overrides(path, request.encoding);
+    if (request.encoding.empty() && !is_unicode(read_file(path))) unread.push_back(path);
+  }
+  try {
+    people = match_people(download, roster ? &*roster : nullptr, overrides);
+    apply_overrides(overrides, *this);
+    if (!request.only.empty()) only = &find_person(people, request.only, "--only");
+  } catch (const InputError& error) {
+    if (unread.empty() || contains(error.what(), "--encoding")) throw;
+    throw InputError(fmt::format("{}\n{}", error.what(), sheet::not_utf8(unread[0])));
+  }
 }
 
 }  // namespace overlab::grading

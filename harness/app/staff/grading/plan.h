@@ -41,12 +41,12 @@ struct Person {
 };
 
 /// The request's assignment, or one made of its labs, with no file. Throws InputError.
-Assignment assignment_for(const Request& request, const Course& course);
+Assignment assignment_for(const GradeRequest& request, const Course& course);
 
 /// Everything that a batch is asked to do, read and checked before anything runs.
 struct Plan {
   /// Throws InputError. An archive is unpacked into `scratch`.
-  Plan(const Request& request, const fs::path& scratch);
+  Plan(const GradeRequest& request, const fs::path& scratch);
   Plan(const Plan&) = delete;
 
   /// What full marks are worth where no gradebook says.
@@ -58,13 +58,14 @@ struct Plan {
   std::optional<sheet::Roster> roster;
   std::optional<sheet::Gradebook> gradebook;
   std::vector<std::string> unknown_members;  ///< in --groups, but not on the roster
+  std::vector<std::string> unread;           ///< the inputs that are not UTF-8
   intake::Download download;
   std::vector<Person> people;                     ///< by id
   std::vector<std::string> other_labs_overrides;  ///< where they stand; they do nothing here
   const Person* only = nullptr;
 
  private:
-  void read_gradebook(const Request& request);
+  void read_gradebook(const GradeRequest& request);
 };
 
 }  // namespace overlab::grading

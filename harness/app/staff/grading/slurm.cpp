@@ -20,7 +20,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-fs::path folder_of(const Request& request) { return fs::absolute(request.out) / "slurm"; }
+fs::path folder_of(const GradeRequest& request) { return fs::absolute(request.out) / "slurm"; }
 
 std::string read_if_there(const fs::path& path) { return fs::exists(path) ? read_file(path) : ""; }
 
@@ -28,7 +28,7 @@ std::string shell_word(std::string_view word) {
   return '\'' + join(split(word, '\''), "'\\''") + '\'';
 }
 
-std::string task_script(const Request& request) {
+std::string task_script(const GradeRequest& request) {
   const auto place = [](const std::string& path) {
     return path.empty() ? "" : fs::absolute(path).string();
   };
@@ -38,6 +38,7 @@ std::string task_script(const Request& request) {
       {"--course", place(request.course)},
       {"--roster", place(request.roster)},
       {"--groups", place(request.groups)},
+      {"--encoding", request.encoding},
       {"--column", request.column},
       {"--assignment",
        fs::is_regular_file(request.assignment) ? place(request.assignment) : request.assignment},
@@ -93,7 +94,7 @@ class Interruption {
 /// The array's state is all in the folder: task.sh, the job's name in `job`, and each task's files.
 class Array {
  public:
-  Array(const Request& request, std::size_t total)
+  Array(const GradeRequest& request, std::size_t total)
       : request_(request),
         dir_(folder_of(request)),
         total_(total),
@@ -236,7 +237,7 @@ class Array {
     }
   }
 
-  const Request& request_;
+  const GradeRequest& request_;
   fs::path dir_;
   std::size_t total_;
   SlurmJob job_;
@@ -254,7 +255,7 @@ std::vector<const Person*> share_of(const Plan& plan, int task, int tasks) {
   return share;
 }
 
-TaskReport::TaskReport(const Request& request)
+TaskReport::TaskReport(const GradeRequest& request)
     : stem_(folder_of(request) / fmt::format("task-{}", request.slurm.task)) {}
 
 void TaskReport::progress(std::size_t done, std::size_t worked) const {
@@ -263,7 +264,7 @@ void TaskReport::progress(std::size_t done, std::size_t worked) const {
 
 void TaskReport::finished() const { write_file(stem_.string() + ".done", ""); }
 
-bool grade_through_slurm(const Request& request, const Plan& plan) {
+bool grade_through_slurm(const GradeRequest& request, const Plan& plan) {
   return Array(request, share_of(plan, 0, 1).size()).run();
 }
 

@@ -12,7 +12,7 @@ std::vector<const Person*> share_of(const Plan& plan, int task, int tasks);
 /// How a task tells its submitter, through the shared folder, how far it is.
 class TaskReport {
  public:
-  explicit TaskReport(const Request& request);
+  explicit TaskReport(const GradeRequest& request);
 
   void progress(std::size_t done, std::size_t worked) const;
   void finished() const;
@@ -23,6 +23,6 @@ class TaskReport {
 
 /// Submits the array, or finds the one that an earlier call left running; shows its progress; and
 /// submits again the tasks that did not finish. False if the TA left before the end.
-bool grade_through_slurm(const Request& request, const Plan& plan);
+bool grade_through_slurm(const GradeRequest& request, const Plan& plan);
 
 }  // namespace overlab::grading

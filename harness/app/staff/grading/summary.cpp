@@ -86,7 +86,7 @@ bool may_be_a_class(const Plan& plan, const Tally& tally) {
   return plan.download.submissions.size() == 1 && tally.unused_sources > 0;
 }
 
-Lines warnings_of(const Request& request, const Plan& plan, const Journal& journal,
+Lines warnings_of(const GradeRequest& request, const Plan& plan, const Journal& journal,
                   const Tally& tally) {
   Lines warnings = plan.gradebook ? plan.gradebook->warnings() : Lines();
   if (plan.roster && tally.matched == 0) {
@@ -95,6 +95,8 @@ Lines warnings_of(const Request& request, const Plan& plan, const Journal& journ
         "or another course's?",
         request.roster, file::upload));
   }
+  for (const std::string& input : plan.unread)
+    warnings.push_back(fmt::format("Only ASCII was read, since {}.", sheet::not_utf8(input)));
   if (!plan.unknown_members.empty()) {
     warnings.push_back(fmt::format("In {}, but with no clear match on the roster: {}.",
                                    request.groups, join(plan.unknown_members, "; ")));
@@ -157,7 +159,7 @@ class Text {
 };
 
 /// The command that takes up what is open, for everyone, and redoes nothing else.
-std::string command_to_repeat(const Request& request) {
+std::string command_to_repeat(const GradeRequest& request) {
   Lines dropped;
   if (!request.only.empty()) dropped.emplace_back("--only");
   if (request.rerun) dropped.emplace_back("--rerun");
@@ -166,7 +168,7 @@ std::string command_to_repeat(const Request& request) {
                          : fmt::format("this, without {},", join(dropped, " and "));
 }
 
-void add_next_steps(Text& text, const Request& request, const Plan& plan, Tally& tally) {
+void add_next_steps(Text& text, const GradeRequest& request, const Plan& plan, Tally& tally) {
   const auto path = [&](const char* name) { return (fs::path(request.out) / name).string(); };
   int steps = 0;
   const auto step = [&](const std::string& words) {
@@ -201,7 +203,7 @@ void add_next_steps(Text& text, const Request& request, const Plan& plan, Tally&
 
 }  // namespace
 
-std::string summary(const Request& request, const Plan& plan, const Journal& journal,
+std::string summary(const GradeRequest& request, const Plan& plan, const Journal& journal,
                     const ClassMarks& marks, const Changes& changes, double seconds) {
   Tally tally = tally_of(plan, marks);
   Lines counts;

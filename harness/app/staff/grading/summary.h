@@ -6,7 +6,7 @@
 namespace overlab::grading {
 
 /// What `grade` prints when it has finished. It ends with what to do next.
-std::string summary(const Request& request, const Plan& plan, const Journal& journal,
+std::string summary(const GradeRequest& request, const Plan& plan, const Journal& journal,
                     const ClassMarks& marks, const Changes& changes, double seconds);
 
 }  // namespace overlab::grading

@@ -3,7 +3,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -31,21 +31,8 @@ class Utf8Scope {
   locale_t previous_;
 };
 
-std::optional<std::string> convert(std::string bytes, const char* encoding) {
-  const iconv_t converter = ::iconv_open("UTF-8", encoding);
-  if (converter == reinterpret_cast<iconv_t>(-1)) return std::nullopt;
-  std::string text(bytes.size() * 3, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  ::iconv(converter, &in, &unread, &out, &room);
-  ::iconv_close(converter);
-  return unread == 0 ? std::optional(text.substr(0, text.size() - room)) : std::nullopt;
-}
-
-std::string name_of(const char* bytes) {
-  std::string name = decode_name(bytes == nullptr ? "unnamed" : bytes);
+std::string name_of(const char* bytes, const std::string& encoding) {
+  std::string name = to_utf8(bytes == nullptr ? "unnamed" : bytes, encoding);
   std::ranges::replace(name, '\\', '/');
   while (name.starts_with("./")) name.erase(0, 2);
   while (name.ends_with('/')) name.pop_back();
@@ -54,8 +41,8 @@ std::string name_of(const char* bytes) {
 
 }  // namespace
 
-ArchiveReader::ArchiveReader(const fs::path& path)
-    : archive_(::archive_read_new(), ::archive_read_free) {
+ArchiveReader::ArchiveReader(const fs::path& path, std::string encoding)
+    : encoding_(std::move(encoding)), archive_(::archive_read_new(), ::archive_read_free) {
   // Only the seeking zip reader, which starts from the index at the end: the streaming one would
   // take a cut-off download for a smaller class. No filter that runs another program.
   for (auto enable : {::archive_read_support_format_zip_seekable, ::archive_read_support_format_tar,
@@ -76,14 +63,14 @@ std::optional<Entry> ArchiveReader::next() {
   if (status == ARCHIVE_EOF) return std::nullopt;
   if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
 
-  Entry entry{.path = name_of(::archive_entry_pathname(header)),
+  Entry entry{.path = name_of(::archive_entry_pathname(header), encoding_),
               .size = static_cast<std::uint64_t>(::archive_entry_size(header))};
   if (const char* target = ::archive_entry_symlink(header)) {
     entry.kind = Entry::Kind::link;
-    entry.target = name_of(target);
+    entry.target = name_of(target, encoding_);
   } else if (const char* twin = ::archive_entry_hardlink(header)) {
     entry.kind = Entry::Kind::link;
-    const fs::path from_top = name_of(twin);
+    const fs::path from_top = name_of(twin, encoding_);
     entry.target = from_top.is_absolute()
                        ? from_top
                        : from_top.lexically_relative(fs::path(entry.path).parent_path());
@@ -161,17 +148,6 @@ std::size_t archive_suffix(std::string_view name) {
   const std::size_t tar = lower.rfind(".tar-");
   const bool packed = lower.ends_with(".gz") || lower.ends_with(".xz") || lower.ends_with(".bz2");
   return packed && tar != lower.npos ? lower.size() - tar : 0;
-}
-
-std::string decode_name(std::string_view bytes) {
-  std::string repaired = valid_utf8(bytes);
-  if (repaired == bytes) return repaired;
-  // CP437's "Müller" is valid GBK too, but its letters lie below 0xA6, and everyday Chinese above.
-  const auto chinese = [](unsigned char a, unsigned char b) { return a >= 0xB0 && b >= 0xA1; };
-  if (std::ranges::adjacent_find(bytes, chinese) != bytes.end()) {
-    if (auto text = convert(std::string(bytes), "GBK")) return *text;
-  }
-  return convert(std::string(bytes), "CP437").value_or(repaired);
 }
 
 }  // namespace overlab::intake

@@ -26,8 +26,9 @@ struct Entry {
 
 class ArchiveReader {
  public:
-  /// This and the rest throw InputError with libarchive's words.
-  explicit ArchiveReader(const fs::path& path);
+  /// This and the rest throw InputError with libarchive's words. `encoding` is for names that are
+  /// not UTF-8: a zip from Windows does not say what they are.
+  explicit ArchiveReader(const fs::path& path, std::string encoding = "");
 
   std::optional<Entry> next();
   /// The entry's bytes; nothing if there turn out to be more than `limit`.
@@ -36,6 +37,7 @@ class ArchiveReader {
  private:
   [[noreturn]] void fail() const;
 
+  std::string encoding_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
 };
 
@@ -58,8 +60,5 @@ class ZipWriter {
 
 /// The length of a name's ".zip", ".tar.gz" or the like; 0 if it has none.
 std::size_t archive_suffix(std::string_view name);
-
-/// A file name in UTF-8, GBK or CP437, as UTF-8. Zips from Windows do not say which.
-std::string decode_name(std::string_view bytes);
 
 }  // namespace overlab::intake

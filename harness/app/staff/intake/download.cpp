@@ -10,6 +10,7 @@
 #include "app/staff/intake/gradescope.h"
 #include "app/staff/intake/layout.h"
 #include "app/staff/intake/rules.h"
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -51,8 +52,10 @@ const Top& leading(const Own& own) {
 class Sorter {
  public:
   Sorter(const fs::path& path, const Course& course, const DownloadOptions& options)
-      : course_(course), options_(options), source_(path, options.scratch, options.skipped) {
-    name_ = decode_name(fs::weakly_canonical(fs::absolute(path)).filename().string());
+      : course_(course),
+        options_(options),
+        source_(path, options.scratch, options.skipped, options.encoding) {
+    name_ = to_utf8(fs::weakly_canonical(fs::absolute(path)).filename().string(), options.encoding);
     if (!fs::is_directory(path)) name_ = stem_of(name_);
   }
 

@@ -63,8 +63,9 @@ struct Download {
 };
 
 struct DownloadOptions {
-  fs::path scratch;  ///< holds an archive's files for as long as the Download is used
-  fs::path skipped;  ///< the results' folder, in case it lies among the submissions
+  fs::path scratch;      ///< holds an archive's files for as long as the Download is used
+  fs::path skipped;      ///< the results' folder, in case it lies among the submissions
+  std::string encoding;  ///< of file names that are not UTF-8
   std::set<std::string> canvas_ids;
   /// Whether this is the id, login or name of a student. It tells their folder from a wrapper.
   std::function<bool(std::string_view)> on_roster = [](std::string_view) { return false; };

@@ -6,23 +6,26 @@
 #include <set>
 
 #include "app/staff/intake/rules.h"
+#include "base/encoding.h"
 #include "base/error.h"
 
 namespace overlab::intake {
 
-Source::Source(const fs::path& path, fs::path scratch, const fs::path& skipped)
-    : scratch_(std::move(scratch)) {
+Source::Source(const fs::path& path, fs::path scratch, const fs::path& skipped,
+               std::string encoding)
+    : scratch_(std::move(scratch)), encoding_(std::move(encoding)) {
   if (!fs::exists(path))
     throw InputError(fmt::format("there is no file or folder {}", path.string()));
   if (fs::is_directory(path)) {
     list_folder(path, "", skipped);
   } else if (may_be_work(path.string()) && archive_suffix(path.string()) == 0) {
-    entries_ = {{.path = decode_name(path.filename().string()), .size = fs::file_size(path)}};
+    entries_ = {
+        {.path = to_utf8(path.filename().string(), encoding_), .size = fs::file_size(path)}};
     places_ = {path};
   } else {
     archive_ = path;
     try {
-      ArchiveReader reader(path);
+      ArchiveReader reader(path, encoding_);
       while (auto entry = reader.next()) entries_.push_back(std::move(*entry));
     } catch (const InputError& error) {
       throw InputError(
@@ -73,12 +76,12 @@ void Source::list_folder(const fs::path& folder, const std::string& prefix,
   }
   std::ranges::sort(children);
   for (const fs::path& child : children) {
-    Entry entry{.path = prefix + decode_name(child.filename().string()),
+    Entry entry{.path = prefix + to_utf8(child.filename().string(), encoding_),
                 .kind = Entry::Kind::special};
     const fs::file_status status = fs::symlink_status(child, error);
     if (fs::is_symlink(status)) {
       entry.kind = Entry::Kind::link;
-      entry.target = decode_name(fs::read_symlink(child, error).string());
+      entry.target = to_utf8(fs::read_symlink(child, error).string(), encoding_);
     } else if (fs::is_regular_file(status)) {
       entry.kind = Entry::Kind::file;
       entry.size = fs::file_size(child, error);

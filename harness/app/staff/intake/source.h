@@ -12,7 +12,7 @@ class Source {
  public:
   /// An archive's entries are unpacked into `scratch` when fetched. Nothing at `skipped` is listed.
   /// Throws InputError if it cannot be read to its end.
-  Source(const fs::path& path, fs::path scratch, const fs::path& skipped);
+  Source(const fs::path& path, fs::path scratch, const fs::path& skipped, std::string encoding);
 
   bool is_archive() const { return !archive_.empty(); }
   const std::vector<Entry>& entries() const { return entries_; }
@@ -30,6 +30,7 @@ class Source {
 
   fs::path archive_;
   fs::path scratch_;
+  std::string encoding_;  ///< of names that are not UTF-8
   std::vector<Entry> entries_;
   std::vector<std::string> results_;
   std::vector<std::string> places_;  ///< of a folder's entries, whose names may not be UTF-8

@@ -1,1 +1,1 @@
-overlab_module(sheet USES overlab::base)
+overlab_module(sheet USES overlab::base utf8proc::utf8proc)

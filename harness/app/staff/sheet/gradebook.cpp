@@ -7,6 +7,7 @@
 
 #include "app/staff/sheet/header.h"
 #include "app/staff/sheet/moodle.h"
+#include "app/staff/sheet/names.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -68,6 +69,13 @@ void Gradebook::find_titled_column(const ColumnRequest& request) {
     points_cell_ = roster_.points_row ? table.rows[*roster_.points_row].cells[*column_]
                                       : points_in_header(table.header[*column_]);
     return;
+  }
+  for (const std::string& header : table.header) {
+    const auto may_be_meant = [&](const std::string& title) {
+      return may_be_same_unread(title_in_header(header), title);
+    };
+    if (std::ranges::any_of(request.titles, may_be_meant))
+      throw InputError("a column can be found only by its title, and " + not_utf8(table.origin));
   }
   if (roster_.kind != Roster::Kind::canvas) return;
 
@@ -138,7 +146,8 @@ std::string Gradebook::line(const Cells& row, const std::string& grade) const {
   for (const std::size_t i : uploaded_) cells.push_back(i == column_ ? grade : row[i]);
   if (roster_.kind != Roster::Kind::moodle) cells.push_back(grade);
   const bool semicolons = roster_.kind == Roster::Kind::canvas && roster_.table.separator == ';';
-  return csv_line(cells, semicolons ? ';' : ',');
+  return csv_line(cells, semicolons ? ';' : ',',
+                  roster_.table.unread ? UnreadBytes::restored : UnreadBytes::spelled);
 }
 
 Upload Gradebook::filled(const Shares& shares, WrittenGrades& written, bool replace) const {

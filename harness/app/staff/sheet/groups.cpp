@@ -38,6 +38,7 @@ const Student* on_roster(const Student& member, const Roster& roster) {
 }  // namespace
 
 void read_group_column(Roster& roster) {
+  roster.groups_origin = roster.table.origin;
   for (const std::size_t column : group_columns(roster)) {
     for (Student& student : roster.students) {
       for (const std::size_t row : student.rows) {
@@ -48,8 +49,10 @@ void read_group_column(Roster& roster) {
   }
 }
 
-std::vector<std::string> read_groups(const fs::path& path, Roster& roster) {
-  const Roster sheet = read_roster(path);
+std::vector<std::string> read_groups(const fs::path& path, Roster& roster,
+                                     const std::string& encoding) {
+  const Roster sheet = read_roster(path, encoding);
+  roster.groups_origin = sheet.table.origin;
   if (!sheet.table.column(group_headers)) {
     throw InputError(fmt::format(
         "{} has no column of groups. Use Canvas's export of the group set, or a CSV that starts "
@@ -62,6 +65,10 @@ std::vector<std::string> read_groups(const fs::path& path, Roster& roster) {
     if (const Student* student = on_roster(member, roster)) {
       roster.students[student - roster.students.data()].groups = member.groups;
     } else if (!member.groups.empty()) {
+      if (roster.may_have_name(member.name)) {
+        throw InputError("a group's member can be matched only by name, and " +
+                         not_utf8((sheet.table.unread ? sheet : roster).table.origin));
+      }
       unknown.push_back(member.name.empty() ? member.id : member.name);
     }
   }
@@ -80,6 +87,13 @@ std::vector<Group> groups_called(const Roster& roster, std::string_view name) {
     }
   }
   return groups;
+}
+
+bool may_have_group(const Roster& roster, const std::string& name) {
+  const auto may_be_it = [&](const std::string& group) { return may_be_same_unread(group, name); };
+  return std::ranges::any_of(roster.students, [&](const Student& student) {
+    return std::ranges::any_of(student.groups, may_be_it);
+  });
 }
 
 }  // namespace overlab::sheet

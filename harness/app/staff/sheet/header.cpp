@@ -1,6 +1,6 @@
 #include "app/staff/sheet/header.h"
 
-#include "app/staff/sheet/table.h"
+#include "base/spelling.h"
 
 namespace overlab::sheet {
 namespace {

@@ -1,47 +1,25 @@
 #include "app/staff/sheet/names.h"
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <cctype>
-#include <set>
+#include <utf8proc.h>
 
-#include "app/staff/sheet/table.h"
+#include <algorithm>
+#include <cctype>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "base/encoding.h"
+#include "base/spelling.h"
 #include "base/text.h"
 
 namespace overlab::sheet {
 namespace {
 
-/// The plain letter for each code point from `first` on.
-struct Accented {
-  char32_t first;
-  std::string_view plain;
-};
-
-constexpr std::array accented{
-    Accented{0xC0,
-             "aaaaaaaceeeeiiiidnooooo-ouuuuytsaaaaaaaceeeeiiiidnooooo-ouuuuyty"
-             "aaaaaaccccccccddddeeeeeeeeeegggggggghhhhiiiiiiiiiiiijjkkklllllll"
-             "lllnnnnnnnnnoooooooorrrrrrssssssssttttttuuuuuuuuuuuuwwyyyzzzzzzs"},
-    Accented{0x1A0, "oo"}, Accented{0x1AF, "uu"}, Accented{0x218, "sstt"},
-    Accented{0x1EA0,
-             "aaaaaaaaaaaaaaaaaaaaaaaaeeeeeeeeeeeeeeeeiiiioooooooooooooooooooo"
-             "oooouuuuuuuuuuuuuuyyyyyyyy"}};
-
-/// An accent that stands alone, or a typographer's apostrophe, dash or space.
-bool is_a_mark(char32_t c) {
-  return (c >= 0xA0 && c < 0xC0) || (c >= 0x2B9 && c < 0x370) || (c >= 0x2000 && c < 0x2070);
-}
-
-std::string folded(char32_t c, std::string_view bytes) {
-  for (const auto& [first, plain] : accented) {
-    if (c >= first && c - first < plain.size()) return {plain[c - first]};
-  }
-  if (is_a_mark(c)) return "";
-  const bool greek_or_cyrillic = (c >= 0x391 && c <= 0x3A9) || (c >= 0x400 && c < 0x430);
-  if (!greek_or_cyrillic) return std::string(bytes);
-  const char32_t lower = c + (c >= 0x400 && c < 0x410 ? 0x50 : 0x20);
-  return {static_cast<char>(0xC0 | lower >> 6), static_cast<char>(0x80 | (lower & 0x3F))};
+/// An accent, or a typographer's apostrophe, dash or space. The marks of other scripts tell names
+/// apart, so they stay.
+bool is_ornament(Character c) {
+  const char category = utf8proc_category_string(static_cast<utf8proc_int32_t>(c.code))[0];
+  return category == 'P' || category == 'Z' || c.within(0x2B9, 0x36F);
 }
 
 std::set<std::string> word_keys(std::string name) {
@@ -53,20 +31,37 @@ std::set<std::string> word_keys(std::string name) {
   return keys;
 }
 
+/// The byte after an unread one may be the rest of the same character, so it says nothing either.
+bool may_read_as(const std::string& unread, const std::string& name) {
+  std::string readable;
+  bool after_unread = false;
+  each_character(unread, [&](Character c) {
+    const bool was_after_unread = std::exchange(after_unread, unread_byte(c).has_value());
+    readable += after_unread || was_after_unread ? " " : c.bytes;
+  });
+  const auto is_long = [](const std::string& word) { return word.size() > 1; };
+  if (std::ranges::any_of(word_keys(readable), is_long)) return has_all_of(name, readable);
+  return std::ranges::any_of(name, [](unsigned char c) { return c >= 0x80; });
+}
+
 }  // namespace
 
 std::string name_key(std::string_view name) {
-  std::string plain;
-  while (!name.empty()) {
-    const auto lead = static_cast<unsigned char>(name[0]);
-    const int ones = std::countl_one(lead);
-    const std::string_view bytes = name.substr(0, std::max(ones, 1));
-    char32_t c = lead & (0x7F >> ones);
-    for (char byte : bytes.substr(1)) c = c << 6 | (byte & 0x3F);
-    plain += folded(c, bytes);
-    name.remove_prefix(bytes.size());
-  }
-  return squash(plain);
+  // Unicode does not take these letters apart.
+  constexpr std::u32string_view whole = U"æðøþđħıłŋœŧ";
+  constexpr std::string_view plain = "adotdhilnot";
+  std::string text = valid_utf8(name);
+  std::erase(text, '\0');
+  using Owned = std::unique_ptr<utf8proc_uint8_t, void (*)(void*)>;
+  const Owned folded(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+  const Owned apart(utf8proc_NFD(folded.get()), std::free);
+  std::string key;
+  each_character(reinterpret_cast<const char*>(apart.get()), [&](Character c) {
+    const std::size_t at = whole.find(c.code);
+    if (!is_ornament(c)) key += at == whole.npos ? c.bytes : plain.substr(at, 1);
+  });
+  return squash(key);
 }
 
 std::vector<std::string> spellings(const std::string& name) {
@@ -85,6 +80,7 @@ bool names_agree(const std::string& one, const std::string& other) {
       return part.size() > 1 && contains(key, part);
     });
   };
+  if (has_unread(one) || has_unread(other)) return true;
   return one.empty() || other.empty() || has_part_of(one, other) || has_part_of(other, one);
 }
 
@@ -94,6 +90,12 @@ bool is_same_name(const std::string& one, const std::string& other) {
   const std::set<std::string> b = word_keys(other);
   return std::min(a.size(), b.size()) > 1 &&
          (std::ranges::includes(a, b) || std::ranges::includes(b, a));
+}
+
+bool may_be_same_unread(const std::string& one, const std::string& other) {
+  if (one.empty() || other.empty()) return false;
+  return (has_unread(one) && may_read_as(one, other)) ||
+         (has_unread(other) && may_read_as(other, one));
 }
 
 bool has_all_of(const std::string& text, const std::string& name) {

@@ -13,11 +13,14 @@ std::string name_key(std::string_view name);
 std::vector<std::string> spellings(const std::string& name);
 
 /// Whether a part of either name is in the other, as with a nickname or a second surname. An empty
-/// name agrees with any.
+/// name agrees with any, as does one with unread bytes.
 bool names_agree(const std::string& one, const std::string& other);
 
 /// Whether they are spellings of one name, or one has all of the other's words, two at least.
 bool is_same_name(const std::string& one, const std::string& other);
+
+/// Whether a name has unread bytes, and the right encoding might make it the other.
+bool may_be_same_unread(const std::string& one, const std::string& other);
 
 /// Whether each word of `name` is in `text`, which need have no spaces: "exampleada".
 bool has_all_of(const std::string& text, const std::string& name);

@@ -21,11 +21,12 @@ void Override::refuse(std::string_view why) const {
   throw InputError(fmt::format("{}: {}", place, why));
 }
 
-std::vector<Override> read_overrides(const fs::path& path) {
-  const Table table = read_table(path, [](const Table& candidate) {
+std::vector<Override> read_overrides(const fs::path& path, const std::string& encoding) {
+  const auto is_header = [](const Table& candidate) {
     return candidate.column({"student"}) && candidate.column({"set"}) &&
            candidate.column({"value"});
-  });
+  };
+  const Table table = read_table(path, is_header, encoding);
   if (table.header.empty() && !trim(decode_text(read_file(path))).empty()) {
     throw InputError(fmt::format("{} needs the header `{}`", table.origin, trim(overrides_header)));
   }

@@ -20,6 +20,6 @@ struct Override {
 inline constexpr std::string_view overrides_header = "student,lab,set,value,reason\n";
 
 /// Checks the file's form, not what it names. Throws InputError.
-std::vector<Override> read_overrides(const fs::path& path);
+std::vector<Override> read_overrides(const fs::path& path, const std::string& encoding = "");
 
 }  // namespace overlab::sheet

@@ -9,6 +9,7 @@
 #include "app/staff/sheet/groups.h"
 #include "app/staff/sheet/moodle.h"
 #include "app/staff/sheet/names.h"
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -165,8 +166,14 @@ std::vector<const Student*> Roster::with_name(std::string_view name) const {
   return having(*this, &Student::name_keys, name_key(name));
 }
 
-Roster read_roster(const fs::path& path) {
-  Roster roster{.table = read_table(path, is_roster)};
+bool Roster::may_have_name(const std::string& name) const {
+  if (!table.unread && !has_unread(name)) return false;
+  return std::ranges::any_of(
+      students, [&](const Student& student) { return may_be_same_unread(student.name, name); });
+}
+
+Roster read_roster(const fs::path& path, const std::string& encoding) {
+  Roster roster{.table = read_table(path, is_roster, encoding)};
   const Table& table = roster.table;
   if (table.header.empty()) {
     throw InputError(fmt::format(
@@ -214,6 +221,8 @@ Roster read_roster(const fs::path& path) {
         !squash(student.id).empty() && student.id.find(' ') == std::string::npos;
     if (alone && table.header.size() > 1 && (!like_an_id || roster.kind == Roster::Kind::moodle))
       continue;  // a note below the table
+    if (table.unread && !columns.ids.empty() && has_unread(student.id))
+      table.refuse(row, not_utf8("this id"));
     const auto [earlier, is_new] = seen.emplace(student.keys[0], roster.students.size());
     if (is_new) {
       roster.students.push_back(std::move(student));

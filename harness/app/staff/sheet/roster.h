@@ -25,6 +25,7 @@ struct Roster {
   std::vector<std::size_t> identity;      ///< the columns that say who a row is
   std::optional<std::size_t> points_row;  ///< Canvas's "Points Possible"
   std::vector<Student> students;
+  std::string groups_origin;  ///< the file that says who is in which group
 
   /// Those known by this id, login or e-mail address.
   std::vector<const Student*> with_key(std::string_view id) const;
@@ -32,9 +33,11 @@ struct Roster {
   std::vector<const Student*> with_id(std::string_view id) const;
   /// Those with exactly this name, given name first or last.
   std::vector<const Student*> with_name(std::string_view name) const;
+  /// Whether only the right encoding would tell if this is a student's name.
+  bool may_have_name(const std::string& name) const;
 };
 
 /// Throws InputError, naming the line where there is one.
-Roster read_roster(const fs::path& path);
+Roster read_roster(const fs::path& path, const std::string& encoding = "");
 
 }  // namespace overlab::sheet

@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <utility>
 
-#include "base/controls.h"
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -108,13 +106,24 @@ void Table::refuse(const Row& row, std::string_view why) const {
   throw InputError(fmt::format("{}:{}: {}", origin, row.line, why));
 }
 
-Table read_table(const fs::path& path, const HeaderTest& is_header) {
+std::string not_utf8(std::string_view what) {
+  return fmt::format(
+      "{} is not UTF-8; --encoding NAME reads it, with a name such as windows-1252 or gbk", what);
+}
+
+Table read_table(const fs::path& path, const HeaderTest& is_header, const std::string& encoding) {
   const std::string bytes = read_file(path);
   if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
     throw InputError(
         fmt::format("{} is a workbook or an archive; save the sheet as CSV", path.string()));
   }
-  const std::string text = decode_text(bytes);
+  const std::string text = decode_text(bytes, encoding);
+  const bool unread = !is_unicode(bytes) && has_unread(text);
+  if (unread && !encoding.empty()) {
+    throw InputError(fmt::format("{} is neither UTF-8 nor {}; give --encoding another name",
+                                 path.string(), encoding));
+  }
+  if (text.find('\0') < text.find('\n')) throw InputError(not_utf8(path.string()));
   Table best;
   int open_quote = 0;
   for (char separator : {',', ';', '\t', '|'}) {
@@ -125,14 +134,16 @@ Table read_table(const fs::path& path, const HeaderTest& is_header) {
     open_quote = parsed.open_quote;
   }
   best.origin = path.string();
+  best.unread = unread;
+  if (unread && best.header.empty()) throw InputError(not_utf8(best.origin));
   if (open_quote != 0) best.refuse({open_quote}, "this quote never closes; is the file cut off?");
   return best;
 }
 
-std::string csv_line(const Cells& cells, char separator) {
+std::string csv_line(const Cells& cells, char separator, UnreadBytes unread) {
   Cells written;
   for (const std::string& text : cells) {
-    std::string cell = without_controls(text);
+    std::string cell = without_controls(text, unread);
     if (starts_formula(trim(cell)) && !parse_number(cell)) cell.insert(0, "'");
     if (cell.find_first_of(std::string("\";") + separator) != cell.npos) {
       std::string quoted = "\"";
@@ -142,23 +153,6 @@ std::string csv_line(const Cells& cells, char separator) {
     written.push_back(std::move(cell));
   }
   return join(written, {&separator, 1}) + '\n';
-}
-
-std::string narrow(std::string_view text) {
-  std::string ascii;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const std::string_view next = text.substr(i, 3);
-    const bool wide = next >= "\uFF01" && next <= "\uFF5E" && next.size() == 3;
-    ascii += wide ? static_cast<char>(' ' + (next[1] & 1) * 64 + (next[2] & 63)) : text[i];
-    if (wide) i += 2;
-  }
-  return ascii;
-}
-
-std::string squash(std::string_view text) {
-  std::string word = to_lower(narrow(text));
-  std::erase_if(word, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0; });
-  return word;
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/controls.h"
 #include "base/files.h"
+#include "base/spelling.h"
 
 // CSV files, read as people and spreadsheets save them.
 namespace overlab::sheet {
@@ -21,6 +23,7 @@ struct Row {
 struct Table {
   std::string origin;
   char separator = ',';
+  bool unread = false;    ///< it is not Unicode, and no encoding was named
   Cells header;           ///< empty if no row looks like one
   std::vector<Row> rows;  ///< those below the header, without empty ones
 
@@ -33,18 +36,17 @@ struct Table {
 /// Says whether the header is the right row, given the rows below it.
 using HeaderTest = std::function<bool(const Table&)>;
 
-/// Finds the encoding, the separator and the header, which may have titles above it.
-Table read_table(const fs::path& path, const HeaderTest& is_header);
+/// Finds the separator and the header, which may have titles above it.
+Table read_table(const fs::path& path, const HeaderTest& is_header,
+                 const std::string& encoding = "");
+
+/// "roster.csv is not UTF-8", and what to do about it.
+std::string not_utf8(std::string_view what);
 
 /// One line of CSV, with no control character. A cell that a spreadsheet would run as a formula
 /// gets a leading apostrophe.
-std::string csv_line(const Cells& cells, char separator = ',');
-
-/// With the full-width digits, letters and brackets of East Asian keyboards as ASCII.
-std::string narrow(std::string_view text);
-
-/// Lower case, with no ASCII spaces or punctuation: "SIS User ID" is "sisuserid".
-std::string squash(std::string_view text);
+std::string csv_line(const Cells& cells, char separator = ',',
+                     UnreadBytes unread = UnreadBytes::spelled);
 
 /// Takes a decimal point or a decimal comma.
 std::optional<double> parse_number(std::string_view text);

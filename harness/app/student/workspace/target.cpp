@@ -110,7 +110,7 @@ const LabName* checked_last(const Course& course) {
 
 }  // namespace
 
-Target locate(const Request& request) {
+Target locate(const TargetRequest& request) {
   fs::path path = request.path.empty() ? "." : request.path;
   const std::optional<Workspace> workspace = find_workspace(path);
   const Course course = open_course(request.course, workspace);
@@ -151,7 +151,7 @@ Target locate(const Request& request) {
   return target;
 }
 
-Target locate_lab(const Request& request) {
+Target locate_lab(const TargetRequest& request) {
   const std::optional<Workspace> workspace = find_workspace(".");
   const Course course = open_course(request.course, workspace);
   if (!request.lab.empty())

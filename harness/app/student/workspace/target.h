@@ -10,7 +10,7 @@
 namespace overlab::workspace {
 
 /// As typed; any of them may be empty.
-struct Request {
+struct TargetRequest {
   std::string path;
   std::string lab;
   std::string course;
@@ -25,11 +25,11 @@ struct Target {
 };
 
 /// Settles the course, the lab and the file. Throws InputError, saying what to type.
-Target locate(const Request& request);
+Target locate(const TargetRequest& request);
 
 /// For a command that is about a lab and needs no solution: `request.lab`, else the lab that
 /// `locate` finds, else the one that was checked last. `solution` may be empty.
-Target locate_lab(const Request& request);
+Target locate_lab(const TargetRequest& request);
 
 /// Keeps the result for `list` and `hint`. It never throws: a read-only folder still gets a check.
 void remember(const Target& target, const Result& result);
@@ -43,6 +43,7 @@ std::string next_step(const Target& target, const Result& result);
 
 /// Calls `check` now and after every save, until Ctrl-C ends the process. `check` prints its own
 /// report and calls `remember`. In a workspace it follows the student from lab to lab.
-[[noreturn]] void watch(const Request& request, const std::function<void(const Target&)>& check);
+[[noreturn]] void watch(const TargetRequest& request,
+                        const std::function<void(const Target&)>& check);
 
 }  // namespace overlab::workspace

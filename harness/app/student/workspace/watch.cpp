@@ -17,7 +17,7 @@ namespace {
 constexpr auto glance = std::chrono::milliseconds(150);
 
 struct Watched {
-  Request request;
+  TargetRequest request;
   fs::path solution;
   fs::path lab_dir;
   std::string seen;
@@ -32,7 +32,7 @@ struct Watched {
 };
 
 /// A request that names no file and no lab is for every lab of the workspace.
-std::vector<Watched> files_to_watch(const Request& request, const Target& first) {
+std::vector<Watched> files_to_watch(const TargetRequest& request, const Target& first) {
   std::vector<Watched> files;
   const auto add = [&](const fs::path& solution, const LabName& lab) {
     files.push_back({{solution.string(), lab.name, request.course},
@@ -77,7 +77,7 @@ void show(const Target& target, const std::function<void(const Target&)>& check)
 
 }  // namespace
 
-void watch(const Request& request, const std::function<void(const Target&)>& check) {
+void watch(const TargetRequest& request, const std::function<void(const Target&)>& check) {
   const Target first = locate(request);
   std::vector<Watched> files = files_to_watch(request, first);
   show(first, check);

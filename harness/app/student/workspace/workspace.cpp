@@ -137,9 +137,12 @@ Made init(const fs::path& dir, const Course& course, const std::optional<Assignm
         in_course ? assignment->name : fs::absolute(assignment->file).string();
   }
   const auto offer = [&](const fs::path& file, std::string_view text) {
-    if (is_there(root / file)) return void(++made.kept);
-    write_file(root / file, text);
-    ++made.written;
+    if (is_there(root / file)) {
+      ++made.kept;
+    } else {
+      write_file(root / file, text);
+      ++made.written;
+    }
   };
 
   for (const Lab& lab : labs) {
