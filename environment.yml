@@ -19,6 +19,7 @@ dependencies:
   - pkg-config
   - bubblewrap
   - cli11
+  - cmark-gfm
   - elfutils
   - fmt>=9,<12
   - gtest

@@ -1,4 +1,4 @@
-overlab_module(report USES overlab::judge overlab::score overlab::format utf8proc::utf8proc)
+overlab_module(report USES overlab::judge overlab::score overlab::format cmark::gfm utf8proc::utf8proc)
 
 # The page's style and scripts are ordinary source files, built into the program as text.
 set(page_script "")

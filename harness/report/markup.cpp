@@ -1,36 +1,37 @@
 #include "report/markup.h"
 
-#include "base/text.h"
+#include <cmark-gfm-core-extensions.h>
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <vector>
+
 #include "report/style.h"
 
 namespace overlab::report {
 namespace {
 
-Markup inline_markup(std::string_view text) {
-  Markup html;
-  while (true) {
-    const std::size_t open = text.find_first_of("`*");
-    if (open == text.npos) return html.add("{}", text);
-    const std::string_view mark = text[open] == '`' ? "`" : "**";
-    const std::size_t inside = open + mark.size();
-    const std::size_t close =
-        text.substr(open).starts_with(mark) ? text.find(mark, inside) : text.npos;
-    if (close == text.npos) {
-      html.add("{}", text.substr(0, open + 1));
-      text.remove_prefix(open + 1);
-      continue;
-    }
-    html.add("{0}<{1}>{2}</{1}>", text.substr(0, open), mark == "`" ? "code" : "b",
-             text.substr(inside, close - inside));
-    text.remove_prefix(close + mark.size());
-  }
+void replace_with(cmark_node* node, cmark_node_type type, const std::string& text) {
+  cmark_node* plain = cmark_node_new(type);
+  cmark_node_set_literal(plain, text.c_str());
+  cmark_node_replace(node, plain);
+  cmark_node_free(node);
 }
 
-/// The length of "- " or "12. " at the start of the line, or 0.
-std::size_t bullet_of(std::string_view line) {
-  if (line.starts_with("- ") || line.starts_with("* ")) return 2;
-  const std::size_t digits = line.find_first_not_of("0123456789");
-  return digits > 0 && digits <= 2 && line.substr(digits).starts_with(". ") ? digits + 2 : 0;
+/// cmark would drop `vector<float>` as HTML, and would let a link or an image lead off the page.
+void keep_as_text(cmark_node* node) {
+  const cmark_node_type type = cmark_node_get_type(node);
+  if (type == CMARK_NODE_HEADING) {
+    cmark_node_set_heading_level(node, 3);
+  } else if (type == CMARK_NODE_HTML_BLOCK) {
+    replace_with(node, CMARK_NODE_CODE_BLOCK, cmark_node_get_literal(node));
+  } else if (type == CMARK_NODE_HTML_INLINE) {
+    replace_with(node, CMARK_NODE_TEXT, cmark_node_get_literal(node));
+  } else if (type == CMARK_NODE_LINK || type == CMARK_NODE_IMAGE) {
+    while (cmark_node* child = cmark_node_first_child(node)) cmark_node_insert_before(node, child);
+    replace_with(node, CMARK_NODE_TEXT, fmt::format(" ({})", cmark_node_get_url(node)));
+  }
 }
 
 }  // namespace
@@ -52,45 +53,38 @@ std::string Markup::escape(std::string_view text) {
   return html;
 }
 
-Markup from_markdown(std::string_view text) {
-  Markup html;
-  std::string block;
-  std::string bullet;
-  bool verbatim = false;
-  bool fenced = false;
-  const auto flush = [&] {
-    if (verbatim) {
-      html.add("<pre>{}</pre>\n", block);
-    } else if (!bullet.empty()) {
-      html.add("<p class=item data-bullet='{}'>{}</p>\n", bullet, inline_markup(block));
-    } else if (!block.empty()) {
-      html.add("<p>{}</p>\n", inline_markup(block));
-    }
-    block.clear();
-    bullet.clear();
-    verbatim = false;
-  };
-  for (const std::string& raw : split(printable(text, {.unicode = true}), '\n')) {
-    std::string_view line = trim(raw);
-    if (line.starts_with("```")) {
-      flush();
-      fenced = !fenced;
-    } else if (fenced || line.starts_with('|')) {
-      if (!verbatim) flush();
-      verbatim = true;
-      block += raw + '\n';
-    } else if (line.starts_with('#') && line.find("# ") < 6) {
-      flush();
-      html.add("<h3>{}</h3>\n", inline_markup(line.substr(line.find(' ') + 1)));
-    } else {
-      const std::size_t size = bullet_of(line);
-      if (line.empty() || size > 0 || verbatim) flush();
-      if (size > 0) bullet = size == 2 ? "•" : line.substr(0, size - 1);
-      if (!line.empty()) block += std::string(line.substr(size)) + ' ';
-    }
+Markup from_markdown(std::string_view markdown) {
+  const std::string text = printable(markdown, {.unicode = true});
+  static std::mutex one_at_a_time;  // its parsers share a table of special characters
+  const std::lock_guard lock(one_at_a_time);
+  // cmark takes quadratic time over some texts, and pads each row of a table to the header's width.
+  const auto cells = std::ranges::count(text, '|') * std::ranges::count(text, '\n');
+  if (text.size() > 32'000 || cells > 200'000) return Markup().add("<pre>{}</pre>\n", text);
+
+  static cmark_syntax_extension* const tables = [] {
+    cmark_gfm_core_extensions_ensure_registered();
+    return cmark_find_syntax_extension("table");
+  }();
+  const std::unique_ptr<cmark_parser, void (*)(cmark_parser*)> parser(
+      cmark_parser_new(CMARK_OPT_DEFAULT), cmark_parser_free);
+  cmark_parser_attach_syntax_extension(parser.get(), tables);
+  cmark_parser_feed(parser.get(), text.data(), text.size());
+  const std::unique_ptr<cmark_node, void (*)(cmark_node*)> root(cmark_parser_finish(parser.get()),
+                                                                cmark_node_free);
+
+  std::vector<cmark_node*> nodes{root.get()};
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    for (auto* child = cmark_node_first_child(nodes[i]); child != nullptr;
+         child = cmark_node_next(child))
+      nodes.push_back(child);
   }
-  flush();
-  return html;
+  std::ranges::for_each(nodes, keep_as_text);
+
+  const std::unique_ptr<char, void (*)(void*)> html(
+      cmark_render_html(root.get(), CMARK_OPT_DEFAULT, nullptr), std::free);
+  Markup markup;
+  markup.html_ = html.get();
+  return markup;
 }
 
 }  // namespace overlab::report

@@ -24,6 +24,8 @@ class Markup {
   const std::string& str() const { return html_; }
 
  private:
+  friend Markup from_markdown(std::string_view markdown);
+
   static std::string escape(std::string_view text);
 
   template <class T>
@@ -45,9 +47,8 @@ class Markup {
   std::string html_;
 };
 
-/// The little of Markdown that a write-up needs: headings, lists, code, bold and paragraphs.
-/// Tables are kept as typed; links, images and HTML stay text. No Markdown library for C or C++
-/// (md4c, cmark, Discount) is in both Debian and conda-forge.
-Markup from_markdown(std::string_view text);
+/// GitHub's Markdown, in which links, images and HTML stay text. A very long text is shown as
+/// typed.
+Markup from_markdown(std::string_view markdown);
 
 }  // namespace overlab::report

@@ -181,9 +181,20 @@ TEST(Perfetto, SlicesOfATrackAreDisjointAndFlowsEndInsideThem) {
 }
 
 TEST(Markdown, KeepsStructureAndEscapesTheRest) {
-  EXPECT_EQ(from_markdown("# Why\r\none `<a>`\r\n**two** 2*3\n\n1. <b>\n```\nx < y\n```").str(),
-            "<h3>Why</h3>\n<p>one <code>&lt;a&gt;</code> <b>two</b> 2*3 </p>\n"
-            "<p class=item data-bullet='1.'>&lt;b&gt; </p>\n<pre>x &lt; y\n</pre>\n");
+  EXPECT_EQ(
+      from_markdown("# Why\r\none `<a>`\r\n**two** 2*3\n\n1. <b>\n```\nx < y\n```").str(),
+      "<h3>Why</h3>\n<p>one <code>&lt;a&gt;</code>\n<strong>two</strong> 2*3</p>\n<ol>\n<li>\n"
+      "<pre><code>&lt;b&gt;\n</code></pre>\n</li>\n</ol>\n<pre><code>x &lt; y\n</code></pre>\n");
+  EXPECT_TRUE(contains(from_markdown("|a|b|\n|-|-|\n|1|2|").str(), "<td>2</td>"));
+}
+
+TEST(Markdown, LinksImagesAndHtmlStayText) {
+  EXPECT_EQ(
+      from_markdown("a vector<float> [![*b*](c.png)](javascript:d) <img onerror=e>").str(),
+      "<p>a vector&lt;float&gt; <em>b</em> (c.png) (javascript:d) &lt;img onerror=e&gt;</p>\n");
+  EXPECT_EQ(from_markdown("<script>\na\n</script>").str(),
+            "<pre><code>&lt;script&gt;\na\n&lt;/script&gt;\n</code></pre>\n");
+  EXPECT_TRUE(from_markdown(std::string(1 << 20, '>')).str().starts_with("<pre>&gt;"));
 }
 
 }  // namespace
