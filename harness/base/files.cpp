@@ -33,6 +33,8 @@ std::string read_file(const fs::path& path) {
   throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
 }
 
+std::string read_if_there(const fs::path& path) { return fs::exists(path) ? read_file(path) : ""; }
+
 void write_file(const fs::path& path, std::string_view bytes) {
   std::error_code ignored;
   if (path.has_parent_path()) fs::create_directories(path.parent_path(), ignored);

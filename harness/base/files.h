@@ -11,6 +11,9 @@ namespace fs = std::filesystem;
 /// Throws InputError, naming the file and the cause.
 std::string read_file(const fs::path& path);
 
+/// The same, but empty if there is no such file.
+std::string read_if_there(const fs::path& path);
+
 /// Replaces the file whole or not at all, and makes its folder. Throws MachineError.
 void write_file(const fs::path& path, std::string_view bytes);
 

@@ -59,6 +59,11 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::string shell_word(const std::string& word) {
+  const bool plain = word.find_first_of(" \t\n\"'`$&|;<>()[]{}*?!#~\\") == word.npos;
+  return plain && !word.empty() ? word : '\'' + join(split(word, '\''), "'\\''") + '\'';
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }

@@ -18,7 +18,7 @@ TEST(Text, NearestPrefersANameThatHoldsTheWord) {
 
 TEST(Json, WritesValidTextFromAnyBytes) {
   json::Writer out;
-  out.begin_object().field("text", "a\xff\xc3\xa9").field("nan", NAN).field("whole", 40.0);
+  out.begin_object().field("text", "a\xff\xc3\xa9").field("nan", std::nan("")).field("whole", 40.0);
   EXPECT_EQ(out.end_object().str(), "{\"text\":\"a\uFFFD\u00e9\",\"nan\":null,\"whole\":40}");
 }
 
@@ -31,6 +31,29 @@ TEST(Json, NamesTheMemberOfTheWrongType) {
   } catch (const InputError& error) {
     EXPECT_STREQ(error.what(), "result.json: \"score\" must be a number");
   }
+}
+
+struct Sample {
+  std::string name;
+  std::optional<double> cost;
+  std::map<std::string, std::vector<unsigned>> lists;
+  std::string note;
+
+  bool operator==(const Sample&) const = default;
+
+  friend void json_fields(auto& io, Sample& sample) {
+    io.field("name", sample.name).field("cost", sample.cost).field("lists", sample.lists);
+    io.field_if(!sample.note.empty(), "note", sample.note);
+  }
+};
+
+TEST(Json, OneListOfFieldsWritesAndReads) {
+  const std::vector<Sample> samples{{"a", 0.5, {{"x", {1, 2}}}, "n"}, {"b"}};
+  const std::string text = json::Writer().value(samples).str();
+  EXPECT_EQ(text, R"([{"name":"a","cost":0.5,"lists":{"x":[1,2]},"note":"n"},)"
+                  R"({"name":"b","cost":null,"lists":{}}])");
+  EXPECT_EQ(json::Value::parse(text, "").as<std::vector<Sample>>(), samples);
+  EXPECT_THROW(json::Value::parse("{}", "").as<Sample>(), InputError);
 }
 
 TEST(Files, WritingMakesTheFolderAndLeavesNoDraft) {

@@ -5,6 +5,7 @@
 
 #include "app/cli/course_options.h"
 #include "app/student/workspace/target.h"
+#include "base/text.h"
 #include "report/style.h"
 #include "run/check/gpus.h"
 #include "run/compile/compile.h"
@@ -54,7 +55,7 @@ Exit run(const Options& options) {
   fmt::print(
       "Built {0}. It needs a GPU, and marks setup, run and teardown with NVTX.\n\n"
       "  nsys profile --trace=cuda,nvtx {0}\n  compute-sanitizer {0}\n  cuda-gdb {0}\n",
-      typed(program.has_parent_path() ? program : "." / program));
+      shell_word(program.has_parent_path() ? program : "." / program));
   return Exit::ok;
 }
 

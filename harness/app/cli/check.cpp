@@ -14,6 +14,7 @@
 #include "app/staff/hosted/hosted.h"
 #include "app/student/workspace/target.h"
 #include "base/encoding.h"
+#include "base/text.h"
 #include "judge/course/written_work.h"
 #include "model/format/file.h"
 #include "report/html.h"
@@ -127,7 +128,7 @@ Exit check_for_site(const Settings& settings, const workspace::Target& target) {
   if (settings.request.course.empty() && !target.course.is_stock()) {
     throw InputError(fmt::format(
         "an upload could bring a course of its own, so for a grade name the course: --course {}",
-        typed(target.course.dir())));
+        shell_word(target.course.dir())));
   }
   const check::Submission submission{target.solution, upload_of(settings.request, target),
                                      answers_for(target.lab, target.solution).value_or(Answers{})};

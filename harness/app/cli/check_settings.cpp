@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+
+#include "base/text.h"
 
 namespace overlab::cli {
 
@@ -34,11 +35,9 @@ check::Options CheckSettings::options() const {
                     .bytes_per_ns = std::max(bus_, 0.01)}};
   if (sandbox_) options.isolation.emplace();
   if (!seed_.empty()) {
-    const char* end = seed_.data() + seed_.size();
-    const auto [stop, error] = std::from_chars(seed_.data(), end, options.seed.emplace());
-    if (stop != end || error != std::errc()) {
+    options.seed = to_number<std::uint64_t>(seed_);
+    if (!options.seed)
       throw InputError(fmt::format("--seed takes a whole number, not '{}'", seed_));
-    }
   }
   return options;
 }

@@ -18,11 +18,4 @@ std::optional<Assignment> assignment_named(const Course& course, const std::stri
   return name.empty() ? std::nullopt : std::optional(load_assignment(course, name));
 }
 
-std::string typed(const fs::path& path) {
-  if (path.native().find_first_of(" \t\"'`$&|;<>()[]{}*?!#~\\") == std::string::npos) return path;
-  std::string quoted = "'";
-  for (const char c : path.native()) c == '\'' ? quoted += "'\\''" : quoted += c;
-  return quoted + "'";
-}
-
 }  // namespace overlab::cli

@@ -17,7 +17,4 @@ std::string course_at_hand(const std::string& option);
 /// Nothing when the name is empty.
 std::optional<Assignment> assignment_named(const Course& course, const std::string& name);
 
-/// A path as it must be typed at a shell.
-std::string typed(const fs::path& path);
-
 }  // namespace overlab::cli

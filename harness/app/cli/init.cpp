@@ -34,7 +34,7 @@ Exit run(const Options& options) {
   fmt::print(".\n");
   if (const workspace::Standing* next = workspace::at_hand(labs)) {
     fmt::print("\nNext: cd {}\n      read README.md, edit solution.cu, and run `overlab check`\n",
-               typed((fs::path(options.dir) / next->lab.folder).lexically_normal()));
+               shell_word((fs::path(options.dir) / next->lab.folder).lexically_normal()));
   }
   return Exit::ok;
 }

@@ -4,6 +4,7 @@
 
 #include "app/cli/course_options.h"
 #include "app/staff/authoring/scaffold.h"
+#include "base/text.h"
 
 namespace overlab::cli::new_lab_command {
 namespace {
@@ -20,7 +21,7 @@ Exit run(const Options& options) {
   fmt::print(
       "\nIt passes as it stands. Change it a step at a time, and after each run\n"
       "  overlab verify {} --course {}\n",
-      options.name, typed(options.course));
+      options.name, shell_word(options.course));
   return Exit::ok;
 }
 

@@ -111,7 +111,7 @@ Exit run(const Options& options) {
   intake::ZipWriter zip(output);
   for (const auto& [name, bytes] : pack.files()) zip.add(name, bytes);
   zip.finish();
-  fmt::print("\nHand in {}. Pack again after any change.\n", typed(output));
+  fmt::print("\nHand in {}. Pack again after any change.\n", shell_word(output));
   if (short_of_full_marks > 0) {
     fmt::print("{} short of full marks; `overlab check` says why.\n",
                count_of(short_of_full_marks, "lab") + (short_of_full_marks == 1 ? " is" : " are"));

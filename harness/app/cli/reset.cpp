@@ -4,6 +4,7 @@
 
 #include "app/cli/course_options.h"
 #include "app/student/workspace/workspace.h"
+#include "base/text.h"
 
 namespace overlab::cli::reset_command {
 namespace {
@@ -19,7 +20,7 @@ Exit run(const Options& options) {
   const std::vector<fs::path> backups = workspace::reset(*here, lab);
   fmt::print("{} is the starter.\n", here->solution(lab).string());
   for (const fs::path& backup : backups)
-    fmt::print("Your version is kept in {}\n", typed(fs::proximate(backup)));
+    fmt::print("Your version is kept in {}\n", shell_word(fs::proximate(backup)));
   return Exit::ok;
 }
 

@@ -67,9 +67,8 @@ void print_row(const verify::Verified& verified, const report::Style& style) {
 
 void write_entry(json::Writer& out, const verify::Verified& verified) {
   out.begin_object().field("lab", verified.test->lab->name).field("name", verified.test->name);
-  out.field("ok", verified.problems.empty()).key("problems").begin_array();
-  for (const std::string& problem : verified.problems) out.value(problem);
-  out.end_array().key("result").raw(encode_result(verified.result, json::Writer::Style::compact));
+  out.field("ok", verified.problems.empty()).field("problems", verified.problems);
+  out.key("result").raw(encode_result(verified.result, json::Writer::Style::compact));
   out.end_object();
 }
 

@@ -91,13 +91,6 @@ Trace read_database(Input& input, fs::path path) {
   return import::read_nsight(path, input.origin());
 }
 
-std::string shell_word(const std::string& text) {
-  const bool plain = std::ranges::all_of(text, [](unsigned char c) {
-    return std::isalnum(c) != 0 || "._-/+"sv.find(c) != std::string_view::npos;
-  });
-  return plain ? text : "'" + join(split(text, '\''), "'\\''") + "'";
-}
-
 Trace convert_report(Input& input, const fs::path& path) {
   if (sandbox::find_program("nsys").empty()) {
     const std::string exported = shell_word(fs::path(path).replace_extension(".sqlite").string());

@@ -46,11 +46,11 @@ std::string_view LooseJson::text() {
     plain = false;
     valid = is_escape(bytes.substr(++end, 5)) && valid;
   }
-  if (end >= bytes.size()) return in_.string();
+  if (end >= bytes.size()) return string();
   if (!closes(bytes, end)) {
     end = last_quote(bytes, end);
   } else if (!plain && valid) {
-    return in_.string();
+    return string();
   }
   input_.take(end + 1);
   return bytes.substr(1, end - 1);
@@ -59,28 +59,13 @@ std::string_view LooseJson::text() {
 std::string_view LooseJson::scalar() {
   const char next = peek();
   if (next == '"') return text();
-  if (next != '{' && next != '[' && next != ',' && next != '}') return in_.literal();
+  if (next != '{' && next != '[' && next != ',' && next != '}') return literal();
   skip();
   return {};
 }
 
 void LooseJson::skip() {
-  std::size_t depth = 0;
-  while (true) {
-    const char next = peek();
-    if (next == 0) in_.fail("expected a value");
-    const bool closing = next == '}' || next == ']';
-    if (depth == 0 && (closing || next == ',')) return;
-    if (next == '"') {
-      text();
-    } else {
-      input_.take(1);
-      if (next == '{' || next == '[') ++depth;
-      if (!closing) continue;
-      --depth;
-    }
-    if (depth == 0) return;
-  }
+  JsonReader::skip([this] { text(); });
 }
 
 }  // namespace overlab::import

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/digest.h"
 #include "base/encoding.h"
@@ -14,13 +13,6 @@
 
 namespace overlab {
 namespace {
-
-std::optional<int> whole_number(std::string_view text) {
-  int value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return value;
-}
 
 /// "My_Lab/" is "my-lab": shells complete a folder with a slash.
 std::string plain(std::string_view word) {
@@ -36,7 +28,7 @@ std::vector<LabName> list_labs(const fs::path& labs_dir) {
   for (const fs::directory_entry& entry : fs::directory_iterator(labs_dir)) {
     const std::string folder = entry.path().filename().string();
     const std::size_t dash = folder.find('-');
-    const std::optional<int> number = whole_number(std::string_view(folder).substr(0, dash));
+    const std::optional<int> number = to_number<int>(std::string_view(folder).substr(0, dash));
     if (entry.is_directory() && number && dash != std::string::npos) {
       labs.push_back({*number, folder.substr(dash + 1), folder});
     }
@@ -95,7 +87,7 @@ bool Course::is_stock() const {
 
 const LabName* Course::find(std::string_view word) const {
   const std::string text = plain(word);
-  const std::optional<int> number = whole_number(text);
+  const std::optional<int> number = to_number<int>(text);
   const auto found = std::ranges::find_if(labs_, [&](const LabName& lab) {
     return lab.number == number || plain(lab.name) == text || plain(lab.folder) == text;
   });
@@ -105,7 +97,7 @@ const LabName* Course::find(std::string_view word) const {
 const LabName& Course::name_of(std::string_view word) const {
   if (const LabName* lab = find(word)) return *lab;
   if (labs_.empty()) throw InputError(fmt::format("the course in {} has no labs", dir_.string()));
-  if (whole_number(word)) {
+  if (to_number<int>(word)) {
     throw InputError(
         fmt::format("there is no lab {}; they go from {} to {}, and `overlab list` shows them",
                     word, labs_.front().number, labs_.back().number));
@@ -151,7 +143,7 @@ Lab Course::lab(std::string_view word) const {
 const LabName* Course::lab_of_folder(const fs::path& folder) const {
   // A folder named by a bare number is more likely a student's id than a lab.
   const std::string name = folder.filename().string();
-  return whole_number(name) ? nullptr : find(name);
+  return to_number<int>(name) ? nullptr : find(name);
 }
 
 const LabName* Course::infer(const fs::path& solution, std::string_view text) const {

@@ -6,9 +6,9 @@
 
 #include "base/files.h"
 
-namespace overlab {
+struct gzFile_s;
 
-class Unpacker;
+namespace overlab {
 
 /// Bytes that are read once, a block at a time: from memory, or from a plain or gzipped file.
 class Input {
@@ -17,7 +17,6 @@ class Input {
   Input(std::string_view text, std::string_view origin);
   /// Throws InputError when the file cannot be read.
   explicit Input(const fs::path& path);
-  ~Input();
 
   const std::string& origin() const { return origin_; }
   bool gzipped() const;
@@ -40,12 +39,14 @@ class Input {
  private:
   /// Adds to what is unread.
   void load();
+  [[noreturn]] void fail(int zlib_status) const;
 
   std::string origin_;
-  std::unique_ptr<Unpacker> file_;
   std::string block_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_{nullptr, nullptr};
   std::string_view unread_;
   std::size_t loaded_ = 0;
+  bool cut_off_ = false;  ///< zlib may say so only once, with the last bytes
 };
 
 /// Writes as `write_file` does, and gzips when the name ends in .gz.

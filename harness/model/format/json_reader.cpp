@@ -1,52 +1,13 @@
 #include "model/format/json_reader.h"
 
 #include <fmt/core.h>
-#include <rapidjson/error/en.h>
-#include <rapidjson/reader.h>
-
-#include <charconv>
 
 #include "base/error.h"
+#include "base/json_value.h"
 #include "base/text.h"
 
 namespace overlab {
 namespace {
-
-/// An Input as a RapidJSON stream. Control characters read as spaces, because PyTorch leaves
-/// them unescaped in names.
-struct Bytes {
-  using Ch = char;
-
-  char Peek() const {
-    const std::string_view bytes = input.peek();
-    if (bytes.empty()) return 0;
-    return static_cast<unsigned char>(bytes[0]) < ' ' ? ' ' : bytes[0];
-  }
-  char Take() {
-    const char next = Peek();
-    if (next != 0) input.take(1);
-    return next;
-  }
-  std::size_t Tell() const { return input.position(); }
-
-  // The concept demands these; only parsing in place calls them.
-  char* PutBegin() { return nullptr; }
-  void Put(char) {}
-  std::size_t PutEnd(char*) { return 0; }
-
-  Input& input;
-};
-
-struct KeepString : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, KeepString> {
-  explicit KeepString(std::string& target) : text(target) {}
-
-  bool String(const char* data, rapidjson::SizeType size, bool) {
-    text.assign(data, size);
-    return true;
-  }
-
-  std::string& text;
-};
 
 bool in_literal(char c) {
   const char lower = static_cast<char>(c | 0x20);
@@ -56,27 +17,11 @@ bool in_literal(char c) {
 
 }  // namespace
 
-struct JsonReader::Parser {
-  /// Iterative, so that deep nesting cannot overflow the stack.
-  void parse_value(JsonReader& owner, auto handler) {
-    constexpr unsigned flags = rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseIterativeFlag |
-                               rapidjson::kParseNanAndInfFlag;
-    Bytes bytes{owner.input_};
-    if (reader.Parse<flags>(bytes, handler)) return;
-    std::string what = to_lower(rapidjson::GetParseError_En(reader.GetParseErrorCode()));
-    what.pop_back();  // the full stop
-    owner.fail(what);
-  }
-
-  rapidjson::Reader reader;
-};
-
-JsonReader::JsonReader(Input& input) : input_(input), parser_(std::make_unique<Parser>()) {
+JsonReader::JsonReader(Input& input, bool stray_commas)
+    : input_(input), stray_commas_(stray_commas) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (input.peek().starts_with(byte_order_mark)) input.take(byte_order_mark.size());
 }
-
-JsonReader::~JsonReader() = default;
 
 bool JsonReader::skip_space() {
   std::size_t count = 0;
@@ -98,7 +43,25 @@ std::string_view JsonReader::string() {
       return bytes.substr(1, end - 1);
     }
   }
-  parser_->parse_value(*this, KeepString(text_));
+  return escaped_string();
+}
+
+std::string_view JsonReader::escaped_string() {
+  text_ = '"';
+  input_.take(1);
+  for (bool escaped = false, closed = false; !closed; input_.take(1)) {
+    if (input_.peek().empty()) fail("expected a quote");
+    const char next = input_.peek()[0];
+    // PyTorch leaves control characters unescaped in names.
+    text_ += static_cast<unsigned char>(next) < ' ' ? ' ' : next;
+    closed = next == '"' && !escaped;
+    escaped = next == '\\' && !escaped;
+  }
+  try {
+    text_ = json::Value::parse(text_, "").string();
+  } catch (const InputError&) {
+    fail("an invalid escape in text");
+  }
   return text_;
 }
 
@@ -118,29 +81,14 @@ std::string_view JsonReader::literal() {
 
 template <class Number>
 Number JsonReader::whole_number() {
-  Number number = 0;
-  const std::string_view text = literal();
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    fail("expected a whole number in range");
-  }
-  return number;
+  const std::optional<Number> number = to_number<Number>(literal());
+  if (!number) fail("expected a whole number in range");
+  return *number;
 }
 
 std::int64_t JsonReader::integer() { return whole_number<std::int64_t>(); }
 
 std::uint64_t JsonReader::natural() { return whole_number<std::uint64_t>(); }
-
-void JsonReader::skip() {
-  const char next = peek();
-  if (next == '{' || next == '[') {
-    parser_->parse_value(*this, rapidjson::BaseReaderHandler<>());
-  } else if (next == '"') {
-    string();
-  } else {
-    literal();
-  }
-}
 
 void JsonReader::expect_end() {
   peek();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,15 +8,16 @@
 
 namespace overlab {
 
-/// Walks a JSON document of any size in constant memory. RapidJSON 1.1 can only push a whole
-/// value at a handler, so this steps over the brackets and hands it the values between them.
+/// Walks a JSON document of any size in constant memory, at the caller's pace. No library does
+/// that: RapidJSON and nlohmann push a whole document at a handler, and simdjson wants all of its
+/// text in memory. Nor does any read PyTorch's files, which `LooseJson` does with this.
 ///
 /// Every failure is an InputError that says whether the text is cut off or damaged, and where.
 /// Text that a call returns is valid until the next call.
 class JsonReader {
  public:
-  explicit JsonReader(Input& input);
-  ~JsonReader();
+  /// With `stray_commas`, a list or an object may have commas to spare.
+  explicit JsonReader(Input& input, bool stray_commas = false);
 
   /// The first character of what comes next, or 0 at the end.
   char peek() {
@@ -57,29 +57,49 @@ class JsonReader {
   std::string_view literal();
   std::int64_t integer();
   std::uint64_t natural();
-  void skip();
   void expect_end();
+
+  /// Steps over a value by its brackets. `skip_text()` must take the text in quotes that is next.
+  void skip(auto&& skip_text) {
+    for (std::size_t depth = 0;;) {
+      const char next = peek();
+      if (next == 0) fail("expected a value");
+      const bool closing = next == '}' || next == ']';
+      if (depth == 0 && (closing || next == ',')) return;
+      if (next == '"') {
+        skip_text();
+      } else {
+        input_.take(1);
+        if (next == '{' || next == '[') ++depth;
+        if (!closing) continue;
+        --depth;
+      }
+      if (depth == 0) return;
+    }
+  }
+  void skip() {
+    skip([this] { string(); });
+  }
 
   [[noreturn]] void fail(std::string_view what);
 
  private:
-  struct Parser;
-
   void sequence(char open, char close, auto&& read_one) {
     expect(open);
     if (accept(close)) return;
     do {
-      read_one();
+      if (!stray_commas_ || (peek() != ',' && peek() != close)) read_one();
     } while (accept(','));
     expect(close);
   }
 
   bool skip_space();
+  std::string_view escaped_string();
   template <class Number>
   Number whole_number();
 
   Input& input_;
-  std::unique_ptr<Parser> parser_;
+  bool stray_commas_;
   std::string text_;
 };
 

@@ -29,13 +29,7 @@ bool has_entry(const fs::path& folder, std::string_view start) {
 std::vector<Gpu> parse_gpus(std::string_view text) {
   const json::Value document = json::Value::parse(text, "the list of GPUs");
   if (!document["error"].is_null()) throw MachineError(document["error"].string());
-  std::vector<Gpu> gpus;
-  for (const json::Value& gpu : document["gpus"].items()) {
-    const auto number = [&](const char* name) { return static_cast<int>(gpu[name].integer()); };
-    gpus.push_back({gpu["name"].string(), gpu["uuid"].string(), number("architecture"),
-                    number("copy_engines"), gpu["concurrent_kernels"].boolean(),
-                    gpu["exclusive"].boolean(), gpu["memory"].natural(), number("driver_version")});
-  }
+  auto gpus = document["gpus"].as<std::vector<Gpu>>();
   if (gpus.empty()) throw InputError("the list of GPUs is empty");
   return gpus;
 }

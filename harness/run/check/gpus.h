@@ -4,19 +4,11 @@
 #include <vector>
 
 #include "base/files.h"
+#include "run/runner/gpu.h"
 
 namespace overlab::check {
 
-struct Gpu {
-  std::string name;
-  std::string uuid;      ///< "GPU-...", as CUDA_VISIBLE_DEVICES takes it
-  int architecture = 0;  ///< 90 for compute capability 9.0
-  int copy_engines = 0;
-  bool concurrent_kernels = false;
-  bool exclusive = false;  ///< only one process at a time may use it
-  std::uint64_t memory = 0;
-  int driver_version = 0;  ///< the newest CUDA that its driver runs: 13000 is 13.0
-};
+using runner::Gpu;
 
 /// Whether this machine offers us a GPU, working or not. It starts nothing.
 bool gpu_present();

@@ -32,9 +32,7 @@ void store(const Stage& stage, const fs::path& entry, std::string_view output) {
   fs::rename(stage.dir() / product_name, entry);
 }
 
-std::string stored_output(const fs::path& entry) {
-  return fs::exists(output_file(entry)) ? read_file(output_file(entry)) : "";
-}
+std::string stored_output(const fs::path& entry) { return read_if_there(output_file(entry)); }
 
 fs::path build_course_code(const Toolkit& toolkit, const Sources& sources, const Words& words,
                            Options options) {

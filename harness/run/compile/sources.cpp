@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/layout.h"
+#include "base/lists.h"
 #include "base/text.h"
 #include "run/compile/notebook.h"
 #include "run/compile/pasted.h"
@@ -31,15 +31,12 @@ bool has(const std::vector<SourceFile>& files, const std::string& staged) {
 /// last written. Throws InputError unless that leaves one.
 NotebookFile solution_among(std::vector<NotebookFile> cells, const fs::path& notebook,
                             const fs::path& lab_dir) {
-  const auto prefer = [&](const auto& better) {
-    if (std::ranges::any_of(cells, better)) std::erase_if(cells, std::not_fn(better));
-  };
   const std::string folder = lab_dir.filename();
   const std::string marker = "overlab: " + folder.substr(folder.find('-') + 1);
   std::erase_if(cells, [](const NotebookFile& c) { return !to_lower(c.path).ends_with(".cu"); });
-  prefer([&](const NotebookFile& c) { return contains(c.text, marker); });
-  prefer([](const NotebookFile& c) { return c.overwritten_by.empty(); });
-  prefer([](const NotebookFile& c) { return contains(to_lower(c.path), "solution"); });
+  prefer(cells, [&](const NotebookFile& c) { return contains(c.text, marker); });
+  prefer(cells, [](const NotebookFile& c) { return c.overwritten_by.empty(); });
+  prefer(cells, [](const NotebookFile& c) { return contains(to_lower(c.path), "solution"); });
   if (cells.size() == 1) return cells[0];
   if (cells.empty()) {
     throw InputError(

@@ -17,16 +17,16 @@ struct HandedIn {
   bool operator==(const HandedIn&) const = default;
 };
 
+void json_fields(auto& io, HandedIn& kept) {
+  io.field("sender", kept.sender).field("name", kept.name).field("writeups", kept.writeups);
+}
+
 fs::path place_of(const Journal& journal, const Person& person, const Lab& lab) {
   return journal.dir() / Journal::place_of(person.id, lab.name) / "handed-in.json";
 }
 
 std::optional<HandedIn> load(const fs::path& path) try {
-  const json::Value value = json::Value::parse(read_file(path), path);
-  HandedIn handed_in{value["sender"].string(), value["name"].string()};
-  for (const auto& [item, text] : value["writeups"].members())
-    handed_in.writeups[item] = text.string();
-  return handed_in;
+  return json::load(path).as<HandedIn>();
 } catch (const InputError&) {
   return std::nullopt;
 }
@@ -63,12 +63,8 @@ void remember_work(const Journal& journal, const Person& person, const Lab& lab,
                    const Writeups& writeups) {
   if (person.submission == nullptr) return;
   const fs::path path = place_of(journal, person, lab);
-  if (load(path) == HandedIn{person.submission->name, person.name, writeups}) return;
-  json::Writer out;
-  out.begin_object().field("sender", person.submission->name).field("name", person.name);
-  out.key("writeups").begin_object();
-  for (const auto& [item, text] : writeups) out.field(item, text);
-  write_file(path, out.end_object().end_object().str() + '\n');
+  const HandedIn now{person.submission->name, person.name, writeups};
+  if (load(path) != now) json::save(path, now);
 }
 
 }  // namespace overlab::grading

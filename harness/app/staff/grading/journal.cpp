@@ -21,6 +21,16 @@ constexpr const char* sources_folder = "source";
 
 }  // namespace
 
+void json_fields(auto& io, BatchState& state) {
+  io.field("backend", state.backend).field("rerun", state.rerun);
+}
+
+/// All but the result.
+void json_fields(auto& io, Record& record) {
+  io.field("run", record.run).field("sources", record.sources).field("answers", record.answers);
+  io.field("backend", record.backend).field("rerun", record.rerun);
+}
+
 Descriptor Journal::lock() const {
   std::error_code ignored;
   fs::create_directories(dir_, ignored);
@@ -42,8 +52,7 @@ Descriptor Journal::lock() const {
 
 BatchState Journal::state() const {
   try {
-    const json::Value state = json::Value::parse(read_file(dir_ / state_file), state_file);
-    return {state["backend"].string(), state["rerun"].string()};
+    return json::load(dir_ / state_file).as<BatchState>();
   } catch (const InputError&) {
     return {backend_of_a_result()};  // the folder is new, or the file was lost
   }
@@ -60,29 +69,22 @@ std::string Journal::backend_of_a_result() const {
   return "";
 }
 
-void Journal::save_state(const BatchState& state) const {
-  json::Writer out;
-  out.begin_object().field("backend", state.backend).field("rerun", state.rerun).end_object();
-  write_file(dir_ / state_file, out.str() + '\n');
-}
+void Journal::save_state(const BatchState& state) const { json::save(dir_ / state_file, state); }
 
 std::optional<Record> Journal::load(const std::string& student, const std::string& lab) const {
   try {
-    const json::Value record =
-        json::Value::parse(read_file(dir_ / place_of(student, lab) / record_file), record_file);
-    return Record{record["run"].string(),     record["sources"].string(),
-                  record["answers"].string(), record["backend"].string(),
-                  record["rerun"].string(),   decode_result(record["result"])};
+    const json::Value saved = json::load(dir_ / place_of(student, lab) / record_file);
+    Record record = saved.as<Record>();
+    record.result = decode_result(saved["result"]);
+    return record;
   } catch (const InputError&) {
     return std::nullopt;
   }
 }
 
-void Journal::save(const std::string& student, const Record& record) const {
+void Journal::save(const std::string& student, Record record) const {
   json::Writer out(json::Writer::Style::indented);
-  out.begin_object().field("student", student).field("run", record.run);
-  out.field("sources", record.sources).field("answers", record.answers);
-  out.field("backend", record.backend).field("rerun", record.rerun);
+  json_fields(out.begin_object().field("student", student), record);
   out.key("result").raw(encode_result(record.result)).end_object();
   write_file(dir_ / place_of(student, record.result.lab) / record_file, out.str() + '\n');
 }

@@ -62,7 +62,7 @@ class Journal {
 
   /// Nothing if there is none, or it is damaged.
   std::optional<Record> load(const std::string& student, const std::string& lab) const;
-  void save(const std::string& student, const Record& record) const;
+  void save(const std::string& student, Record record) const;
 
   /// Keeps what stands behind a result, and returns the run's name.
   std::string save_run(const std::string& student, const compile::Sources& sources,

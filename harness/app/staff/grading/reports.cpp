@@ -8,11 +8,9 @@
 namespace overlab::grading {
 namespace {
 
-std::string bytes_or_none(const fs::path& path) { return fs::exists(path) ? read_file(path) : ""; }
-
 /// Of what a report was made from, and of its files as they are now.
 std::string stamp_of(const std::string& inputs, const fs::path& page) {
-  return Digest().add(inputs).add(bytes_or_none(page)).add(bytes_or_none(text_beside(page))).str();
+  return Digest().add(inputs).add(read_if_there(page)).add(read_if_there(text_beside(page))).str();
 }
 
 report::HtmlOptions options_for(const Reports::Content& content) {
@@ -45,7 +43,7 @@ std::string Reports::write(const Content& content, Judged& judged, bool even_if_
                                  .add(options.writeup)
                                  .add(starter == nullptr ? "" : "starter")
                                  .str();
-  if (!even_if_the_same && bytes_or_none(stamp) == stamp_of(inputs, page)) return name;
+  if (!even_if_the_same && read_if_there(stamp) == stamp_of(inputs, page)) return name;
 
   if (!judged.checked) {
     std::optional<Trace> trace = journal_.load_trace(person.id, *judged.record);

@@ -22,12 +22,6 @@ using Words = std::vector<std::string>;
 
 fs::path folder_of(const GradeRequest& request) { return fs::absolute(request.out) / "slurm"; }
 
-std::string read_if_there(const fs::path& path) { return fs::exists(path) ? read_file(path) : ""; }
-
-std::string shell_word(std::string_view word) {
-  return '\'' + join(split(word, '\''), "'\\''") + '\'';
-}
-
 std::string task_script(const GradeRequest& request) {
   const auto place = [](const std::string& path) {
     return path.empty() ? "" : fs::absolute(path).string();

@@ -61,7 +61,7 @@ std::optional<SlurmJob> job_in_line(std::string_view line) {
   const std::size_t end = line.find(separator);
   SlurmJob job{.id = std::string(line.substr(0, end))};
   if (end != line.npos) job.cluster = line.substr(end + separator.size());
-  return is_made_of(job.id, "0123456789") ? std::optional(job) : std::nullopt;
+  return all_digits(job.id) ? std::optional(job) : std::nullopt;
 }
 
 JobState unknown_because(std::string_view why) {

@@ -160,11 +160,11 @@ std::string prairielearn_results(const std::vector<Part>& parts) {
           .field("max_points", test.max_score);
       out.field("message", test.note).end_object();
     }
+    out.end_array();
   } else {
-    out.key("format_errors").begin_array();
-    for (const std::string& reason : outline.unjudged) out.value(reason);
+    out.field("format_errors", outline.unjudged);
   }
-  return out.end_array().end_object().str() + '\n';
+  return out.end_object().str() + '\n';
 }
 
 std::string results_for(const std::string& site, const std::vector<Part>& parts) {

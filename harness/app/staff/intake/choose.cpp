@@ -8,6 +8,7 @@
 #include "base/controls.h"
 #include "base/digest.h"
 #include "base/encoding.h"
+#include "base/lists.h"
 #include "base/text.h"
 #include "run/compile/pasted.h"
 #include "run/compile/sources.h"
@@ -113,16 +114,6 @@ bool holds_a_class(const Unpacked& work) {
     for (const std::string& name : folder.second) names.push_back({name});
     return names_several_students(read_labels(names, {}));
   });
-}
-
-Candidates those(Candidates pool, const auto& wanted) {
-  std::erase_if(pool, [&](const Candidate& candidate) { return !wanted(candidate); });
-  return pool;
-}
-
-/// Keeps those that pass, unless none does.
-void prefer(Candidates& pool, const auto& better) {
-  if (std::ranges::any_of(pool, better)) pool = those(pool, better);
 }
 
 bool named_as_solution(const Candidate& candidate) {

@@ -7,6 +7,7 @@
 #include "app/staff/intake/choose.h"
 #include "app/staff/intake/rules.h"
 #include "base/encoding.h"
+#include "base/lists.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "judge/course/written_work.h"
@@ -16,11 +17,6 @@ namespace overlab::intake {
 namespace {
 
 using Files = std::vector<std::string>;
-
-Files those(Files files, const auto& wanted) {
-  std::erase_if(files, [&](const std::string& file) { return !wanted(file); });
-  return files;
-}
 
 bool has_extension(const std::string& file, const std::set<std::string>& extensions) {
   return extensions.contains(extension_of(file));

@@ -13,10 +13,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-bool is_number(std::string_view word) {
-  return !word.empty() && word.find_first_not_of("0123456789") == word.npos;
-}
-
 std::string joined(const Words& words, std::size_t from, std::size_t to) {
   return join({words.begin() + from, words.begin() + to}, "_");
 }
@@ -27,7 +23,7 @@ std::optional<Label> moodle_label(const TopName& top) {
   const Words words = split(top.name, '_');
   for (std::size_t i = 1; i + 1 < words.size(); ++i) {
     const bool typed = words[i + 1] != "file";
-    const bool numbered = i > 1 && is_number(words[i - 1]);
+    const bool numbered = i > 1 && all_digits(words[i - 1]);
     const bool default_group = i == 1 && (!typed || words[2] == "onlinetext");
     if (words[i] != "assignsubmission" || !(numbered || default_group)) continue;
     const std::string owner = joined(words, 0, i) + "_assignsubmission_file";
@@ -49,7 +45,7 @@ std::optional<Label> blackboard_label(const std::string& name) {
   for (std::size_t at = name.find(mark); at != name.npos; at = name.find(mark, at + 1)) {
     const std::string date = name.substr(at + mark.size(), date_shape.size());
     const auto fits = [](char c, char shape) {
-      return shape == '0' ? is_number({&c, 1}) : c == shape;
+      return shape == '0' ? all_digits({&c, 1}) : c == shape;
     };
     const std::size_t end = at + mark.size() + date.size();
     if (!std::ranges::equal(date, date_shape, fits) || end == name.size()) continue;
@@ -78,8 +74,8 @@ std::vector<CanvasReading> canvas_readings(const std::string& name) {
     const bool anonymous = words[id - 1] == "anon" && (id == 1 || (id == 2 && is_late(0)));
     const bool typed =
         id + 2 == words.size() && (words.back() == "text.html" || words.back() == "link.html");
-    const bool has_file = id + 2 < words.size() && is_number(words[id + 1]);
-    if (!(anonymous || is_number(words[id])) || !(typed || has_file)) continue;
+    const bool has_file = id + 2 < words.size() && all_digits(words[id + 1]);
+    if (!(anonymous || all_digits(words[id])) || !(typed || has_file)) continue;
     const bool late = id > 1 && is_late(anonymous ? 0 : id - 1);
     const std::size_t file = typed ? id + 1 : id + 2;
     readings.push_back({{.system = System::canvas,

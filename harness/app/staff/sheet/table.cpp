@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -13,10 +12,6 @@
 
 namespace overlab::sheet {
 namespace {
-
-bool all_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == text.npos;
-}
 
 /// Whether a spreadsheet would run the cell, unless it is a number.
 bool starts_formula(std::string_view cell) {
@@ -158,11 +153,8 @@ std::string csv_line(const Cells& cells, char separator, UnreadBytes unread) {
 std::optional<double> parse_number(std::string_view text) {
   std::string digits = narrow(text);
   std::ranges::replace(digits, ',', '.');
-  double number = 0;
-  const char* last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, number);
-  if (error != std::errc() || end != last || !std::isfinite(number)) return std::nullopt;
-  return number;
+  const std::optional<double> number = to_number<double>(digits);
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 std::string format_number(double number) {

@@ -19,31 +19,17 @@ bool is_same_column(const std::string& earlier, const std::string& now) {
 
 WrittenRecord WrittenRecord::load(const fs::path& path) try {
   WrittenRecord record;
-  for (const auto& [header, students] : json::Value::parse(read_file(path), path).members()) {
-    for (const auto& [id, grades] : students.members()) {
-      for (const json::Value& grade : grades.items())
-        record.columns_[header][id].push_back(grade.number());
-    }
-  }
+  record.columns_ = json::load(path).as<Columns>();
   return record;
 } catch (const InputError&) {
   return {};
 }
 
 void WrittenRecord::save(const fs::path& path) const {
-  json::Writer out;
-  out.begin_object();
-  for (const auto& [header, students] : columns_) {
-    out.key(header).begin_object();
-    for (const auto& [id, grades] : students) {
-      if (grades.empty()) continue;
-      out.key(id).begin_array();
-      for (const double grade : grades) out.value(grade);
-      out.end_array();
-    }
-    out.end_object();
-  }
-  write_file(path, out.end_object().str() + '\n');
+  Columns filled = columns_;
+  for (auto& [header, students] : filled)
+    std::erase_if(students, [](const auto& student) { return student.second.empty(); });
+  json::save(path, filled);
 }
 
 WrittenGrades& WrittenRecord::column(const std::string& header) {

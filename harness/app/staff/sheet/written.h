@@ -24,7 +24,9 @@ class WrittenRecord {
   WrittenGrades& column(const std::string& header);
 
  private:
-  std::map<std::string, WrittenGrades> columns_;
+  using Columns = std::map<std::string, WrittenGrades>;
+
+  Columns columns_;
 };
 
 }  // namespace overlab::sheet

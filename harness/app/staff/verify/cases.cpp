@@ -66,7 +66,7 @@ std::vector<Case> cases_of(const Lab& lab) {
     cases.push_back(std::move(test));
   };
   const fs::path expectations = lab.reference / starter_expectations;
-  const std::string text = fs::exists(expectations) ? read_file(expectations) : "";
+  const std::string text = read_if_there(expectations);
   add_wrong({&lab, "starter", lab.starter(), false,
              declared_for_starter(text, expectations, read_file(lab.starter()))},
             expectations, "early-sync: cudaDeviceSynchronize();");

@@ -87,7 +87,7 @@ std::vector<std::string> Pack::add(const Target& target) {
 std::map<std::string, std::string> Pack::files() const {
   json::Writer out(json::Writer::Style::indented);
   out.begin_object().field("overlab_pack", 1).field("version", layout::version());
-  assignment_.empty() ? out.key("assignment").null() : out.field("assignment", assignment_);
+  out.field("assignment", assignment_.empty() ? std::nullopt : std::optional(assignment_));
   out.key("labs").begin_array();
   for (const auto& [lab, file] : solutions_)
     out.begin_object().field("lab", lab).field("solution", file).end_object();

@@ -4,8 +4,8 @@
 
 #include "base/digest.h"
 #include "base/encoding.h"
-#include "base/json.h"
 #include "base/layout.h"
+#include "judge/score/result_json.h"
 #include "run/compile/sources.h"
 
 namespace overlab::workspace {
@@ -24,37 +24,23 @@ fs::path progress_file(const fs::path& root, const Course& course, const LabName
          (lab.name + ".json");
 }
 
+void json_fields(auto& io, Progress& progress) {
+  io.field("state", progress.state).field("status", progress.status);
+  io.field("score", progress.score).field("max_score", progress.max_score);
+  io.field("codes", progress.codes).field("hints", progress.hints);
+}
+
 Progress load_progress(const fs::path& file) {
   try {
-    const json::Value value = json::Value::parse(read_file(file), file.string());
-    Progress progress;
-    progress.state = value["state"].string();
-    for (const Status status : {Status::passed, Status::failed}) {
-      if (value["status"].string() == to_string(status)) progress.status = status;
-    }
-    progress.score = value["score"].number();
-    progress.max_score = value["max_score"].number();
-    for (const json::Value& name : value["codes"].items()) {
-      if (const std::optional<Code> code = parse_code(name.string()))
-        progress.codes.push_back(*code);
-    }
-    for (const json::Value& hint : value["hints"].items()) progress.hints.push_back(hint.natural());
-    return progress;
+    return json::load(file).as<Progress>();
   } catch (const InputError&) {
     return {};
   }
 }
 
 void save_progress(const fs::path& file, const Progress& progress) {
-  json::Writer out;
-  out.begin_object().field("state", progress.state).field("status", to_string(progress.status));
-  out.field("score", progress.score).field("max_score", progress.max_score);
-  out.key("codes").begin_array();
-  for (const Code code : progress.codes) out.value(to_string(code));
-  out.end_array().key("hints").begin_array();
-  for (const std::size_t hint : progress.hints) out.value(hint);
   try {
-    write_file(file, out.end_array().end_object().str() + '\n');
+    json::save(file, progress);
   } catch (const MachineError&) {
     // The verdict matters, and this note of it does not.
   }

@@ -19,7 +19,7 @@ std::optional<Workspace> read_workspace(const fs::path& root) {
   std::error_code ignored;
   const fs::path file = root / settings_file;
   if (!fs::is_regular_file(file, ignored)) return std::nullopt;
-  const json::Value settings = json::Value::parse(read_file(file), file.string());
+  const json::Value settings = json::load(file);
   return Workspace{root, settings["course"].string(), settings["assignment"].string()};
 }
 

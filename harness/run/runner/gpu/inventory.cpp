@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "run/runner/gpu.h"
 
 namespace overlab::runner {
 namespace {
@@ -35,23 +36,21 @@ std::string uuid_of(const cudaDeviceProp& properties) {
   return text;
 }
 
-void write_gpu(json::Writer& out, int device) {
+Gpu describe(int device) {
   cudaDeviceProp properties{};
   cudaGetDeviceProperties(&properties, device);
   int mode = cudaComputeModeDefault;
   cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, device);
   int driver = 0;
   cudaDriverGetVersion(&driver);
-  out.begin_object()
-      .field("name", properties.name)
-      .field("uuid", uuid_of(properties))
-      .field("architecture", properties.major * 10 + properties.minor)
-      .field("copy_engines", properties.asyncEngineCount)
-      .field("concurrent_kernels", properties.concurrentKernels != 0)
-      .field("exclusive", mode != cudaComputeModeDefault)
-      .field("memory", properties.totalGlobalMem)
-      .field("driver_version", driver)
-      .end_object();
+  return {.name = properties.name,
+          .uuid = uuid_of(properties),
+          .architecture = properties.major * 10 + properties.minor,
+          .copy_engines = properties.asyncEngineCount,
+          .concurrent_kernels = properties.concurrentKernels != 0,
+          .exclusive = mode != cudaComputeModeDefault,
+          .memory = properties.totalGlobalMem,
+          .driver_version = driver};
 }
 
 }  // namespace
@@ -70,7 +69,7 @@ std::string describe_gpus() {
   try {
     const int count = count_gpus();
     out.key("gpus").begin_array();
-    for (int device = 0; device < count; ++device) write_gpu(out, device);
+    for (int device = 0; device < count; ++device) out.value(describe(device));
     out.end_array();
   } catch (const MachineError& error) {
     out.field("error", error.what());
