@@ -15,7 +15,9 @@ criteria:
       - fact: host_ordered_kernels
         at_most: 0
         message: the host waits for prepare here, before it submits score
-        help: record an event after prepare, and have each chunk's stream wait for it
+        help: >-
+          take this wait out; all that is needed is an event after prepare, which each chunk's
+          stream waits for
   - id: overlap
     title: The rows upload while prepare runs
     points: 30

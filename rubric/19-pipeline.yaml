@@ -43,8 +43,10 @@ criteria:
     require:
       - fact: host_ordered_kernels
         at_most: 0
-        message: only this wait on the host keeps amplify after calibrate
-        help: record an event after calibrate, and have each chunk's stream wait for it
+        message: the host waits for calibrate here, before it submits amplify
+        help: >-
+          take this wait out; all that is needed is an event after calibrate, which each chunk's
+          stream waits for
   - id: overlap
     title: Copies and kernels overlap
     points: 10

@@ -16,6 +16,7 @@ struct Fact {
   std::string detail;  ///< the numbers behind the value, as a sentence
   /// The value is only an estimate from the calls, since the trace lacks this probe.
   std::optional<Probe::Kind> lacks;
+  std::string message;  ///< said in place of the rubric's, where the value alone would mislead
 };
 
 struct FactInfo {

@@ -23,8 +23,15 @@ Words for_wait(const Suspect& suspect, const Call& call, const std::string& here
                 "work depends on this, let its stream wait for an event instead"};
 }
 
-Words for_implicit_wait(std::string_view name, const Call& call, const std::string& under,
+Words for_implicit_wait(const Trace& trace, const Call& call, const std::string& under,
                         const std::string& often) {
+  const std::string_view name = trace.name(call.name);
+  if (call.operation_count == 1 &&
+      trace.operations[call.first_operation].kind == OperationKind::host_copy) {
+    return {fmt::format("{}{} copies from host memory to host memory, so the host waits for it, {}",
+                        name, under, often),
+            "such a copy is never asynchronous: give the work a buffer in device memory"};
+  }
   if (name.find("Batch") != std::string_view::npos) {
     return {
         fmt::format("{}{} makes the host wait until its sources are read, {}", name, under, often),
@@ -64,7 +71,7 @@ Words words_for(const Window& window, const Suspect& suspect, const Findings& fi
       }
       return for_wait(suspect, call, here, often);
     case Cause::implicit_wait:
-      return for_implicit_wait(name, call, under, often);
+      return for_implicit_wait(trace, call, under, often);
     case Cause::lazy_load:
       return {fmt::format("{} is launched for the first time, and loading it waits for the device",
                           what),

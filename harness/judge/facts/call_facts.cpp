@@ -85,9 +85,10 @@ Fact count_early_waits(const Question& q, Early which) {
   }
   Fact fact;
   for (const Id id : outline(window).host_waits) {
-    const Call& call = q.trace.calls[id];
-    if (!awaiting.contains(id) || id >= last_submission[call.thread]) continue;
-    if (!any && awaits_earlier_point(q.round, id)) continue;
+    if (!awaiting.contains(id) || id >= last_submission[q.trace.calls[id].thread]) continue;
+    const Id wait = delegated_wait(window, id);
+    if (!any && awaits_earlier_point(q.round, wait)) continue;
+    const Call& call = q.trace.calls[wait];
     tally(fact, call.site);
     if (fact.value > 1) continue;
     if (call.then_awaited != none) {

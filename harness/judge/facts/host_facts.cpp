@@ -6,6 +6,7 @@
 
 #include "judge/cost/replay.h"
 #include "judge/facts/definition.h"
+#include "judge/lab/own_waits.h"
 
 namespace overlab::analysis {
 namespace {
@@ -57,17 +58,20 @@ Fact lost_errors(const Question& q) {
 
 /// The host work of a round that was over before any of the device's work was submitted.
 Nanos host_work_before_submitting(const Trace& trace, const Phase& phase) {
-  const auto calls = std::span(trace.calls).first(phase.end_call).subspan(phase.first_call);
   Nanos first_submission = phase.end;
-  for (const Call& call : calls) {
-    if (call.kind == CallKind::host_work || call.operation_count == 0) continue;
-    first_submission = std::min(first_submission, call.start);
+  std::vector<const Operation*> host_work;
+  for (const Call& call : std::span(trace.calls).first(phase.end_call).subspan(phase.first_call)) {
+    if (call.operation_count == 0) continue;
+    const Operation& operation = trace.operations[call.first_operation];
+    if (call.operation_count > 1 || !on_host(operation.kind)) {
+      first_submission = std::min(first_submission, call.start);
+    } else if (operation.is_declared() && operation.timed) {
+      host_work.push_back(&operation);
+    }
   }
   Nanos before = 0;
-  for (const Call& call : calls) {
-    if (is_lab_host_work(trace, call) && call.end <= first_submission) {
-      before += trace.operations[call.first_operation].nominal;
-    }
+  for (const Operation* work : host_work) {
+    if (work->end <= first_submission) before += work->nominal;
   }
   return before;
 }
@@ -79,14 +83,14 @@ Fact host_work_cost(const Question& q) {
   const Nanos as_written = Replay(window, suspects, pace).whole_span();
   Fact fact;
   for (Id node = 0; node < window.size(); ++node) {
-    if (window.operation_of(node) == nullptr || !is_lab_host_work(q.trace, window.call_of(node))) {
-      continue;
-    }
+    const Operation* operation = window.operation_of(node);
+    if (operation == nullptr || !on_host(operation->kind) || !operation->is_declared()) continue;
     pace.duration[node] = pace.slowed[node] = 0;
     if (fact.site == none) fact.site = window.site_of(node);
   }
   Nanos cost = as_written - Replay(window, suspects, pace).whole_span();
-  // No call shows that the host joined a thread which did the work, but every round's times do.
+  // No call shows that the host waited for a thread or a host function which did the work, but
+  // every round's times do.
   Nanos always_before = std::numeric_limits<Nanos>::max();
   for (const Phase* phase : rounds_of(q.trace, q.round.phase.job)) {
     always_before = std::min(always_before, host_work_before_submitting(q.trace, *phase));
@@ -166,6 +170,10 @@ Fact kernels_worked_through(const Question& q) {
     fact.detail = describe_steps(q.trace, *phase, fact.site);
     worst = fact;
   }
+  const Probe* probe = q.trace.lab->probe(Probe::Kind::slow_device);
+  if (worst.value > 0 && probe != nullptr && probe->stops_working) {
+    return {0, probe->stops_working->site, probe->stops_working->detail};
+  }
   return worst;
 }
 
@@ -214,11 +222,22 @@ Fact unannounced_host_work(const Question& q) {
 
 }  // namespace
 
+std::optional<GivingUp> find_end_of_host_work(const Trace& probe, const Phase& probed) {
+  const auto calls = std::span(probe.calls).first(probed.end_call).subspan(probed.first_call);
+  const auto is_step = [&](const Call& call) { return is_lab_host_work(probe, call); };
+  if (std::ranges::none_of(calls, is_step)) return std::nullopt;
+  const Fact share = worked_through_round(Round(probe, probed));
+  if (share.value > 0 || share.site == none) return std::nullopt;
+  return GivingUp{share.site,
+                  "On a much slower device: " + describe_steps(probe, probed, share.site)};
+}
+
 std::vector<Definition> host_facts() {
   return {
       {{"avoided_failures", "jobs that are meant to make a call fail, in which none did"},
        avoided_failures},
-      {{"lost_errors", "1 if run gives no error when a launch is refused or a kernel faults"},
+      {{"lost_errors",
+        "1 if run does not return CUDA's error when a launch is refused or a kernel faults"},
        lost_errors},
       {{"host_work_cost", "the time that the lab's host work adds, as a share of the ideal time"},
        host_work_cost},

@@ -167,7 +167,9 @@ std::optional<Fact> compare_report(const Trace& trace, const Phase& phase,
   }
   if (most <= 0) return std::nullopt;
   const auto report = phase.reports.find(std::string(kernel));
-  if (report == phase.reports.end()) return Fact{0, none, "A run reports no time for it."};
+  if (report == phase.reports.end()) {
+    return Fact{.message = fmt::format("a run reports no time for {}", kernel)};
+  }
   const double time = report->second;
   if (least - slack_ms <= time && time <= most + slack_ms) return Fact{1, site};
   const double shown = std::clamp(time, std::min(least, most), most);

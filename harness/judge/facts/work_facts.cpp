@@ -158,14 +158,24 @@ Fact time_of_pieces(const Question& q) {
 
 Fact remote_kernels(const Question& q) {
   Fact fact;
+  std::map<const Call*, Id> homes;  // of managed memory: the first device that works on it
   for (const Id id : q.round.lab_operations()) {
     const Operation& work = q.trace.operations[id];
-    const Call* remote =
-        work.kind == OperationKind::kernel ? remote_allocation(q.trace, work) : nullptr;
+    if (work.kind != OperationKind::kernel) continue;
+    const Call* remote = remote_allocation(q.trace, work);
+    Id home = remote != nullptr ? remote->device : none;
+    for (const Access& access : work.accesses) {
+      if (remote != nullptr || access.memory != Memory::managed) continue;
+      const Call* allocation = allocation_of(q.trace, work, access);
+      home = homes.try_emplace(allocation, work.device).first->second;
+      if (home != work.device) remote = allocation;
+    }
     if (remote == nullptr) continue;
     if (fact.value == 0) {
-      fact.detail = fmt::format("It is on device {}, and {} runs on device {}.", remote->device,
-                                q.trace.name(work.name), work.device);
+      fact.detail =
+          fmt::format("It {} device {}, and {} runs on device {}.",
+                      remote->memory == Memory::managed ? "is managed, and in use on" : "is on",
+                      home, q.trace.name(work.name), work.device);
     }
     tally(fact, remote->site);
   }

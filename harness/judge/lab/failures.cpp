@@ -94,11 +94,25 @@ Code code_of(Failure::Kind kind) {
   }
 }
 
+/// The stack of a crash in a host function passes through none of the solution's entry points.
+bool may_be_in_host_function(const Trace& trace, const Failure& crash) {
+  const auto is_entry = [&](const Frame& frame) {
+    return trace.lab->entry_points.contains(frame.function.substr(0, frame.function.find('(')));
+  };
+  return !crash.site.frames.empty() && std::ranges::none_of(crash.site.frames, is_entry) &&
+         std::ranges::count(trace.operations, OperationKind::host_function, &Operation::kind) > 0;
+}
+
 Finding describe_failure(const Trace& trace, const Failure& failure) {
   Finding finding = Findings::at(failure.site, code_of(failure.kind), Severity::error);
   if (finding.line == 0) finding.file = trace.lab->solution;
   finding.message = failure.message;
   finding.help = failure.help;
+  if (failure.kind == Failure::Kind::crash && may_be_in_host_function(trace, failure)) {
+    finding.help +=
+        ". A host function's argument must stay where it is until the function has run: a local "
+        "variable ends, and a vector moves its elements when it grows";
+  }
   finding.detail = failure.detail;
   return finding;
 }

@@ -10,7 +10,8 @@
 namespace overlab::analysis {
 namespace {
 
-/// On the slow device, a host that goes on this soon after an operation has waited for it.
+/// On the slow device, a host that pauses for longer than this, and goes on this soon after an
+/// operation, has waited for it.
 constexpr Nanos soon = 1000 * millisecond;
 
 /// Whether the host can see this operation happen without asking CUDA.
@@ -28,7 +29,8 @@ Nanos signal_time(const Operation& operation) {
   return operation.kind == OperationKind::host_function ? operation.start : operation.end;
 }
 
-/// Between two calls of one thread, an operation gave a signal that no CUDA call had brought.
+/// Between two calls of one thread, an operation ended that none of its own calls had told it of:
+/// one that can set a flag, or one that another thread was waiting for.
 struct OwnWait {
   Id before = none;  ///< calls
   Id after = none;
@@ -44,7 +46,7 @@ std::vector<OwnWait> find_pauses(const Window& window) {
     const Operation* operation = window.operation_of(node);
     if (operation == nullptr || operation->kind == OperationKind::host_work) continue;
     last_submission[window.call_of(node).thread] = operation->call;
-    if (operation->timed && can_signal(*operation)) signals.emplace(signal_time(*operation), node);
+    if (operation->timed) signals.emplace(signal_time(*operation), node);
   }
   std::vector<OwnWait> pauses;
   std::map<Id, Id> last_call;  // by thread
@@ -54,11 +56,16 @@ std::vector<OwnWait> find_pauses(const Window& window) {
       continue;
     }
     const Id before = std::exchange(last_call.try_emplace(call.thread, none).first->second, id);
-    const auto next = signals.upper_bound(call.start);
-    if (before == none || next == signals.begin()) continue;
-    const auto [time, node] = *std::prev(next);
-    if (time > trace.calls[before].end && !window.seen.known_before(node, id)) {
-      pauses.push_back({before, id, window.graph.nodes[node].operation});
+    if (before == none) continue;
+    for (auto later = signals.upper_bound(call.start); later != signals.begin();) {
+      const auto [time, node] = *--later;
+      if (time <= trace.calls[before].end) break;
+      const bool awaited = window.seen.known_before(node, id);
+      if (awaited ? trace.calls[window.seen.learnt_by(node)].thread != call.thread
+                  : can_signal(*window.operation_of(node))) {
+        pauses.push_back({before, id, window.graph.nodes[node].operation});
+        break;
+      }
     }
   }
   return pauses;
@@ -111,7 +118,9 @@ bool may_wait_by_itself(const Round& round) {
 void copy_own_waits(const Trace& probe, const Phase& probed, Trace& trace) {
   std::vector<OwnWait> waits = find_pauses(Window(probe, probed.first_call, probed.end_call));
   std::erase_if(waits, [&](const OwnWait& pause) {
-    return probe.calls[pause.after].start - probe.operations[pause.signal].end > soon;
+    const Nanos end = probe.operations[pause.signal].end;
+    return probe.calls[pause.after].start - end > soon ||
+           end - probe.calls[pause.before].end < soon;
   });
   if (waits.empty()) return;
   std::map<Id, Place> probed_places = places_of(probe, probed);
@@ -132,7 +141,7 @@ void copy_own_waits(const Trace& probe, const Phase& probed, Trace& trace) {
   }
 }
 
-std::optional<AbandonedWait> find_abandoned_wait(const Trace& probe, const Phase& probed) {
+std::optional<GivingUp> find_abandoned_wait(const Trace& probe, const Phase& probed) {
   const Round round(probe, probed);
   const Id too_soon = first_call_too_soon(round);
   if (too_soon == none) return std::nullopt;
@@ -141,9 +150,9 @@ std::optional<AbandonedWait> find_abandoned_wait(const Trace& probe, const Phase
   for (Id id = too_soon; id-- > probed.first_call;) {
     const Call& call = probe.calls[id];
     if (call.outcome == Outcome::not_ready) {
-      return AbandonedWait{call.site, fmt::format("On a much slower device, {} while this query "
-                                                  "still said cudaErrorNotReady.",
-                                                  then)};
+      return GivingUp{call.site, fmt::format("On a much slower device, {} while this query "
+                                             "still said cudaErrorNotReady.",
+                                             then)};
     }
     if (last_function == none && call.operation_count > 0 &&
         probe.operations[call.first_operation].kind == OperationKind::host_function) {
@@ -151,9 +160,22 @@ std::optional<AbandonedWait> find_abandoned_wait(const Trace& probe, const Phase
     }
   }
   if (last_function == none) return std::nullopt;
-  return AbandonedWait{
+  return GivingUp{
       last_function,
       fmt::format("On a much slower device, {} before this host function had run.", then)};
+}
+
+Id delegated_wait(const Window& window, Id call) {
+  const std::vector<Call>& calls = window.trace.calls;
+  if (calls[call].then_awaited == none) return call;
+  for (Id id = call + 1; id < window.end_call && calls[id].thread != calls[call].thread; ++id) {
+    const CallKind kind = calls[id].kind;
+    if (kind == CallKind::device_sync || kind == CallKind::stream_sync ||
+        kind == CallKind::event_sync) {
+      return id;
+    }
+  }
+  return call;
 }
 
 Id wait_for(const Window& window, Id node) {

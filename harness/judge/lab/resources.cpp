@@ -106,18 +106,21 @@ Resources count_resources(const Trace& trace) {
   return resources;
 }
 
+const Call* allocation_of(const Trace& trace, const Operation& operation, const Access& access) {
+  for (Id id = operation.call; id-- > 0;) {
+    const Call& call = trace.calls[id];
+    const bool allocates = call.kind == CallKind::allocate || call.kind == CallKind::allocate_async;
+    if (allocates && access.address - call.address < call.size) return &call;
+  }
+  return nullptr;
+}
+
 const Call* remote_allocation(const Trace& trace, const Operation& kernel) {
   if (kernel.is_guessed()) return nullptr;
   for (const Access& access : kernel.accesses) {
     if (access.memory != Memory::device) continue;
-    for (Id id = kernel.call; id-- > 0;) {
-      const Call& call = trace.calls[id];
-      const bool allocates =
-          call.kind == CallKind::allocate || call.kind == CallKind::allocate_async;
-      if (!allocates || access.address - call.address >= call.size) continue;
-      if (call.device != kernel.device) return &call;
-      break;
-    }
+    const Call* allocation = allocation_of(trace, kernel, access);
+    if (allocation != nullptr && allocation->device != kernel.device) return allocation;
   }
   return nullptr;
 }

@@ -20,6 +20,9 @@ struct Resources {
 
 Resources count_resources(const Trace& trace);
 
+/// The call that allocated the memory of one of an operation's accesses, or null.
+const Call* allocation_of(const Trace& trace, const Operation& operation, const Access& access);
+
 /// The call that allocated memory on another device which this kernel touches, or null.
 const Call* remote_allocation(const Trace& trace, const Operation& kernel);
 

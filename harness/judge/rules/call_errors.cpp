@@ -123,8 +123,8 @@ bool was_cut_short(const Trace& trace) {
 /// Libraries probe with calls that may fail, and so may a program.
 bool only_probes(const Trace& trace, const Call& call) {
   const std::string_view error = trace.name(call.error);
-  return !trace.lab && !call.in_host_function && call.kind == CallKind::other &&
-         !is_sticky(error) && !mentions(error, "capture") &&
+  return !call.in_host_function && call.kind == CallKind::other && !is_sticky(error) &&
+         !mentions(error, "capture") &&
          (mentions(trace.name(call.name), "get") || mentions(error, "already"));
 }
 

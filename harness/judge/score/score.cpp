@@ -53,7 +53,7 @@ std::string message_of(const Bound& bound, double value) {
 
 Finding finding_of(const Bound& bound, const Fact& fact, const Trace& trace) {
   Finding finding{.code = bound.code,
-                  .message = message_of(bound, fact.value),
+                  .message = fact.message.empty() ? message_of(bound, fact.value) : fact.message,
                   .help = bound.help,
                   .detail = fact.detail};
   const Frame* frame = trace.frame(fact.site);

@@ -71,7 +71,7 @@ FIELDS_OF(LabRun) {
   FIELD(lab); FIELD(solution); FIELD(seed); FIELD(jobs); FIELD(phases); FIELD(failures);
   FIELD(entry_points); FIELD(probes);
 }
-FIELDS_OF(Probe) { FIELD(kind); FIELD(ran); FIELD(lapses); }
+FIELDS_OF(Probe) { FIELD(kind); FIELD(ran); FIELD(lapses); FIELD(stops_working); }
 FIELDS_OF(Probe::Lapse) { FIELD(site); FIELD(kernel); FIELD(detail); }
 FIELDS_OF(LabJob) { FIELD(label); FIELD(chunks); FIELD(full); FIELD(may_fail); FIELD(plan); }
 FIELDS_OF(PlanStep) {

@@ -100,6 +100,7 @@ class Validator {
   }
 
   void check(const Probe& probe) const {
+    require(!probe.stops_working || absent_or_in(probe.stops_working->site, trace_.sites), "site");
     for (const Probe::Lapse& lapse : probe.lapses) {
       require(absent_or_in(lapse.site, trace_.sites), "site");
     }

@@ -116,6 +116,8 @@ struct Probe {
   Kind kind = Kind::failing_calls;
   bool ran = false;  ///< false when the simulator could not run the solution
   std::vector<Lapse> lapses;
+  /// Of slow_device: the wait at which the host left off its own work while a kernel still ran.
+  std::optional<Lapse> stops_working;
 };
 
 /// What a check adds to a trace, so that it can be scored again with no GPU and no compiler.

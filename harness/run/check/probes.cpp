@@ -1,5 +1,6 @@
 #include "run/check/probes.h"
 
+#include <driver_types.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -131,13 +132,17 @@ bool Probes::try_failing_calls(Probe& probe) {
     }
     const Call* failed = trial.failed_call();
     const auto returned = trial.phase().reports.find(returned_report);
-    if (failed == nullptr || returned == trial.phase().reports.end() || returned->second != 0) {
+    const cudaError_t due =
+        request.refused_launch != none ? cudaErrorLaunchOutOfResources : cudaErrorIllegalAddress;
+    if (failed == nullptr || returned == trial.phase().reports.end() ||
+        static_cast<int>(returned->second) == due) {
       return true;
     }
     probe.lapses.push_back(
         {.site = keep(trial.trace.sites[failed->site]),
-         .detail = fmt::format("When {}, this call failed with {}, and run returned cudaSuccess.",
-                               event, trial.trace.name(failed->error))});
+         .detail = fmt::format("When {}, this call failed with {}, and run returned {}.", event,
+                               trial.trace.name(failed->error),
+                               returned->second == 0 ? "cudaSuccess" : "another error")});
     return false;
   };
   for (const bool refuse : {true, false}) {
@@ -178,12 +183,23 @@ bool Probes::try_priority_ranges(Probe& probe) {
 
 bool Probes::try_slow_device(Probe& probe) {
   Trial trial(*this, slow_device, full_job(*trace_.lab));
+  const auto finishes = [&](sim::HostClocks clocks) {
+    return trial.round({.clocks = clocks}) && trial.phase().finished;
+  };
+  const auto kept = [&](const analysis::GivingUp& place) {
+    return Probe::Lapse{.site = keep(trial.trace.sites.at(place.site)), .detail = place.detail};
+  };
   // A loop that polls for good is stopped, and has not given up.
-  if (!trial.round() || !trial.phase().finished) return false;
-  analysis::copy_own_waits(trial.trace, trial.phase(), trace_);
+  if (!finishes(sim::HostClocks::hurried)) return false;
   if (const auto quit = analysis::find_abandoned_wait(trial.trace, trial.phase())) {
-    probe.lapses.push_back(
-        {.site = keep(trial.trace.sites.at(quit->site)), .detail = quit->detail});
+    probe.lapses.push_back(kept(*quit));
+    return true;
+  }
+  if (const auto stop = analysis::find_end_of_host_work(trial.trace, trial.phase())) {
+    probe.stops_working = kept(*stop);
+  }
+  if (finishes(sim::HostClocks::patient)) {
+    analysis::copy_own_waits(trial.trace, trial.phase(), trace_);
   }
   return true;
 }

@@ -6,6 +6,7 @@
 #include "lab_api/definition.h"
 #include "model/device.h"
 #include "model/trace/lab_run.h"
+#include "sim/runtime/clocks.h"
 
 // How `check` drives a runner. The parent sends one Startup and then Requests, and the runner
 // answers each with a Header and a trace fragment. The fragment's LabRun holds only the phase that
@@ -51,6 +52,7 @@ struct Request {
   /// In a probe: the launch that is refused, or whose kernel faults, counting from 0.
   Id refused_launch = none;
   Id faulting_launch = none;
+  sim::HostClocks clocks = sim::HostClocks::real;
 };
 
 enum class Reply : std::uint64_t {

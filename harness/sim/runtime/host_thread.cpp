@@ -128,6 +128,11 @@ HostThread& this_thread() {
 
 HostThread* thread_in_own_code() { return current.doing == Doing::own_code ? &current : nullptr; }
 
+HostThread* thread_running_the_program() {
+  const bool in_own_function = current.in_host_function && current.owner == Owner::solution;
+  return in_own_function ? &current : thread_in_own_code();
+}
+
 void visit_threads(const std::function<void(const HostThread&)>& visit) {
   const std::lock_guard lock(threads().mutex);
   for (const HostThread* thread : threads().living) visit(*thread);
@@ -147,12 +152,6 @@ bool solution_has_a_thread() {
 }
 
 bool solution_is_starting_a_thread() { return threads().starting > 0; }
-
-Nanos read_clock(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return time.tv_sec * 1000 * millisecond + time.tv_nsec;
-}
 
 void align_clocks(Nanos time) {
   raise(threads().floor, std::max<Nanos>({time, threads().latest, this_thread().clock}));

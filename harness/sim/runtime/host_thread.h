@@ -44,6 +44,8 @@ struct HostThread {
 HostThread& this_thread();
 /// The calling thread if it is in the solution's own code, else null. It takes no lock.
 HostThread* thread_in_own_code();
+/// The same, and in one of the solution's host functions too.
+HostThread* thread_running_the_program();
 
 /// None of the threads can end while it is being visited.
 void visit_threads(const std::function<void(const HostThread&)>& visit);
@@ -54,6 +56,7 @@ bool solution_has_a_thread();
 /// Whether a thread of the solution's has been created and has not begun to run.
 bool solution_is_starting_a_thread();
 
+/// The machine's own reading, whatever the program is told.
 Nanos read_clock(clockid_t clock);
 
 /// Moves every thread's clock up to `time`, or to the latest of them if that is later.

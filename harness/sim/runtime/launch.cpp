@@ -140,7 +140,7 @@ void launch_kernel(Request& request, const cudaLaunchConfig_t& config, const voi
   require(stream.device == request.thread.device, cudaErrorInvalidResourceHandle);
   if (const auto& ask_fate = request.runtime.options.launch_fate) {
     const LaunchFate fate = ask_fate();
-    require(fate != LaunchFate::refused);
+    require(fate != LaunchFate::refused, cudaErrorLaunchOutOfResources);
     launch.work->faults = fate == LaunchFate::faults;
   }
   if (request.runtime.captures.absorbs(stream)) return capture(request, stream, launch);

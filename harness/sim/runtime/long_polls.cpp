@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/runtime/clocks.h"
 #include "sim/runtime/host_thread.h"
-#include "sim/runtime/runtime.h"
 
 namespace overlab::sim {
 namespace {
@@ -21,10 +21,7 @@ thread_local Nanos cpu_at_first = 0;
 }  // namespace
 
 bool skips_query(const void* handle) {
-  const Runtime* const runtime = Runtime::current();
-  if (runtime == nullptr || runtime->options.device.delay == 0 || skipped >= most_skipped) {
-    return false;
-  }
+  if (host_clocks() != HostClocks::hurried || skipped >= most_skipped) return false;
   if (this_thread().unanswered == 0) asked.clear();
   if (std::ranges::find(asked, handle) == asked.end()) {
     asked.push_back(handle);

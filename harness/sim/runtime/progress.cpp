@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "capture/record/recorder.h"
+#include "sim/runtime/clocks.h"
 #include "sim/runtime/executor.h"
 #include "sim/runtime/host_thread.h"
 #include "sim/runtime/stall_detector.h"
@@ -64,7 +65,7 @@ void Executor::run_progress() {
     }
     if (device_.delay > 0) {
       const Nanos stalled = stall.asleep ? (Clock::now() - last_moved).count() : stall.spinning;
-      if (stalled < patience) continue;
+      if (stalled < (host_clocks() == HostClocks::hurried ? patience : later_patience)) continue;
       patience = later_patience;
     }
     if (!host_functions_.empty()) {

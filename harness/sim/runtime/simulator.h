@@ -28,7 +28,8 @@ struct Kernel {
   std::function<void(void** arguments, dim3 grid, dim3 block)> body;
 };
 
-/// What becomes of a launch that is in order.
+/// What becomes of a launch that is in order. A refusal is cudaErrorLaunchOutOfResources, and a
+/// fault cudaErrorIllegalAddress.
 enum class LaunchFate : std::uint8_t { runs, refused, faults };
 
 struct Options {

@@ -47,9 +47,34 @@ TEST(OwnWaits, AWaitForAFlagThatTimesOut) {
   expect_error(
       {.top = counted_callbacks, .in_loop = std::string(queue_callback) + " // HERE", .join = R"(
 std::unique_lock<std::mutex> lock(mutex);
-changed.wait_for(lock, std::chrono::milliseconds(150), [&] { return landed >= job.chunks; });
+changed.wait_for(lock, std::chrono::seconds(30), [&] { return landed >= job.chunks; });
 landed = 0;)"},
       Code::unfinished_work, "gives up");
+}
+
+TEST(OwnWaits, PollsUntilADeadline) {
+  expect_error({.top = "#include <chrono>\n#include <unistd.h>", .join = R"(
+const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+for (cudaStream_t stream : streams) {
+  while (std::chrono::steady_clock::now() < deadline && cudaStreamQuery(stream)) usleep(50'000); // HERE
+})"},
+               Code::unfinished_work, "gives up");
+}
+
+TEST(OwnWaits, AShortTimedWaitForEveryChunkIsStillAnEarlySync) {
+  expect_error({.top = "#include <future>\nstd::promise<void> landed[8];", .in_loop = R"(
+landed[c] = {};
+std::future<void> future = landed[c].get_future();
+cudaLaunchHostFunc(streams[c], [](void* p) { ((std::promise<void>*)p)->set_value(); }, landed + c); // HERE
+future.wait_for(std::chrono::milliseconds(20));)"},
+               Code::early_sync, "a signal from the host function");
+}
+
+TEST(OwnWaits, SoIsAWaitThatAnotherThreadMakes) {
+  const Result result = result_of({.top = "#include <future>", .in_loop = R"(
+std::async(std::launch::async, [&] { cudaStreamSynchronize(streams[c]); }).get();)"});
+  EXPECT_EQ(result.score, 40);
+  EXPECT_EQ(result.findings.at(0).code, Code::early_sync);
 }
 
 TEST(OwnWaits, WaitsWithNoLimitAreRight) {

@@ -88,6 +88,7 @@ class SimulatedBackend final : public Backend {
   }
   void begin_round(lab::Secret secret, const Request& request) override {
     if (round_.faulting_launch != none) simulator_.recover();
+    sim::set_host_clocks(request.clocks);
     secret_ = secret;
     round_ = request;
     launches_ = 0;
