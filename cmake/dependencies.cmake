@@ -23,7 +23,7 @@ function(overlab_find target header)
   endforeach()
 endfunction()
 
-overlab_find(cmark::gfm cmark-gfm-core-extensions.h cmark-gfm-extensions cmark-gfm)
+overlab_find(cmark::gfm cmark-gfm-extension_api.h cmark-gfm-extensions cmark-gfm)
 overlab_find(elfutils::dw elfutils/libdw.h dw elf)
 overlab_find(nettle::nettle nettle/sha2.h nettle)
 overlab_find(rapidjson::headers rapidjson/reader.h)

@@ -1,6 +1,6 @@
 #include "report/markup.h"
 
-#include <cmark-gfm-core-extensions.h>
+#include <cmark-gfm-extension_api.h>
 
 #include <algorithm>
 #include <memory>
@@ -8,6 +8,9 @@
 #include <vector>
 
 #include "report/style.h"
+
+// Its header, as conda-forge has it, includes a file that is not installed.
+extern "C" void cmark_gfm_core_extensions_ensure_registered();
 
 namespace overlab::report {
 namespace {
