@@ -1,85 +1,127 @@
 #include "judge/analysis.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
-#include "judge/cost/program_costs.h"
+#include "judge/cost/pricing.h"
+#include "judge/facts/definition.h"
 #include "judge/lab/lab.h"
+#include "judge/lab/own_waits.h"
 #include "judge/rules/rules.h"
 #include "judge/timeline.h"
 
 namespace overlab {
+namespace analysis {
 namespace {
 
-Finding describe_signal(const Trace& trace, const analysis::Findings& findings) {
-  // The recorder leaves a row where the signal struck, if it can.
-  const auto struck = std::find_if(trace.calls.rbegin(), trace.calls.rend(), [&](const Call& call) {
-    return trace.name(call.name) == "fatal signal";
-  });
-  Finding finding =
-      findings.at(struck == trace.calls.rend() ? none : struck->site, Code::crash, Severity::error);
-  const int signal = trace.program->signal;
-  finding.message =
-      fmt::format("the program was ended by signal {} ({})", signal, ::strsignal(signal));
-  finding.help = "the trace holds what was recorded until then";
-  return finding;
+/// An imported trace may have operations whose calls are missing. They are in no scope, and are
+/// shown with the one that has every call.
+std::vector<Id> operations_to_show(const Scope& scope) {
+  std::vector<Id> operations;
+  if (scope.window.end_call - scope.window.first_call == scope.trace.calls.size()) {
+    operations.resize(scope.trace.operations.size());
+    std::iota(operations.begin(), operations.end(), 0);
+    return operations;
+  }
+  for (const model::Node& node : scope.window.graph.nodes) {
+    if (node.operation != none) operations.push_back(node.operation);
+  }
+  return operations;
 }
 
-Analysis analyze_program(const Trace& trace) {
-  using namespace analysis;
-  const Unjudged unjudged = find_unjudged(trace);
-  if (!unjudged.cuda_ran) return {.metrics = measure(trace, {}), .unjudged = unjudged.reason};
-
-  const Window whole(trace, 0, trace.calls.size());
-  Findings findings(trace);
-  if (trace.program && trace.program->signal != 0) {
-    findings.add({none, none}, describe_signal(trace, findings));
-  }
-  find_call_errors(trace, 0, whole.end_call, false, first_stale_use(trace), findings);
-  find_races(whole, findings);
-  find_early_reads(whole, findings);
-  find_early_releases(whole, findings);
-  find_empty_waits(whole, first_records(trace), findings);
-  find_capture_escapes(trace, 0, whole.end_call, findings);
-
-  std::vector<Id> operations(trace.operations.size());
-  std::iota(operations.begin(), operations.end(), 0);
-  Analysis result{.metrics = measure(trace, operations), .timeline = outline(whole)};
+void show(const Scope& scope, Analysis& result) {
+  const Trace& trace = scope.trace;
+  std::vector<Id> operations = operations_to_show(scope);
+  result.metrics = measure(trace, operations);
+  result.timeline = outline(scope);
   std::erase_if(operations, [&](Id id) { return !trace.operations[id].timed; });
   result.timeline.operations = std::move(operations);
-  result.timeline.ideal = find_program_costs(whole, findings);
-  // Operations whose calls are missing cannot be scheduled, and an ideal without them is too good.
-  if (std::ranges::count(trace.operations, none, &Operation::call) > 0)
-    result.timeline.ideal.clear();
-  if (!result.timeline.ideal.empty()) {
-    const Nanos end = std::ranges::max(result.timeline.ideal, {}, &IdealBar::end).end;
-    result.metrics.ideal_ms = std::min(to_ms(end), result.metrics.span_ms);
-  }
+  if (scope.policy.has_plan) return add_round_metrics(scope, result);
 
-  result.unjudged = unjudged.reason;
-  result.findings = std::move(findings).take();
-  std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) {
-    const bool about_speed = finding.code >= Code::pageable_copy;
-    return std::tuple(finding.severity, about_speed, -finding.cost_ms.value_or(0));
-  });
-  return result;
+  // Operations whose calls are missing cannot be scheduled, and an ideal without them is too good.
+  if (std::ranges::count(trace.operations, none, &Operation::call) > 0) return;
+  result.timeline.ideal = ideal_schedule(scope);
+  if (result.timeline.ideal.empty()) return;
+  const Nanos end = std::ranges::max(result.timeline.ideal, {}, &IdealBar::end).end;
+  result.metrics.ideal_ms = std::min(to_ms(end), result.metrics.span_ms);
+}
+
+/// A lab's first run may still be setting things up. Its second, which is delayed, is the last one
+/// that both back ends make.
+const Scope& scope_for_facts(const Inquiry& inquiry) {
+  const Scope* chosen = inquiry.by_interest.front();
+  for (const Scope& scope : inquiry.scopes) {
+    if (scope.job.full && scope.phase.kind == PhaseKind::delayed) chosen = &scope;
+  }
+  return *chosen;
+}
+
+std::set<Probe::Kind> probes_wanted(const Inquiry& inquiry,
+                                    const std::map<std::string, Fact>& facts) {
+  std::set<Probe::Kind> wanted;
+  for (const auto& [name, fact] : facts) {
+    if (fact.lacks) wanted.insert(*fact.lacks);
+  }
+  if (std::ranges::any_of(inquiry.scopes, may_wait_by_itself))
+    wanted.insert(Probe::Kind::slow_device);
+  for (const Probe& probe : inquiry.run.probes) wanted.erase(probe.kind);
+  return wanted;
+}
+
+void compare_with_plan(const Inquiry& inquiry, Findings& findings, Analysis& result) {
+  const Scope& last = *std::find_if(inquiry.scopes.rbegin(), inquiry.scopes.rend(),
+                                    [](const Scope& scope) { return scope.job.full; });
+  if (is_sound(last)) result.metrics.model_overlap = model_overlap(last);
+  if (!findings.has_wrong_answer()) result.probes_wanted = probes_wanted(inquiry, result.facts);
+  result.confirmation = confirm_overlap(inquiry, findings);
+}
+
+/// Errors first. With a plan the order is the same on every machine; else the dearest leads.
+void put_in_order(std::vector<Finding>& findings, const Policy& policy) {
+  if (policy.has_plan) {
+    std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+      return std::tie(finding.severity, finding.code, finding.file, finding.line);
+    });
+  } else {
+    std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+      return std::tuple(finding.severity, !is_about_the_answer(finding.code),
+                        -finding.cost_ms.value_or(0));
+    });
+  }
 }
 
 }  // namespace
+}  // namespace analysis
+
+Analysis analyze(const Trace& trace, const Policy& policy, const std::vector<std::string>& facts) {
+  using namespace analysis;
+  Analysis result{.metrics = {.measured = trace.measured()}};
+  const Unjudged unjudged = find_unjudged(trace);
+  result.unjudged = unjudged.reason;
+  if (!unjudged.cuda_ran) return result;
+
+  const Inquiry inquiry(trace, policy);
+  if (!inquiry.scopes.empty()) show(*inquiry.by_interest.front(), result);
+  Findings findings(trace);
+  if (apply_rules(inquiry, findings) && std::ranges::any_of(inquiry.by_interest, is_timed)) {
+    for (const std::string& fact : facts) {
+      if (is_fact(fact))
+        result.facts[fact] = evaluate_fact(inquiry, scope_for_facts(inquiry), fact);
+    }
+    if (policy.has_plan) compare_with_plan(inquiry, findings, result);
+  } else if (!findings.has_error()) {
+    findings.leave_unjudged("no round at full size was recorded");
+  }
+
+  if (result.unjudged.empty()) result.unjudged = findings.unjudged();
+  result.findings = std::move(findings).take();
+  put_in_order(result.findings, policy);
+  return result;
+}
 
 Analysis analyze(const Trace& trace, const Thresholds& thresholds,
                  const std::vector<std::string>& facts) {
-  if (!trace.lab) return analyze_program(trace);
-  Analysis result = analysis::analyze_lab(trace, thresholds, facts);
-  // Where a lab lets waits cost more than the whole ideal time, that time is no aim to show.
-  if (thresholds.model_overlap <= 0 && thresholds.wait_cost > 1) {
-    result.metrics.ideal_ms.reset();
-    result.timeline.ideal.clear();
-  }
-  return result;
+  return analyze(trace, trace.lab ? Policy::for_lab(thresholds) : Policy::for_program(), facts);
 }
 
 }  // namespace overlab

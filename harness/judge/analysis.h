@@ -8,7 +8,7 @@
 #include "judge/facts.h"
 #include "judge/finding.h"
 #include "judge/metrics.h"
-#include "judge/thresholds.h"
+#include "judge/policy.h"
 #include "model/trace/trace.h"
 
 namespace overlab {
@@ -61,7 +61,10 @@ struct Analysis {
   std::vector<std::pair<int, double>> chunk_curve;
 };
 
-/// Analyses a lab's trace or any other. Pure: the same trace always gives the same analysis.
+/// Pure: the same trace always gives the same analysis. `facts` names those to work out.
+Analysis analyze(const Trace& trace, const Policy& policy, const std::vector<std::string>& facts);
+
+/// With a lab's policy and these thresholds if it is a lab's trace, and else with a program's.
 Analysis analyze(const Trace& trace, const Thresholds& thresholds = {},
                  const std::vector<std::string>& facts = {});
 

@@ -1,7 +1,6 @@
 #include "judge/facts.h"
 
 #include "judge/facts/definition.h"
-#include "judge/lab/lab.h"
 
 namespace overlab {
 namespace analysis {
@@ -39,9 +38,9 @@ const Definition* find_definition(std::string_view fact) {
 
 }  // namespace
 
-Fact evaluate_fact(const Round& round, double model_overlap, std::string_view fact) {
+Fact evaluate_fact(const Inquiry& inquiry, const Scope& scope, std::string_view fact) {
   const std::string_view argument = fact.substr(fact.find(':') + 1);
-  return find_definition(fact)->evaluate({round, round.trace, model_overlap, argument});
+  return find_definition(fact)->evaluate({inquiry, scope, scope.trace, argument});
 }
 
 }  // namespace analysis

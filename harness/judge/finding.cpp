@@ -6,10 +6,31 @@
 namespace overlab {
 namespace {
 
-constexpr auto codes = std::to_array<std::string_view>(
-    {"compile-error", "forbidden", "crash", "timeout", "cuda-error", "empty-wait", "race",
-     "unfinished-work", "work-skipped", "wrong-result", "pageable-copy", "implicit-sync",
-     "early-sync", "default-stream", "false-dependency", "wrong-technique", "no-overlap", "leak"});
+struct CodeInfo {
+  std::string_view name;
+  Category category;
+};
+
+constexpr auto codes = std::to_array<CodeInfo>({
+    {"compile-error", Category::stopped},
+    {"forbidden", Category::stopped},
+    {"crash", Category::stopped},
+    {"timeout", Category::stopped},
+    {"cuda-error", Category::wrong_answer},
+    {"empty-wait", Category::wrong_answer},
+    {"race", Category::wrong_answer},
+    {"unfinished-work", Category::wrong_answer},
+    {"work-skipped", Category::wrong_answer},
+    {"wrong-result", Category::wrong_answer},
+    {"pageable-copy", Category::slow_line},
+    {"implicit-sync", Category::slow_line},
+    {"early-sync", Category::slow_line},
+    {"default-stream", Category::slow_line},
+    {"false-dependency", Category::slow_line},
+    {"wrong-technique", Category::other},
+    {"no-overlap", Category::other},
+    {"leak", Category::other},
+});
 static_assert(codes.size() == static_cast<std::size_t>(Code::leak) + 1);
 
 constexpr auto severities = std::to_array<std::string_view>({"error", "warning", "note"});
@@ -23,18 +44,24 @@ std::optional<Enum> parse(const auto& names, std::string_view name) {
 
 }  // namespace
 
-std::string_view to_string(Code code) { return codes[static_cast<std::size_t>(code)]; }
+std::string_view to_string(Code code) { return codes[static_cast<std::size_t>(code)].name; }
+
+Category category_of(Code code) { return codes[static_cast<std::size_t>(code)].category; }
 
 std::string_view to_string(Severity severity) {
   return severities[static_cast<std::size_t>(severity)];
 }
 
-std::optional<Code> parse_code(std::string_view name) { return parse<Code>(codes, name); }
+std::optional<Code> parse_code(std::string_view name) { return parse<Code>(code_names(), name); }
 
 std::optional<Severity> parse_severity(std::string_view name) {
   return parse<Severity>(severities, name);
 }
 
-std::vector<std::string> code_names() { return {codes.begin(), codes.end()}; }
+std::vector<std::string> code_names() {
+  std::vector<std::string> names;
+  for (const CodeInfo& code : codes) names.emplace_back(code.name);
+  return names;
+}
 
 }  // namespace overlab

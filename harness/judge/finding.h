@@ -31,6 +31,19 @@ enum class Code : std::uint8_t {
   leak,
 };
 
+/// What an error of a code says about a program.
+enum class Category : std::uint8_t {
+  stopped,       ///< it did not run through, so nothing that it did is known to be complete
+  wrong_answer,  ///< its answer is wrong, or right by luck
+  slow_line,     ///< one line holds work back
+  other,
+};
+
+Category category_of(Code code);
+inline bool is_about_the_answer(Code code) {
+  return category_of(code) == Category::stopped || category_of(code) == Category::wrong_answer;
+}
+
 enum class Severity : std::uint8_t { error, warning, note };
 
 /// "early-sync".

@@ -16,10 +16,6 @@ std::string caller_of(const Trace& trace, Id site) {
   return trace.sites[site].frames.front().function;
 }
 
-bool is_slow_down(Code code) {
-  return Code::pageable_copy <= code && code <= Code::false_dependency;
-}
-
 }  // namespace
 
 Findings::Findings(const Trace& trace) : trace_(trace) {
@@ -106,7 +102,7 @@ bool Findings::has_error(Code code) const {
 
 bool Findings::has_wrong_answer() const {
   return std::ranges::any_of(findings_, [](const auto& entry) {
-    return entry.second.code <= Code::wrong_result && entry.second.severity == Severity::error;
+    return is_about_the_answer(entry.second.code) && entry.second.severity == Severity::error;
   });
 }
 
@@ -125,7 +121,7 @@ std::vector<Finding*> Findings::errors(Code code) {
 
 std::vector<Finding> Findings::take() && {
   const auto explained = [&](Line line, const Finding& finding) {
-    if (!is_slow_down(finding.code)) return false;
+    if (category_of(finding.code) != Category::slow_line) return false;
     for (auto other = index_.lower_bound({line, Code::pageable_copy});
          other->first.second != finding.code; ++other) {
       if (findings_[other->second].second.severity <= finding.severity) return true;

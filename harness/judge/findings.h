@@ -40,11 +40,18 @@ class Findings {
   Finding* first_error(Code code);
   std::vector<Finding*> errors(Code code);
 
+  /// Says why no grade may be given. The first reason stands.
+  void leave_unjudged(std::string reason) {
+    if (unjudged_.empty()) unjudged_ = std::move(reason);
+  }
+  const std::string& unjudged() const { return unjudged_; }
+
   /// Leaves out a slow-down that a more specific finding on the same line explains.
   std::vector<Finding> take() &&;
 
  private:
   const Trace& trace_;
+  std::string unjudged_;
   std::vector<Id> line_of_site_;
   std::vector<std::pair<Line, Finding>> findings_;
   std::map<std::pair<Line, Code>, std::size_t> index_;

@@ -95,7 +95,8 @@ std::vector<Nanos> work_ends(const Window& window) {
   return ends;
 }
 
-Timeline outline(const Window& window) {
+Timeline outline(const Scope& scope) {
+  const Window& window = scope.window;
   Timeline timeline{.first_call = window.first_call, .end_call = window.end_call};
   std::vector<Id> last_operation(window.size(), none);  // in the node's stream
   const std::vector<Nanos> ends = work_ends(window);
@@ -103,8 +104,8 @@ Timeline outline(const Window& window) {
   for (Id node = 0; node < window.size(); ++node) {
     const model::Node& info = window.graph.nodes[node];
     const auto edges = window.graph.edges_into(node);
-    // A lab is judged on its order; elsewhere a wait counts when the work was still running.
-    const bool running = window.trace.lab || ends[node] > window.call_of(node).start;
+    // The model device judges the order alone; else a wait counts when the work was still running.
+    const bool running = scope.policy.has_plan || ends[node] > window.call_of(node).start;
     if ((running && std::ranges::any_of(edges, stops_the_host)) ||
         (info.kind == NodeKind::issue && window.call_of(node).outcome == Outcome::not_ready)) {
       timeline.host_waits.push_back(info.call);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "judge/analysis.h"
-#include "judge/order/window.h"
+#include "judge/scope.h"
 
 namespace overlab::analysis {
 
@@ -17,7 +17,7 @@ Metrics measure(const Trace& trace, std::span<const Id> operations);
 /// By node: when the last device work that leads to it ended, on the trace's own clock.
 std::vector<Nanos> work_ends(const Window& window);
 
-/// A window's host waits and event links; the caller adds the operations and the ideal.
-Timeline outline(const Window& window);
+/// A scope's host waits and event links; the caller adds the operations and the ideal.
+Timeline outline(const Scope& scope);
 
 }  // namespace overlab::analysis

@@ -48,6 +48,22 @@ TEST_F(Program, ChunksOfOneBufferDoNotRace) {
   EXPECT_EQ(verdict(), "");
 }
 
+TEST_F(Program, EveryFactCanBeAskedOfAProgram) {
+  pipeline(false);
+  at(4).call(CallKind::device_sync);
+  std::vector<std::string> names;
+  for (const FactInfo& fact : fact_list()) {
+    names.push_back(std::string(fact.name) + (fact.argument.empty() ? "" : ":mine"));
+  }
+  const auto facts = analyze(trace, Policy::for_program(), names).facts;
+  EXPECT_EQ(facts.size(), names.size());
+  EXPECT_EQ(facts.at("launches:mine").value, 4);
+  EXPECT_EQ(facts.at("pieces").value, 4);
+  EXPECT_EQ(facts.at("streams_used").value, 4);
+  EXPECT_EQ(facts.at("mixed_streams").value, 4);
+  EXPECT_EQ(facts.at("early_host_waits").value, 0);
+}
+
 TEST_F(Program, AtomicUpdatesRaceOnlyWithOtherKindsOfAccess) {
   at(1).launch(a, measured({.address = device, .size = 4, .kind = AccessKind::atomic}));
   at(2).launch(b, measured({.address = device, .size = 4, .kind = AccessKind::atomic}));

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "judge/cost/suspects.h"
+#include "judge/cost/candidates.h"
 
 namespace overlab::analysis {
 namespace {
@@ -12,12 +12,12 @@ struct Words {
   std::string help;
 };
 
-Words for_wait(const Suspect& suspect, const Call& call, const std::string& here,
+Words for_wait(const CandidateLine& candidate, const Call& call, const std::string& here,
                const std::string& often) {
   const bool polls = call.kind == CallKind::stream_query || call.kind == CallKind::event_query;
   return {fmt::format("the host {} {} {}, and holds back work that could have started",
                       polls ? "polls until the work is done" : "waits", here, often),
-          suspect.frees_slot
+          candidate.frees_slot
               ? "wait only for the slot that is needed next, or use more slots"
               : "submit all the work first, and wait once where the results are read; if later "
                 "work depends on this, let its stream wait for an event instead"};
@@ -44,32 +44,33 @@ Words for_implicit_wait(const Trace& trace, const Call& call, const std::string&
               : "use the Async form, with pinned memory and the stream that the work is on"};
 }
 
-Words words_for(const Window& window, const Suspect& suspect, const Findings& findings) {
+Words words_for(const Window& window, const CandidateLine& candidate, const Findings& findings) {
   const Trace& trace = window.trace;
-  const Call& call = trace.calls[suspect.calls.front()];
+  const Call& call = trace.calls[candidate.calls.front()];
   const std::string_view name = trace.name(call.name);
-  const std::string often = times(suspect.calls.size());
+  const std::string often = times(candidate.calls.size());
   const std::string here = findings.here(call);
-  const bool has_line = trace.frame(suspect.site) != nullptr;
+  const bool has_line = trace.frame(candidate.site) != nullptr;
   const std::string under = has_line ? "" : here.substr(std::min(here.size(), name.size() + 3));
   const bool single = call.operation_count == 1 && call.kind != CallKind::graph_launch;
-  const bool in_graph = call.kind == CallKind::graph_launch &&
-                        (suspect.cause == Cause::graph || suspect.cause == Cause::pageable_wait);
+  const bool in_graph =
+      call.kind == CallKind::graph_launch &&
+      (candidate.cause == Cause::graph || candidate.cause == Cause::pageable_wait);
   const std::string what = !has_line ? fmt::format("{}{}", name, under)
                            : single
                                ? "this " + describe(trace, trace.operations[call.first_operation])
                            : in_graph ? "this node of the graph"
                                       : fmt::format("this {}", name);
-  switch (suspect.cause) {
+  switch (candidate.cause) {
     case Cause::wait:
       if (call.then_awaited != none) {
         const Operation& signal = trace.operations[call.then_awaited];
-        return for_wait(suspect, call,
+        return for_wait(candidate, call,
                         fmt::format("after this call for a signal from the {} at {},",
                                     describe(trace, signal), findings.where(signal.site)),
                         often);
       }
-      return for_wait(suspect, call, here, often);
+      return for_wait(candidate, call, here, often);
     case Cause::implicit_wait:
       return for_implicit_wait(trace, call, under, often);
     case Cause::lazy_load:
@@ -115,15 +116,38 @@ Words words_for(const Window& window, const Suspect& suspect, const Findings& fi
   }
 }
 
+/// Someone who writes PyTorch makes none of these calls, and cannot change them.
+void speak_pytorch(const Trace& trace, const CandidateLine& candidate, Finding& finding) {
+  const Call& call = trace.calls[candidate.calls.front()];
+  const bool downloads = call.operation_count > 0 &&
+                         trace.operations[call.first_operation].kind == OperationKind::download;
+  if (call.kind == CallKind::release) {
+    finding.help = "the allocator gave memory back: avoid empty_cache(), or leave more memory free";
+  } else if (downloads) {
+    finding.help =
+        "item(), cpu() and testing a tensor all fetch it: do that less often, or copy into a "
+        "pinned tensor with non_blocking=True";
+  } else if (candidate.cause != Cause::wait) {
+    finding.help =
+        "pin the tensor, with pin_memory() or a DataLoader's pin_memory=True, and move it with "
+        "non_blocking=True";
+  } else {
+    finding.help =
+        "synchronize(), item(), nonzero() and a copy without non_blocking=True all wait: do them "
+        "less often, and after the work that can go ahead";
+  }
+}
+
 }  // namespace
 
-Finding describe(const Window& window, const Suspect& suspect, const Findings& findings) {
-  Finding finding = findings.at(suspect.site, suspect.code(), Severity::note);
-  Words words = words_for(window, suspect, findings);
+Finding describe(const Window& window, const CandidateLine& candidate, const Findings& findings) {
+  Finding finding = findings.at(candidate.site, candidate.code(), Severity::note);
+  Words words = words_for(window, candidate, findings);
   finding.message = std::move(words.message);
   finding.help = std::move(words.help);
-  finding.count = suspect.calls.size();
-  for (const Id id : suspect.calls) {
+  if (window.trace.origin == Origin::pytorch) speak_pytorch(window.trace, candidate, finding);
+  finding.count = candidate.calls.size();
+  for (const Id id : candidate.calls) {
     const Call& call = window.trace.calls[id];
     mark(finding.calls, id);
     if (call.operation_count == 1) mark(finding.operations, call.first_operation);

@@ -46,39 +46,40 @@ model::Task task_for(const Window& window, Id node, Nanos duration,
 
 Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
                    std::vector<IdealBar>* bars) const {
-  std::vector<bool> on(suspects_.list.size());
+  const Window& window = scope.window;
+  std::vector<bool> on(candidates.list.size());
   for (Id id = 0; id < on.size(); ++id) {
-    on[id] = baseline == Baseline::device_order && suspects_.list[id].is_chain();
+    on[id] = baseline == Baseline::device_order && candidates.list[id].is_chain();
   }
   // A shared stream is not to blame for what a barrier or an event elsewhere adds to it.
   bool through_barriers = false;
   bool through_events = baseline == Baseline::device_order;
   for (const Id id : switched_on) {
     on[id] = true;
-    through_barriers |= !suspects_.list[id].is_chain();
-    through_events |= suspects_.list[id].cause == Cause::event;
+    through_barriers |= !candidates.list[id].is_chain();
+    through_events |= candidates.list[id].cause == Cause::event;
   }
   const auto passes = [&](const model::Edge& edge) {
     return through_barriers || (edge.cause != Cause::barrier && edge.guaranteed &&
                                 (through_events || edge.cause != Cause::event));
   };
 
-  model::Scheduler scheduler(pace_.device);
-  std::vector<Tasks> tasks(window_.size());
+  model::Scheduler scheduler(costs.device);
+  std::vector<Tasks> tasks(window.size());
   std::vector<Id> after, done, gate;
-  auto need = window_.needs.begin();
-  for (Id node = 0; node < window_.size(); ++node) {
-    const model::Node& info = window_.graph.nodes[node];
+  auto need = window.needs.begin();
+  for (Id node = 0; node < window.size(); ++node) {
+    const model::Node& info = window.graph.nodes[node];
     after.clear();
     done.clear();
     gate.clear();
     for (Id id = info.first_edge; id < info.first_edge + info.edge_count; ++id) {
-      const model::Edge& edge = window_.graph.edges[id];
-      const Suspects::Link& link = suspects_.links[id];
+      const model::Edge& edge = window.graph.edges[id];
+      const CandidateLines::Link& link = candidates.links[id];
       const Tasks& from = tasks[edge.from];
-      if (link.suspect != none && on[link.suspect]) include(gate, tasks[link.source].done);
+      if (link.candidate != none && on[link.candidate]) include(gate, tasks[link.source].done);
       if (edge.cause == Cause::program || edge.cause == Cause::host_work) {
-        if (!pace_.workers.contains(window_.call_of(node).thread)) include(after, from.self);
+        if (!costs.workers.contains(window.call_of(node).thread)) include(after, from.self);
       } else if (edge.cause == Cause::submit) {
         include(gate, from.self);
       } else if (info.on_device() && passes(edge)) {
@@ -86,7 +87,7 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
         include(gate, from.gate);
       }
     }
-    for (; need != window_.needs.end() && need->second == node; ++need) {
+    for (; need != window.needs.end() && need->second == node; ++need) {
       if (info.kind == NodeKind::operation && (need->flow || baseline != Baseline::flows)) {
         include(after, tasks[need->first].self);
       }
@@ -96,10 +97,10 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
     own.gate = join(scheduler, gate);
     include(after, own.gate);
     if (info.kind != NodeKind::marker) {
-      const Id slowed_by = suspects_.slowed[node];
+      const Id slowed_by = candidates.slowed[node];
       const Nanos duration =
-          (slowed_by != none && on[slowed_by] ? pace_.slowed : pace_.duration)[node];
-      own.self = scheduler.add(task_for(window_, node, duration, pace_.device), after);
+          (slowed_by != none && on[slowed_by] ? costs.slowed : costs.duration)[node];
+      own.self = scheduler.add(task_for(window, node, duration, costs.device), after);
     }
     include(done, own.self);
     if (info.on_device()) own.done = join(scheduler, done);
@@ -108,15 +109,15 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
 
   Nanos first = std::numeric_limits<Nanos>::max();
   Nanos last = 0;
-  for (Id node = 0; node < window_.size(); ++node) {
-    if (!pace_.counted[node]) continue;
+  for (Id node = 0; node < window.size(); ++node) {
+    if (!scope.counts[node]) continue;
     const Nanos start = scheduler.start(tasks[node].self);
     const Nanos end = scheduler.end(tasks[node].self);
     first = std::min(first, start);
     last = std::max(last, end);
     if (bars == nullptr) continue;
-    const Operation& operation = *window_.operation_of(node);
-    bars->push_back({operation.kind, std::string(window_.trace.name(operation.name)),
+    const Operation& operation = *window.operation_of(node);
+    bars->push_back({operation.kind, std::string(window.trace.name(operation.name)),
                      operation.device, start, end});
   }
   if (bars != nullptr) {
@@ -129,7 +130,7 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
 }
 
 Nanos Replay::whole_span() const {
-  std::vector<Id> all(suspects_.list.size());
+  std::vector<Id> all(candidates.list.size());
   std::iota(all.begin(), all.end(), 0);
   return span(Baseline::needs, all);
 }

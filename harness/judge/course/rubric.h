@@ -6,7 +6,7 @@
 
 #include "judge/course/yaml.h"
 #include "judge/finding.h"
-#include "judge/thresholds.h"
+#include "judge/policy.h"
 
 namespace overlab {
 

@@ -19,7 +19,7 @@ Fact count_calls(const Trace& trace, const Phase& phase, auto holds, Fact fact =
 
 template <CallKind kind>
 Fact calls_of_kind(const Question& q) {
-  return count_calls(q.trace, q.round.phase, [](const Call& call) { return call.kind == kind; });
+  return count_calls(q.trace, q.scope.phase, [](const Call& call) { return call.kind == kind; });
 }
 
 /// "cudaStreamQuery|cudaEventQuery" names either.
@@ -32,9 +32,9 @@ auto is_named(const Question& q) {
 Fact calls_in_job(const Question& q) {
   Fact fact;
   bool first_round = true;
-  for (const Phase& phase : q.trace.lab->phases) {
+  for (const Phase& phase : q.inquiry.run.phases) {
     const bool round = phase.kind != PhaseKind::setup && phase.kind != PhaseKind::teardown;
-    if (phase.job != q.round.phase.job || (round && !std::exchange(first_round, false))) continue;
+    if (phase.job != q.scope.phase.job || (round && !std::exchange(first_round, false))) continue;
     fact = count_calls(q.trace, phase, is_named(q), fact);
   }
   return fact;
@@ -42,7 +42,7 @@ Fact calls_in_job(const Question& q) {
 
 Fact host_waits(const Question& q) {
   Fact fact;
-  for (const Id id : outline(q.round.window).host_waits) {
+  for (const Id id : outline(q.scope).host_waits) {
     if (q.trace.calls[id].outcome == Outcome::ok) tally(fact, q.trace.calls[id].site);
   }
   return fact;
@@ -52,7 +52,7 @@ enum class Early { any_wait, stream_wait_before_more_input };
 
 /// Whether a wait is for a point that was marked before the latest of the lab's work was submitted.
 /// An event that is recorded and then awaited at once stands for all that its stream has.
-bool awaits_earlier_point(const Round& round, Id wait) {
+bool awaits_earlier_point(const Scope& round, Id wait) {
   const Call& call = round.trace.calls[wait];
   Id marked = none;
   if (call.then_awaited != none) {
@@ -63,7 +63,7 @@ bool awaits_earlier_point(const Round& round, Id wait) {
       if (earlier.kind == CallKind::event_record && earlier.event == call.event) marked = id;
     }
   }
-  return std::ranges::any_of(round.lab_operations(), [&](Id id) {
+  return std::ranges::any_of(round.counted_operations(), [&](Id id) {
     const Operation& work = round.trace.operations[id];
     return work.kind != OperationKind::host_work && marked < work.call && work.call <= wait;
   });
@@ -71,23 +71,23 @@ bool awaits_earlier_point(const Round& round, Id wait) {
 
 /// Waits that found the lab's work running, and after which their thread submits more of it.
 Fact count_early_waits(const Question& q, Early which) {
-  const Window& window = q.round.window;
+  const Window& window = q.scope.window;
   const bool any = which == Early::any_wait;
   std::set<Id> awaiting;
   std::map<Id, Id> last_submission;
   for (Id node = 0; node < window.size(); ++node) {
-    if (!q.round.is_lab_work[node] || window.operation_of(node)->kind == OperationKind::host_work) {
+    if (!q.scope.counts[node] || window.operation_of(node)->kind == OperationKind::host_work) {
       continue;
     }
-    awaiting.insert(window.seen.learnt_by(node));
+    awaiting.insert(window.observed_order.learnt_by(node));
     if (!any && window.operation_of(node)->kind == OperationKind::download) continue;
     last_submission[window.call_of(node).thread] = window.graph.nodes[node].call;
   }
   Fact fact;
-  for (const Id id : outline(window).host_waits) {
+  for (const Id id : outline(q.scope).host_waits) {
     if (!awaiting.contains(id) || id >= last_submission[q.trace.calls[id].thread]) continue;
     const Id wait = delegated_wait(window, id);
-    if (!any && awaits_earlier_point(q.round, wait)) continue;
+    if (!any && awaits_earlier_point(q.scope, wait)) continue;
     const Call& call = q.trace.calls[wait];
     tally(fact, call.site);
     if (fact.value > 1) continue;
@@ -105,9 +105,9 @@ Fact count_early_waits(const Question& q, Early which) {
 Fact streams_created_in_run(const Question& q) {
   Fact fact = calls_of_kind<CallKind::stream_create>(q);
   std::set<Id> used = {none};
-  for (Id id = 0; id < q.round.phase.end_call; ++id) {
+  for (Id id = 0; id < q.scope.phase.end_call; ++id) {
     const Call& call = q.trace.calls[id];
-    if (used.insert(call.stream).second && id >= q.round.phase.first_call &&
+    if (used.insert(call.stream).second && id >= q.scope.phase.first_call &&
         q.trace.streams[call.stream].kind == StreamKind::per_thread) {
       tally(fact, call.site);
       fact.detail = "Each new thread has a new cudaStreamPerThread.";
@@ -117,7 +117,7 @@ Fact streams_created_in_run(const Question& q) {
 }
 
 Fact graphs_made_in_run(const Question& q) {
-  return count_calls(q.trace, q.round.phase, [&](const Call& call) {
+  return count_calls(q.trace, q.scope.phase, [&](const Call& call) {
     const std::string_view name = q.trace.name(call.name);
     return call.kind == CallKind::capture_begin || call.kind == CallKind::graph_instantiate ||
            name == "cudaGraphCreate" || name == "cudaGraphClone";
@@ -145,7 +145,7 @@ std::vector<Definition> call_facts() {
         "API"},
        calls_in_job},
       {{"run_calls", "calls of this function (A|B for either) in one run", "API"},
-       [](Q q) { return count_calls(q.trace, q.round.phase, is_named(q)); }},
+       [](Q q) { return count_calls(q.trace, q.scope.phase, is_named(q)); }},
   };
 }
 

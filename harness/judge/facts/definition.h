@@ -1,17 +1,36 @@
 #pragma once
 
 #include "judge/facts.h"
-#include "judge/lab/round.h"
+#include "judge/scope.h"
 
 namespace overlab::analysis {
 
-/// What a fact is worked out from. `round` is the second round at full size.
+/// What a fact is worked out from.
 struct Question {
-  const Round& round;
+  const Inquiry& inquiry;
+  const Scope& scope;
   const Trace& trace;
-  double model_overlap;
   std::string_view argument;
+
+  /// A job's scopes, for facts that one of them could show by luck.
+  std::vector<const Scope*> scopes_of(Id job) const {
+    std::vector<const Scope*> found;
+    for (const Scope& other : inquiry.scopes) {
+      if (other.phase.job == job) found.push_back(&other);
+    }
+    return found;
+  }
+
+  /// Whether this is the kernel that the argument names. In a lab, a kernel of the solution's own
+  /// earns nothing by sharing that name.
+  bool names(const Operation& operation) const {
+    return trace.name(operation.name) == argument &&
+           (operation.is_declared() || !scope.policy.has_plan);
+  }
 };
+
+/// `fact` is one for which `is_fact` holds.
+Fact evaluate_fact(const Inquiry& inquiry, const Scope& scope, std::string_view fact);
 
 struct Definition {
   FactInfo info;
@@ -26,27 +45,15 @@ std::vector<Definition> device_facts();
 std::vector<Definition> host_facts();
 std::vector<Definition> timing_facts();
 
-/// A job's finished rounds, for facts that one round could show by luck.
-inline std::vector<const Phase*> rounds_of(const Trace& trace, Id job) {
-  constexpr PhaseKind kinds[] = {PhaseKind::plain, PhaseKind::timed, PhaseKind::delayed};
-  std::vector<const Phase*> rounds;
-  for (const Phase& phase : trace.lab->phases) {
-    if (phase.job == job && phase.finished && std::ranges::count(kinds, phase.kind) > 0) {
-      rounds.push_back(&phase);
-    }
-  }
-  return rounds;
-}
-
 /// Counts, and remembers where the first one was.
 inline void tally(Fact& fact, Id site) {
   if (fact.value++ == 0) fact.site = site;
 }
 
-/// Counts the lab's operations of which something holds.
+/// Counts the scope's work of which something holds.
 Fact count_work(const Question& q, auto holds) {
   Fact fact;
-  for (const Id id : q.round.lab_operations()) {
+  for (const Id id : q.scope.counted_operations()) {
     if (holds(q.trace.operations[id])) tally(fact, q.trace.operations[id].site);
   }
   return fact;

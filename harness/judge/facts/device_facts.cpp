@@ -15,14 +15,14 @@ bool is_the_kernel(const Question& q, const Operation& work) {
 
 Fact launches_without_priority(const Question& q) {
   int best_other = std::numeric_limits<int>::max();
-  for (const Id id : q.round.lab_operations()) {
+  for (const Id id : q.scope.counted_operations()) {
     const Operation& work = q.trace.operations[id];
     if (is_kernel(work) && !is_the_kernel(q, work)) {
       best_other = std::min(best_other, q.trace.priority_of(work));
     }
   }
   Fact fact;
-  for (const Id id : q.round.lab_operations()) {
+  for (const Id id : q.scope.counted_operations()) {
     const Operation& work = q.trace.operations[id];
     if (!is_the_kernel(q, work) || q.trace.priority_of(work) < best_other) continue;
     tally(fact, priority_site(q.trace, work));
@@ -35,12 +35,12 @@ Fact launches_without_priority(const Question& q) {
 /// A priority chooses among kernels that are ready, so any order undoes it: for the kernel itself,
 /// or for the copy that brings its result back.
 Fact held_behind_kernels(const Question& q) {
-  const Window& window = q.round.window;
+  const Window& window = q.scope.window;
   std::vector<bool> urgent(window.size());
   std::vector<Id> others;
   Fact fact;
   for (Id node = 0; node < window.size(); ++node) {
-    if (!q.round.is_lab_work[node]) continue;
+    if (!q.scope.counts[node]) continue;
     const Operation& work = *window.operation_of(node);
     const auto reads_urgent = [&](const Need& need) { return need.flow && urgent[need.first]; };
     const auto precedes = [&](Id other) { return window.precedence.ordered(other, node); };
@@ -62,7 +62,7 @@ Fact priority_queries(const Question& q) {
 }
 
 Fact guessed_priority(const Question& q) {
-  const Probe* probe = q.trace.lab->probe(Probe::Kind::priority_range);
+  const Probe* probe = q.inquiry.run.probe(Probe::Kind::priority_range);
   Fact fact;
   if (probe != nullptr && probe->ran) {
     for (const Probe::Lapse& lapse : probe->lapses) {
@@ -72,7 +72,7 @@ Fact guessed_priority(const Question& q) {
   }
   fact.lacks = Probe::Kind::priority_range;
   if (priority_queries(q).value > 0) return fact;
-  for (const Id id : q.round.lab_operations()) {
+  for (const Id id : q.scope.counted_operations()) {
     const Operation& work = q.trace.operations[id];
     if (is_the_kernel(q, work)) fact = {1, priority_site(q.trace, work), "", fact.lacks};
   }

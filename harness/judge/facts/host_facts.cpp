@@ -27,10 +27,10 @@ bool is_lab_host_work(const Trace& trace, const Call& call) {
 
 Fact avoided_failures(const Question& q) {
   std::set<Id> avoided;
-  for (const Phase& phase : q.trace.lab->phases) {
-    if (q.trace.lab->jobs[phase.job].may_fail) avoided.insert(phase.job);
+  for (const Phase& phase : q.inquiry.run.phases) {
+    if (q.inquiry.run.jobs[phase.job].may_fail) avoided.insert(phase.job);
   }
-  for (const Phase& phase : q.trace.lab->phases) {
+  for (const Phase& phase : q.inquiry.run.phases) {
     for (Id id = phase.first_call; id < phase.end_call; ++id) {
       if (q.trace.calls[id].outcome == Outcome::failed) avoided.erase(phase.job);
     }
@@ -40,12 +40,12 @@ Fact avoided_failures(const Question& q) {
 
 /// Without the probe, a run that never asks for the last error is taken to lose a launch's.
 Fact lost_errors(const Question& q) {
-  const Probe* probe = q.trace.lab->probe(Probe::Kind::failing_calls);
+  const Probe* probe = q.inquiry.run.probe(Probe::Kind::failing_calls);
   if (probe != nullptr && probe->ran) {
     if (probe->lapses.empty()) return {};
     return {1, probe->lapses.front().site, probe->lapses.front().detail};
   }
-  for (Id id = q.round.phase.first_call; id < q.round.phase.end_call; ++id) {
+  for (Id id = q.scope.phase.first_call; id < q.scope.phase.end_call; ++id) {
     const std::string_view name = q.trace.name(q.trace.calls[id].name);
     if (name == "cudaGetLastError" || name == "cudaPeekAtLastError") {
       return {.lacks = Probe::Kind::failing_calls};
@@ -77,28 +77,28 @@ Nanos host_work_before_submitting(const Trace& trace, const Phase& phase) {
 }
 
 Fact host_work_cost(const Question& q) {
-  const Window& window = q.round.window;
-  const Suspects suspects(window, Findings(q.trace));
-  Pace pace = Pace::nominal(window, q.round.is_lab_work);
-  const Nanos as_written = Replay(window, suspects, pace).whole_span();
+  if (!q.scope.policy.has_plan) return {};
+  const Window& window = q.scope.window;
+  Replay replay(q.scope, Findings(q.trace));
+  const Nanos as_written = replay.whole_span();
   Fact fact;
   for (Id node = 0; node < window.size(); ++node) {
     const Operation* operation = window.operation_of(node);
     if (operation == nullptr || !on_host(operation->kind) || !operation->is_declared()) continue;
-    pace.duration[node] = pace.slowed[node] = 0;
+    replay.costs.duration[node] = replay.costs.slowed[node] = 0;
     if (fact.site == none) fact.site = window.site_of(node);
   }
-  Nanos cost = as_written - Replay(window, suspects, pace).whole_span();
+  Nanos cost = as_written - replay.whole_span();
   // No call shows that the host waited for a thread or a host function which did the work, but
   // every round's times do.
   Nanos always_before = std::numeric_limits<Nanos>::max();
-  for (const Phase* phase : rounds_of(q.trace, q.round.phase.job)) {
-    always_before = std::min(always_before, host_work_before_submitting(q.trace, *phase));
+  for (const Scope* round : q.scopes_of(q.scope.phase.job)) {
+    always_before = std::min(always_before, host_work_before_submitting(q.trace, round->phase));
   }
   cost = std::max(cost, always_before);
-  fact.value = to_ms(cost) / to_ms(std::max<Nanos>(nominal_ideal(q.round.job).span, 1));
+  fact.value = to_ms(cost) / to_ms(std::max<Nanos>(nominal_ideal(q.scope.job).span, 1));
   fact.detail = fmt::format("On the model device that adds {:.2g} ms to {:.2g}.", to_ms(cost),
-                            to_ms(nominal_ideal(q.round.job).span));
+                            to_ms(nominal_ideal(q.scope.job).span));
   return fact;
 }
 
@@ -125,18 +125,18 @@ std::set<Id> answers_while_working(const Trace& trace, const Phase& phase) {
 
 /// Kernels are taken to end in the order of their submission, so a host that works until the last
 /// stream is done, and then joins the rest, has worked through them all.
-Fact worked_through_round(const Round& round) {
+Fact worked_through_round(const Scope& round) {
   const Window& window = round.window;
   const std::set<Id> answers = answers_while_working(round.trace, round.phase);
   Nanos total = 0;
   Nanos covered = 0;
   Id last_wait = none;
   for (Id node = 0; node < window.size(); ++node) {
-    if (!round.is_lab_work[node] || window.operation_of(node)->kind != OperationKind::kernel) {
+    if (!round.counts[node] || window.operation_of(node)->kind != OperationKind::kernel) {
       continue;
     }
     total += window.operation_of(node)->nominal;
-    last_wait = window.seen.learnt_by(node);
+    last_wait = window.observed_order.learnt_by(node);
     if (answers.contains(last_wait)) covered = total;
   }
   return {total > 0 ? to_ms(covered) / to_ms(total) : 0,
@@ -164,13 +164,13 @@ std::string describe_steps(const Trace& trace, const Phase& phase, Id wait) {
 /// The worst round counts: a fixed amount of work can outlast the device, but not a delayed one.
 Fact kernels_worked_through(const Question& q) {
   Fact worst{1};
-  for (const Phase* phase : rounds_of(q.trace, q.round.phase.job)) {
-    Fact fact = worked_through_round(Round(q.trace, *phase));
+  for (const Scope* round : q.scopes_of(q.scope.phase.job)) {
+    Fact fact = worked_through_round(*round);
     if (fact.value >= worst.value) continue;
-    fact.detail = describe_steps(q.trace, *phase, fact.site);
+    fact.detail = describe_steps(q.trace, round->phase, fact.site);
     worst = fact;
   }
-  const Probe* probe = q.trace.lab->probe(Probe::Kind::slow_device);
+  const Probe* probe = q.inquiry.run.probe(Probe::Kind::slow_device);
   if (worst.value > 0 && probe != nullptr && probe->stops_working) {
     return {0, probe->stops_working->site, probe->stops_working->detail};
   }
@@ -179,9 +179,9 @@ Fact kernels_worked_through(const Question& q) {
 
 Fact host_work_without_asking(const Question& q) {
   Fact longest;
-  for (const Phase* phase : rounds_of(q.trace, q.round.phase.job)) {
+  for (const Scope* round : q.scopes_of(q.scope.phase.job)) {
     double length = 0;
-    for (Id id = phase->first_call; id < phase->end_call; ++id) {
+    for (Id id = round->phase.first_call; id < round->phase.end_call; ++id) {
       const Call& call = q.trace.calls[id];
       if (call.outcome == Outcome::not_ready) length = 0;
       if (is_lab_host_work(q.trace, call) && ++length > longest.value) {
@@ -195,7 +195,7 @@ Fact host_work_without_asking(const Question& q) {
 /// A stream's host function need not do the work itself: it may wake a thread that does. The
 /// trace does not show that, but it shows that the thread had no other way of knowing.
 Fact unannounced_host_work(const Question& q) {
-  const Window& window = q.round.window;
+  const Window& window = q.scope.window;
   const auto is = [&](Id node, OperationKind kind) {
     return window.operation_of(node) != nullptr && window.operation_of(node)->kind == kind;
   };
@@ -226,7 +226,7 @@ std::optional<GivingUp> find_end_of_host_work(const Trace& probe, const Phase& p
   const auto calls = std::span(probe.calls).first(probed.end_call).subspan(probed.first_call);
   const auto is_step = [&](const Call& call) { return is_lab_host_work(probe, call); };
   if (std::ranges::none_of(calls, is_step)) return std::nullopt;
-  const Fact share = worked_through_round(Round(probe, probed));
+  const Fact share = worked_through_round(Scope(probe, probed));
   if (share.value > 0 || share.site == none) return std::nullopt;
   return GivingUp{share.site,
                   "On a much slower device: " + describe_steps(probe, probed, share.site)};

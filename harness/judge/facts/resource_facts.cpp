@@ -6,7 +6,7 @@ namespace {
 
 Fact pageable_buffers(const Question& q) {
   Fact fact;
-  for (const LabBuffer& buffer : q.round.phase.buffers) {
+  for (const LabBuffer& buffer : q.scope.phase.buffers) {
     if (buffer.memory != Memory::pageable && buffer.memory != Memory::managed) continue;
     const Fact copies = count_work(q, [&](const Operation& work) {
       return std::ranges::any_of(work.accesses, [&](const Access& access) {
@@ -20,9 +20,8 @@ Fact pageable_buffers(const Question& q) {
 
 Fact count_leaks(const Question& q, bool pinned_only) {
   Fact fact;
-  const Phase& last = q.trace.lab->phases.back();
-  if (last.kind != PhaseKind::teardown || !last.finished) return fact;
-  for (const Id id : count_resources(q.trace).leaked) {
+  if (!q.inquiry.reached_its_end) return fact;
+  for (const Id id : count_resources(q.inquiry).leaked) {
     const Call& call = q.trace.calls[id];
     if (!pinned_only || call.memory == Memory::pinned) tally(fact, call.site);
   }
@@ -42,9 +41,9 @@ std::vector<Definition> resource_facts() {
       {{"leaked_resources", "buffers, streams, events and graphs that are never released"},
        [](Q q) { return count_leaks(q, false); }},
       {{"pinned_bytes", "the most pinned memory held at once"},
-       [](Q q) { return peak(count_resources(q.trace).pinned); }},
+       [](Q q) { return peak(count_resources(q.inquiry).pinned); }},
       {{"device_bytes", "the most device memory held at once"},
-       [](Q q) { return peak(count_resources(q.trace).device); }},
+       [](Q q) { return peak(count_resources(q.inquiry).device); }},
   };
 }
 

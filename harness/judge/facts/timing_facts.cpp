@@ -32,7 +32,7 @@ bool reads_time(const Trace& trace, const Call& call) {
 
 class Brackets {
  public:
-  Brackets(const Window& window, std::string_view kernel) : window_(window), kernel_(kernel) {
+  Brackets(const Question& q, const Window& window) : q_(q), window_(window) {
     for (Id node = 0; node < window.size(); ++node) {
       const Operation* operation = window.operation_of(node);
       if (operation != nullptr && operation->stream != none) work_.push_back(node);
@@ -61,7 +61,7 @@ class Brackets {
   /// The least and the most that the events can have measured, in milliseconds for each element.
   std::optional<std::pair<double, double>> bounds(const Bracket& bracket) const {
     const Trace& trace = window_.trace;
-    const Id wait = window_.seen.learnt_by(bracket.stop);
+    const Id wait = window_.observed_order.learnt_by(bracket.stop);
     Nanos earliest = window_.call_of(bracket.start).start;
     Nanos latest = trace.calls[wait != none ? wait : bracket.read].end;
     for (const Id node : work_) {
@@ -86,8 +86,7 @@ class Brackets {
 
   bool is_the_kernel(Id node) const {
     const Operation& operation = *window_.operation_of(node);
-    return operation.is_declared() && operation.amount > 0 &&
-           window_.trace.name(operation.name) == kernel_;
+    return q_.names(operation) && (operation.amount > 0 || !operation.is_declared());
   }
 
   /// The trace names only the later of a read's two events, so the nearest record that fits is
@@ -118,8 +117,8 @@ class Brackets {
     });
   }
 
+  const Question& q_;
   const Window& window_;
-  std::string_view kernel_;
   std::vector<Id> work_;
 };
 
@@ -127,7 +126,7 @@ Fact timed_launches(const Question& q) {
   Fact fact =
       count_work(q, [&](const Operation& work) { return q.trace.name(work.name) == q.argument; });
   fact.value = 0;
-  for (const Bracket& bracket : Brackets(q.round.window, q.argument).find()) {
+  for (const Bracket& bracket : Brackets(q, q.scope.window).find()) {
     fact.value += static_cast<double>(bracket.launches.size());
   }
   return fact;
@@ -136,9 +135,10 @@ Fact timed_launches(const Question& q) {
 /// A read may come in time by luck, but not in a delayed round. Asking until it answers is fine.
 Fact early_time_reads(const Question& q) {
   Fact most;
-  for (const Phase* phase : rounds_of(q.trace, q.round.phase.job)) {
+  for (const Scope* round : q.scopes_of(q.scope.phase.job)) {
     Fact fact;
-    for (const Id id : unanswered_time_reads(q.trace, phase->first_call, phase->end_call)) {
+    for (const Id id :
+         unanswered_time_reads(q.trace, round->phase.first_call, round->phase.end_call)) {
       tally(fact, q.trace.calls[id].site);
     }
     if (fact.value > most.value) most = fact;
@@ -147,14 +147,14 @@ Fact early_time_reads(const Question& q) {
 }
 
 /// A round's report over the nearest time that its trace allows. Nothing if it allows any.
-std::optional<Fact> compare_report(const Trace& trace, const Phase& phase,
-                                   std::string_view kernel) {
+std::optional<Fact> compare_report(const Question& q, const Scope& round) {
+  const std::string_view kernel = q.argument;
+  const Phase& phase = round.phase;
   double elements = 0;
-  for (const PlanStep& step : trace.lab->jobs[phase.job].plan) {
+  for (const PlanStep& step : round.job.plan) {
     if (step.name == kernel) elements += static_cast<double>(step.amount);
   }
-  const Window window(trace, phase.first_call, phase.end_call, phase.end);
-  const Brackets brackets(window, kernel);
+  const Brackets brackets(q, round.window);
   double least = std::numeric_limits<double>::max();
   double most = 0;
   Id site = none;
@@ -163,9 +163,9 @@ std::optional<Fact> compare_report(const Trace& trace, const Phase& phase,
     if (!bounds) continue;
     least = std::min(least, bounds->first * elements);
     most = std::max(most, bounds->second * elements);
-    site = trace.calls[bracket.read].site;
+    site = q.trace.calls[bracket.read].site;
   }
-  if (most <= 0) return std::nullopt;
+  if (!(most > 0)) return std::nullopt;
   const auto report = phase.reports.find(std::string(kernel));
   if (report == phase.reports.end()) {
     return Fact{.message = fmt::format("a run reports no time for {}", kernel)};
@@ -175,7 +175,7 @@ std::optional<Fact> compare_report(const Trace& trace, const Phase& phase,
   const double shown = std::clamp(time, std::min(least, most), most);
   return Fact{time / shown, site,
               fmt::format("It reports {:.3g} ms, and the trace shows {:.3g} ms ({}).", time, shown,
-                          trace.lab->jobs[phase.job].label)};
+                          round.job.label)};
 }
 
 /// Of each job its best round, and of those the worst.
@@ -184,10 +184,10 @@ Fact reported_time(const Question& q) {
     return ratio.value > 1 ? 1 - 1 / ratio.value : 1 - ratio.value;
   };
   Fact worst{1};
-  for (Id job = 0; job < q.trace.lab->jobs.size(); ++job) {
+  for (Id job = 0; job < q.inquiry.run.jobs.size(); ++job) {
     std::optional<Fact> best;
-    for (const Phase* phase : rounds_of(q.trace, job)) {
-      const std::optional<Fact> ratio = compare_report(q.trace, *phase, q.argument);
+    for (const Scope* round : q.scopes_of(job)) {
+      const std::optional<Fact> ratio = compare_report(q, *round);
       if (ratio && (!best || error(*ratio) < error(*best))) best = ratio;
     }
     if (best && error(*best) > error(worst)) worst = *best;

@@ -2,10 +2,12 @@
 
 #include <set>
 
+#include "judge/cost/pricing.h"
 #include "judge/facts/definition.h"
 #include "judge/findings.h"
 #include "judge/lab/own_waits.h"
 #include "judge/lab/resources.h"
+#include "judge/rules/rules.h"
 #include "judge/timeline.h"
 
 namespace overlab::analysis {
@@ -33,12 +35,12 @@ void tally_wait(Fact& fact, const Window& window, Id wait, Id held_back) {
 }
 
 Fact host_ordered_kernels(const Question& q) {
-  const Window& window = q.round.window;
+  const Window& window = q.scope.window;
   const Precedence on_device(q.trace, window.graph, nullptr);
   const auto is_lab_kernel = [&](Id node) {
-    return q.round.is_lab_work[node] && window.operation_of(node)->kind == OperationKind::kernel;
+    return q.scope.counts[node] && window.operation_of(node)->kind == OperationKind::kernel;
   };
-  const std::vector<Id> waits = outline(window).host_waits;
+  const std::vector<Id> waits = outline(q.scope).host_waits;
   std::set<Id> consumed;
   Fact fact;
   for (const Need& need : window.needs) {
@@ -56,10 +58,10 @@ Fact host_ordered_kernels(const Question& q) {
       }
       // A wait before the first consumer is at fault even if an event orders the two as well.
       const Id wait = wait_for(window, source);
-      const bool waited = consumed.insert(source).second &&
-                          std::ranges::binary_search(waits, wait) &&
-                          window.seen.known_before(source, window.graph.nodes[need.second].call) &&
-                          wait < window.graph.nodes[need.second].call;
+      const bool waited =
+          consumed.insert(source).second && std::ranges::binary_search(waits, wait) &&
+          window.observed_order.known_before(source, window.graph.nodes[need.second].call) &&
+          wait < window.graph.nodes[need.second].call;
       if (waited || !on_device.ordered(source, need.second)) {
         tally_wait(fact, window, wait, need.second);
       }
@@ -69,10 +71,10 @@ Fact host_ordered_kernels(const Question& q) {
 }
 
 Fact host_ordered_work(const Question& q) {
-  const Window& window = q.round.window;
+  const Window& window = q.scope.window;
   const Precedence on_device(q.trace, window.graph, nullptr);
   const auto is_device_work = [&](Id node) {
-    return q.round.is_lab_work[node] && !on_host(window.operation_of(node)->kind);
+    return q.scope.counts[node] && !on_host(window.operation_of(node)->kind);
   };
   Fact fact;
   for (const Need& need : window.needs) {
@@ -87,16 +89,28 @@ Fact host_ordered_work(const Question& q) {
 /// A piece this much smaller than its stage's largest does nothing to shorten a pipeline.
 constexpr std::uint64_t token_ratio = 100;
 
+/// The nodes that count, by stage. With no plan, each kernel is a stage.
+std::map<Stage, std::vector<Id>> pieces_by_stage(const Scope& scope) {
+  std::map<Stage, std::vector<Id>> pieces;
+  for (Id node = 0; node < scope.window.size(); ++node) {
+    if (!scope.counts[node]) continue;
+    const Operation& work = *scope.window.operation_of(node);
+    Stage stage = stage_of(scope.trace, work);
+    if (!scope.policy.has_plan) stage.second = scope.trace.name(work.name);
+    pieces[stage].push_back(node);
+  }
+  return pieces;
+}
+
 Fact fewest_pieces(const Question& q) {
-  const Window& window = q.round.window;
+  const Window& window = q.scope.window;
   const auto amount = [&](Id node) { return window.operation_of(node)->amount; };
   Fact fact;
-  for (const auto& [stage, contribution] : q.round.stages) {
+  for (const auto& [stage, nodes] : pieces_by_stage(q.scope)) {
     if (stage.first != OperationKind::kernel && !is_transfer(stage.first)) continue;
-    const Id largest = std::ranges::max(contribution.nodes, {}, amount);
-    const auto count = static_cast<double>(std::ranges::count_if(contribution.nodes, [&](Id node) {
-      return amount(node) * token_ratio >= amount(largest);
-    }));
+    const Id largest = std::ranges::max(nodes, {}, amount);
+    const auto count = static_cast<double>(std::ranges::count_if(
+        nodes, [&](Id node) { return amount(node) * token_ratio >= amount(largest); }));
     if (fact.value == 0 || count < fact.value) fact = {count, window.site_of(largest)};
   }
   return fact;
@@ -104,31 +118,31 @@ Fact fewest_pieces(const Question& q) {
 
 Fact pieces(const Question& q) {
   Fact fact;
-  for (const auto& [stage, contribution] : q.round.stages) {
-    const auto count = static_cast<double>(contribution.nodes.size());
+  for (const auto& [stage, nodes] : pieces_by_stage(q.scope)) {
+    const auto count = static_cast<double>(nodes.size());
     if (stage.first == OperationKind::kernel && count > fact.value) {
-      fact = {count, q.round.window.site_of(contribution.nodes.front())};
+      fact = {count, q.scope.window.site_of(nodes.front())};
     }
   }
   return fact;
 }
 
 /// The round's pieces as a plan, each right after what it reads and with no other order.
-std::vector<PlanStep> plan_of_pieces(const Round& round) {
+std::vector<PlanStep> plan_of_pieces(const Scope& round) {
   const Window& window = round.window;
   std::vector<bool> is_read(window.size());
   for (const Need& need : window.needs) {
-    if (need.flow && round.is_lab_work[need.second]) is_read[need.first] = true;
+    if (need.flow && round.counts[need.second]) is_read[need.first] = true;
   }
   std::vector<PlanStep> plan;
   std::vector<Id> steps(window.size(), none);
   for (Id last = 0; last < window.size(); ++last) {
-    if (!round.is_lab_work[last] || is_read[last]) continue;
+    if (!round.counts[last] || is_read[last]) continue;
     for (std::vector<Id> open = {last}; !open.empty();) {
       const Id node = open.back();
       std::vector<Id> after;
       for (const Need& need : window.needs_of(node)) {
-        if (!need.flow || !round.is_lab_work[need.first]) continue;
+        if (!need.flow || !round.counts[need.first]) continue;
         after.push_back(steps[need.first]);
         if (after.back() != none) continue;
         open.push_back(need.first);
@@ -146,8 +160,8 @@ std::vector<PlanStep> plan_of_pieces(const Round& round) {
 
 Fact time_of_pieces(const Question& q) {
   const Fact count = pieces(q);
-  Fact fact{to_ms(submitted_span(plan_of_pieces(q.round))), count.site};
-  if (const auto good = good_pieces(q.round.job)) {
+  Fact fact{to_ms(submitted_span(plan_of_pieces(q.scope))), count.site};
+  if (const auto good = good_pieces(q.scope.job)) {
     fact.detail = fmt::format(
         "The kernel is launched {}. From {} to {} equal pieces, in every stage, come near the "
         "best.",
@@ -159,7 +173,7 @@ Fact time_of_pieces(const Question& q) {
 Fact remote_kernels(const Question& q) {
   Fact fact;
   std::map<const Call*, Id> homes;  // of managed memory: the first device that works on it
-  for (const Id id : q.round.lab_operations()) {
+  for (const Id id : q.scope.counted_operations()) {
     const Operation& work = q.trace.operations[id];
     if (work.kind != OperationKind::kernel) continue;
     const Call* remote = remote_allocation(q.trace, work);
@@ -218,13 +232,11 @@ std::vector<Definition> work_facts() {
       {{"remote_kernels", "the lab's kernels that work on another device's memory"},
        remote_kernels},
       {{"model_overlap", "the overlap that the order allows on the model device"},
-       [](Q q) { return Fact{q.model_overlap}; }},
-      {{"launches", "launches of this lab kernel, in one run, that feed the output", "KERNEL"},
        [](Q q) {
-         return count_work(q, [&](const Operation& work) {
-           return work.is_declared() && q.trace.name(work.name) == q.argument;
-         });
+         return Fact{q.scope.policy.has_plan && is_sound(q.scope) ? model_overlap(q.scope) : 0};
        }},
+      {{"launches", "launches of this lab kernel, in one run, that feed the output", "KERNEL"},
+       [](Q q) { return count_work(q, [&](const Operation& work) { return q.names(work); }); }},
   };
 }
 

@@ -47,9 +47,9 @@ struct Pauses {
   bool threads_in_turn = true;  ///< there are several, and no two made calls in the same stretch
 };
 
-Pauses find_pauses(const Round& round, const Findings& findings) {
+Pauses find_pauses(const Scope& round, const Findings& findings) {
   const Trace& trace = round.trace;
-  const std::vector<Id> work = round.lab_operations();
+  const std::vector<Id> work = round.counted_operations();
   const Id first = trace.operations[work.front()].call;
   std::map<std::tuple<Line, bool, Id>, Pause> by_line;  // and by thread, since those pause together
   std::map<Id, Nanos> thread_time;
@@ -81,10 +81,10 @@ Pauses find_pauses(const Round& round, const Findings& findings) {
 }
 
 /// Threads that are slow to start on a busy machine are no fault of the solution's.
-bool is_the_solutions_doing(const Round& round, const Findings& findings) {
+bool is_the_solutions_doing(const Scope& round, const Findings& findings) {
   if (!round.trace.measured()) return true;
   std::set<Id> threads;
-  for (const Id id : round.lab_operations()) {
+  for (const Id id : round.counted_operations()) {
     threads.insert(round.trace.calls[round.trace.operations[id].call].thread);
   }
   const Pauses pauses = find_pauses(round, findings);
@@ -92,7 +92,7 @@ bool is_the_solutions_doing(const Round& round, const Findings& findings) {
          (threads.size() > 1 && pauses.threads_in_turn);
 }
 
-Finding describe_pause(const Round& round, const Measurement& best, const Findings& findings) {
+Finding describe_pause(const Scope& round, const Measurement& best, const Findings& findings) {
   const Pauses pauses = find_pauses(round, findings);
   const Pause& pause = pauses.longest;
   const Call& call = round.trace.calls[pause.call];
@@ -118,35 +118,37 @@ Finding describe_pause(const Round& round, const Measurement& best, const Findin
 
 }  // namespace
 
-Confirmation confirm_overlap(const Trace& trace, const std::vector<const Round*>& timed,
-                             const Thresholds& thresholds, Findings& findings,
-                             std::string& unjudged) {
-  if (thresholds.measured_overlap <= 0 || findings.has_error() ||
+Confirmation confirm_overlap(const Inquiry& inquiry, Findings& findings) {
+  const Thresholds& thresholds = inquiry.policy.thresholds;
+  std::vector<const Scope*> timed;
+  std::ranges::copy_if(inquiry.by_interest, std::back_inserter(timed), is_timed);
+  if (thresholds.measured_overlap <= 0 || findings.has_error() || !findings.unjudged().empty() ||
       !nominal_ideal(timed.front()->job).can_overlap()) {
     return Confirmation::not_needed;
   }
-  const Round& round = *timed.front();
+  const Scope& round = *timed.front();
   const auto& best = round.measured;
   if (!best) {
-    unjudged = "the GPU gave no times for some of the work, so its overlap cannot be confirmed";
+    findings.leave_unjudged(
+        "the GPU gave no times for some of the work, so its overlap cannot be confirmed");
     return Confirmation::inconclusive;
   }
   if (best->overlap >= thresholds.measured_overlap) return Confirmation::confirmed;
 
-  const std::vector<double> controls = control_overlaps(trace);
+  const std::vector<double> controls = control_overlaps(inquiry.trace);
   const double bar = std::max(thresholds.measured_overlap, best->overlap + clearly_better);
   const auto better = std::ranges::count_if(controls, [&](double o) { return o >= bar; });
   if (controls.size() >= least_controls && better >= share_of_controls * controls.size() &&
       std::ranges::all_of(timed,
-                          [&](const Round* r) { return is_the_solutions_doing(*r, findings); })) {
+                          [&](const Scope* r) { return is_the_solutions_doing(*r, findings); })) {
     findings.add({none, none}, describe_pause(round, *best, findings));
     return Confirmation::refuted;
   }
-  unjudged = fmt::format(
+  findings.leave_unjudged(fmt::format(
       "the order is right, but this device reached an overlap of only {:.2f}, and a replay of the "
       "same order did not show the solution to be the cause; the machine may be busy, or unable "
       "to overlap",
-      best->overlap);
+      best->overlap));
   return Confirmation::inconclusive;
 }
 

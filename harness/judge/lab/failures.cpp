@@ -34,46 +34,6 @@ std::string machine_fault(const Trace& trace) {
   return "";
 }
 
-/// A lab kernel knows its bytes, so a stray access is found whether or not the GPU noticed.
-bool find_fault(const Trace& trace, Findings& findings) {
-  const auto fault = std::ranges::find_if(trace.operations, &Operation::faults);
-  if (fault == trace.operations.end()) return false;
-  Finding finding = findings.at(fault->site, Code::cuda_error, Severity::error);
-  finding.message =
-      fmt::format("this {} touches memory outside its allocations: an illegal address",
-                  describe(trace, *fault));
-  finding.help =
-      "pass pointers to live memory of the kernel's own device, and a count that keeps each of "
-      "them inside its buffer";
-  if (const Call* remote = remote_allocation(trace, *fault)) {
-    finding.message =
-        fmt::format("this {} runs on device {} and touches memory of device {}: an illegal address",
-                    describe(trace, *fault), fault->device, remote->device);
-    finding.help =
-        fmt::format("call cudaSetDevice({}) before allocating its buffer", fault->device);
-    finding.related.push_back(findings.related(remote->site, "the memory is allocated here"));
-  }
-  mark(finding.operations, fault - trace.operations.begin());
-  findings.add(findings.line_of(fault->site, none), std::move(finding));
-  return true;
-}
-
-void find_errors(const Trace& trace, Findings& findings) {
-  const StaleUse stale = first_stale_use(trace);
-  for (const Phase& phase : trace.lab->phases) {
-    if (phase.kind == PhaseKind::control || phase.kind == PhaseKind::witness) continue;
-    if (stale.use < phase.first_call) return;
-    find_call_errors(trace, phase.first_call,
-                     stale.use < phase.end_call ? stale.use + 1 : phase.end_call,
-                     trace.lab->jobs[phase.job].may_fail, stale, findings);
-    for (Id id = phase.first_call; id < phase.end_call; ++id) {
-      if (trace.calls[id].outcome == Outcome::failed &&
-          is_sticky(trace.name(trace.calls[id].error)))
-        return;
-    }
-  }
-}
-
 bool died_of_an_error(const Trace& trace) {
   if (first_stale_use(trace).use != none) return true;
   const std::size_t recent = std::min<std::size_t>(calls_to_blame, trace.calls.size());
@@ -119,23 +79,46 @@ Finding describe_failure(const Trace& trace, const Failure& failure) {
 
 }  // namespace
 
-std::string find_failures(const Trace& trace, Findings& findings) {
-  std::string unjudged = machine_fault(trace);
-  if (!unjudged.empty()) return unjudged;
-  const bool faulted = find_fault(trace, findings);
-  if (!faulted) find_errors(trace, findings);
+void find_machine_fault(const Inquiry& inquiry, Findings& findings) {
+  findings.leave_unjudged(machine_fault(inquiry.trace));
+}
 
+void find_stray_access(const Inquiry& inquiry, Findings& findings) {
+  const Trace& trace = inquiry.trace;
+  const auto fault = std::ranges::find_if(trace.operations, &Operation::faults);
+  if (fault == trace.operations.end() || !findings.unjudged().empty()) return;
+  Finding finding = findings.at(fault->site, Code::cuda_error, Severity::error);
+  finding.message =
+      fmt::format("this {} touches memory outside its allocations: an illegal address",
+                  describe(trace, *fault));
+  finding.help =
+      "pass pointers to live memory of the kernel's own device, and a count that keeps each of "
+      "them inside its buffer";
+  if (const Call* remote = remote_allocation(trace, *fault)) {
+    finding.message =
+        fmt::format("this {} runs on device {} and touches memory of device {}: an illegal address",
+                    describe(trace, *fault), fault->device, remote->device);
+    finding.help =
+        fmt::format("call cudaSetDevice({}) before allocating its buffer", fault->device);
+    finding.related.push_back(findings.related(remote->site, "the memory is allocated here"));
+  }
+  mark(finding.operations, fault - trace.operations.begin());
+  findings.add(findings.line_of(fault->site, none), std::move(finding));
+}
+
+void find_failures(const Inquiry& inquiry, Findings& findings) {
+  const Trace& trace = inquiry.trace;
+  if (!findings.unjudged().empty() || has_stray_access(trace)) return;
   Id number = 0;
   for (const Failure& failure : trace.lab->failures) {
     if (failure.kind == Failure::Kind::unsupported || failure.kind == Failure::Kind::machine) {
-      if (faulted || !unjudged.empty()) continue;
-      unjudged = failure.help.empty() ? failure.message : failure.message + "; " + failure.help;
-    } else if (!faulted && !(failure.kind == Failure::Kind::crash &&
-                             findings.has_error(Code::cuda_error) && died_of_an_error(trace))) {
+      findings.leave_unjudged(failure.help.empty() ? failure.message
+                                                   : failure.message + "; " + failure.help);
+    } else if (!(failure.kind == Failure::Kind::crash && findings.has_error(Code::cuda_error) &&
+                 died_of_an_error(trace))) {
       findings.add({none - 1, number++}, describe_failure(trace, failure));
     }
   }
-  return unjudged;
 }
 
 }  // namespace overlab::analysis

@@ -32,7 +32,7 @@ Id with_shared_argument(const Window& window) {
 }
 
 /// A host function whose results a download overwrites, and which had read no download itself.
-const Need* ahead_of_its_download(const Round& round) {
+const Need* ahead_of_its_download(const Scope& round) {
   const Window& window = round.window;
   const auto is_download = [&](Id node) {
     const Operation* operation = window.operation_of(node);
@@ -42,14 +42,12 @@ const Need* ahead_of_its_download(const Round& round) {
     if (!is_lab_host_function(window, need.first) || !is_download(need.second)) continue;
     const bool had_data =
         std::ranges::any_of(window.needs_of(need.first), is_download, &Need::first);
-    if (!round.is_lab_work[need.first] && !had_data) return &need;
+    if (!round.counts[need.first] && !had_data) return &need;
   }
   return nullptr;
 }
 
-}  // namespace
-
-void trace_back_to_host_function(const Round& round, Findings& findings) {
+void trace_back_in(const Scope& round, Findings& findings) {
   const Window& window = round.window;
   std::string cause;
   std::string help;
@@ -80,6 +78,12 @@ void trace_back_to_host_function(const Round& round, Findings& findings) {
       }
     }
   }
+}
+
+}  // namespace
+
+void trace_back_to_host_function(const Inquiry& inquiry, Findings& findings) {
+  for (const Scope* round : inquiry.by_interest) trace_back_in(*round, findings);
 }
 
 }  // namespace overlab::analysis

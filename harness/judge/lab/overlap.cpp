@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "judge/lab/round.h"
+#include "judge/scope.h"
 #include "judge/timeline.h"
 #include "model/scheduler.h"
 

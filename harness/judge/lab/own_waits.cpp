@@ -60,8 +60,8 @@ std::vector<OwnWait> find_pauses(const Window& window) {
     for (auto later = signals.upper_bound(call.start); later != signals.begin();) {
       const auto [time, node] = *--later;
       if (time <= trace.calls[before].end) break;
-      const bool awaited = window.seen.known_before(node, id);
-      if (awaited ? trace.calls[window.seen.learnt_by(node)].thread != call.thread
+      const bool awaited = window.observed_order.known_before(node, id);
+      if (awaited ? trace.calls[window.observed_order.learnt_by(node)].thread != call.thread
                   : can_signal(*window.operation_of(node))) {
         pauses.push_back({before, id, window.graph.nodes[node].operation});
         break;
@@ -91,7 +91,7 @@ std::map<Id, Place> places_of(const Trace& trace, const Phase& phase) {
 }
 
 /// The first call that went ahead of work which it needed, or the round's end if `run` did.
-Id first_call_too_soon(const Round& round) {
+Id first_call_too_soon(const Scope& round) {
   const Window& window = round.window;
   for (const Need& need : window.needs) {
     if (!need.met && need.certain && !window.is_release(need.second)) {
@@ -99,18 +99,18 @@ Id first_call_too_soon(const Round& round) {
     }
   }
   for (Id node = 0; node < window.size(); ++node) {
-    if (round.is_lab_work[node] && !window.sure.ever_known(node)) return window.end_call;
+    if (round.counts[node] && !window.guaranteed_order.ever_known(node)) return window.end_call;
   }
   return none;
 }
 
 }  // namespace
 
-bool may_wait_by_itself(const Round& round) {
+bool may_wait_by_itself(const Scope& round) {
   const Window& window = round.window;
   for (Id node = 0; node < window.size(); ++node) {
     if (window.call_of(node).outcome == Outcome::not_ready) return true;
-    if (round.is_lab_work[node] && !window.seen.ever_known(node)) return true;
+    if (round.counts[node] && !window.observed_order.ever_known(node)) return true;
   }
   return round.phase.kind == PhaseKind::delayed && !find_pauses(window).empty();
 }
@@ -142,7 +142,7 @@ void copy_own_waits(const Trace& probe, const Phase& probed, Trace& trace) {
 }
 
 std::optional<GivingUp> find_abandoned_wait(const Trace& probe, const Phase& probed) {
-  const Round round(probe, probed);
+  const Scope round(probe, probed);
   const Id too_soon = first_call_too_soon(round);
   if (too_soon == none) return std::nullopt;
   const char* then = too_soon == probed.end_call ? "run returned" : "the host went on";
@@ -179,9 +179,9 @@ Id delegated_wait(const Window& window, Id call) {
 }
 
 Id wait_for(const Window& window, Id node) {
-  const Id seen = window.seen.learnt_by(node);
+  const Id seen = window.observed_order.learnt_by(node);
   const bool own = seen != none && window.trace.calls[seen].then_awaited != none;
-  return own ? seen : window.sure.learnt_by(node);
+  return own ? seen : window.guaranteed_order.learnt_by(node);
 }
 
 std::string own_wait_detail(const Trace& trace, const Call& call) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "judge/lab/round.h"
+#include "judge/scope.h"
 
 // Waits that a solution makes by its own means: a loop of queries, or a flag or a future that the
 // device's work sets. A fast device cannot show how long such a wait would go on, or tell one from
@@ -11,7 +11,7 @@
 namespace overlab::analysis {
 
 /// Whether the round may hold such a wait, so that the probe is worth running.
-bool may_wait_by_itself(const Round& round);
+bool may_wait_by_itself(const Scope& round);
 
 /// Marks each wait for a flag in the probe's round on the same calls of the solution's own rounds.
 void copy_own_waits(const Trace& probe, const Phase& probed, Trace& trace);

@@ -42,14 +42,15 @@ std::string_view undo(const Trace& trace, const Call& call) {
 
 }  // namespace
 
-Resources count_resources(const Trace& trace) {
+Resources count_resources(const Inquiry& inquiry) {
+  const Trace& trace = inquiry.trace;
   Resources resources;
   std::map<std::pair<Sort, std::uint64_t>, Id> live;
   Usage pinned, device;
   const auto usage_of = [&](const Call& made) -> Usage& {
     return made.memory == Memory::pinned ? pinned : device;
   };
-  for (const Phase& phase : trace.lab->phases) {
+  for (const Phase& phase : inquiry.run.phases) {
     if (phase.kind == PhaseKind::control) continue;
     for (Id id = phase.first_call; id < phase.end_call; ++id) {
       const Call& call = trace.calls[id];
@@ -59,8 +60,8 @@ Resources count_resources(const Trace& trace) {
         case CallKind::allocate_async:
           if (call.size == 0) break;
           live[{Sort::memory, call.address}] = id;
-          call.memory == Memory::pinned ? pinned.take(call, resources.pinned)
-                                        : device.take(call, resources.device);
+          usage_of(call).take(call,
+                              call.memory == Memory::pinned ? resources.pinned : resources.device);
           break;
         case CallKind::release:
         case CallKind::release_async:
@@ -125,7 +126,25 @@ const Call* remote_allocation(const Trace& trace, const Operation& kernel) {
   return nullptr;
 }
 
-void find_registered_frees(const Trace& trace, Findings& findings) {
+void find_allocations_amid_work(const Scope& round, Findings& findings) {
+  const std::vector<Id> work = round.counted_operations();
+  if (work.empty() || !round.job.full) return;
+  const Trace& trace = round.trace;
+  const Id last = trace.operations[work.back()].call;
+  for (Id id = trace.operations[work.front()].call; id < last; ++id) {
+    const Call& call = trace.calls[id];
+    if (call.kind != CallKind::allocate || call.outcome != Outcome::ok) continue;
+    Finding finding = findings.at(call.site, Code::implicit_sync, Severity::warning);
+    finding.message = fmt::format("{} keeps the host busy while the device waits for more work",
+                                  trace.name(call.name));
+    finding.help = "allocate in setup, or use cudaMallocAsync";
+    mark(finding.calls, id);
+    findings.add(findings.line_of(call), std::move(finding));
+  }
+}
+
+void find_registered_frees(const Inquiry& inquiry, Findings& findings) {
+  const Trace& trace = inquiry.trace;
   ByLine found(trace, findings);
   for (Id id = 0; id < trace.calls.size(); ++id) {
     const Call& call = trace.calls[id];
@@ -140,9 +159,11 @@ void find_registered_frees(const Trace& trace, Findings& findings) {
   std::move(found).report();
 }
 
-void find_leaks(const Trace& trace, Findings& findings) {
+void find_leaks(const Inquiry& inquiry, Findings& findings) {
+  const Trace& trace = inquiry.trace;
+  if (!inquiry.reached_its_end || findings.has_error(Code::cuda_error)) return;
   ByLine found(trace, findings);
-  for (const Id id : count_resources(trace).leaked) {
+  for (const Id id : count_resources(inquiry).leaked) {
     const Call& call = trace.calls[id];
     found.note(id, Code::leak, Severity::warning, [&](Finding& finding) {
       finding.message = fmt::format("what {} makes here is never released", trace.name(call.name));

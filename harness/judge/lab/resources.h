@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "model/trace/trace.h"
+#include "judge/scope.h"
 
 namespace overlab::analysis {
 
-/// What a solution made and released over all its phases.
+/// What a program made and released over all its phases.
 struct Resources {
   struct Peak {
     std::uint64_t bytes = 0;
@@ -18,7 +18,7 @@ struct Resources {
   Peak device;
 };
 
-Resources count_resources(const Trace& trace);
+Resources count_resources(const Inquiry& inquiry);
 
 /// The call that allocated the memory of one of an operation's accesses, or null.
 const Call* allocation_of(const Trace& trace, const Operation& operation, const Access& access);

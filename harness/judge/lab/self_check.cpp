@@ -27,9 +27,7 @@ bool is_checkable(const Window& window) {
   return one_thread || !null_stream;
 }
 
-}  // namespace
-
-std::string check_order_against_times(const Window& window, const Findings& findings) {
+std::string contradiction(const Window& window, const Findings& findings) {
   if (!window.trace.measured() || !is_checkable(window)) return "";
   const auto end_of = [&](Id node) { return window.operation_of(node)->end; };
   std::vector<Id> latest(window.size(), none);  // the operation that ends last, up to each node
@@ -61,6 +59,12 @@ std::string check_order_against_times(const Window& window, const Findings& find
     if (before == none || operation->end > end_of(before)) before = node;
   }
   return "";
+}
+
+}  // namespace
+
+void check_order_against_times(const Scope& round, Findings& findings) {
+  findings.leave_unjudged(contradiction(round.window, findings));
 }
 
 }  // namespace overlab::analysis

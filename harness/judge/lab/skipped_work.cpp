@@ -17,7 +17,7 @@ struct Shortfall {
   bool by_host_function = false;
 };
 
-std::vector<Shortfall> shortfalls(const Round& round) {
+std::vector<Shortfall> shortfalls(const Scope& round) {
   std::map<Stage, Shortfall> stages;
   for (const PlanStep& step : round.job.plan) stages[stage_of(step)].planned += step.amount;
   for (Id node = 0; node < round.window.size(); ++node) {
@@ -27,7 +27,7 @@ std::vector<Shortfall> shortfalls(const Round& round) {
     if (found == stages.end()) continue;
     found->second.done += operation->amount;
     found->second.by_host_function |= operation->kind == OperationKind::host_function;
-    if (found->second.site == none || round.is_lab_work[node]) {
+    if (found->second.site == none || round.counts[node]) {
       found->second.site = round.window.site_of(node);
     }
   }
@@ -44,10 +44,10 @@ std::vector<Shortfall> shortfalls(const Round& round) {
 }
 
 /// The lab kernel that works on host memory directly, if one does.
-Id kernel_on_host_memory(const Round& round) {
+Id kernel_on_host_memory(const Scope& round) {
   for (Id node = 0; node < round.window.size(); ++node) {
     const Operation* operation = round.window.operation_of(node);
-    if (!round.is_lab_work[node] || operation->kind != OperationKind::kernel) continue;
+    if (!round.counts[node] || operation->kind != OperationKind::kernel) continue;
     for (const Access& access : operation->accesses) {
       if (access.memory == Memory::pinned || access.memory == Memory::managed) return node;
     }
@@ -57,7 +57,7 @@ Id kernel_on_host_memory(const Round& round) {
 
 /// A copy that reads an output which nothing has written, or overwrites an input: its two pointers
 /// are swapped. CUDA goes by the addresses, so it does not fail.
-std::optional<Finding> swapped_copy(const Round& round, const Findings& findings) {
+std::optional<Finding> swapped_copy(const Scope& round, const Findings& findings) {
   const bool downloads = round.stages.contains({OperationKind::download, ""});
   const bool uploads = round.stages.contains({OperationKind::upload, ""});
   const auto holder = [&](const Access& access, bool output) -> const LabBuffer* {
@@ -102,7 +102,7 @@ std::string help_for_kernel(const Shortfall& gap) {
 }
 
 /// `alone` says that no other stage falls short.
-Finding describe_shortfall(const Round& round, const Shortfall& gap, bool alone,
+Finding describe_shortfall(const Scope& round, const Shortfall& gap, bool alone,
                            const Findings& findings) {
   Finding finding = gap.site != none ? findings.at(gap.site, Code::work_skipped, Severity::error)
                                      : findings.in("run", Code::work_skipped, Severity::error);
@@ -130,9 +130,11 @@ Finding describe_shortfall(const Round& round, const Shortfall& gap, bool alone,
 
 }  // namespace
 
-bool find_skipped_work(const Round& round, Findings& findings) {
+bool skips_work(const Scope& round) { return !shortfalls(round).empty(); }
+
+void find_skipped_work(const Scope& round, Findings& findings) {
   const std::vector<Shortfall> gaps = shortfalls(round);
-  if (gaps.empty()) return false;
+  if (gaps.empty()) return;
 
   const auto is_copy = [](const Shortfall& gap) { return is_transfer(gap.stage.first); };
   const Id direct = kernel_on_host_memory(round);
@@ -142,12 +144,12 @@ bool find_skipped_work(const Round& round, Findings& findings) {
     finding.message = "this kernel works on host memory directly, so its copies are skipped";
     finding.help = "copy each chunk to the device and back; overlapping those copies is the lab";
     findings.add(findings.line_of(site, none), std::move(finding));
-    return true;
+    return;
   }
 
   if (std::optional<Finding> swapped = swapped_copy(round, findings)) {
     findings.add({none, none}, std::move(*swapped));
-    return true;
+    return;
   }
 
   // One gap starves the stages around it. The cause is a stage that did too little by itself, a
@@ -156,7 +158,6 @@ bool find_skipped_work(const Round& round, Findings& findings) {
     return std::pair(gap.done >= gap.planned, is_copy(gap));
   });
   findings.add({none, none}, describe_shortfall(round, cause, gaps.size() == 1, findings));
-  return true;
 }
 
 }  // namespace overlab::analysis

@@ -8,7 +8,7 @@ namespace overlab::analysis {
 namespace {
 
 /// The last wait or sleep of the round: what was meant to be its join.
-void relate_join(const Round& round, Id device, const Findings& findings, Finding& finding) {
+void relate_join(const Scope& round, Id device, const Findings& findings, Finding& finding) {
   for (Id id = round.window.end_call; id-- > round.window.first_call;) {
     const Call& call = round.trace.calls[id];
     switch (call.kind) {
@@ -40,14 +40,14 @@ void relate_join(const Round& round, Id device, const Findings& findings, Findin
 
 }  // namespace
 
-void find_unfinished_work(const Round& round, Findings& findings) {
+void find_unfinished_work(const Scope& round, Findings& findings) {
   const Window& window = round.window;
   std::vector<Id> running;
   bool matters = false;
   for (Id node = 0; node < window.size(); ++node) {
-    if (window.operation_of(node) == nullptr || window.sure.ever_known(node)) continue;
-    if (round.is_lab_work[node] && !std::exchange(matters, true)) running.clear();
-    if (round.is_lab_work[node] == matters) running.push_back(node);
+    if (window.operation_of(node) == nullptr || window.guaranteed_order.ever_known(node)) continue;
+    if (round.counts[node] && !std::exchange(matters, true)) running.clear();
+    if (round.counts[node] == matters) running.push_back(node);
   }
   if (running.empty()) return;
 
@@ -68,8 +68,8 @@ void find_unfinished_work(const Round& round, Findings& findings) {
   findings.add(line_of(last), std::move(finding));
 }
 
-void find_abandoned_waits(const Trace& trace, Findings& findings) {
-  const Probe* probe = trace.lab->probe(Probe::Kind::slow_device);
+void find_abandoned_waits(const Inquiry& inquiry, Findings& findings) {
+  const Probe* probe = inquiry.run.probe(Probe::Kind::slow_device);
   if (probe == nullptr) return;
   for (const Probe::Lapse& lapse : probe->lapses) {
     Finding finding = findings.at(lapse.site, Code::unfinished_work, Severity::error);

@@ -66,7 +66,8 @@ std::string witness(const Trace& trace, const Findings& findings) {
 
 }  // namespace
 
-void find_wrong_results(const Trace& trace, Findings& findings) {
+void find_wrong_results(const Inquiry& inquiry, Findings& findings) {
+  const Trace& trace = inquiry.trace;
   for (const Code code : {Code::race, Code::unfinished_work}) {
     if (Finding* cause = findings.first_error(code)) {
       cause->detail = witness(trace, findings);

@@ -16,9 +16,9 @@ struct Window {
         first_call(first),
         end_call(end),
         graph(model::build_order(trace, first, end)),
-        sure(trace, graph, Knowledge::Through::guaranteed_edges, end_time),
-        seen(trace, graph, Knowledge::Through::all_edges, end_time),
-        precedence(trace, graph, &sure),
+        guaranteed_order(trace, graph, Knowledge::Through::guaranteed_edges, end_time),
+        observed_order(trace, graph, Knowledge::Through::all_edges, end_time),
+        precedence(trace, graph, &guaranteed_order),
         needs(find_needs(trace, graph, precedence)) {}
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
@@ -50,8 +50,8 @@ struct Window {
   const Id first_call;
   const Id end_call;
   const model::OrderGraph graph;
-  const Knowledge sure;  ///< what CUDA promises the host
-  const Knowledge seen;  ///< what the host gets in practice
+  const Knowledge guaranteed_order;  ///< what CUDA promises the host
+  const Knowledge observed_order;    ///< what the host gets in practice
   const Precedence precedence;
   const std::vector<Need> needs;
 };

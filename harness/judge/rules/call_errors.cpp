@@ -95,13 +95,13 @@ void describe_error(const Trace& trace, const Call& call, Finding& finding) {
   }
 }
 
-void describe_stale_use(const Trace& trace, StaleUse stale, const Findings& findings,
+void describe_stale_use(const Inquiry& inquiry, StaleUse stale, const Findings& findings,
                         Finding& finding) {
-  const Call& destruction = trace.calls[stale.destruction];
+  const Call& destruction = inquiry.trace.calls[stale.destruction];
   finding.message += fmt::format(": its {} has been destroyed",
                                  destruction.kind == CallKind::stream_destroy ? "stream" : "event");
   finding.help = "destroy it once, after its last use; a wrapper that is copied destroys it twice";
-  if (trace.lab) finding.help += ", and a global keeps its old handles when setup runs again";
+  finding.help += inquiry.policy.stale_handle_help;
   finding.related.insert(finding.related.begin(),
                          findings.related(destruction.site, "destroyed here"));
 }
@@ -114,18 +114,53 @@ void describe_early_read(const Trace& trace, const Call& call, Finding& finding)
       "wait for both events first, with cudaEventSynchronize or a wait for their streams";
 }
 
-/// A loop that was still asking when the program was stopped might have got its answer.
-bool was_cut_short(const Trace& trace) {
-  return (trace.program && trace.program->signal != 0) ||
-         (trace.lab && !trace.lab->failures.empty());
-}
-
 /// Libraries probe with calls that may fail, and so may a program.
 bool only_probes(const Trace& trace, const Call& call) {
   const std::string_view error = trace.name(call.error);
   return !call.in_host_function && call.kind == CallKind::other && !is_sticky(error) &&
          !mentions(error, "capture") &&
          (mentions(trace.name(call.name), "get") || mentions(error, "already"));
+}
+
+/// In the phase's calls before `end`. Returns whether an error has made every later call fail.
+bool find_errors_in(const Inquiry& inquiry, const Phase& phase, Id end, StaleUse stale,
+                    Findings& findings) {
+  const Trace& trace = inquiry.trace;
+  const Id first = phase.first_call;
+  ByLine found(trace, findings);
+  bool context_lost = false;
+  // A graph whose capture failed in one phase of a lab is launched in a later one.
+  bool capture_failed =
+      std::any_of(trace.calls.begin(), trace.calls.begin() + first,
+                  [&](const Call& call) { return mentions(trace.name(call.error), "capture"); });
+  for (Id id = first; id < end && !context_lost; ++id) {
+    const Call& call = trace.calls[id];
+    if (call.outcome != Outcome::failed && !call.in_host_function) continue;
+    const std::string_view error = trace.name(call.error);
+    // CUDA has shut down before a static destructor ran.
+    if (mentions(error, "unloading") || mentions(error, "deinitialized")) continue;
+    if (inquiry.run.jobs[phase.job].may_fail && mentions(trace.name(call.name), "launchkernel"))
+      continue;
+    // One mistake spoils a capture; the calls that then fail only repeat the news.
+    if (capture_failed &&
+        (mentions(error, "captureinvalidated") || mentions(trace.name(call.name), "graph"))) {
+      continue;
+    }
+    capture_failed |= mentions(error, "capture");
+
+    found.note(id, Code::cuda_error, only_probes(trace, call) ? Severity::note : Severity::error,
+               [&](Finding& finding) {
+                 describe_error(trace, call, finding);
+                 if (id == stale.use) describe_stale_use(inquiry, stale, findings, finding);
+               });
+    context_lost = is_sticky(error);
+  }
+  for (const Id id : unanswered_time_reads(trace, first, end)) {
+    found.note(id, Code::cuda_error, inquiry.policy.early_time_read,
+               [&](Finding& finding) { describe_early_read(trace, trace.calls[id], finding); });
+  }
+  std::move(found).report();
+  return context_lost;
 }
 
 }  // namespace
@@ -170,7 +205,8 @@ std::vector<Id> unanswered_time_reads(const Trace& trace, Id first, Id end) {
       if (call.outcome == Outcome::ok) asking.erase({call.event, call.other_event});
     }
   }
-  if (!was_cut_short(trace)) {
+  // A loop that was still asking when the program was stopped might have got its answer.
+  if (!trace.was_cut_short()) {
     for (const auto& [events, reads] : asking) {
       unanswered.insert(unanswered.end(), reads.begin(), reads.end());
     }
@@ -179,40 +215,16 @@ std::vector<Id> unanswered_time_reads(const Trace& trace, Id first, Id end) {
   return unanswered;
 }
 
-void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail, StaleUse stale,
-                      Findings& findings) {
-  ByLine found(trace, findings);
-  // A graph whose capture failed in one phase of a lab is launched in a later one.
-  bool capture_failed =
-      std::any_of(trace.calls.begin(), trace.calls.begin() + first,
-                  [&](const Call& call) { return mentions(trace.name(call.error), "capture"); });
-  for (Id id = first; id < end; ++id) {
-    const Call& call = trace.calls[id];
-    if (call.outcome != Outcome::failed && !call.in_host_function) continue;
-    const std::string_view error = trace.name(call.error);
-    // CUDA has shut down before a static destructor ran.
-    if (mentions(error, "unloading") || mentions(error, "deinitialized")) continue;
-    if (launches_may_fail && mentions(trace.name(call.name), "launchkernel")) continue;
-    // One mistake spoils a capture; the calls that then fail only repeat the news.
-    if (capture_failed &&
-        (mentions(error, "captureinvalidated") || mentions(trace.name(call.name), "graph"))) {
-      continue;
-    }
-    capture_failed |= mentions(error, "capture");
-
-    found.note(id, Code::cuda_error, only_probes(trace, call) ? Severity::note : Severity::error,
-               [&](Finding& finding) {
-                 describe_error(trace, call, finding);
-                 if (id == stale.use) describe_stale_use(trace, stale, findings, finding);
-               });
-    if (is_sticky(error)) break;
+void find_call_errors(const Inquiry& inquiry, Findings& findings) {
+  if (!findings.unjudged().empty() || has_stray_access(inquiry.trace)) return;
+  const StaleUse stale = first_stale_use(inquiry.trace);
+  const Id last_judged = inquiry.policy.stops_at_failure ? stale.use : none;
+  for (const Phase& phase : inquiry.run.phases) {
+    if (phase.kind == PhaseKind::control || phase.kind == PhaseKind::witness) continue;
+    if (last_judged < phase.first_call) return;
+    const Id end = last_judged < phase.end_call ? last_judged + 1 : phase.end_call;
+    if (find_errors_in(inquiry, phase, end, stale, findings)) return;
   }
-  for (const Id id : unanswered_time_reads(trace, first, end)) {
-    // A time that is missing spoils no lab's output; a rubric that asks for it bounds a fact.
-    found.note(id, Code::cuda_error, trace.lab ? Severity::warning : Severity::error,
-               [&](Finding& finding) { describe_early_read(trace, trace.calls[id], finding); });
-  }
-  std::move(found).report();
 }
 
 }  // namespace overlab::analysis

@@ -13,17 +13,13 @@ bool escapes(const Trace& trace, const Call& call) {
          trace.operations[call.first_operation].kind != OperationKind::host_work;
 }
 
-}  // namespace
-
-void find_capture_escapes(const Trace& trace, Id first, Id end, Findings& findings) {
+void find_escapes_in(const Trace& trace, const Phase& phase, Severity severity,
+                     Findings& findings) {
   ByLine found(trace, findings);
-  for (Id id = first; id < end; ++id) {
+  for (Id id = phase.first_call; id < phase.end_call; ++id) {
     const Call& call = trace.calls[id];
     if (!escapes(trace, call)) continue;
     const Operation& operation = trace.operations[call.first_operation];
-
-    // A program may mean to run something beside its capture; a lab never does.
-    const Severity severity = trace.lab ? Severity::error : Severity::warning;
     Finding& folded = found.note(id, Code::wrong_technique, severity, [&](Finding& finding) {
       finding.message = fmt::format(
           "this {} escapes the capture: it runs now, once, and is missing from the graph",
@@ -37,7 +33,21 @@ void find_capture_escapes(const Trace& trace, Id first, Id end, Findings& findin
   std::move(found).report();
 }
 
-void trace_back_to_capture_escape(const Trace& trace, Findings& findings) {
+}  // namespace
+
+void find_capture_escapes(const Scope& scope, Findings& findings) {
+  find_escapes_in(scope.trace, scope.phase, scope.policy.capture_escape, findings);
+}
+
+void find_capture_escapes_in_setup(const Inquiry& inquiry, Findings& findings) {
+  for (const Phase& phase : inquiry.run.phases) {
+    if (phase.kind != PhaseKind::setup) continue;
+    find_escapes_in(inquiry.trace, phase, inquiry.policy.capture_escape, findings);
+  }
+}
+
+void trace_back_to_capture_escape(const Inquiry& inquiry, Findings& findings) {
+  const Trace& trace = inquiry.trace;
   const auto escape =
       std::ranges::find_if(trace.calls, [&](const Call& call) { return escapes(trace, call); });
   if (escape == trace.calls.end()) return;

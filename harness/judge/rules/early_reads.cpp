@@ -37,7 +37,8 @@ bool own_stream_covers(const Window& window, Id writer, Id upload) {
 
 }  // namespace
 
-void find_early_reads(const Window& window, Findings& findings) {
+void find_early_reads(const Scope& scope, Findings& findings) {
+  const Window& window = scope.window;
   ByLine found(window.trace, findings);
   for (const Need& need : window.needs) {
     if (!need.met || !need.flow || window.operation_of(need.first) == nullptr ||
@@ -45,7 +46,7 @@ void find_early_reads(const Window& window, Findings& findings) {
       continue;
     }
     const Id call = window.graph.nodes[need.second].call;
-    if (window.sure.known_before(need.first, call) ||
+    if (window.guaranteed_order.known_before(need.first, call) ||
         own_stream_covers(window, need.first, need.second)) {
       continue;
     }

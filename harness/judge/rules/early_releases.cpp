@@ -5,18 +5,21 @@
 
 namespace overlab::analysis {
 
-void find_early_releases(const Window& window, Findings& findings) {
+void find_early_releases(const Scope& scope, Findings& findings) {
+  const Window& window = scope.window;
   ByLine found(window.trace, findings);
   for (const Need& need : window.needs) {
     if (need.met || !window.is_release(need.second)) continue;
     const Id id = window.graph.nodes[need.second].call;
     const Call& call = window.trace.calls[id];
-    // cudaFree waits in practice, though CUDA does not promise it. Outside a lab that is clean-up.
-    const bool waited = window.seen.known_before(need.first, id) ||
-                        (call.kind == CallKind::release && window.seen.ever_known(need.first));
-    if (waited && !window.trace.lab) continue;
+    // cudaFree waits in practice, though CUDA does not promise it.
+    const bool waited =
+        window.observed_order.known_before(need.first, id) ||
+        (call.kind == CallKind::release && window.observed_order.ever_known(need.first));
+    if (waited && !scope.policy.unpromised_release) continue;
 
-    const Severity severity = need.certain && !waited ? Severity::error : Severity::warning;
+    const Severity unwaited = need.certain ? Severity::error : Severity::warning;
+    const Severity severity = waited ? *scope.policy.unpromised_release : unwaited;
     Finding& folded = found.note(id, Code::unfinished_work, severity, [&](Finding& finding) {
       const Id site = window.site_of(need.first);
       finding.message = fmt::format("this releases memory that the {} at {} may still be using",

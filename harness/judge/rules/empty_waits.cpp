@@ -17,7 +17,8 @@ struct Unprotected {
   bool work_left_running = false;
 };
 
-Unprotected find_unprotected(const Window& window) {
+Unprotected find_unprotected(const Scope& scope) {
+  const Window& window = scope.window;
   Unprotected result;
   for (const Need& need : window.needs) {
     const Operation* second = window.operation_of(need.second);
@@ -25,9 +26,10 @@ Unprotected find_unprotected(const Window& window) {
     result.last_racing_call[second->stream] = second->call;
     result.racing_calls.insert(second->call);
   }
+  if (!scope.policy.has_plan) return result;
   for (Id node = 0; node < window.size(); ++node) {
     result.work_left_running |=
-        window.operation_of(node) != nullptr && !window.sure.ever_known(node);
+        window.operation_of(node) != nullptr && !window.guaranteed_order.ever_known(node);
   }
   return result;
 }
@@ -41,7 +43,7 @@ bool waits_for_event(const Call& call) {
 bool later_work_races(const Trace& trace, Id wait, const Unprotected& unprotected) {
   const auto& racing = unprotected.last_racing_call;
   if (trace.calls[wait].kind != CallKind::stream_wait) {
-    return !racing.empty() || (trace.lab && unprotected.work_left_running);
+    return !racing.empty() || unprotected.work_left_running;
   }
   const auto on_stream = racing.find(trace.calls[wait].stream);
   return on_stream != racing.end() && on_stream->second > wait;
@@ -71,8 +73,7 @@ std::string help_for(const Call& wait, Severity severity, const Unprotected& unp
   return "harmless here: nothing depends on it";
 }
 
-}  // namespace
-
+/// By event, the call that first records it.
 std::map<Id, Id> first_records(const Trace& trace) {
   std::map<Id, Id> records;
   // Another process may have recorded these at any time.
@@ -87,11 +88,14 @@ std::map<Id, Id> first_records(const Trace& trace) {
   return records;
 }
 
-void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record,
-                      Findings& findings) {
+}  // namespace
+
+void find_empty_waits(const Scope& scope, Findings& findings) {
+  const Window& window = scope.window;
   const Trace& trace = window.trace;
   // A trace from another tool may begin after the record.
   if (!trace.has_events || !trace.has_addresses) return;
+  const std::map<Id, Id> first_record = first_records(trace);
   std::optional<Unprotected> unprotected;
   const auto is_empty = [&](Id id) {
     const auto record = first_record.find(trace.calls[id].event);
@@ -115,14 +119,14 @@ void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record
     const bool never = record == first_record.end();
 
     if (!unprotected) {
-      unprotected = find_unprotected(window);
+      unprotected = find_unprotected(scope);
       rings = find_rings();
     }
     const bool harmful = rings.contains(findings.line_of(call))
                              ? next_work_races(window, id, *unprotected)
                              : later_work_races(trace, id, *unprotected);
-    // Outside a lab the bytes at stake may be unseen, so an event that is never recorded is enough.
-    const Severity severity = harmful || (never && !trace.lab) ? Severity::error : Severity::note;
+    const Severity harmless = never ? scope.policy.never_recorded : Severity::note;
+    const Severity severity = harmful ? Severity::error : harmless;
 
     found.note(id, Code::empty_wait, severity, [&](Finding& finding) {
       finding.message = fmt::format("this waits for an event that {}, so it waits for nothing",

@@ -100,7 +100,8 @@ struct Group {
 
 }  // namespace
 
-void find_races(const Window& window, Findings& findings) {
+void find_races(const Scope& scope, Findings& findings) {
+  const Window& window = scope.window;
   std::map<std::pair<Line, bool>, Group> groups;
   for (const Need& need : window.needs) {
     if (need.met || window.is_release(need.second)) continue;

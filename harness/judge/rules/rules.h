@@ -1,7 +1,7 @@
 #pragma once
 
 #include "judge/findings.h"
-#include "judge/order/window.h"
+#include "judge/scope.h"
 
 // The rules that hold for any program, in a lab or not. Each has a file of its own.
 namespace overlab::analysis {
@@ -12,19 +12,19 @@ inline std::string describe(const Window& window, Id node) {
   return operation != nullptr ? describe(window.trace, *operation) : "allocation";
 }
 
+/// Applies every rule that the policy allows. False when a failure left the scopes unjudged.
+bool apply_rules(const Inquiry& inquiry, Findings& findings);
+/// Whether the rules about order and cost were applied to this scope.
+bool is_sound(const Scope& scope);
+
 /// Needs between two accesses that no guaranteed edge meets.
-void find_races(const Window& window, Findings& findings);
-
+void find_races(const Scope& scope, Findings& findings);
 /// Small uploads whose source the driver may read before the order that CUDA promises allows.
-void find_early_reads(const Window& window, Findings& findings);
-
+void find_early_reads(const Scope& scope, Findings& findings);
 /// Memory that is released while work may still be using it.
-void find_early_releases(const Window& window, Findings& findings);
-
-/// Waits on events that have no record yet. `first_record` gives each event's, by call.
-void find_empty_waits(const Window& window, const std::map<Id, Id>& first_record,
-                      Findings& findings);
-std::map<Id, Id> first_records(const Trace& trace);
+void find_early_releases(const Scope& scope, Findings& findings);
+/// Waits on events that have no record yet.
+void find_empty_waits(const Scope& scope, Findings& findings);
 
 /// A failed call, and the earlier one that destroyed its stream or event.
 struct StaleUse {
@@ -35,10 +35,14 @@ struct StaleUse {
 /// The first use of a destroyed handle. A GPU tends to crash in it, so nothing later is judged.
 StaleUse first_stale_use(const Trace& trace);
 
-/// Calls in [first, end) that failed, or that a host function may not make. With
-/// `launches_may_fail`, a launch that was refused is let pass.
-void find_call_errors(const Trace& trace, Id first, Id end, bool launches_may_fail, StaleUse stale,
-                      Findings& findings);
+/// The signal that ended a traced program.
+void find_fatal_signal(const Inquiry& inquiry, Findings& findings);
+/// Calls that failed, or that a host function may not make.
+void find_call_errors(const Inquiry& inquiry, Findings& findings);
+
+inline bool has_stray_access(const Trace& trace) {
+  return std::ranges::any_of(trace.operations, &Operation::faults);
+}
 
 /// Calls in [first, end) that asked for an elapsed time too early, and never asked again until it
 /// was there.
@@ -57,9 +61,10 @@ Unjudged find_unjudged(const Trace& trace);
 /// After one of these the context is lost, and every call returns the same error.
 bool is_sticky(std::string_view error);
 
-/// Work in calls [first, end) that ran at once although its thread was capturing a graph.
-void find_capture_escapes(const Trace& trace, Id first, Id end, Findings& findings);
+/// Work that ran at once although its thread was capturing a graph.
+void find_capture_escapes(const Scope& scope, Findings& findings);
+void find_capture_escapes_in_setup(const Inquiry& inquiry, Findings& findings);
 /// Where work escaped a capture, makes the advice on missing work and wrong output point there.
-void trace_back_to_capture_escape(const Trace& trace, Findings& findings);
+void trace_back_to_capture_escape(const Inquiry& inquiry, Findings& findings);
 
 }  // namespace overlab::analysis

@@ -14,18 +14,13 @@ namespace {
 
 bool is_error(const Finding& finding) { return finding.severity == Severity::error; }
 
-/// After one of these nothing that the solution did is known to be complete.
-bool is_fatal(Code code) { return code <= Code::timeout; }
-
-bool is_about_correctness(Code code) { return code <= Code::wrong_result; }
-
 /// An error that no criterion names still costs, so a gap in a rubric cannot give full marks.
 bool costs(Code code, const Criterion& criterion, const Rubric& rubric) {
   const auto names = [&](const Criterion& c) { return std::ranges::count(c.without, code) > 0; };
-  if (is_fatal(code) || names(criterion)) return true;
+  if (category_of(code) == Category::stopped || names(criterion)) return true;
   if (std::ranges::any_of(rubric.criteria, names)) return false;
   return &criterion ==
-         (is_about_correctness(code) ? &rubric.criteria.front() : &rubric.criteria.back());
+         (is_about_the_answer(code) ? &rubric.criteria.front() : &rubric.criteria.back());
 }
 
 bool holds(const Bound& bound, double value) {

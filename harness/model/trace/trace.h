@@ -69,6 +69,11 @@ struct Trace {
 
   bool measured() const { return origin != Origin::sim; }
 
+  /// Whether the program was stopped before its end.
+  bool was_cut_short() const {
+    return (program && program->signal != 0) || (lab && !lab->failures.empty());
+  }
+
   std::string_view name(Id id) const { return id == none ? std::string_view() : names[id]; }
 
   /// Lower runs first. An attribute of the launch or of its stream replaces the stream's own.

@@ -26,13 +26,17 @@ class Comparison {
   Comparison(const Program& program, const Played& played, const Trace& trace)
       : program_(program),
         played_(played),
-        window_(trace, played.first_call, played.last_calls.back() + 1) {}
+        scope_(trace, Policy::for_program(), job_,
+               {.first_call = played.first_call,
+                .end_call = played.last_calls.back() + 1,
+                .end = std::numeric_limits<Nanos>::max()}) {}
 
   /// The first thing on which the order graph and the oracle differ.
   std::string compare_order(Oracle::Rules rules) const {
     const Oracle oracle(program_, rules);
     const bool promised = rules == Oracle::Rules::promised;
-    const analysis::Knowledge& knowledge = promised ? window_.sure : window_.seen;
+    const analysis::Knowledge& knowledge =
+        promised ? window_.guaranteed_order : window_.observed_order;
     for (Id first = 0; first < window_.size(); ++first) {
       if (window_.operation_of(first) == nullptr) continue;
       const std::vector<bool> follows = followers_of(first, promised);
@@ -64,7 +68,7 @@ class Comparison {
 
   bool warns_of_an_early_read() const {
     analysis::Findings findings(window_.trace);
-    analysis::find_early_reads(window_, findings);
+    analysis::find_early_reads(scope_, findings);
     return !std::move(findings).take().empty();
   }
 
@@ -140,7 +144,9 @@ class Comparison {
 
   const Program& program_;
   const Played& played_;
-  const Window window_;
+  const LabJob job_;
+  const analysis::Scope scope_;
+  const Window& window_ = scope_.window;
 };
 
 int first_racing_step(const std::set<std::pair<int, int>>& races) {

@@ -78,7 +78,8 @@ Row row_of(const Result& result, const Lab& lab) {
     if (finding.severity != Severity::error || std::ranges::count(row.errors, finding.code) > 0)
       continue;
     row.errors.push_back(finding.code);
-    row.needs_a_look |= finding.code <= Code::timeout;  // these cost every point, often for a slip
+    row.needs_a_look |=
+        category_of(finding.code) == Category::stopped;  // these cost every point, often for a slip
     if (finding.code == Code::compile_error) row.ask_for_a_look(why_it_does_not_compile(finding));
   }
   return row;

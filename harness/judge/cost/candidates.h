@@ -8,7 +8,7 @@
 namespace overlab::analysis {
 
 /// The edges of one kind that one line asks for, and that the data may not need.
-struct Suspect {
+struct CandidateLine {
   model::Cause cause = model::Cause::wait;
   Line line;
   Id site = none;
@@ -23,21 +23,21 @@ struct Suspect {
   bool is_chain() const { return code() == Code::false_dependency; }
 };
 
-struct Suspects {
-  Suspects(const Window& window, const Findings& findings);
+struct CandidateLines {
+  CandidateLines(const Window& window, const Findings& findings);
 
-  /// How an edge counts when its suspect is switched on: all up to `source` precedes its target.
+  /// How an edge counts when its candidate is switched on: all up to `source` precedes its target.
   struct Link {
-    Id suspect = none;
+    Id candidate = none;
     Id source = none;
   };
 
-  std::vector<Suspect> list;
+  std::vector<CandidateLine> list;
   std::vector<Link> links;  ///< by edge
-  std::vector<Id> slowed;   ///< by node: the suspect whose pageable memory slows this copy
+  std::vector<Id> slowed;   ///< by node: the candidate whose pageable memory slows this copy
 };
 
-/// The finding for a suspect, as a note; the caller knows how much it matters.
-Finding describe(const Window& window, const Suspect& suspect, const Findings& findings);
+/// The finding for a candidate, as a note; the caller knows how much it matters.
+Finding describe(const Window& window, const CandidateLine& candidate, const Findings& findings);
 
 }  // namespace overlab::analysis

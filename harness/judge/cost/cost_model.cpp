@@ -1,7 +1,8 @@
+#include "judge/cost/cost_model.h"
+
 #include <algorithm>
 #include <unordered_map>
 
-#include "judge/cost/replay.h"
 #include "judge/timeline.h"
 
 namespace overlab::analysis {
@@ -12,14 +13,14 @@ using model::NodeKind;
 /// What a call that waited would have taken had the device been idle.
 constexpr Nanos without_waiting = 5 * microsecond;
 
-Pace sized_for(const Window& window) {
+CostModel sized_for(const Window& window) {
   return {.duration = std::vector<Nanos>(window.size()),
           .slowed = std::vector<Nanos>(window.size())};
 }
 
 /// Wide kernels that ran together shared the device, and each took longer for it. A replay runs
 /// them in turn, so each keeps only the time by which it outlasted those before it.
-void unshare_kernels(const Window& window, Pace& pace) {
+void unshare_kernels(const Window& window, CostModel& costs) {
   std::vector<std::tuple<Id, Nanos, Id>> kernels;  // device, end, node
   for (Id node = 0; node < window.size(); ++node) {
     const Operation* operation = window.operation_of(node);
@@ -33,41 +34,37 @@ void unshare_kernels(const Window& window, Pace& pace) {
     const auto [device, end, node] = kernels[i];
     const auto [earlier_device, earlier_end, earlier] = kernels[i - 1];
     if (device != earlier_device) continue;
-    pace.duration[node] = pace.slowed[node] = std::min(pace.duration[node], end - earlier_end);
+    costs.duration[node] = costs.slowed[node] = std::min(costs.duration[node], end - earlier_end);
   }
 }
 
-}  // namespace
-
-Pace Pace::nominal(const Window& window, std::vector<bool> counted) {
-  Pace pace = sized_for(window);
-  pace.counted = std::move(counted);
+CostModel nominal_costs(const Window& window) {
+  CostModel costs = sized_for(window);
   model::DeviceModel all_pinned;
   all_pinned.pageable_factor = 1;
   for (Id node = 0; node < window.size(); ++node) {
     const Call& call = window.call_of(node);
     if (const Operation* operation = window.operation_of(node)) {
-      pace.duration[node] = model::nominal_duration(*operation, all_pinned);
-      pace.slowed[node] = model::nominal_duration(*operation, pace.device);
+      costs.duration[node] = model::nominal_duration(*operation, all_pinned);
+      costs.slowed[node] = model::nominal_duration(*operation, costs.device);
     } else if (window.graph.nodes[node].kind == NodeKind::issue && call.outcome == Outcome::ok) {
       // How often a loop polls depends on the machine, so unanswered queries are free.
-      pace.duration[node] = model::nominal_cost(call);
+      costs.duration[node] = model::nominal_cost(call);
     }
-    pace.workers.insert(call.thread);
+    costs.workers.insert(call.thread);
   }
   for (Id id = window.first_call; id < window.end_call; ++id) {
     const Call& call = window.trace.calls[id];
     if (call.kind != CallKind::host_work && call.kind != CallKind::sleep)
-      pace.workers.erase(call.thread);
+      costs.workers.erase(call.thread);
   }
-  return pace;
+  return costs;
 }
 
-Pace Pace::measured(const Window& window) {
+CostModel measured_costs(const Window& window) {
   const Trace& trace = window.trace;
-  Pace pace = sized_for(window);
-  pace.counted.resize(window.size());
-  if (!trace.devices.empty()) pace.device = model::model_of(trace.devices.front());
+  CostModel costs = sized_for(window);
+  if (!trace.devices.empty()) costs.device = model::model_of(trace.devices.front());
 
   // By call: how long it was blocked by work, which a replay works out for itself.
   std::vector<Nanos> blocked(window.end_call - window.first_call);
@@ -84,22 +81,27 @@ Pace Pace::measured(const Window& window) {
     const model::Node& info = window.graph.nodes[node];
     const Call& call = trace.calls[info.call];
     if (const Operation* operation = window.operation_of(node)) {
-      pace.counted[node] = !on_host(operation->kind);
-      pace.duration[node] = pace.slowed[node] =
+      costs.duration[node] = costs.slowed[node] =
           operation->timed ? operation->end - operation->start
-                           : model::nominal_duration(*operation, pace.device);
+                           : model::nominal_duration(*operation, costs.device);
     } else if (info.kind == NodeKind::issue) {
       Nanos& last =
           thread_time.try_emplace(call.thread, trace.calls[window.first_call].start).first->second;
       const bool only_waits = call.lazy_load || call.outcome == Outcome::not_ready;
       const Nanos taken = call.end - call.start - blocked[info.call - window.first_call];
-      pace.duration[node] = std::max<Nanos>(call.start - last, 0) +
-                            (only_waits ? std::min(taken, without_waiting) : taken);
+      costs.duration[node] = std::max<Nanos>(call.start - last, 0) +
+                             (only_waits ? std::min(taken, without_waiting) : taken);
       last = std::max(last, call.end);
     }
   }
-  unshare_kernels(window, pace);
-  return pace;
+  unshare_kernels(window, costs);
+  return costs;
+}
+
+}  // namespace
+
+CostModel CostModel::of(const Scope& scope) {
+  return scope.policy.has_plan ? nominal_costs(scope.window) : measured_costs(scope.window);
 }
 
 }  // namespace overlab::analysis

@@ -1,4 +1,4 @@
-#include "judge/cost/suspects.h"
+#include "judge/cost/candidates.h"
 
 #include <algorithm>
 
@@ -10,10 +10,10 @@ using model::NodeKind;
 
 class Collector {
  public:
-  Collector(const Window& window, const Findings& findings, Suspects& suspects)
+  Collector(const Window& window, const Findings& findings, CandidateLines& candidates)
       : window_(window),
         findings_(findings),
-        suspects_(suspects),
+        candidates_(candidates),
         last_work_(window.size(), none),
         next_in_stream_(window.size(), none) {
     for (Id node = 0; node < window.size(); ++node) {
@@ -36,7 +36,8 @@ class Collector {
       const Operation* operation = window_.operation_of(node);
       if (operation != nullptr && is_transfer(operation->kind) &&
           operation->host_memory == Memory::pageable && call.kind != CallKind::blocking_copy) {
-        suspects_.slowed[node] = accuse(Cause::pageable_wait, info.call, window_.site_of(node));
+        candidates_.slowed[node] =
+            candidate_for(Cause::pageable_wait, info.call, window_.site_of(node));
       }
     }
     study_waits();
@@ -68,7 +69,7 @@ class Collector {
       default:
         return;
     }
-    suspects_.links[id] = {accuse(edge.cause, edge.blame, site), source};
+    candidates_.links[id] = {candidate_for(edge.cause, edge.blame, site), source};
   }
 
   /// The event marks the very work that the next on the waiting stream needs. What else it then
@@ -84,11 +85,11 @@ class Collector {
     return std::ranges::binary_search(needs, first, {}, &Need::first);
   }
 
-  Id accuse(Cause cause, Id call, Id site) {
+  Id candidate_for(Cause cause, Id call, Id site) {
     const Line line = findings_.line_of(site, window_.trace.calls[call].name);
-    const auto [found, added] = index_.try_emplace({line, cause}, suspects_.list.size());
-    if (added) suspects_.list.push_back({cause, line, site});
-    std::vector<Id>& calls = suspects_.list[found->second].calls;
+    const auto [found, added] = index_.try_emplace({line, cause}, candidates_.list.size());
+    if (added) candidates_.list.push_back({cause, line, site});
+    std::vector<Id>& calls = candidates_.list[found->second].calls;
     if (calls.empty() || calls.back() < call) calls.push_back(call);
     return found->second;
   }
@@ -97,30 +98,30 @@ class Collector {
     std::vector<bool> awaits(window_.end_call - window_.first_call);
     std::vector<bool> frees(awaits.size());
     for (Id node = 0; node < window_.size(); ++node) {
-      const Id wait = window_.seen.learnt_by(node);
+      const Id wait = window_.observed_order.learnt_by(node);
       if (wait != none && window_.operation_of(node) != nullptr &&
           window_.graph.nodes[node].call != wait) {
         awaits[wait - window_.first_call] = true;
       }
     }
     for (const Need& need : window_.needs) {
-      const Id wait = window_.seen.learnt_by(need.first);
+      const Id wait = window_.observed_order.learnt_by(need.first);
       if (!need.flow && wait != none && wait < window_.graph.nodes[need.second].call &&
           !window_.is_release(need.second)) {
         frees[wait - window_.first_call] = true;
       }
     }
-    for (Suspect& suspect : suspects_.list) {
-      for (const Id call : suspect.calls) {
-        suspect.awaits_earlier_work |= awaits[call - window_.first_call];
-        suspect.frees_slot |= frees[call - window_.first_call];
+    for (CandidateLine& candidate : candidates_.list) {
+      for (const Id call : candidate.calls) {
+        candidate.awaits_earlier_work |= awaits[call - window_.first_call];
+        candidate.frees_slot |= frees[call - window_.first_call];
       }
     }
   }
 
   const Window& window_;
   const Findings& findings_;
-  Suspects& suspects_;
+  CandidateLines& candidates_;
   std::vector<Id> last_work_;  ///< by node: the work that is last in its stream at that point
   std::vector<Id> next_in_stream_;
   std::map<std::pair<Line, Cause>, Id> index_;
@@ -128,7 +129,7 @@ class Collector {
 
 }  // namespace
 
-Code Suspect::code() const {
+Code CandidateLine::code() const {
   switch (cause) {
     case Cause::wait:
       return Code::early_sync;
@@ -144,7 +145,7 @@ Code Suspect::code() const {
   }
 }
 
-Suspects::Suspects(const Window& window, const Findings& findings)
+CandidateLines::CandidateLines(const Window& window, const Findings& findings)
     : links(window.graph.edges.size()), slowed(window.size(), none) {
   Collector(window, findings, *this).collect();
 }

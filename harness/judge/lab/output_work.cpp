@@ -1,4 +1,4 @@
-#include "judge/lab/round.h"
+#include "judge/scope.h"
 
 #include "model/footprint.h"
 #include "model/range_map.h"
@@ -10,8 +10,8 @@ namespace {
 class Tracer {
  public:
   /// With `staged`, every download to other host memory is taken to reach the output.
-  Tracer(Round& round, bool staged) : round_(round), staged_(staged) {
-    round.is_lab_work.assign(round.window.size(), false);
+  Tracer(Scope& round, bool staged) : round_(round), staged_(staged) {
+    round.counts.assign(round.window.size(), false);
     round.stages.clear();
     for (const LabBuffer& buffer : round.phase.buffers) {
       if (buffer.output) wanted_.assign(range_of(buffer), true);
@@ -75,65 +75,26 @@ class Tracer {
     }
     // The host's own copies pass data on, but are not work that the lab measures.
     if (on_host(operation.kind) && !operation.is_declared()) return;
-    round_.is_lab_work[node] = true;
+    round_.counts[node] = true;
     Contribution& stage = round_.stages[stage_of(round_.trace, operation)];
     stage.amount += static_cast<double>(operation.amount) *
                     (static_cast<double>(used) / static_cast<double>(written));
     stage.nodes.push_back(node);
   }
 
-  Round& round_;
+  Scope& round_;
   bool staged_;
   model::RangeMap<bool> wanted_;
 };
 
-/// A lab's host function is the same work on the solution's thread as on a stream.
-Stage stage_named(OperationKind kind, std::string_view name) {
-  if (on_host(kind)) return {OperationKind::host_work, std::string(name)};
-  return {kind, std::string(kind == OperationKind::kernel ? name : "")};
-}
-
 }  // namespace
 
-Stage stage_of(const Trace& trace, const Operation& operation) {
-  // A kernel of the solution's own earns nothing by sharing a lab kernel's name.
-  return stage_named(operation.kind, operation.is_declared() ? trace.name(operation.name) : "");
-}
-
-Stage stage_of(const PlanStep& step) { return stage_named(step.kind, step.name); }
-
-std::size_t planned_passes(const LabJob& job, const Stage& stage) {
-  if (stage.first != OperationKind::kernel) return 1;
-  const auto in_stage = [&](Id step) { return stage_of(job.plan[step]) == stage; };
-  std::size_t steps = 0;
-  std::size_t chains = 0;
-  for (Id step = 0; step < job.plan.size(); ++step) {
-    if (!in_stage(step)) continue;
-    ++steps;
-    chains += std::ranges::none_of(job.plan[step].after, in_stage) ? 1 : 0;
-  }
-  return chains == 0 ? 1 : steps / chains;
-}
-
-Round::Round(const Trace& source, const Phase& which)
-    : trace(source),
-      phase(which),
-      job(source.lab->jobs[which.job]),
-      window(source, which.first_call, which.end_call, which.end) {
+void find_output_work(Scope& round) {
   // A plain loop on the host is unseen, so gaps in the output may have come through staging.
-  if (Tracer(*this, false).output_has_gaps()) {
-    [[maybe_unused]] const Tracer through_staging(*this, true);
+  if (Tracer(round, false).output_has_gaps()) {
+    [[maybe_unused]] const Tracer through_staging(round, true);
   }
-  for (auto& [stage, contribution] : stages) std::ranges::reverse(contribution.nodes);
-  measured = measure_overlap(trace, job, lab_operations());
-}
-
-std::vector<Id> Round::lab_operations() const {
-  std::vector<Id> operations;
-  for (Id node = 0; node < window.size(); ++node) {
-    if (is_lab_work[node]) operations.push_back(window.graph.nodes[node].operation);
-  }
-  return operations;
+  for (auto& [stage, contribution] : round.stages) std::ranges::reverse(contribution.nodes);
 }
 
 }  // namespace overlab::analysis

@@ -1,0 +1,110 @@
+#include "judge/scope.h"
+
+#include "judge/rules/rules.h"
+
+namespace overlab::analysis {
+namespace {
+
+LabRun run_of(const Trace& trace) {
+  if (trace.lab) return *trace.lab;
+  const Phase whole{.kind = PhaseKind::timed,
+                    .end_call = static_cast<Id>(trace.calls.size()),
+                    .end = std::numeric_limits<Nanos>::max(),
+                    .finished = true};
+  return {.jobs = {{.full = true}}, .phases = {whole}};
+}
+
+bool is_judged(const Phase& phase) {
+  return phase.finished && (phase.kind == PhaseKind::plain || phase.kind == PhaseKind::timed ||
+                            phase.kind == PhaseKind::delayed);
+}
+
+/// A lab's host function is the same work on the solution's thread as on a stream.
+Stage stage_named(OperationKind kind, std::string_view name) {
+  if (on_host(kind)) return {OperationKind::host_work, std::string(name)};
+  return {kind, std::string(kind == OperationKind::kernel ? name : "")};
+}
+
+}  // namespace
+
+Stage stage_of(const Trace& trace, const Operation& operation) {
+  // A kernel of the solution's own earns nothing by sharing a lab kernel's name.
+  return stage_named(operation.kind, operation.is_declared() ? trace.name(operation.name) : "");
+}
+
+Stage stage_of(const PlanStep& step) { return stage_named(step.kind, step.name); }
+
+std::size_t planned_passes(const LabJob& job, const Stage& stage) {
+  if (stage.first != OperationKind::kernel) return 1;
+  const auto in_stage = [&](Id step) { return stage_of(job.plan[step]) == stage; };
+  std::size_t steps = 0;
+  std::size_t chains = 0;
+  for (Id step = 0; step < job.plan.size(); ++step) {
+    if (!in_stage(step)) continue;
+    ++steps;
+    chains += std::ranges::none_of(job.plan[step].after, in_stage) ? 1 : 0;
+  }
+  return chains == 0 ? 1 : steps / chains;
+}
+
+Scope::Scope(const Trace& source, const Policy& rules, const LabJob& its_job, const Phase& stretch)
+    : trace(source),
+      policy(rules),
+      job(its_job),
+      phase(stretch),
+      window(source, phase.first_call, phase.end_call, phase.end),
+      counts(window.size()) {
+  if (policy.has_plan) {
+    find_output_work(*this);
+    measured = measure_overlap(trace, job, counted_operations());
+    return;
+  }
+  for (Id node = 0; node < window.size(); ++node) {
+    const Operation* operation = window.operation_of(node);
+    counts[node] = operation != nullptr && !on_host(operation->kind);
+  }
+}
+
+Scope::Scope(const Trace& source, const Phase& round)
+    : Scope(source, Policy::for_lab({}), source.lab->jobs[round.job], round) {}
+
+std::vector<Id> Scope::counted_operations() const {
+  std::vector<Id> operations;
+  for (Id node = 0; node < window.size(); ++node) {
+    if (counts[node]) operations.push_back(window.graph.nodes[node].operation);
+  }
+  return operations;
+}
+
+bool Scope::lost_work() const {
+  for (Id id = window.first_call; id < window.end_call; ++id) {
+    const Call& call = trace.calls[id];
+    if (call.outcome != Outcome::failed) continue;
+    const std::string_view name = trace.name(call.name);
+    if (call.kind == CallKind::submit || call.kind == CallKind::blocking_copy ||
+        call.kind == CallKind::graph_launch || name.find("Launch") != name.npos ||
+        name.find("Memcpy") != name.npos || is_sticky(trace.name(call.error))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Inquiry::Inquiry(const Trace& source, const Policy& rules)
+    : trace(source), policy(rules), run(run_of(source)) {
+  if (trace.lab) {
+    reached_its_end = !run.phases.empty() && run.phases.back().kind == PhaseKind::teardown &&
+                      run.phases.back().finished;
+  }
+  for (const Phase& phase : run.phases) {
+    if (!is_judged(phase)) continue;
+    by_interest.push_back(&scopes.emplace_back(trace, policy, run.jobs[phase.job], phase));
+  }
+  std::ranges::stable_sort(by_interest, {}, [](const Scope* scope) {
+    const bool ranked = is_timed(scope) && scope->measured;
+    return std::tuple(!scope->job.full, !is_timed(scope), ranked ? -scope->measured->overlap : 1,
+                      ranked ? scope->measured->span : 0);
+  });
+}
+
+}  // namespace overlab::analysis
