@@ -26,7 +26,9 @@ dependencies:
   - libarchive
   - libsqlite
   - libutf8proc
+  - lz4-c
   - nettle>=3,<4
   - rapidjson
   - yaml-cpp
   - zlib
+  - zstd

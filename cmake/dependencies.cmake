@@ -24,6 +24,8 @@ function(overlab_find target header)
 endfunction()
 
 overlab_find(cmark::gfm cmark-gfm-extension_api.h cmark-gfm-extensions cmark-gfm)
+overlab_find(compression::lz4 lz4.h lz4)
+overlab_find(compression::zstd zstd.h zstd)
 overlab_find(elfutils::dw elfutils/libdw.h dw elf)
 overlab_find(nettle::nettle nettle/sha2.h nettle)
 overlab_find(rapidjson::headers rapidjson/reader.h)

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <list>
+#include <utility>
 
 #include "sim/ptx/run/block.h"
 #include "sim/ptx/run/wave.h"

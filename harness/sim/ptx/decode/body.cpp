@@ -1,6 +1,7 @@
 // Decodes a function's body: its declarations, labels and instructions, and then the passes. An
 // instruction that the engine lacks becomes a step that fails, so it matters only if it is reached.
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/error.h"
 #include "sim/ptx/decode/instruction.h"
@@ -35,7 +36,8 @@ class BodyDecoder {
         names_(decoding_.names),
         text_(program.texts[definition.text]),
         places_(text_, function.places),
-        tokens_(definition.body) {}
+        tokens_(definition.body),
+        mentioned_(definition.mentioned.begin(), definition.mentioned.end()) {}
 
   void decode_all() {
     declare_parameters();
@@ -149,8 +151,7 @@ class BodyDecoder {
         table.labels.push_back(tokens_.name());
       } while (tokens_.accept(","));
       names_.add(label, std::move(table));
-    } else if (!label.starts_with("$L__tmp") && !tokens_.peek().starts_with(".call")) {
-      // Only debug information refers to a `$L__tmp`.
+    } else if (mentioned_.contains(label)) {  // with `-G`, most labels are only for the debugger
       if (code_.segment().instructions > 0 || code_.segment_index() == 0) code_.start_segment();
       names_.add(label, {.kind = Name::label, .segment = code_.segment_index()});
     }
@@ -240,6 +241,7 @@ class BodyDecoder {
   const Text& text_;
   PlaceReader places_;
   Tokens tokens_;
+  const std::unordered_set<std::string_view> mentioned_;
   std::vector<LabelUse> label_uses_;
   u32 stack_top_ = 0;
   std::vector<u32> outer_stack_tops_;

@@ -6,10 +6,10 @@ namespace overlab::ptx {
 namespace {
 
 void run_lane_function(const Step& step, Core& core, void*) {
-  const LaneReader a(core, step.in[0]), b(core, step.in[1]), c(core, step.in[2]),
-      d(core, step.in[3]);
   for (const u32 lane : Lanes(core.mask)) {
-    core.set(step.out[0], lane, step.lane_function({a[lane], b[lane], c[lane], d[lane]}, step.mode));
+    const Inputs in = {core.get(step.in[0], lane), core.get(step.in[1], lane),
+                       core.get(step.in[2], lane), core.get(step.in[3], lane)};
+    core.set(step.out[0], lane, step.lane_function(in, step.mode));
   }
 }
 
@@ -54,14 +54,14 @@ Value Builder::apply(const Operation& operation, Value a, Value b, Value c, Role
   return add(step).out[0];
 }
 
-Value Builder::each_lane(LaneFunction function, const Mode& mode, bool wide_result, Value a,
+Value Builder::each_lane(LaneFunction each, const Mode& mode, bool wide_result, Value a,
                          Value b, Value c, Value d) {
   return add({.run = {run_lane_function},
               .role = Role::pure,
               .out = {new_register(wide_result)},
               .in = {a, b, c, d},
               .mode = mode,
-              .lane_function = function})
+              .lane_function = each})
       .out[0];
 }
 

@@ -47,8 +47,8 @@ class Builder {
   /// Inputs of the wrong width are cut or zero-extended.
   Value apply(const Operation& operation, Value a, Value b = {}, Value c = {},
               Role role = Role::pure);
-  /// Calls `function` for each lane: slower to run than an Operation, but far quicker to compile.
-  Value each_lane(LaneFunction function, const Mode& mode, bool wide_result, Value a, Value b = {},
+  /// Calls `each` for every lane: slower to run than an Operation, but far quicker to compile.
+  Value each_lane(LaneFunction each, const Mode& mode, bool wide_result, Value a, Value b = {},
                   Value c = {}, Value d = {});
   Value copy(Value value);
 

@@ -2,6 +2,7 @@
 // own work reads the clock too, so what counts is whether the clock decides when the loop ends.
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "sim/ptx/decode/passes.h"
 

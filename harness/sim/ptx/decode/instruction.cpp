@@ -61,6 +61,15 @@ std::optional<Rounding> Instruction::take_rounding() {
   return static_cast<Rounding>(*position);
 }
 
+u8 Instruction::take_vector_size() { return take("v2") ? 2 : take("v4") ? 4 : 1; }
+
+std::span<const Argument> Instruction::elements(std::size_t index, std::size_t count) const {
+  const Argument& whole = argument(index);
+  const auto all = whole.kind == Argument::list ? std::span(whole.parts) : std::span(&whole, 1);
+  if (all.size() != count) throw Unsupported();
+  return all;
+}
+
 const Argument& Instruction::argument(std::size_t index) const {
   if (index >= argument_count()) throw Unsupported();
   return statement_.arguments[index];

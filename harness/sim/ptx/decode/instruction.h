@@ -51,10 +51,14 @@ class Instruction {
   Type peek_type() const;
   Type take_type();
   std::optional<Rounding> take_rounding();
+  /// 2 for `.v2`, 4 for `.v4`, and 1 with neither.
+  u8 take_vector_size();
   bool all_taken() const { return statement_.modifiers.empty(); }
 
   std::size_t argument_count() const { return statement_.arguments.size(); }
   const Argument& argument(std::size_t index) const;
+  /// What an argument has in braces, or itself if it has none.
+  std::span<const Argument> elements(std::size_t index, std::size_t count) const;
 
   Value read(const Argument& argument, Type type);
   Value read(std::size_t index, Type type) { return read(argument(index), type); }

@@ -130,8 +130,10 @@ struct Core {
   std::vector<HotAddress> hot_addresses;
   u64 atomic_instructions = 0;
 
+  /// By handle, and whether it is a surface's.
+  std::map<std::pair<u64, bool>, std::optional<Texture>> textures;
   /// Where a matrix instruction gathers its operands.
-  std::vector<Row> matrices;
+  std::array<Row, 32> matrices = {};
 
  private:
   std::vector<std::unique_ptr<LoadedFunction>> functions_;

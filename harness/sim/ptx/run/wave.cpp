@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "sim/ptx/instructions/atomics.h"
 #include "sim/ptx/run/block.h"

@@ -1,0 +1,78 @@
+// The quick way to locate an access: when each half of a warp steps evenly through memory, there is
+// one check and one mark for each half. Halves, because the rows of a 16 by 16 block are. Whatever
+// does not fit, a fault included, is left to `locate`.
+#pragma once
+
+#include "sim/ptx/instructions/addresses.h"
+
+namespace overlab::ptx {
+
+inline constexpr u32 half_warp = warp_size / 2;
+
+/// Lane `i` of half `h` is at `starts[h] + i * stride`.
+struct Strided {
+  std::array<std::byte*, 2> starts;
+  u32 stride;
+};
+
+template <class Address>
+bool steps_evenly(const Address* addresses, u32 stride) {
+  Address differs = 0;
+  Address expected = 0;
+  for (u32 lane = 0; lane < half_warp; ++lane, expected += stride) {
+    differs |= addresses[lane] ^ (addresses[0] + expected);
+    differs |= addresses[half_warp + lane] ^ (addresses[half_warp] + expected);
+  }
+  return differs == 0;
+}
+
+inline bool locate_strided_shared(const Step& step, Core& core, Access access, Strided& found) {
+  const u32* addresses = core.row(step.in[0]);
+  const u32 bytes = step.bytes();
+  const u32 stride = addresses[1] - addresses[0];
+  const u32 first = addresses[0] + step.offset;
+  const u32 second = addresses[half_warp] + step.offset;
+  const u64 end = std::max(first, second) + u64{stride} * (half_warp - 1) + bytes;
+  if (((first | second | stride) & (bytes - 1)) != 0 || end > core.shared.size() ||
+      !steps_evenly(addresses, stride)) {
+    return false;
+  }
+  found = {{&core.shared[first], &core.shared[second]}, stride};
+  ++core.counters.shared_accesses;
+  if (access == Access::write) note_change(core, false);
+  return true;
+}
+
+inline bool locate_strided_global(const Step& step, Core& core, Access access, Strided& found) {
+  const u64* addresses = core.row<u64>(step.in[0]);
+  const u32 bytes = step.bytes();
+  const u32 stride = addresses[1] == addresses[0] ? 0 : bytes;
+  const u64 first = addresses[0] + step.offset;
+  const u64 second = addresses[half_warp] + step.offset;
+  const u32 length = stride * (half_warp - 1) + bytes;
+  if (((first | second) & (bytes - 1)) != 0 || first >= first_reserved_address ||
+      !steps_evenly(addresses, stride)) {
+    return false;
+  }
+  View* view = core.memory.find(first, length, step.hint);
+  if (view == nullptr || !view->holds(second, length)) return false;
+  if (access == Access::write && !view->writable) return false;
+
+  if (second - first <= length) {
+    note_range(core, *view, access, first, second + length);
+  } else {
+    note_range(core, *view, access, first, first + length);
+    note_range(core, *view, access, second, second + length);
+  }
+  found = {{view->bytes + (first - view->address), view->bytes + (second - view->address)}, stride};
+  if (access == Access::write) note_change(core, true);
+  return true;
+}
+
+inline bool locate_strided(const Step& step, Core& core, Access access, Strided& found) {
+  if (core.mask != all_lanes || step.polls) return false;
+  if (step.space == Space::shared) return locate_strided_shared(step, core, access, found);
+  return step.in[0].wide && locate_strided_global(step, core, access, found);
+}
+
+}  // namespace overlab::ptx
