@@ -6,8 +6,9 @@ namespace overlab::ptx {
 
 enum class Negated { neither, product, addend };
 
-/// `a * b + c`, rounded once, in single or double precision.
-Operation fused_multiply_add(bool wide, Negated negated);
+/// Turns the step of a sum into `in[0] * in[1] + in[2]`, rounded once.
+void make_fused(Step& step, Negated negated);
+void make_halves_fused(Step& step, Negated negated);
 
 /// `.ftz`: a subnormal single becomes a zero of its sign.
 Value flush_subnormal(Builder& code, Value value);

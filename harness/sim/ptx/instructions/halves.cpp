@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "sim/ptx/instructions/families.h"
+#include "sim/ptx/instructions/floats.h"
 #include "sim/ptx/instructions/formats.h"
 
 namespace overlab::ptx {
@@ -11,7 +12,10 @@ enum HalfOperation : u8 {
   half_add,
   half_sub,
   half_mul,
+  /// In the order of Negated.
   half_fma,
+  half_fma_less_product,
+  half_fma_less_addend,
   half_neg,
   half_abs,
   half_ex2,
@@ -33,6 +37,10 @@ f64 compute_half(u8 operation, f64 a, f64 b, f64 c) {
       return a * b;
     case half_fma:
       return half_multiply_add(a, b, c);
+    case half_fma_less_product:
+      return half_multiply_add(-a, b, c);
+    case half_fma_less_addend:
+      return half_multiply_add(a, b, -c);
     case half_neg:
       return -a;
     case half_abs:
@@ -54,8 +62,13 @@ u64 run_halves(const Inputs& in, const Mode& mode) {
   u64 result = 0;
   for (u32 shift = 0; shift < 8 * mode.type.bytes(); shift += 16) {
     const auto value = [&](u64 bits) { return to_double(flushed(bits >> shift), mode.type); };
-    const f64 exact = compute_half(mode.variant, value(in.a), value(in.b), value(in.c));
-    result |= flushed(from_double(clamp_result(exact, mode), mode.type)) << shift;
+    f64 exact = compute_half(mode.variant, value(in.a), value(in.b), value(in.c));
+    // What counts as subnormal is decided at full precision, as for singles.
+    if (mode.ftz) {
+      const u64 doubled = from_double(2 * std::abs(exact), mode.type);
+      if (flush_subnormal(doubled / 2, mode.type) == 0) exact = std::copysign(0.0, exact);
+    }
+    result |= from_double(clamp_result(exact, mode), mode.type) << shift;
   }
   return result;
 }
@@ -68,15 +81,25 @@ void decode_half(Instruction& i) {
                .saturate = i.take("sat"),
                .relu = i.take("relu")};
   if (operation >= half_min && i.take("NaN")) mode.variant += half_min_or_nan - half_min;
-  i.take("rn");
+  const bool fusable = !i.take("rn") && operation <= half_mul && !mode.saturate;
   i.unit = i.take("approx") ? Unit::special : Unit::float32;
   const auto source = [&](std::size_t k) {
     return k < i.argument_count() ? i.read(k, mode.type) : Value();
   };
-  i.write(i.code.each_lane(run_halves, mode, false, source(1), source(2), source(3)));
+  const Value result = i.code.each_lane(run_halves, mode, false, source(1), source(2), source(3));
+  if (fusable) {
+    i.code.segment().steps.back().role = operation == half_add   ? Role::add
+                                         : operation == half_sub ? Role::subtract
+                                                                 : Role::multiply;
+  }
+  i.write(result);
 }
 
 }  // namespace
+
+void make_halves_fused(Step& step, Negated negated) {
+  step.mode.variant = half_fma + static_cast<u8>(negated);
+}
 
 void add_halves(Decoders& decoders) {
   decoders.half = {{"add", decode_half<half_add>}, {"sub", decode_half<half_sub>},

@@ -14,30 +14,27 @@ Value subtract(Builder& code, Value a, Value b) {
   return code.apply(by_width<u32, u64>(a.wide, [](auto x, auto y) { return x - y; }), a, b);
 }
 
-/// `a + b` or `a - b`, with the carry and the saturation that the instruction asks for.
+/// `a + b` or `a - b`, with the carry and the saturation that the instruction asks for. A GPU
+/// subtracts by adding the complement, so its flag is set when there is no borrow. nvcc relies on that.
 void write_sum(Instruction& i, Type type, Value a, Value b, bool minus) {
+  Builder& code = i.code;
   const bool carry_in = i.name().ends_with('c');
   const bool carry_out = i.take("cc");
-  const Mode mode = {.type = type, .variant = minus, .saturate = type == s32_type && i.take("sat")};
+  const Mode mode = {.type = type, .saturate = type == s32_type && i.take("sat")};
   if (!carry_in && !carry_out && !mode.saturate) {
-    return i.write(minus ? subtract(i.code, a, b) : i.code.sum(a, b));
+    return i.write(minus ? subtract(code, a, b) : code.sum(a, b));
   }
-  const Value carry = carry_in ? i.code.carry : Value();
-  const Value sum = i.code.each_lane(
-      [](const Inputs& in, const Mode& m) -> u64 {
-        const u64 x = extend(in.a, m.type);
-        const u64 y = extend(in.b, m.type) + in.c;
-        const u64 exact = m.variant != 0 ? x - y : x + y;
-        return m.saturate ? std::clamp<s64>(exact, INT32_MIN, INT32_MAX) : exact;
-      },
-      mode, type.wide(), a, b, carry);
-  if (carry_out) {
-    const LaneFunction carries = [](const Inputs& in, const Mode& m) -> u64 {
-      const u128 y = u128{in.b} + in.c;
-      return m.variant != 0 ? y > in.a : (in.a + y) >> m.type.bits != 0;
-    };
-    i.assign(i.code.carry, i.code.each_lane(carries, mode, false, a, b, carry));
-  }
+  if (minus) b = code.invert(b);
+  const Value carry = carry_in ? code.carry : code.literal(minus);
+  const LaneFunction adds = [](const Inputs& in, const Mode& m) -> u64 {
+    const u64 exact = extend(in.a, m.type) + extend(in.b, m.type) + in.c;
+    return m.saturate ? std::clamp<s64>(exact, INT32_MIN, INT32_MAX) : exact;
+  };
+  const LaneFunction carries = [](const Inputs& in, const Mode& m) -> u64 {
+    return (u128{in.a} + in.b + in.c) >> m.type.bits;
+  };
+  const Value sum = code.each_lane(adds, mode, type.wide(), a, b, carry);
+  if (carry_out) i.assign(code.carry, code.each_lane(carries, mode, false, a, b, carry));
   i.write(sum);
 }
 

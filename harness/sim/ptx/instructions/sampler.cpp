@@ -84,6 +84,8 @@ Texel Sampler::sample(const std::array<f32, 3>& coordinates, u32 dimensions,
     }
     return fetch(origin);
   }
+  // To a GPU, one row is a picture that it samples at y = 0, so half of it can be border.
+  dimensions = std::max(dimensions, 2U);
   std::array<f64, 3> upper_weights = {};
   for (u32 axis = 0; axis < dimensions; ++axis) {
     std::tie(origin[axis], upper_weights[axis]) = neighbours(coordinates[axis], axis);

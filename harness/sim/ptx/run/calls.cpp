@@ -107,7 +107,7 @@ void Warp::exit(Core& core, const Group& group) {
     if (frame->lanes == 0) core.release(*frame);
   }
   live_ &= ~group.mask;
-  while (live_ != 0 && try_any_sync(core, false)) {
+  while (live_ != 0 && try_any_sync(core)) {
   }
 }
 

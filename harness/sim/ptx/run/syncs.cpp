@@ -27,17 +27,17 @@ Mask Warp::members(Core& core, const Group& group) const {
 void Warp::wait_at_sync(Core& core, Group group) {
   group.state = Group::at_sync;
   park(group);
-  try_sync(core, group.mask, false);
+  try_sync(core, group.mask);
 }
 
-bool Warp::try_any_sync(Core& core, bool force) {
+bool Warp::try_any_sync(Core& core) {
   for (const Group& group : groups_) {
-    if (group.state == Group::at_sync && try_sync(core, group.mask, force)) return true;
+    if (group.state == Group::at_sync && try_sync(core, group.mask)) return true;
   }
   return false;
 }
 
-bool Warp::try_sync(Core& core, Mask lanes, bool force) {
+bool Warp::try_sync(Core& core, Mask lanes) {
   const auto holding = [](Mask mask) {
     return [mask](const Group& group) { return (group.mask & mask) != 0; };
   };
@@ -53,7 +53,7 @@ bool Warp::try_sync(Core& core, Mask lanes, bool force) {
         wanted |= members(core, group);
       }
     }
-    if (present == before && present != wanted && !force) return false;
+    if (present == before && present != wanted) return false;
   }
 
   std::vector<Group> meeting;

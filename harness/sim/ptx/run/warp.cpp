@@ -155,27 +155,26 @@ Warp::Status Warp::run(Core& core) {
   core.warp = this;
   core.bind(Bank::thread, &core.grid.thread_banks[std::size_t{index_} * thread_rows]);
   if (!started_) start(core);
-  for (;;) {
-    Group group;
-    u32 horizon = 0;
-    while (pick(group, horizon)) {
-      if (core.grid.avx2) {
-        run_group_with_avx2(core, group, horizon);
-      } else {
-        run_group<false>(core, group, horizon);
-      }
+  Group group;
+  u32 horizon = 0;
+  while (pick(group, horizon)) {
+    if (core.grid.avx2) {
+      run_group_with_avx2(core, group, horizon);
+    } else {
+      run_group<false>(core, group, horizon);
     }
-    if (groups_.empty()) return Status::done;
-    if (std::ranges::count(groups_, Group::resting, &Group::state) > 0) {
-      for (Group& other : groups_) {
-        if (other.state == Group::resting) other.state = Group::ready;
-      }
-      return Status::yielded;
-    }
-    // The lanes that a warp sync still waits for are at a barrier, or at another sync. PTX leaves
-    // that undefined, and a GPU goes on with the lanes that are there.
-    if (!try_any_sync(core, true)) return Status::at_barrier;
   }
+  if (groups_.empty()) return Status::done;
+  const Group::State state = std::ranges::min_element(groups_, {}, &Group::state)->state;
+  if (state == Group::at_barrier) return Status::at_barrier;
+  if (state == Group::at_sync) {
+    fail_here(core, {.kind = Failure::Kind::stuck,
+                     .message = "waits for lanes in its mask that are waiting elsewhere"});
+  }
+  for (Group& other : groups_) {
+    if (other.state == Group::resting) other.state = Group::ready;
+  }
+  return Status::yielded;
 }
 
 void Warp::fail_here(Core& core, Failure failure) {

@@ -92,8 +92,8 @@ class Warp {
   /// The lanes that a group at a warp sync waits for, its own included.
   Mask members(Core& core, const Group& group) const;
   [[gnu::noinline]] void wait_at_sync(Core& core, Group group);
-  bool try_sync(Core& core, Mask lanes, bool force);
-  bool try_any_sync(Core& core, bool force);
+  bool try_sync(Core& core, Mask lanes);
+  bool try_any_sync(Core& core);
 
   /// At a loop's backward edge: whether the lanes should let others run.
   bool should_rest(Core& core) { return --turns_left_ == 0 && look_at_loop(core); }

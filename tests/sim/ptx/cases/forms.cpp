@@ -27,6 +27,7 @@ std::vector<Forms> integer_forms() {
       {"<abs|neg>.$", "$ = $", "s16 s32 s64"},
       {"<add|sub>.cc.$ d0, a0, a1; <add|sub>c.cc.$ d1, a1, a2; <add|sub>c.$ d2, 0, 0;", "$ $ $ = $ $ $",
        "s32 u32 s64 u64"},
+      {"sub.cc.$ d0, a0, a1; addc.cc.$ d1, a1, a2; subc.$ d2, a0, a2;", "$ $ $ = $ $ $", "u32 u64"},
       {"mad.lo.cc.$ d0, a0, a1, a2; madc.hi.cc.$ d1, a0, a1, a2; addc.$ d2, 0, 0;", "$ $ $ = $ $ $",
        "s32 u32 s64 u64"},
       {"<dp4a|dp2a.lo|dp2a.hi>.<s32|u32>.$", "s32 = s32 s32 s32", "s32 u32"},
@@ -104,7 +105,8 @@ std::vector<Forms> half_forms() {
       {"<neg|abs><|.ftz>.$", "$ = $", "f16 f16x2"},
       {"<neg|abs>.$", "$ = $", "bf16 bf16x2"},
       {"<min|max><|.NaN>.$", "$ = $ $", "f16 f16x2 bf16 bf16x2"},
-      {".reg .$ t; mul.$ t, a0, a1; <add|sub>.$ d0, t, a2;", "$ = $ $ $", "f16 f16x2 bf16 bf16x2"},
+      {".reg .b16 t; mul.$ t, a0, a1; <add|sub>.$ d0, t, a2;", "$ = $ $ $", "f16 bf16"},
+      {".reg .b32 t; mul.$ t, a0, a1; sub.$ d0, a2, t;", "$ = $ $ $", "f16x2 bf16x2"},
       {"<ex2|tanh>.approx.$", "$ = $", "f16 f16x2", 2e-3, 1e-7},
       {"<ex2.approx.ftz|tanh.approx>.$", "$ = $", "bf16 bf16x2", 1.6e-2, 2e-38},
   };

@@ -26,6 +26,15 @@ std::vector<ComparedKernel> compared_kernels() {
       {"language", "branches"},
       {"language", "printing", shaped(1, 4)},
       {"language", "indices", {.grid = {2, 3, 2}, .block = {5, 3, 4}}},
+      {"libraries", "single_maths", shaped(1, 16), 1e-6},
+      {"libraries", "double_maths", shaped(1, 16), 1e-15},
+      {"libraries", "halves"},
+      {"libraries", "packed_integers"},
+      {"libraries", "random_numbers", shaped(1, 8)},
+      {"libraries", "block_sort_and_scan", shaped(2, 128)},
+      {"libraries", "matrix_tiles", shaped(1, 32)},
+      {"libraries", "matrix_registers", shaped(1, 32)},
+      {"libraries", "pipelined_copy"},
       {"together", "warp_synchronous_sum", shaped(4, 256)},
       {"together", "tiled_product", {.grid = {2, 2, 1}, .block = {16, 16, 1}}},
       {"together", "barrier_votes", shaped(8, 100)},
@@ -36,17 +45,8 @@ std::vector<ComparedKernel> compared_kernels() {
       {"together", "groups"},
       {"together", "grid_sync", {.grid = {7, 1, 1}, .block = {96, 1, 1}, .cooperative = true}},
       {"together", "spin_lock"},
-      {"together", "backward_chain"},
       {"together", "histogram", shaped(16, 256)},
-      {"libraries", "single_maths", shaped(1, 16), 1e-6},
-      {"libraries", "double_maths", shaped(1, 16), 1e-15},
-      {"libraries", "halves"},
-      {"libraries", "packed_integers"},
-      {"libraries", "random_numbers", shaped(1, 8)},
-      {"libraries", "block_sort_and_scan", shaped(2, 128)},
-      {"libraries", "matrix_tiles", shaped(1, 32)},
-      {"libraries", "matrix_registers", shaped(1, 32)},
-      {"libraries", "pipelined_copy"},
+      {"together", "backward_chain"},
   };
 }
 
@@ -57,6 +57,8 @@ std::vector<Case> kernel_cases() {
   for (const ComparedKernel& kernel : compared_kernels()) {
     // The libraries' second build is for a later GPU, where they use other instructions.
     for (const std::string build : {"optimised", kernel.file == "libraries" ? "sm_80" : "debug"}) {
+      // With `-G`, an H200 let warps through the barriers of a grid sync early.
+      if (kernel.shape.cooperative && build == "debug") continue;
       Case& added = cases.emplace_back(Case{kernel.name + ", " + build, kernel.file + "." + build + ".ptx",
                                             kernel.name, kernel.shape, 4096, {"random"}, 2048});
       if (kernel.relative_error == 0) continue;
