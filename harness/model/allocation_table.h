@@ -44,6 +44,12 @@ class AllocationTable {
     return found == entries_.end() ? nullptr : &found->second;
   }
 
+  /// The last that begins before this address, or null.
+  const Entry* last_before(std::uint64_t address) const {
+    const auto found = entries_.lower_bound(address);
+    return found == entries_.begin() ? nullptr : &std::prev(found)->second;
+  }
+
   /// Pairs of an address and its entry, in order.
   auto begin() const { return entries_.begin(); }
   auto end() const { return entries_.end(); }

@@ -9,6 +9,7 @@
 #include <map>
 #include <queue>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace overlab::model {
@@ -49,7 +50,7 @@ enum class Event : std::uint8_t { arrival, wake };
 
 class Scheduler::State {
  public:
-  explicit State(const DeviceModel& device) : device_(device) {}
+  State(const DeviceModel& device, Measure measure) : device_(device), measure_(std::move(measure)) {}
 
   Id add(const Task& task, std::span<const Id> after) {
     const Id id = tasks.size();
@@ -92,8 +93,14 @@ class Scheduler::State {
   }
 
   std::vector<Entry> tasks;
+  std::vector<Id> newly_placed;
 
  private:
+  Nanos duration_of(Id id, Nanos start) {
+    if (tasks[id].duration == unknown_duration) tasks[id].duration = measure_(id, start);
+    return tasks[id].duration;
+  }
+
   Id unit_of(const Task& task) {
     if (task.engine == Engine::none || task.duration == 0) return none;
     const bool shared = task.engine == Engine::host || task.engine == Engine::host_functions;
@@ -120,7 +127,7 @@ class Scheduler::State {
     const auto [priority, ready, task] = unit.waiting.top();
     unit.waiting.pop();
     const Nanos start = std::max(ready, unit.free_at.top());
-    const Nanos end = start + tasks[task].duration;
+    const Nanos end = start + duration_of(task, start);
     unit.free_at.pop();
     unit.free_at.push(end);
     if (unit.free_at.size() == 1) unit.busy.emplace_back(start, end);
@@ -134,7 +141,7 @@ class Scheduler::State {
     Nanos start = tasks[id].ready;
     auto next = std::ranges::upper_bound(busy, start, {}, &std::pair<Nanos, Nanos>::second);
     for (; next != busy.end(); start = (next++)->second) {
-      if (start + tasks[id].duration > next->first) continue;
+      if (start >= next->first || start + duration_of(id, start) > next->first) continue;
       busy.emplace(next, start, start + tasks[id].duration);
       place(id, start);
       return true;
@@ -144,6 +151,7 @@ class Scheduler::State {
 
   void place(Id id, Nanos start) {
     tasks[id].start = start;
+    if (measure_) newly_placed.push_back(id);
     for (Id link = tasks[id].first_follower; link != none; link = followers_[link].next) {
       Entry& follower = tasks[followers_[link].task];
       follower.ready = std::max(follower.ready, start + tasks[id].duration);
@@ -165,6 +173,7 @@ class Scheduler::State {
   }
 
   DeviceModel device_;
+  Measure measure_;
   std::vector<Follower> followers_;
   std::vector<Unit> units_;
   std::map<std::pair<Id, Engine>, Id> unit_ids_;
@@ -173,7 +182,8 @@ class Scheduler::State {
   Nanos now_ = unplaced;
 };
 
-Scheduler::Scheduler(const DeviceModel& device) : state_(std::make_unique<State>(device)) {}
+Scheduler::Scheduler(const DeviceModel& device, Measure measure)
+    : state_(std::make_unique<State>(device, std::move(measure))) {}
 Scheduler::Scheduler(Scheduler&&) noexcept = default;
 Scheduler& Scheduler::operator=(Scheduler&&) noexcept = default;
 Scheduler::~Scheduler() = default;
@@ -195,5 +205,6 @@ void Scheduler::run_all() { run_until(std::numeric_limits<Nanos>::max()); }
 bool Scheduler::placed(Id task) const { return state_->tasks[task].start != unplaced; }
 Nanos Scheduler::start(Id task) const { return state_->tasks[task].start; }
 Nanos Scheduler::end(Id task) const { return start(task) + state_->tasks[task].duration; }
+std::vector<Id> Scheduler::take_placed() { return std::exchange(state_->newly_placed, {}); }
 
 }  // namespace overlab::model

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "model/device.h"
 
 namespace overlab::model {
+
+/// In place of the duration of a task that has an engine: it is asked for as the task starts.
+inline constexpr Nanos unknown_duration = -1;
 
 struct Task {
   Nanos duration = 0;
@@ -22,7 +27,10 @@ struct Task {
 /// another thread's clock ran ahead, takes the first gap on its engine that fits it.
 class Scheduler {
  public:
-  explicit Scheduler(const DeviceModel& device = {});
+  /// Gives an unknown duration. It may ask about tasks that are placed, and do nothing else here.
+  using Measure = std::function<Nanos(Id task, Nanos start)>;
+
+  explicit Scheduler(const DeviceModel& device = {}, Measure measure = {});
   Scheduler(Scheduler&&) noexcept;
   Scheduler& operator=(Scheduler&&) noexcept;
   ~Scheduler();
@@ -39,6 +47,8 @@ class Scheduler {
   bool placed(Id task) const;
   Nanos start(Id task) const;
   Nanos end(Id task) const;
+  /// The tasks placed since this was last asked. They are kept only where there is a Measure.
+  std::vector<Id> take_placed();
 
  private:
   class State;

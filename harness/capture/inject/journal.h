@@ -28,6 +28,8 @@ enum class Entry : char {
   operation,
   dropped,
   problem,
+  origin,
+  fault,
 };
 
 /// Not thread-safe. When the disk is full it says so in the journal, and writes no more.
@@ -58,6 +60,8 @@ class JournalWriter {
   std::string bytes_;
   std::size_t names_ = 0, sites_ = 0, streams_ = 0, devices_ = 0, limits_ = 0;
   std::uint64_t dropped_ = 0;
+  Origin origin_ = Origin::gpu;
+  bool has_fault_ = false;
 };
 
 /// Throws MachineError when the program has damaged it.

@@ -50,6 +50,12 @@ class Reader {
         case Entry::problem:
           get(trace.problem);
           break;
+        case Entry::origin:
+          get(trace.origin);
+          break;
+        case Entry::fault:
+          get(trace.fault.emplace());
+          break;
         default:
           require(false);
       }

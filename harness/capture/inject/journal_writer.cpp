@@ -59,6 +59,15 @@ void JournalWriter::log(const Trace& trace, Id call, Id operation) {
     put(bytes_, dropped_ = trace.dropped_records);
     commit(Entry::dropped);
   }
+  if (origin_ != trace.origin) {
+    put(bytes_, origin_ = trace.origin);
+    commit(Entry::origin);
+  }
+  if (trace.fault && !has_fault_) {
+    has_fault_ = true;
+    put(bytes_, *trace.fault);
+    commit(Entry::fault);
+  }
   if (call != none) {
     const Call& row = trace.calls[call];
     put(bytes_, call);

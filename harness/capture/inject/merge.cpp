@@ -71,6 +71,11 @@ Offsets renumber(Trace& whole, Trace& part, const Offsets& by) {
     for (Access& access : operation.accesses) access.address += base;
   }
 
+  if (part.fault && !whole.fault) {
+    KernelFault& fault = whole.fault.emplace(*part.fault);
+    for (Id* site : {&fault.site, &fault.launch_site, &fault.allocation_site}) shift(*site, by.sites);
+  }
+
   append(whole.names, part.names);
   append(whole.sites, part.sites);
   append(whole.streams, part.streams);
@@ -164,11 +169,14 @@ Trace merge_calls(std::vector<Trace> processes) {
 
 Trace merge_processes(std::vector<Trace> processes) {
   std::string problem;
+  Origin origin = Origin::gpu;
   for (const Trace& process : processes) {
+    if (!process.measured()) origin = process.origin;
     if (problem.empty()) problem = process.problem;
   }
   Trace whole = merge_calls(std::move(processes));
   whole.problem = problem;
+  whole.origin = origin;
   return whole;
 }
 

@@ -52,6 +52,10 @@ void Resolver::resolve(Trace& trace) {
 Site Resolver::resolve(const Site& site) {
   std::vector<Frame> frames;
   for (const Frame& recorded : site.frames) {
+    if (recorded.line > 0) {  // a kernel's own line, which its code names
+      frames.push_back(recorded);
+      continue;
+    }
     Module* module = open(recorded.module);
     if (module == nullptr) continue;
     for (Frame& frame : module->frames_at(recorded.offset)) {

@@ -1,6 +1,7 @@
 #include "capture/record/inference.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 
 #include "base/demangle.h"
@@ -36,7 +37,18 @@ std::vector<std::string> split_types(std::string_view list) {
   return types;
 }
 
+/// Under -rdc a static kernel is called __nv_static_N_FILE_SYMBOL, where FILE has N letters.
+std::string_view without_file_prefix(std::string_view symbol) {
+  constexpr std::string_view prefix = "__nv_static_";
+  if (!symbol.starts_with(prefix)) return symbol;
+  std::size_t length = 0;
+  const auto number = std::from_chars(symbol.begin() + prefix.size(), symbol.end(), length);
+  const std::size_t start = number.ptr - symbol.begin() + length + 2;
+  return start < symbol.size() ? symbol.substr(start) : symbol;
+}
+
 Declaration declaration_of(std::string_view symbol) {
+  symbol = without_file_prefix(symbol);
   Declaration declaration{demangled(std::string(symbol))};
   std::string& name = declaration.name;
   if (name == symbol) return declaration;

@@ -129,7 +129,8 @@ void MemoryMap::locate(std::vector<Access>& accesses) const {
   for (Access& one : accesses) {
     bound(one);
     const Entry* entry = find(one.address);
-    one.memory = entry ? entry->memory : Memory::pageable;
+    if (entry != nullptr) one.memory = entry->memory;
+    if (one.memory == Memory::unknown) one.memory = Memory::pageable;
   }
 }
 

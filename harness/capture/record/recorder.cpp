@@ -185,6 +185,12 @@ void Recorder::set_footprint(Id id, std::vector<Access> accesses) {
   state_->rows.changed(none, id);
 }
 
+void Recorder::amend(Id operation, const std::function<void(Operation&)>& change) {
+  const std::lock_guard lock(state_->mutex);
+  change(state_->trace.operations.at(operation));
+  state_->rows.changed(none, operation);
+}
+
 void Recorder::watch_sources(bool on) {
   const std::lock_guard lock(state_->mutex);
   state_->watches.enable(on);

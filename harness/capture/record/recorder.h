@@ -94,8 +94,10 @@ class Recorder {
   /// Runs `body` as this host_function operation. It is timed, and its calls are marked.
   void run_host_function(Id operation, const std::function<void()>& body);
   /// Gives an operation that has run the accesses that it was seen to make, in place of a guess.
-  /// Their memory must not have been released yet.
+  /// An access to memory that has been released by now must say what kind that was.
   void set_footprint(Id operation, std::vector<Access> accesses);
+  /// Changes an operation's row, and lets `changed` know.
+  void amend(Id operation, const std::function<void(Operation&)>& change);
 
   /// While on, a pinned upload's source is sampled, and a change adds a `noticed` operation.
   void watch_sources(bool on);

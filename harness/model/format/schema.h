@@ -39,6 +39,11 @@ void growing_tables(auto&& visit, auto mark) {
 FIELDS_OF(Trace) {
   FIELD(origin); FIELD(has_addresses); FIELD(has_events); FIELD(dropped_records); FIELD(devices);
   FIELD(limits); FIELD(program); FIELD(lab); FIELD(sources); FIELD(output); FIELD(problem);
+  FIELD(fault);
+}
+FIELDS_OF(KernelFault) {
+  FIELD(kind); FIELD(kernel); FIELD(thread); FIELD(what); FIELD(site); FIELD(launch_site);
+  FIELD(allocation_site); FIELD(variable);
 }
 FIELDS_OF(Call) {
   FIELD(kind); FIELD(name); FIELD(start); FIELD(end); FIELD(site); FIELD(stream);
@@ -137,6 +142,10 @@ constexpr auto names(Of<WrongValue::Looks>) {
 }
 constexpr auto names(Of<Probe::Kind>) {
   return up_to<Probe::Kind::slow_device>("failing_calls", "priority_range", "slow_device");
+}
+constexpr auto names(Of<KernelFault::Kind>) {
+  return up_to<KernelFault::Kind::stuck>("out_of_bounds", "misaligned", "assertion", "trap",
+                                         "stack_overflow", "stuck");
 }
 constexpr auto names(Of<Failure::Kind>) {
   return up_to<Failure::Kind::machine>("compile", "forbidden", "crash", "timeout", "unsupported",

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <span>
+
 #include "base/error.h"
 #include "model/format/file.h"
 
@@ -79,6 +81,12 @@ class Validator {
     }
   }
 
+  void check(const KernelFault& fault) const {
+    for (const Id site : {fault.site, fault.launch_site, fault.allocation_site}) {
+      require(absent_or_in(site, trace_.sites), "site");
+    }
+  }
+
   void check(const LabJob& job) const {
     require(job.chunks > 0, "number of chunks");
     for (std::size_t index = 0; index < job.plan.size(); ++index) {
@@ -119,6 +127,7 @@ void validate_trace(const Trace& trace, std::string_view origin, const TraceMark
   validator.check_rows("stream", trace.streams, from.streams);
   validator.check_rows("call", trace.calls, from.calls);
   validator.check_rows("operation", trace.operations, from.operations);
+  if (trace.fault) validator.check_rows("fault", std::span(&*trace.fault, 1), 0);
   if (!trace.lab) return;
   validator.check_rows("job", trace.lab->jobs, 0);
   validator.check_rows("phase", trace.lab->phases, 0);

@@ -31,7 +31,7 @@ struct Operation {
   Provenance provenance = Provenance::arguments;
   bool timed = false;   ///< `start` and `end` are known
   bool narrow = false;  ///< a kernel that leaves room for others beside it
-  bool faults = false;  ///< a lab's kernel whose bytes lie outside memory that it may touch
+  bool faults = false;  ///< a lab's kernel that strays outside its memory, or Trace::fault's
   /// A pinned source that the host changed, seen by looking rather than by a call. It is the
   /// operation of a host_work call placed where the change was noticed, and has no site.
   bool noticed = false;
@@ -45,7 +45,7 @@ struct Operation {
   Id target_device = none;
   int priority = stream_priority;  ///< from an attribute; read it with Trace::priority_of
   std::uint64_t amount = 0;  ///< bytes of a copy or memset; elements that declared work processes
-  Nanos nominal = 0;         ///< how long declared work lasts on the model device
+  Nanos nominal = 0;         ///< how long a lab's or a simulated kernel lasts on the model device
   Nanos start = 0;
   Nanos end = 0;
   std::vector<Access> accesses;  ///< a copy has two: its source, then its destination

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/trace/call.h"
+#include "model/trace/kernel_fault.h"
 #include "model/trace/lab_run.h"
 #include "model/trace/operation.h"
 #include "model/trace/site.h"
@@ -64,6 +65,7 @@ struct Trace {
   std::vector<std::string> limits;             ///< what this trace cannot show, as sentences
   std::string output;                          ///< what the program printed; only ever shown
   std::string problem;  ///< why a traced program could not be recorded, wholly or in part
+  std::optional<KernelFault> fault;  ///< the first, since it ends the use of the device
   std::optional<LabRun> lab;
   std::optional<ProgramEnd> program;
 

@@ -19,7 +19,7 @@ cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph,
   const cudaGraphAddMemcpyNode_v10000_params params{node, graph, after, count, what};
   return serve(__func__, params, [&](Request& request) {
     add_node(request, place_of(request, params),
-             copy_node(make_copy(request.runtime.memory, what)));
+             copy_node(make_copy(request.runtime, what)));
   });
 }
 
@@ -43,7 +43,7 @@ cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t* node, cudaGraph_t gr
   return serve(__func__, params, [&](Request& request) {
     add_node(
         request, place_of(request, params),
-        copy_node(make_copy_to_symbol(request.runtime.memory, symbol, from, size, offset, kind)));
+        copy_node(make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind)));
   });
 }
 
@@ -56,7 +56,7 @@ cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t* node, cudaGraph_t 
   return serve(__func__, params, [&](Request& request) {
     add_node(
         request, place_of(request, params),
-        copy_node(make_copy_from_symbol(request.runtime.memory, to, symbol, size, offset, kind)));
+        copy_node(make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind)));
   });
 }
 

@@ -38,7 +38,7 @@ NodeContent other_node(Runtime& runtime, const cudaGraphNodeParams& what, CpuSco
     }
     case cudaGraphNodeTypeMemcpy:
       require(what.memcpy.flags == 0);
-      return copy_node(make_copy(runtime.memory, &what.memcpy.copyParams));
+      return copy_node(make_copy(runtime, &what.memcpy.copyParams));
     case cudaGraphNodeTypeMemset: {
       const auto& given = what.memset;
       const cudaMemsetParams fill{given.dst,         given.pitch, given.value,

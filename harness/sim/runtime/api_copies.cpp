@@ -26,14 +26,14 @@ void copy_rows(Request& request, Via via, Place to, Place from, std::size_t widt
 void copy_to_symbol(Request& request, Via via, const void* symbol, const void* from,
                     std::size_t size, std::size_t offset, cudaMemcpyKind kind) {
   request.submit(via.stream,
-                 make_copy_to_symbol(request.runtime.memory, symbol, from, size, offset, kind),
+                 make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind),
                  via.kind);
 }
 
 void copy_from_symbol(Request& request, Via via, void* to, const void* symbol, std::size_t size,
                       std::size_t offset, cudaMemcpyKind kind) {
   request.submit(via.stream,
-                 make_copy_from_symbol(request.runtime.memory, to, symbol, size, offset, kind),
+                 make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind),
                  via.kind);
 }
 
@@ -89,13 +89,13 @@ cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* what) {
   return serve(__func__, cudaMemcpy3D_v3020_params{what}, [&](Request& request) {
-    request.submit(nullptr, make_copy(request.runtime.memory, what), CallKind::blocking_copy);
+    request.submit(nullptr, make_copy(request.runtime, what), CallKind::blocking_copy);
   });
 }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* what, cudaStream_t stream) {
   return serve(__func__, cudaMemcpy3DAsync_v3020_params{what, stream}, [&](Request& request) {
-    request.submit(stream, make_copy(request.runtime.memory, what));
+    request.submit(stream, make_copy(request.runtime, what));
   });
 }
 
@@ -166,4 +166,17 @@ cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, s
                               cudaStream_t stream) {
   return serve(__func__, cudaMemset2DAsync_v3020_params{to, pitch, value, width, rows, stream},
                [&](Request& request) { fill(request, stream, to, pitch, value, width, rows); });
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr box, int value, cudaExtent extent) {
+  return serve(__func__, cudaMemset3D_v3020_params{box, value, extent}, [&](Request& request) {
+    request.submit(nullptr, make_fill(request.runtime.memory, box, value, extent));
+  });
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr box, int value, cudaExtent extent, cudaStream_t stream) {
+  const cudaMemset3DAsync_v3020_params params{box, value, extent, stream};
+  return serve(__func__, params, [&](Request& request) {
+    request.submit(stream, make_fill(request.runtime.memory, box, value, extent));
+  });
 }

@@ -1,4 +1,6 @@
 // Questions about kernels, and their settings.
+#include <utility>
+
 #include "sim/runtime/device_limits.h"
 #include "sim/runtime/launch.h"
 #include "sim/runtime/make_work.h"
@@ -8,24 +10,11 @@ using namespace overlab::sim;
 
 namespace {
 
-/// Null for a kernel that can be asked about but not run.
-KernelState* known_kernel(Request& request, const void* stub) {
-  const auto found = request.runtime.kernels.find(stub);
-  if (found != request.runtime.kernels.end()) return &found->second;
-  symbol_of_kernel(stub);
-  return nullptr;
-}
-
-KernelState settings_of(Request& request, const void* stub) {
-  const KernelState* kernel = known_kernel(request, stub);
-  return kernel != nullptr ? *kernel : KernelState{.shared_bytes = limits::shared_bytes};
-}
-
 void set_attribute(KernelState& kernel, cudaFuncAttribute attribute, int value) {
   require(cudaFuncAttributeMaxDynamicSharedMemorySize <= attribute &&
           attribute < cudaFuncAttributeMax);
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-    require(0 <= value && value <= limits::shared_bytes_opt_in);
+    require(0 <= value && value + kernel.own.static_shared_bytes() <= limits::shared_bytes_opt_in);
     kernel.shared_bytes = value;
   } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
     require(cudaSharedmemCarveoutDefault <= value && value <= cudaSharedmemCarveoutMaxShared);
@@ -34,9 +23,10 @@ void set_attribute(KernelState& kernel, cudaFuncAttribute attribute, int value) 
 }
 
 int occupancy(Request& request, const void* stub, int threads, std::size_t shared) {
-  const std::size_t most_shared = settings_of(request, stub).shared_bytes;
+  const KernelState& kernel = request.runtime.kernel(stub);
   require(threads > 0);
-  return shared <= most_shared ? resident_blocks(threads, shared) : 0;
+  if (threads > kernel.threads || std::cmp_greater(shared, kernel.shared_bytes)) return 0;
+  return resident_blocks(threads, shared + kernel.own.static_shared_bytes());
 }
 
 }  // namespace
@@ -44,9 +34,16 @@ int occupancy(Request& request, const void* stub, int threads, std::size_t share
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* stub) {
   const cudaFuncGetAttributes_v3020_params params{attributes, stub};
   return serve(__func__, params, [&](Request& request) {
-    const KernelState kernel = settings_of(request, stub);
+    const KernelState& kernel = request.runtime.kernel(stub);
     cudaFuncAttributes& found = out(attributes) = {};
-    found.maxThreadsPerBlock = limits::threads_per_block;
+    found.maxThreadsPerBlock = kernel.threads;
+    found.binaryVersion = found.ptxVersion = 90;
+    if (const ptx::Kernel* code = kernel.own.code) {
+      // CUB chooses its block sizes by this, and they must be those of the device code.
+      found.ptxVersion = kernel.own.binary->architecture();
+      found.sharedSizeBytes = code->static_shared_bytes;
+      found.localSizeBytes = code->local_bytes;
+    }
     found.numRegs = limits::registers / limits::threads_per_multiprocessor;
     found.maxDynamicSharedSizeBytes = kernel.shared_bytes;
     found.preferredShmemCarveout = kernel.carveout;
@@ -56,23 +53,28 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* st
 cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, int value) {
   const cudaFuncSetAttribute_v9000_params params{stub, attribute, value};
   return serve(__func__, params, [&](Request& request) {
-    KernelState unused;
-    KernelState* kernel = known_kernel(request, stub);
-    set_attribute(kernel != nullptr ? *kernel : unused, attribute, value);
+    set_attribute(request.runtime.kernel(stub), attribute, value);
   });
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void* stub, cudaFuncCache cache) {
   return serve(__func__, cudaFuncSetCacheConfig_v3020_params{stub, cache}, [&](Request& request) {
-    known_kernel(request, stub);
+    request.runtime.kernel(stub);
     require(static_cast<unsigned>(cache) <= cudaFuncCachePreferEqual);
+  });
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void* stub, cudaSharedMemConfig config) {
+  return serve(__func__, [&](Request& request) {
+    request.runtime.kernel(stub);
+    require(static_cast<unsigned>(config) <= cudaSharedMemBankSizeEightByte);
   });
 }
 
 #if CUDART_VERSION >= 12030
 cudaError_t cudaFuncGetName(const char** name, const void* stub) {
   return serve(__func__, [&](Request& request) {
-    out(name) = request.runtime.lent_names.insert(symbol_of_kernel(stub)).first->c_str();
+    out(name) = request.runtime.lent_names.insert(symbol_of_kernel(stub).name).first->c_str();
   });
 }
 #endif
@@ -81,8 +83,8 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared, const void
                                                       int threads) {
   return serve(__func__, [&](Request& request) {
     require(0 < blocks && blocks <= occupancy(request, stub, threads, 0));
-    out(shared) =
-        std::min(settings_of(request, stub).shared_bytes, limits::shared_bytes_opt_in / blocks);
+    const KernelState& kernel = request.runtime.kernel(stub);
+    out(shared) = std::min<std::size_t>(kernel.shared_bytes, limits::shared_bytes_opt_in / blocks - kernel.own.static_shared_bytes());
   });
 }
 

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "sim/runtime/launch.h"
 #include "sim/runtime/make_work.h"
 #include "sim/runtime/registry.h"
@@ -9,11 +11,13 @@ using namespace overlab::sim;
 namespace {
 
 /// What stands between <<< and >>>. They nest, since an argument may itself launch a kernel.
-thread_local std::vector<cudaLaunchConfig_t> configurations;
+/// They have no destructor, since a static one may launch after the thread's own have run.
+thread_local std::array<cudaLaunchConfig_t, 32> configurations;
+thread_local std::size_t configured = 0;
 
 cudaError_t launch(const char* name, const void* params, const cudaLaunchConfig_t* config,
                    const void* stub, void** arguments) {
-  const std::string symbol = Registry::instance().symbol_of(stub);
+  const std::string symbol = Registry::instance().kernel(stub).name;
   return Request::serve({name, params, symbol}, [&](Request& request) {
     launch_kernel(request, out(config), stub, arguments);
   });
@@ -25,14 +29,13 @@ cudaError_t launch(const char* name, const void* params, const cudaLaunchConfig_
 extern "C" {
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
-  configurations.push_back({grid, block, shared, stream});
+  configurations[configured++ % configurations.size()] = {grid, block, shared, stream};
   return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, void* stream) {
-  if (configurations.empty()) return this_thread().last_error = cudaErrorMissingConfiguration;
-  const cudaLaunchConfig_t config = configurations.back();
-  configurations.pop_back();
+  if (configured == 0) return this_thread().last_error = cudaErrorMissingConfiguration;
+  const cudaLaunchConfig_t config = configurations[--configured % configurations.size()];
   *grid = config.gridDim;
   *block = config.blockDim;
   *shared = config.dynamicSmemBytes;

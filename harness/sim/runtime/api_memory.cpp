@@ -1,5 +1,4 @@
 #include "capture/record/memory_map.h"
-#include "sim/runtime/registry.h"
 #include "sim/runtime/request.h"
 
 using namespace overlab;
@@ -28,6 +27,15 @@ void allocate(Request& request, void** pointer, Block block) {
   request.runtime.captures.check_unsafe_call();
   add_block(request, block);
   *pointer = reinterpret_cast<void*>(block.address);
+}
+
+void allocate_rows(Request& request, void** pointer, std::size_t& pitch, std::size_t width,
+                   std::size_t rows) {
+  pitch = rows == 0 ? 0 : (width + 511) / 512 * 512;
+  std::uint64_t size = 0;
+  require((rows == 0 || pitch >= width) && !__builtin_mul_overflow(pitch, rows, &size),
+          cudaErrorMemoryAllocation);
+  allocate(request, pointer, {.size = size});
 }
 
 void release(Request& request, Block block) {
@@ -82,11 +90,16 @@ cudaError_t cudaMalloc(void** pointer, size_t size) {
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
   const cudaMallocPitch_v3020_params params{pointer, pitch, width, height};
   return serve(__func__, params, [&](Request& request) {
-    out(pitch) = height == 0 ? 0 : (width + 511) / 512 * 512;
-    std::uint64_t size = 0;
-    require((height == 0 || *pitch >= width) && !__builtin_mul_overflow(*pitch, height, &size),
-            cudaErrorMemoryAllocation);
-    allocate(request, pointer, {.size = size});
+    allocate_rows(request, pointer, out(pitch), width, height);
+  });
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* box, cudaExtent extent) {
+  return serve(__func__, cudaMalloc3D_v3020_params{box, extent}, [&](Request& request) {
+    out(box) = {.xsize = extent.width, .ysize = extent.height};
+    std::size_t rows = 0;
+    require(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation);
+    allocate_rows(request, &box->ptr, box->pitch, extent.width, rows);
   });
 }
 
@@ -179,22 +192,13 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   });
 }
 
-// A variable's bytes are those of its stand-in on the host, which is what a kernel's body reads.
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
   return serve(__func__, cudaGetSymbolAddress_v3020_params{pointer, symbol}, [&](Request& request) {
-    const std::size_t size = Registry::instance().size_of(symbol);
-    require(size > 0, cudaErrorInvalidSymbol);
-    out(pointer) = const_cast<void*>(symbol);
-    request.runtime.memory.add({.address = address_of(symbol),
-                                .size = size,
-                                .origin = Block::Origin::variable,
-                                .device = request.thread.device});
+    out(pointer) = reinterpret_cast<void*>(request.runtime.variables.find(symbol).address);
   });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
-  return serve(__func__, cudaGetSymbolSize_v3020_params{size, symbol}, [&](Request&) {
-    out(size) = Registry::instance().size_of(symbol);
-    require(*size > 0, cudaErrorInvalidSymbol);
-  });
+  return serve(__func__, cudaGetSymbolSize_v3020_params{size, symbol},
+               [&](Request& request) { out(size) = request.runtime.variables.find(symbol).size; });
 }

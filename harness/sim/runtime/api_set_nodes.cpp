@@ -14,7 +14,7 @@ cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelN
 cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms* what) {
   const cudaGraphMemcpyNodeSetParams_v10000_params params{node, what};
   return serve(__func__, params, [&](Request& request) {
-    set_node(request, node, copy_node(make_copy(request.runtime.memory, what)));
+    set_node(request, node, copy_node(make_copy(request.runtime, what)));
   });
 }
 
@@ -34,7 +34,7 @@ cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const voi
   return serve(__func__, params, [&](Request& request) {
     set_node(
         request, node,
-        copy_node(make_copy_to_symbol(request.runtime.memory, symbol, from, size, offset, kind)));
+        copy_node(make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind)));
   });
 }
 
@@ -46,7 +46,7 @@ cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void* t
   return serve(__func__, params, [&](Request& request) {
     set_node(
         request, node,
-        copy_node(make_copy_from_symbol(request.runtime.memory, to, symbol, size, offset, kind)));
+        copy_node(make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind)));
   });
 }
 
@@ -90,7 +90,7 @@ cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t executable, cudaGra
                                              const cudaMemcpy3DParms* what) {
   const cudaGraphExecMemcpyNodeSetParams_v10020_params params{executable, node, what};
   return serve(__func__, params, [&](Request& request) {
-    set_node(request, executable, node, copy_node(make_copy(request.runtime.memory, what)));
+    set_node(request, executable, node, copy_node(make_copy(request.runtime, what)));
   });
 }
 
@@ -113,7 +113,7 @@ cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t executable,
   return serve(__func__, params, [&](Request& request) {
     set_node(
         request, executable, node,
-        copy_node(make_copy_to_symbol(request.runtime.memory, symbol, from, size, offset, kind)));
+        copy_node(make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind)));
   });
 }
 
@@ -126,7 +126,7 @@ cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t executabl
   return serve(__func__, params, [&](Request& request) {
     set_node(
         request, executable, node,
-        copy_node(make_copy_from_symbol(request.runtime.memory, to, symbol, size, offset, kind)));
+        copy_node(make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind)));
   });
 }
 

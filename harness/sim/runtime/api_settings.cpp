@@ -1,4 +1,4 @@
-// A device's flags and limits. They are checked and kept, but a lab's kernels depend on none.
+// A device's flags and limits. They are checked and kept, and kernels depend only on the heap's size.
 #include <algorithm>
 #include <bit>
 
@@ -19,7 +19,7 @@ struct Limit {
 constexpr Limit known_limits[] = {
     {cudaLimitStackSize, 1024, 512 << 10},
     {cudaLimitPrintfFifoSize, 1 << 20, limits::memory_bytes},
-    {cudaLimitMallocHeapSize, 8 << 20, limits::memory_bytes},
+    {cudaLimitMallocHeapSize, limits::heap_bytes, limits::memory_bytes},
     {cudaLimitDevRuntimePendingLaunchCount, 2048, 1 << 20},
     {cudaLimitMaxL2FetchGranularity, 64, 128},
     {cudaLimitPersistingL2CacheSize, 0, limits::persisting_cache_bytes},
@@ -84,5 +84,16 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
   return serve(__func__, [&](Request& request) {
     out(value) =
         settings_of(request).limits.try_emplace(limit, limit_of(limit).at_first).first->second;
+  });
+}
+
+// The banks of shared memory have had one size since Maxwell.
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {
+  return serve(__func__, [&](Request&) { out(config) = cudaSharedMemBankSizeFourByte; });
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config) {
+  return serve(__func__, [&](Request&) {
+    require(static_cast<unsigned>(config) <= cudaSharedMemBankSizeEightByte);
   });
 }

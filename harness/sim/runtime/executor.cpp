@@ -1,7 +1,8 @@
 #include "sim/runtime/executor.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <cstdlib>
+#include <ranges>
 
 #include "capture/record/recorder.h"
 #include "sim/runtime/host_thread.h"
@@ -16,10 +17,14 @@ constexpr std::uint64_t exact_queries = 4096;
 /// What a query that finds work running takes on a GPU under CUPTI, roughly.
 constexpr Nanos unanswered_query = 2 * microsecond;
 
+bool is_wait(CallKind kind) {
+  return kind == CallKind::device_sync || kind == CallKind::stream_sync || kind == CallKind::event_sync;
+}
+
 }  // namespace
 
-Executor::Executor(record::Recorder& recorder, const model::DeviceModel& device, std::mutex& mutex)
-    : recorder_(recorder), device_(device), mutex_(mutex), progress_([this] { run_progress(); }) {}
+Executor::Executor(record::Recorder& recorder, Engine& engine, const model::DeviceModel& device, std::mutex& mutex)
+    : recorder_(recorder), engine_(engine), device_(device), mutex_(mutex), progress_([this] { run_progress(); }) {}
 
 Executor::~Executor() {
   {
@@ -62,7 +67,7 @@ model::Added Executor::perform(std::string_view name, Call call, std::vector<Ste
     const model::Node& node = order_.graph().nodes[id];
     if (node.kind == model::NodeKind::operation) {
       Step& step = pending_[id] = std::move(steps[node.operation - call.first_operation]);
-      if (step.recorded != none) to_report_.emplace_back(id, step.recorded);
+      if (step.recorded != none) to_report_[id] = step.recorded;
       if (step.work->operation.kind == OperationKind::host_function) host_functions_.insert(id);
     } else if (node.kind == model::NodeKind::marker) {
       pending_.try_emplace(id);
@@ -73,12 +78,16 @@ model::Added Executor::perform(std::string_view name, Call call, std::vector<Ste
     if (!node.on_device()) unfixed_.push_back(id);
   }
 
-  if (awaited.empty()) return added;
+  if (awaited.empty()) {
+    if (is_wait(call.kind)) engine_.flush_output();
+    return added;
+  }
   const Nanos since = thread.clock;
   await_turn(awaited, lock);
   finish(awaited, Patience::endless, lock);
   for (const Id node : awaited) thread.clock = std::max(thread.clock, schedule_.span(node).end);
   note_device_wait(since);
+  engine_.flush_output();
   return added;
 }
 
@@ -95,6 +104,7 @@ model::Task Executor::task_of(Id node, Nanos now) const {
       .priority = step.priority.value_or(trace_.streams[operation.stream].priority)};
   // The harness's delays end at a common deadline, however many streams are held.
   if (step.recorded == none && operation.narrow) task.engine = model::Engine::none;
+  if (step.work->own_launch() != nullptr) task.duration = model::unknown_duration;
   if (const auto* function = std::get_if<HostFunction>(&step.work->effect)) {
     const auto last = last_durations_.find(function->identity());
     if (last != last_durations_.end()) task.duration = last->second;
@@ -157,15 +167,9 @@ bool Executor::query(const std::vector<Id>& nodes, Lock& lock) {
 
 void Executor::run_due(Due due, Lock& lock) {
   const Nanos time = now();
-  std::vector<Id> nodes;
-  const auto consider = [&](Id node) {
-    if (schedule_.ends_by(node, time)) nodes.push_back(node);
-  };
-  if (due == Due::everything) {
-    for (const auto& [node, step] : pending_) consider(node);
-  } else {
-    std::ranges::for_each(host_functions_, consider);
-  }
+  std::vector<Id> nodes(host_functions_.begin(), host_functions_.end());
+  if (due == Due::everything) nodes.assign(std::views::keys(pending_).begin(), std::views::keys(pending_).end());
+  std::erase_if(nodes, [&](Id node) { return !schedule_.ends_by(node, time); });
   if (!nodes.empty()) finish(nodes, Patience::brief, lock);
 }
 
@@ -177,16 +181,15 @@ void Executor::drain(Lock& lock) {
     finish(nodes, Patience::endless, lock);
   } while (!idle());
 
-  const record::Recorder::Locked trace = recorder_.lock();
-  for (const auto& [node, row] : std::exchange(to_report_, {})) {
-    Operation& operation = trace->operations[row];
-    const Schedule::Span span = schedule_.span(node);
-    operation.timed = true;
-    operation.start = span.start;
-    operation.end = span.end;
-  }
   align_clocks(latest_end_);
   schedule_.restart();
+}
+
+void Executor::close(Lock& lock) {
+  run_due(Due::host_functions, lock);
+  closing_ = true;
+  drain(lock);
+  closing_ = false;
 }
 
 /// In the order of their predicted starts, so that a race goes the way that the timeline shows.
@@ -217,19 +220,48 @@ bool Executor::finish(const std::vector<Id>& nodes, Patience patience, Lock& loc
       carry_out(rest.front(), lock);
     }
   }
-  for (const Id node : std::exchange(unfixed_, {})) {
-    schedule_.fix(node);
-    latest_end_ = std::max(latest_end_, schedule_.span(node).end);
-  }
+  fix_times();
   return finished;
 }
 
+void Executor::fix_times() {
+  while (!unfixed_.empty()) {
+    for (const Id node : std::exchange(unfixed_, {})) {
+      schedule_.fix(node);
+      const Schedule::Span span = schedule_.span(node);
+      latest_end_ = std::max(latest_end_, span.end);
+      const auto row = to_report_.extract(node);
+      if (!row) continue;
+      recorder_.amend(row.mapped(), [&](Operation& operation) {
+        operation.timed = true;
+        operation.start = span.start;
+        operation.end = span.end;
+      });
+    }
+  }
+}
+
+void Executor::correct_duration(Id node, Schedule::Span planned, Nanos duration) {
+  // A change costs a new schedule, so a guess that was near stands.
+  const Nanos guess = planned.end - planned.start;
+  if (std::abs(duration - guess) > guess / 20) schedule_.set_duration(node, duration);
+}
+
 void Executor::carry_out(Id node, Lock& lock) {
+  if (!host_functions_.contains(node)) return take_effect(node);
+  engine_.flush_output();
+  run_host_function(node, lock);
+}
+
+void Executor::take_effect(Id node) {
   const auto found = pending_.find(node);
   if (found == pending_.end()) return;  // another thread got there first
-  if (host_functions_.contains(node)) return run_host_function(node, lock);
-
   const Step& step = found->second;
+  if (step.work && step.work->own_launch() != nullptr) {
+    const Schedule::Span planned = schedule_.rough_span(node);  // which may run it
+    if (pending_.contains(node)) correct_duration(node, planned, run_own_kernel(node, planned.start));
+    return;
+  }
   if (step.faults) sticky_error = cudaErrorIllegalAddress;
   if (step.work && sticky_error == cudaSuccess) {
     if (const auto* copy = std::get_if<Copy>(&step.work->effect)) copy->run();
@@ -241,7 +273,7 @@ void Executor::carry_out(Id node, Lock& lock) {
 
 void Executor::retire(Id node) {
   pending_.erase(node);
-  host_functions_.erase(node);
+  if (host_functions_.erase(node) > 0) behind_host_functions_.clear();
   unfixed_.push_back(node);
 }
 

@@ -3,14 +3,18 @@
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <thread>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "model/order.h"
+#include "sim/runtime/engine.h"
 #include "sim/runtime/schedule.h"
 #include "sim/runtime/work.h"
 
@@ -24,6 +28,7 @@ struct Step {
   Id recorded = none;           ///< its row in the recorder's trace, unless it is hidden
   std::vector<Id> after;        ///< in a graph launch: earlier steps
   std::optional<int> priority;  ///< the trace's, which attributes may have set
+  std::uint64_t removals = 0;  ///< the memory map's count when it was queued
   bool faults = false;
   bool wanted = false;  ///< it has been handed to the progress thread
 };
@@ -35,7 +40,7 @@ struct Step {
 /// harness's hidden calls. Callers hold the mutex; whatever takes a Lock may release it meanwhile.
 class Executor {
  public:
-  Executor(record::Recorder& recorder, const model::DeviceModel& device, std::mutex& mutex);
+  Executor(record::Recorder& recorder, Engine& engine, const model::DeviceModel& device, std::mutex& mutex);
   ~Executor();
 
   Id add_stream(const Stream& stream);
@@ -56,6 +61,8 @@ class Executor {
   void run_due(Due due, Lock& lock);
 
   void drain(Lock& lock);
+  /// Drains, but runs no host function that is not due yet.
+  void close(Lock& lock);
   bool idle() const { return pending_.empty(); }
 
   /// Set by a kernel that faults. Later work has no effect.
@@ -71,7 +78,20 @@ class Executor {
   bool finish(const std::vector<Id>& nodes, Patience patience, Lock& lock);
   /// Only the progress thread may be given a host function.
   void carry_out(Id node, Lock& lock);
+  /// The same, for anything but a host function.
+  void take_effect(Id node);
   void retire(Id node);
+
+  /// Makes the times of what has been retired final, and gives them to the recorder.
+  void fix_times();
+  /// The work took this long, and was planned with a guess.
+  void correct_duration(Id node, Schedule::Span planned, Nanos duration);
+
+  // In own_kernels.cpp.
+  Nanos start_own_kernel(Id node, Nanos start);
+  Nanos run_own_kernel(Id node, Nanos start);
+  /// Carries out all that the node follows, unless a host function is among that.
+  bool clear_way_to(Id node);
 
   // In turns.cpp.
   void await_turn(const std::vector<Id>& awaited, Lock& lock);
@@ -86,23 +106,26 @@ class Executor {
   void signal(Id next, Lock& lock);
 
   record::Recorder& recorder_;
+  Engine& engine_;
   model::DeviceModel device_;
   std::mutex& mutex_;
 
   Trace trace_;
   model::OrderBuilder order_{trace_};
-  Schedule schedule_{order_.graph(), device_};
+  Schedule schedule_{order_.graph(), device_, std::bind_front(&Executor::start_own_kernel, this)};
   std::map<Id, Step> pending_;                ///< by node; a marker's step is empty
   std::vector<Id> unfixed_;                   ///< retired, but their times may still move
-  std::vector<std::pair<Id, Id>> to_report_;  ///< a node, and its row in the recorder's trace
+  std::unordered_map<Id, Id> to_report_;  ///< by node: its row in the recorder's trace
   std::map<Id, std::vector<Id>> backdated_;   ///< by event: the nodes that give it its time
   Nanos latest_end_ = 0;
+  bool closing_ = false;
 
   std::map<Id, const std::vector<Id>*> waiters_;  ///< by thread: what it awaits
   std::condition_variable turn_changed_;
 
   std::set<Id> host_functions_;                  ///< those that are pending
-  std::map<const void*, Nanos> last_durations_;  ///< by host function, as a guess at the next
+  std::map<const void*, Nanos> last_durations_;  ///< by function or kernel, as a guess at the next
+  std::unordered_set<Id> behind_host_functions_;  ///< nodes known to follow a pending one
   std::deque<Id> wanted_;                        ///< nodes that a thread is waiting for
   std::optional<std::chrono::steady_clock::time_point> running_since_;
   std::condition_variable work_arrived_;

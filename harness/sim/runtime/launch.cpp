@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 #include "sim/runtime/device_limits.h"
 #include "sim/runtime/make_work.h"
@@ -20,6 +19,12 @@ struct Checked {
 };
 
 std::uint64_t volume(dim3 size) { return std::uint64_t{size.x} * size.y * size.z; }
+
+std::uint64_t blocks_at_once(const Launch& launch) {
+  const int each = resident_blocks(static_cast<int>(volume(launch.block)),
+                                   launch.shared_bytes + launch.own.static_shared_bytes());
+  return static_cast<std::uint64_t>(each) * limits::multiprocessors;
+}
 
 bool divides(dim3 part, dim3 whole) {
   return volume(part) > 0 && whole.x % part.x == 0 && whole.y % part.y == 0 &&
@@ -60,7 +65,7 @@ void check_limits(const StreamState& stream, const std::function<void()>& check)
 
 std::shared_ptr<Work> work_of(Runtime& runtime, const cudaLaunchConfig_t& config, const void* stub,
                               void** arguments) {
-  if (!runtime.kernels.contains(stub)) symbol_of_kernel(stub);
+  runtime.kernel(stub);
   const auto shared =
       std::min<std::size_t>(config.dynamicSmemBytes, std::numeric_limits<unsigned>::max());
   std::shared_ptr<Work> work;
@@ -81,6 +86,7 @@ void read_attributes(Runtime& runtime, const cudaLaunchConfig_t& config, Checked
     attributes.set(Attributes::launch, id, one.val, runtime.options.device);
   }
   check_limits(stream, [&] { check_grid(std::get<Launch>(launch.work->effect), attributes); });
+  std::get<Launch>(launch.work->effect).cooperative = attributes.cooperative();
   launch.completion_event = event_in(runtime, attributes, attribute::completion_event, stream);
   launch.programmatic_event =
       event_in(runtime, attributes, cudaLaunchAttributeProgrammaticEvent, stream);
@@ -150,8 +156,7 @@ void launch_kernel(Request& request, const cudaLaunchConfig_t& config, const voi
 
 void check_grid(const Launch& launch, const Attributes& attributes) {
   if (attributes.cooperative()) {
-    const int each = resident_blocks(static_cast<int>(volume(launch.block)), launch.shared_bytes);
-    require(std::cmp_less_equal(volume(launch.grid), each * limits::multiprocessors),
+    require(volume(launch.grid) <= blocks_at_once(launch),
             cudaErrorCooperativeLaunchTooLarge);
   }
   const auto cluster = cluster_in(attributes, cudaLaunchAttributeClusterDimension);
@@ -163,6 +168,10 @@ void check_grid(const Launch& launch, const Attributes& attributes) {
     require(cluster && divides(*cluster, *preferred) && divides(*preferred, launch.grid),
             cudaErrorInvalidClusterSize);
   }
+}
+
+bool is_narrow(const Launch& launch, const model::DeviceModel& device) {
+  return volume(launch.grid) <= blocks_at_once(launch) / std::max(device.narrow_slots, 1);
 }
 
 int resident_blocks(int threads, std::size_t shared_bytes) {

@@ -3,13 +3,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <utility>
 
-#include "base/demangle.h"
 #include "capture/record/direction.h"
 #include "capture/record/work.h"
 #include "sim/runtime/device_limits.h"
-#include "sim/runtime/registry.h"
-#include "sim/runtime/thrust_fill.h"
+#include "sim/runtime/launch.h"
 
 namespace overlab::sim {
 namespace {
@@ -30,7 +29,7 @@ Access access_of(const MemoryMap& memory, Place place, std::size_t width, std::s
                 .size = width,
                 .pitch = place.pitch,
                 .rows = static_cast<std::uint32_t>(rows),
-                .memory = place.variable ? Memory::device : Memory::pageable};
+                .memory = Memory::pageable};
   if (const Block* block = memory.find(access.address)) {
     require(memory.find(access.extent()) != nullptr);
     access.memory = block->memory;
@@ -40,12 +39,6 @@ Access access_of(const MemoryMap& memory, Place place, std::size_t width, std::s
   return access;
 }
 
-/// A library's kernel has pages of template arguments.
-std::string shortened(const std::string& name) {
-  const std::size_t arguments = name.find('<');
-  return arguments == name.npos ? name : name.substr(0, arguments) + "<...>";
-}
-
 bool within(dim3 size, const std::array<int, 3>& most) {
   // Unsigned, so that 0 wraps around and is refused too.
   return size.x - 1 < static_cast<unsigned>(most[0]) &&
@@ -53,22 +46,19 @@ bool within(dim3 size, const std::array<int, 3>& most) {
 }
 
 /// The place `offset` bytes into a variable, which must have room for `size` more.
-Place in_variable(const void* symbol, std::size_t offset, std::size_t size) {
-  const std::size_t length = Registry::instance().size_of(symbol);
-  require(length > 0, cudaErrorInvalidSymbol);
-  require(offset <= length && size <= length - offset);
-  return {.pointer = static_cast<const char*>(symbol) + offset, .variable = true};
+Place in_variable(Runtime& runtime, const void* symbol, std::size_t offset, std::size_t size) {
+  const Block& variable = runtime.variables.find(symbol);
+  require(offset <= variable.size && size <= variable.size - offset);
+  return {reinterpret_cast<const void*>(variable.address + offset)};
 }
 
 cudaPitchedPtr pitched(Place place) { return {const_cast<void*>(place.pointer), place.pitch}; }
 
-/// Where a copy of this extent begins. A pitch or a height of 0 sets no bound.
-Place in_box(const cudaPitchedPtr& box, const cudaPos& at, const cudaExtent& extent) {
-  require(box.ptr != nullptr);
-  require(at.x == 0 || box.pitch == 0 || at.x + extent.width <= box.pitch);
-  require(box.ysize == 0 || at.y + extent.height <= box.ysize);
-  const std::size_t offset = (at.z * box.ysize + at.y) * box.pitch + at.x;
-  return {static_cast<const char*>(box.ptr) + offset, box.pitch};
+std::vector<std::size_t> argument_sizes(const KernelState& state) {
+  if (state.kernel) return state.kernel->argument_sizes;
+  std::vector<std::size_t> sizes;
+  for (const ptx::Parameter& parameter : state.own.code->parameters) sizes.push_back(parameter.size);
+  return sizes;
 }
 
 }  // namespace
@@ -107,36 +97,24 @@ std::shared_ptr<Work> make_copy(const MemoryMap& memory, Place to, Place from, s
   return std::make_shared<Work>(Work{std::move(operation), copy});
 }
 
-std::shared_ptr<Work> make_copy(const MemoryMap& memory, const cudaMemcpy3DParms* copy) {
-  require(copy != nullptr);
-  const cudaExtent& extent = copy->extent;
-  if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return nullptr;
-  if (extent.depth > 1) throw Unsupported{"a copy in three dimensions"};
-  auto work = make_copy(memory, in_box(copy->dstPtr, copy->dstPos, extent),
-                        in_box(copy->srcPtr, copy->srcPos, extent), extent.width, extent.height,
-                        copy->kind);
-  std::get<Copy>(work->effect).given = *copy;
-  return work;
-}
-
-std::shared_ptr<Work> make_copy_to_symbol(const MemoryMap& memory, const void* symbol,
+std::shared_ptr<Work> make_copy_to_symbol(Runtime& runtime, const void* symbol,
                                           const void* from, std::size_t size, std::size_t offset,
                                           cudaMemcpyKind kind) {
   if (size == 0) return nullptr;
-  const Place to = in_variable(symbol, offset, size);
+  const Place to = in_variable(runtime, symbol, offset, size);
   require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost,
           cudaErrorInvalidMemcpyDirection);
-  return make_copy(memory, to, {from}, size, 1, kind);
+  return make_copy(runtime.memory, to, {from}, size, 1, kind);
 }
 
-std::shared_ptr<Work> make_copy_from_symbol(const MemoryMap& memory, void* to, const void* symbol,
+std::shared_ptr<Work> make_copy_from_symbol(Runtime& runtime, void* to, const void* symbol,
                                             std::size_t size, std::size_t offset,
                                             cudaMemcpyKind kind) {
   if (size == 0) return nullptr;
-  const Place from = in_variable(symbol, offset, size);
+  const Place from = in_variable(runtime, symbol, offset, size);
   require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice,
           cudaErrorInvalidMemcpyDirection);
-  return make_copy(memory, {to}, from, size, 1, kind);
+  return make_copy(runtime.memory, {to}, from, size, 1, kind);
 }
 
 std::shared_ptr<Work> make_fill(const MemoryMap& memory, const cudaMemsetParams& fill) {
@@ -155,36 +133,35 @@ std::shared_ptr<Work> make_fill(const MemoryMap& memory, const cudaMemsetParams&
                                      Fill{memory.bytes_at(target.address), fill}});
 }
 
-std::string symbol_of_kernel(const void* stub) {
+Symbol symbol_of_kernel(const void* stub) {
   require(stub != nullptr, cudaErrorInvalidDeviceFunction);
-  std::string symbol = Registry::instance().symbol_of(stub);
-  require(!symbol.empty(), not_a_kernel);
+  Symbol symbol = Registry::instance().kernel(stub);
+  require(symbol.binary != nullptr, not_a_kernel);
   return symbol;
 }
 
 std::shared_ptr<Work> make_launch(Runtime& runtime, const cudaKernelNodeParams& launch) {
-  auto found = runtime.kernels.find(launch.func);
-  if (found == runtime.kernels.end()) {
-    const std::string name = demangled(symbol_of_kernel(launch.func));
-    auto fill = thrust_fill(name);
-    if (!fill) throw Unsupported{"the kernel " + shortened(name)};
-    found = runtime.kernels.emplace(launch.func, KernelState{std::move(fill)}).first;
-  }
+  const KernelState& state = runtime.kernel(launch.func);
   if (launch.extra != nullptr) throw Unsupported{"kernel arguments passed in `extra`"};
-  const std::shared_ptr<const Kernel>& kernel = found->second.kernel;
   const dim3 block = launch.blockDim;
   require(within(launch.gridDim, limits::grid) && within(block, limits::block) &&
-              block.x * block.y * block.z <= limits::threads_per_block,
+              std::cmp_less_equal(block.x * block.y * block.z, state.threads),
           bad_launch);
-  require(launch.sharedMemBytes <= static_cast<unsigned>(found->second.shared_bytes));
+  require(std::cmp_less_equal(launch.sharedMemBytes, state.shared_bytes));
 
-  Launch effect{kernel, launch.func, launch.gridDim, block, launch.sharedMemBytes, &runtime.memory};
-  for (std::size_t i = 0; i < kernel->argument_sizes.size(); ++i) {
+  Launch effect{state.kernel, state.own, launch.func, launch.gridDim, block, launch.sharedMemBytes,
+                &runtime.memory};
+  const std::vector<std::size_t> sizes = argument_sizes(state);
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
     require(launch.kernelParams != nullptr && launch.kernelParams[i] != nullptr);
-    const std::size_t size = kernel->argument_sizes[i];
-    std::memcpy(effect.arguments.emplace_back((size + 7) / 8).data(), launch.kernelParams[i], size);
+    std::memcpy(effect.arguments.emplace_back((sizes[i] + 7) / 8).data(), launch.kernelParams[i], sizes[i]);
   }
-  Operation described = kernel->describe(launch.kernelParams, launch.gridDim, block);
+  if (!state.kernel) {
+    runtime.variables.addresses(*state.own.binary, this_thread().device);  // memory may be short
+    const Operation operation{.narrow = is_narrow(effect, runtime.options.device)};
+    return std::make_shared<Work>(Work{operation, std::move(effect)});
+  }
+  Operation described = state.kernel->describe(launch.kernelParams, launch.gridDim, block);
   return std::make_shared<Work>(Work{{.kind = OperationKind::kernel,
                                       .narrow = described.narrow,
                                       .nominal = described.nominal,

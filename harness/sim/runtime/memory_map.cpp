@@ -2,6 +2,8 @@
 
 #include <driver_types.h>
 
+#include <span>
+
 #include "sim/runtime/device_limits.h"
 #include "sim/runtime/refusal.h"
 
@@ -31,6 +33,32 @@ void MemoryMap::unreserve(const Block& block, bool idle) {
   } else {
     host_bytes_.release(block.address, block.size, idle);
   }
+}
+
+void MemoryMap::remove(std::uint64_t address) {
+  removed_.push_back(*find(address));
+  blocks_.remove(address);
+}
+
+const Block* MemoryMap::removed_since(std::uint64_t removals, std::uint64_t address) const {
+  for (const Block& block : std::span(removed_).subspan(removals - forgotten_)) {
+    if (address - block.address < block.size) return &block;
+  }
+  return nullptr;
+}
+
+std::vector<const Block*> MemoryMap::around(std::uint64_t address, std::uint64_t removals) const {
+  std::vector<const Block*> blocks{blocks_.last_before(address), blocks_.first_from(address)};
+  std::erase(blocks, nullptr);
+  for (const Block& block : std::span(removed_).subspan(removals - forgotten_)) {
+    blocks.push_back(&block);
+  }
+  return blocks;
+}
+
+void MemoryMap::forget_removed() {
+  forgotten_ += removed_.size();
+  removed_.clear();
 }
 
 const Block& MemoryMap::allocated_at(std::uint64_t address) const {
@@ -72,10 +100,14 @@ bool MemoryMap::reachable(const Access& access, int device) const {
   const Block* block = find(access.extent());
   if (block == nullptr) return false;
   if (access.writes() && is_read_only(access.address)) return false;
-  if (block->memory != Memory::device || block->origin == Block::Origin::variable) return true;
+  return reachable(*block, device);
+}
+
+bool MemoryMap::reachable(const Block& block, int device) const {
+  if (block.memory != Memory::device || block.device == device) return true;
   // Peer access does not extend to the memory of pools and graphs.
-  return block->device == device ||
-         (block->origin == Block::Origin::allocated && peers.contains({device, block->device}));
+  const bool shared = block.origin == Block::Origin::allocated || block.origin == Block::Origin::variable;
+  return shared && peers.contains({device, block.device});
 }
 
 }  // namespace overlab::sim

@@ -35,7 +35,16 @@ class MemoryMap {
   void unreserve(const Block& block, bool idle);
 
   void add(const Block& block) { blocks_.add(block); }
-  void remove(std::uint64_t address) { blocks_.remove(address); }
+  void remove(std::uint64_t address);
+
+  /// How many blocks have been removed so far.
+  std::uint64_t removals() const { return forgotten_ + removed_.size(); }
+  /// A block that held this byte, and was removed when there had been that many or more.
+  const Block* removed_since(std::uint64_t removals, std::uint64_t address) const;
+  /// The nearest blocks on either side of the address, and all that were removed since.
+  std::vector<const Block*> around(std::uint64_t address, std::uint64_t removals) const;
+  /// No work may be queued.
+  void forget_removed();
 
   /// The block that holds this byte, or null for pageable memory.
   const Block* find(std::uint64_t address) const { return blocks_.find(address); }
@@ -56,6 +65,7 @@ class MemoryMap {
 
   /// Whether a kernel on this device may touch the bytes.
   bool reachable(const Access& access, int device) const;
+  bool reachable(const Block& block, int device) const;
 
   /// Pairs of a device and another whose memory it may touch.
   std::set<std::pair<int, int>> peers;
@@ -65,6 +75,8 @@ class MemoryMap {
   Arena device_bytes_;
   Arena host_bytes_;
   model::AllocationTable<Block> blocks_;
+  std::vector<Block> removed_;
+  std::uint64_t forgotten_ = 0;
   std::map<int, std::uint64_t> used_;  ///< by device; -1 is the host
 };
 

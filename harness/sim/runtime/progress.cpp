@@ -1,7 +1,6 @@
 // The executor's own thread. It runs every host function, as CUDA's thread does, and it carries
 // work out for a host that waits without making a call. That adds no edge to the order.
 #include <algorithm>
-#include <cstdlib>
 #include <ranges>
 
 #include "capture/record/recorder.h"
@@ -38,7 +37,8 @@ void Executor::run_progress() {
   std::size_t calls = 0;
   Nanos patience = first_patience;
   Clock::time_point last_moved = Clock::now();
-  const auto first_to_end = [this](const auto& nodes) {
+  const auto first_to_end = [this](const auto& pending) {
+    const std::vector<Id> nodes(pending.begin(), pending.end());  // asking may retire some
     return std::ranges::min(nodes, {}, [&](Id node) { return schedule_.span(node).end; });
   };
   Lock lock(mutex_);
@@ -55,7 +55,7 @@ void Executor::run_progress() {
       continue;
     }
     work_arrived_.wait_for(lock, look_interval);
-    if (!wanted_.empty()) continue;
+    if (!wanted_.empty() || idle()) continue;
     if (std::exchange(calls, trace_.calls.size()) != calls) signalled = 0;
 
     const StallDetector::Stall stall = detector.look();
@@ -119,6 +119,10 @@ bool Executor::await_host_function(std::span<const Id> due, Patience patience, L
 }
 
 void Executor::run_host_function(Id node, Lock& lock) {
+  if (closing_) {
+    retire(node);
+    return host_function_ended_.notify_all();
+  }
   const Step step = pending_.at(node);
   const auto& function = std::get<HostFunction>(step.work->effect);
   const Schedule::Span planned = schedule_.rough_span(node);
@@ -139,10 +143,8 @@ void Executor::run_host_function(Id node, Lock& lock) {
 
   const Nanos duration = std::max(thread.clock - planned.start,
                                   model::nominal_duration(step.work->operation, device_));
-  const Nanos guess = planned.end - planned.start;
   last_durations_[function.identity()] = duration;
-  // A change costs a new schedule, so a guess that was near stands.
-  if (std::abs(duration - guess) > guess / 20) schedule_.set_duration(node, duration);
+  correct_duration(node, planned, duration);
   thread.in_host_function = false;
   running_since_.reset();
   retire(node);

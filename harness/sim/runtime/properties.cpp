@@ -1,10 +1,20 @@
 #include "sim/runtime/properties.h"
 
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
 #include <cstring>
 
+#include "sim/ptx/counters.h"
 #include "sim/runtime/device_limits.h"
 
 namespace overlab::sim {
+namespace {
+
+constexpr int clock_khz = static_cast<int>(ptx::cycles_per_ns * 1'000'000);
+constexpr int memory_clock_khz = 2'619'000;
+
+}  // namespace
 
 cudaDeviceProp properties_of(const model::DeviceModel& model, int device) {
   cudaDeviceProp all{};
@@ -28,11 +38,18 @@ cudaDeviceProp properties_of(const model::DeviceModel& model, int device) {
   all.sharedMemPerMultiprocessor = limits::shared_bytes_opt_in;
   all.totalConstMem = 64 << 10;
   all.memPitch = limits::grid[0];
-  all.textureAlignment = 512;
+  all.textureAlignment = limits::texture_alignment;
+  all.texturePitchAlignment = limits::texture_pitch_alignment;
+  all.surfaceAlignment = limits::texture_alignment;
+  all.maxTexture1D = limits::texture_2d[0];
+  std::ranges::copy(limits::texture_2d, all.maxTexture2D);
+  std::ranges::fill(all.maxTexture3D, limits::texture_3d);
+  all.maxTexture1DLayered[0] = all.maxTexture2DLayered[0] = all.maxTexture2DLayered[1] = 32768;
+  all.maxTexture1DLayered[1] = all.maxTexture2DLayered[2] = limits::texture_layers;
   all.l2CacheSize = limits::cache_bytes;
   all.persistingL2CacheMaxSize = limits::persisting_cache_bytes;
   all.accessPolicyMaxWindowSize = limits::access_window_bytes;
-  all.memoryBusWidth = 4096;
+  all.memoryBusWidth = 5120;
   all.major = 9;
   all.pciBusID = device + 1;
   all.asyncEngineCount = model.copy_engines;
@@ -51,6 +68,11 @@ cudaDeviceProp properties_of(const model::DeviceModel& model, int device) {
   all.computePreemptionSupported = 1;
   all.globalL1CacheSupported = 1;
   all.localL1CacheSupported = 1;
+#if CUDART_VERSION < 13000
+  all.deviceOverlap = all.asyncEngineCount > 0;
+  all.clockRate = clock_khz;
+  all.memoryClockRate = memory_clock_khz;
+#endif
   return all;
 }
 
@@ -75,6 +97,15 @@ std::optional<int> attribute_of(const cudaDeviceProp& all, cudaDeviceAttr attrib
       {cudaDevAttrTotalConstantMemory, all.totalConstMem},
       {cudaDevAttrMaxPitch, all.memPitch},
       {cudaDevAttrTextureAlignment, all.textureAlignment},
+      {cudaDevAttrTexturePitchAlignment, all.texturePitchAlignment},
+      {cudaDevAttrSurfaceAlignment, all.surfaceAlignment},
+      {cudaDevAttrMaxTexture1DWidth, all.maxTexture1D},
+      {cudaDevAttrMaxTexture1DLinearWidth, limits::linear_texture},
+      {cudaDevAttrMaxTexture2DWidth, all.maxTexture2D[0]},
+      {cudaDevAttrMaxTexture2DHeight, all.maxTexture2D[1]},
+      {cudaDevAttrMaxTexture3DWidth, all.maxTexture3D[0]},
+      {cudaDevAttrMaxTexture3DHeight, all.maxTexture3D[1]},
+      {cudaDevAttrMaxTexture3DDepth, all.maxTexture3D[2]},
       {cudaDevAttrL2CacheSize, all.l2CacheSize},
       {cudaDevAttrGlobalMemoryBusWidth, all.memoryBusWidth},
       {cudaDevAttrComputeCapabilityMajor, all.major},
@@ -114,8 +145,8 @@ std::optional<int> attribute_of(const cudaDeviceProp& all, cudaDeviceAttr attrib
       {cudaDevAttrEccEnabled, all.ECCEnabled},
       {cudaDevAttrTccDriver, all.tccDriver},
       {cudaDevAttrGpuOverlap, all.asyncEngineCount > 0},
-      {cudaDevAttrClockRate, 1'500'000},
-      {cudaDevAttrMemoryClockRate, 1'000'000},
+      {cudaDevAttrClockRate, clock_khz},
+      {cudaDevAttrMemoryClockRate, memory_clock_khz},
       {cudaDevAttrComputeMode, cudaComputeModeDefault},
       {cudaDevAttrKernelExecTimeout, 0}};
   for (const auto& [known, value] : figures) {

@@ -14,6 +14,7 @@ struct Refusal {
 /// Thrown inside a call that a GPU could carry out and the simulator cannot.
 struct Unsupported {
   std::string what;
+  std::string advice;  ///< empty when there is none but to use a GPU
 };
 
 inline void require(bool holds, cudaError_t error = cudaErrorInvalidValue) {

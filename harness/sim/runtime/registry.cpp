@@ -1,60 +1,83 @@
 #include "sim/runtime/registry.h"
 
-#include <vector_types.h>
+#include <fatbinary_section.h>
 
-#include "capture/record/work.h"
+#include <cstdlib>
+
+#include "base/error.h"
+#include "sim/ptx/fatbin.h"
+#include "sim/runtime/refusal.h"
 
 namespace overlab::sim {
+namespace {
+
+/// Every program built with -rdc is linked with the library behind dynamic parallelism. Without it,
+/// a kernel that calls it is refused by the name of the call.
+bool is_device_runtime(const std::string& text) {
+  return text.find("cudartErrorCnpMap") != std::string::npos;
+}
+
+std::vector<std::string> texts_in(const __fatBinC_Wrapper_t& wrapper) {
+  if (wrapper.version != FATBINC_LINK_VERSION) return ptx::read_fatbins(ptx::fatbin_at(wrapper.data));
+  std::vector<std::string> texts;
+  for (auto* part = static_cast<void**>(wrapper.filename_or_fatbins); *part != nullptr; ++part) {
+    for (std::string& text : ptx::read_fatbins(ptx::fatbin_at(*part))) {
+      if (!is_device_runtime(text)) texts.push_back(std::move(text));
+    }
+  }
+  return texts;
+}
+
+int architecture_of(const std::string& text) {
+  constexpr std::string_view directive = ".target sm_";
+  const std::size_t at = text.find(directive);
+  return at == std::string::npos ? 0 : std::atoi(&text[at + directive.size()]);
+}
+
+Symbol look_up(const std::map<const void*, Symbol>& symbols, const void* address) {
+  const auto found = symbols.find(address);
+  return found == symbols.end() ? Symbol{} : found->second;
+}
+
+}  // namespace
+
+const ptx::Module& Binary::module() {
+  if (module_) return *module_;
+  try {
+    std::vector<std::string> texts = texts_in(*static_cast<const __fatBinC_Wrapper_t*>(wrapper_));
+    if (texts.empty()) {
+      throw Unsupported{"device code that has no PTX", "compile it with -arch, and not -code"};
+    }
+    architecture_ = architecture_of(texts.front());
+    return module_.emplace(std::move(texts));
+  } catch (const InputError& error) {
+    throw Unsupported{std::string("this device code: ") + error.what()};
+  }
+}
 
 Registry& Registry::instance() {
   static auto* const registry = new Registry;  // outlives the static destructors that make calls
   return *registry;
 }
 
-void Registry::add_kernel(const void* stub, const char* symbol) {
+void Registry::add_kernel(const void* stub, Symbol symbol) {
   const std::lock_guard lock(mutex_);
-  kernels_[stub] = symbol;
+  kernels_[stub] = std::move(symbol);
 }
 
-void Registry::add_variable(const void* variable, std::size_t size) {
+void Registry::add_variable(const void* stand_in, Symbol symbol) {
   const std::lock_guard lock(mutex_);
-  variables_.add({record::address_of(variable), size});
+  variables_[stand_in] = std::move(symbol);
 }
 
-std::string Registry::symbol_of(const void* stub) const {
+Symbol Registry::kernel(const void* stub) const {
   const std::lock_guard lock(mutex_);
-  const auto found = kernels_.find(stub);
-  return found == kernels_.end() ? std::string() : found->second;
+  return look_up(kernels_, stub);
 }
 
-std::size_t Registry::size_of(const void* variable) const {
+Symbol Registry::variable(const void* stand_in) const {
   const std::lock_guard lock(mutex_);
-  const Variable* found = variables_.find(record::address_of(variable));
-  return found != nullptr && found->address == record::address_of(variable) ? found->size : 0;
-}
-
-bool Registry::in_variable(ByteRange bytes) const {
-  const std::lock_guard lock(mutex_);
-  return variables_.find(bytes) != nullptr;
+  return look_up(variables_, stand_in);
 }
 
 }  // namespace overlab::sim
-
-// The entry points that nvcc's start-up code calls, as crt/host_runtime.h declares them. The
-// device code that they hand over is of no use here.
-extern "C" {
-
-void** __cudaRegisterFatBinary(void* binary) { return static_cast<void**>(binary); }
-void __cudaRegisterFatBinaryEnd(void**) {}
-void __cudaUnregisterFatBinary(void**) {}
-char __cudaInitModule(void**) { return 1; }
-
-void __cudaRegisterFunction(void**, const char* stub, char*, const char* symbol, int, uint3*,
-                            uint3*, dim3*, dim3*, int*) {
-  overlab::sim::Registry::instance().add_kernel(stub, symbol);
-}
-
-void __cudaRegisterVar(void**, char* variable, char*, const char*, int, size_t size, int, int) {
-  overlab::sim::Registry::instance().add_variable(variable, size);
-}
-}

@@ -2,8 +2,10 @@
 
 #include <stdexcept>
 
+#include "capture/record/inference.h"
 #include "capture/record/recorder.h"
 #include "sim/runtime/device_limits.h"
+#include "sim/runtime/make_work.h"
 #include "sim/runtime/properties.h"
 
 namespace overlab::sim {
@@ -36,7 +38,8 @@ Runtime::~Runtime() { living = nullptr; }
 Runtime* Runtime::current() { return living; }
 
 StreamState& Runtime::stream(cudaStream_t handle) {
-  const bool per_thread = handle == cudaStreamPerThread;
+  const bool per_thread =
+      handle == cudaStreamPerThread || (handle == nullptr && null_stream_is_per_thread);
   if (handle != nullptr && handle != cudaStreamLegacy && !per_thread) return streams.at(handle);
   const HostThread& thread = this_thread();
   StreamState& state = implicit_streams_[{thread.device, per_thread ? thread.number : none}];
@@ -53,6 +56,17 @@ StreamState Runtime::make_stream(StreamKind kind, int priority) {
   state.id =
       executor.add_stream({.kind = kind, .device = static_cast<Id>(device), .priority = priority});
   return state;
+}
+
+KernelState& Runtime::kernel(const void* stub) {
+  if (const auto known = kernels.find(stub); known != kernels.end()) return known->second;
+  const auto [binary, symbol] = symbol_of_kernel(stub);
+  const OwnKernel own{binary, binary->module().find_kernel(symbol), record::kernel_name(symbol)};
+  if (own.code == nullptr) throw Unsupported{"the kernel " + own.name + ", which has no PTX"};
+  KernelState state{.own = own,
+                    .shared_bytes = limits::shared_bytes - static_cast<int>(own.static_shared_bytes())};
+  if (own.code->max_threads > 0) state.threads = std::min<int>(state.threads, own.code->max_threads);
+  return kernels[stub] = std::move(state);
 }
 
 void Runtime::require_device(int device, cudaError_t error) const {
@@ -73,11 +87,13 @@ void Runtime::trim() {
   if (!executor.idle()) return;
   pools.trim();
   graph_memory.trim();
+  memory.forget_removed();
 }
 
 void Runtime::reset(int device) {
   graph_memory.reset(device);
   for (const Block& block : memory.blocks_of(device)) {
+    if (block.origin == Block::Origin::variable) continue;
     memory.remove(block.address);
     pools.discharge(block);
     memory.unreserve(block, executor.idle());
@@ -87,6 +103,8 @@ void Runtime::reset(int device) {
   captures.abandon_on(device);
   streams.remove_on(device);
   events.remove_on(device);
+  arrays.remove_on(device);
+  variables.reset(device);
   settings.erase(device);
   executor.sticky_error = cudaSuccess;
 }
@@ -98,8 +116,8 @@ Simulator::~Simulator() = default;
 
 void Simulator::add_kernel(const void* stub, Kernel kernel) {
   const Lock lock(runtime_->mutex);
-  runtime_->kernels[stub] = {std::make_shared<const Kernel>(std::move(kernel)),
-                             limits::shared_bytes};
+  runtime_->kernels[stub] = {.kernel = std::make_shared<const Kernel>(std::move(kernel)),
+                             .shared_bytes = limits::shared_bytes};
 }
 
 std::vector<Device> Simulator::devices() const {
@@ -118,6 +136,14 @@ bool Simulator::drain() {
   runtime_->trim();
   return runtime_->executor.sticky_error == cudaSuccess;
 }
+
+void Simulator::close() {
+  const CpuScope scope(CpuScope::Owner::harness);
+  Lock lock(runtime_->mutex);
+  runtime_->executor.close(lock);
+}
+
+void Simulator::abandon() { living = nullptr; }
 
 void Simulator::recover() {
   const Lock lock(runtime_->mutex);

@@ -2,6 +2,12 @@
 
 namespace overlab::sim {
 
+Schedule::Schedule(const model::OrderGraph& graph, const model::DeviceModel& device,
+                   model::Scheduler::Measure measure)
+    : graph_(graph), device_(device), measure_(std::move(measure)) {
+  new_scheduler();
+}
+
 void Schedule::add(const model::Task& task) {
   entries_.push_back({task});
   submit(entries_.size() - 1);
@@ -38,8 +44,24 @@ bool Schedule::ends_by(Id node, Nanos time) {
   return rough_span(node).end <= time;
 }
 
+std::vector<Id> Schedule::take_ended(Nanos time) {
+  for (const Id task : scheduler_.take_placed()) started_.emplace(scheduler_.end(task), first_ + task);
+  std::vector<Id> ended;
+  for (; !started_.empty() && started_.top().first <= time; started_.pop()) {
+    ended.push_back(started_.top().second);
+  }
+  return ended;
+}
+
+void Schedule::new_scheduler() {
+  started_ = {};
+  scheduler_ = model::Scheduler(device_, [this](Id task, Nanos start) {
+    return entries_[first_ + task].task.duration = measure_(first_ + task, start);
+  });
+}
+
 void Schedule::restart() {
-  scheduler_ = model::Scheduler(device_);
+  new_scheduler();
   first_ = entries_.size();
   stale_ = false;
 }
@@ -58,7 +80,7 @@ void Schedule::submit(Id node) {
 void Schedule::refresh() {
   if (!stale_) return;
   stale_ = false;
-  scheduler_ = model::Scheduler(device_);
+  new_scheduler();
   for (Id node = first_; node < entries_.size(); ++node) submit(node);
 }
 

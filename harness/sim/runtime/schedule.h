@@ -1,5 +1,7 @@
 #pragma once
 
+#include <queue>
+
 #include "model/order_graph.h"
 #include "model/scheduler.h"
 
@@ -16,8 +18,10 @@ class Schedule {
     Nanos end = 0;
   };
 
-  Schedule(const model::OrderGraph& graph, const model::DeviceModel& device)
-      : graph_(graph), device_(device), scheduler_(device) {}
+  /// `measure` is given the nodes whose durations are unknown, as they start. Any question about a
+  /// time may call it, and it may ask only for the rough spans of nodes that have started.
+  Schedule(const model::OrderGraph& graph, const model::DeviceModel& device,
+           model::Scheduler::Measure measure);
 
   /// Adds the graph's next node.
   void add(const model::Task& task);
@@ -28,6 +32,8 @@ class Schedule {
   /// As `span`, but it may not reflect changed durations yet, and so is always cheap.
   Span rough_span(Id node);
   bool ends_by(Id node, Nanos time);
+  /// For `measure`: the nodes that have ended by this time, and were not given before.
+  std::vector<Id> take_ended(Nanos time);
 
   /// Drops the scheduler's state, once every node is fixed and no clock is behind any of them.
   void restart();
@@ -40,10 +46,14 @@ class Schedule {
 
   void submit(Id node);
   void refresh();
+  void new_scheduler();
 
   const model::OrderGraph& graph_;
   model::DeviceModel device_;
+  model::Scheduler::Measure measure_;
   model::Scheduler scheduler_;
+  /// Nodes that have started, by their ends.
+  std::priority_queue<std::pair<Nanos, Id>, std::vector<std::pair<Nanos, Id>>, std::greater<>> started_;
   std::vector<Entry> entries_;
   Id first_ = 0;  ///< the node that is the scheduler's task 0
   bool stale_ = false;

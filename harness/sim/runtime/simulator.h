@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "model/device.h"
+#include "sim/runtime/engine_time.h"
+#include "sim/runtime/refusal.h"
 
 namespace overlab::record {
 class Recorder;
@@ -17,7 +19,8 @@ namespace overlab::sim {
 
 class Runtime;
 
-/// A kernel that the simulator can run. Both functions take arguments as cudaLaunchKernel does.
+/// A lab's definition of a kernel, which is run in place of its code. Both functions take arguments
+/// as cudaLaunchKernel does.
 struct Kernel {
   std::vector<std::size_t> argument_sizes;
   /// Fills `accesses` (their `memory` is not read), `nominal` and `narrow`. Called at the launch,
@@ -35,12 +38,22 @@ enum class LaunchFate : std::uint8_t { runs, refused, faults };
 struct Options {
   model::DeviceModel device;
   int device_count = 1;
-  /// Told, on the calling thread, of what the simulator will not guess at: "the kernel
-  /// scale(float*, int)". If it returns, the call fails with cudaErrorNotSupported.
-  std::function<void(const std::string& what)> unsupported;
+  /// Told of what the simulator will not guess at. It makes no CUDA call. If it returns, the call
+  /// or the kernel fails with cudaErrorNotSupported.
+  std::function<void(const Unsupported&)> unsupported;
   /// Asked at each launch, to try a program's handling of errors. By default every one runs.
   std::function<LaunchFate()> launch_fate;
+  /// The most warp instructions that the program's own kernels may take, all together.
+  std::uint64_t budget = std::uint64_t{1} << 32;
+  EngineTime* engine_time = nullptr;
 };
+
+/// For a library that stands in for CUDA's runtime, and sets up no more than its process needs.
+struct ProcessHooks {
+  void (*has_device_code)() = nullptr;
+  void (*calls_cuda)() = nullptr;  ///< a call finds no Simulator
+};
+inline ProcessHooks process_hooks;
 
 /// The CUDA runtime on the CPU. A program that links this library exports the runtime's functions
 /// (exports.list); they work while a Simulator lives, and only one may live at a time.
@@ -64,6 +77,10 @@ class Simulator {
   /// every operation's times, and moves every thread's clock up to the latest. False after a
   /// sticky error.
   bool drain();
+  /// The program is ending. Like `drain`, but host functions that are not due yet never run.
+  void close();
+  /// In the child of a fork, which lacks the simulator's threads: every call fails from now on.
+  static void abandon();
   /// Forgets a sticky error, as no GPU can.
   void recover();
 

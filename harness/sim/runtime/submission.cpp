@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "capture/record/graph.h"
-#include "capture/record/recorder.h"
-#include "sim/runtime/registry.h"
+#include "capture/record/state.h"
 #include "sim/runtime/request.h"
 
 namespace overlab::sim {
@@ -15,9 +14,7 @@ bool faults(const Work& work, const MemoryMap& memory, int device) {
   if (work.faults) return true;
   const bool kernel = work.operation.kind == OperationKind::kernel;
   return std::ranges::any_of(work.operation.accesses, [&](const Access& access) {
-    if (access.size == 0 || Registry::instance().in_variable(access.extent())) {
-      return false;
-    }
+    if (access.size == 0) return false;
     if (kernel) return !memory.reachable(access, device);
     return access.memory != Memory::pageable && memory.find(access.address) == nullptr;
   });
@@ -51,6 +48,22 @@ void consume_source(Work& work) {
   if (operation.source_order == SourceOrder::during_call ||
       (operation.source_order == SourceOrder::unbatched && pageable)) {
     copy->stage();
+  }
+}
+
+/// Tells the recorder what the call's arguments do not.
+void complete_row(record::Recorder& recorder, Id row, const Work& work) {
+  if (const Launch* launch = work.own_launch()) {
+    recorder.amend(row, [&](Operation& operation) {
+      recorder.state().describe(operation, {.name = launch->own.name,
+                                            .provenance = Provenance::measured,
+                                            .narrow = work.operation.narrow});
+    });
+  } else if (const auto* copy = std::get_if<Copy>(&work.effect); copy && copy->has_array) {
+    recorder.amend(row, [&](Operation& operation) {
+      operation.amount = work.operation.amount;
+      operation.accesses = work.operation.accesses;
+    });
   }
 }
 
@@ -110,6 +123,7 @@ std::vector<Step> Request::steps_of(Id row) {
     if (!step.work) {
       step.work = std::static_pointer_cast<Work>(runtime.recorder.take_attachment(step.recorded));
     }
+    complete_row(runtime.recorder, step.recorded, *step.work);
     const Operation& operation = trace->operations[step.recorded];
     const model::DeviceModel& device = runtime.options.device;
     step.priority =
@@ -125,6 +139,7 @@ void Request::queue(Id row, const record::FlatGraph* graph) {
   lock.lock();
   for (Step& step : steps) {
     step.faults = faults(*step.work, runtime.memory, static_cast<int>(to_queue_->device));
+    step.removals = runtime.memory.removals();
   }
   if (graph != nullptr) {
     queue_graph(std::move(steps), *graph);

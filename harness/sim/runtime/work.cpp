@@ -8,22 +8,27 @@
 namespace overlab::sim {
 
 void Copy::run() const {
-  for (std::size_t row = 0; row < rows; ++row) {
-    std::memmove(to + row * to_pitch, from + row * from_pitch, width);
+  for (std::size_t slice = 0; slice < slices; ++slice) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::memmove(to + slice * to_slice_pitch + row * to_pitch,
+                   from + slice * from_slice_pitch + row * from_pitch, width);
+    }
   }
 }
 
 void Copy::stage() {
   if (staged) return;
-  staged.reset(new std::byte[width * rows]);
-  Copy{staged.get(), from, width, rows, width, from_pitch}.run();
-  from = staged.get();
-  from_pitch = width;
+  staged.reset(new std::byte[width * rows * slices]);
+  Copy reading = *this;
+  from = reading.to = staged.get();
+  from_pitch = reading.to_pitch = width;
+  from_slice_pitch = reading.to_slice_pitch = width * rows;
+  reading.run();
 }
 
 void Fill::run() const {
-  for (std::size_t row = 0; row < given.height; ++row) {
-    std::byte* const start = to + row * given.pitch;
+  for (std::size_t row = 0; row < given.height * slices; ++row) {
+    std::byte* const start = to + row / given.height * slice_pitch + row % given.height * given.pitch;
     if (given.elementSize == 1) {
       std::memset(start, static_cast<int>(given.value), given.width);
       continue;

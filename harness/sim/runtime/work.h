@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "sim/runtime/registry.h"
 #include "sim/runtime/simulator.h"
 
 namespace overlab::sim {
@@ -21,6 +22,10 @@ struct Copy {
   std::size_t from_pitch = 0;
   cudaMemcpy3DParms given{};
   std::shared_ptr<std::byte[]> staged;
+  std::size_t slices = 1;
+  std::size_t to_slice_pitch = 0;
+  std::size_t from_slice_pitch = 0;
+  bool has_array = false;  ///< the recorder cannot know its addresses
 
   void run() const;
   /// Reads the source now, so that the program may change it.
@@ -30,6 +35,8 @@ struct Copy {
 struct Fill {
   std::byte* to = nullptr;
   cudaMemsetParams given{};
+  std::size_t slices = 1;
+  std::size_t slice_pitch = 0;
 
   void run() const;
 };
@@ -51,14 +58,26 @@ class Arguments {
   std::vector<void*> pointers_;
 };
 
+/// A kernel that has no lab's definition, and is run from its PTX.
+struct OwnKernel {
+  Binary* binary = nullptr;
+  const ptx::Kernel* code = nullptr;
+  std::string name;
+
+  std::size_t static_shared_bytes() const { return code != nullptr ? code->static_shared_bytes : 0; }
+};
+
+/// It has either a `kernel`, which `run` runs, or an `own` one for the Engine.
 struct Launch {
   std::shared_ptr<const Kernel> kernel;
+  OwnKernel own;
   const void* stub = nullptr;
   dim3 grid;
   dim3 block;
   unsigned shared_bytes = 0;
   const MemoryMap* memory = nullptr;
   Arguments::Values arguments;  ///< as the program gave them
+  bool cooperative = false;
 
   void run() const;
 };
@@ -79,6 +98,12 @@ struct Work {
   Operation operation;
   std::variant<Copy, Fill, Launch, HostFunction> effect;
   bool faults = false;  ///< whatever it touches
+
+  /// Null unless it launches one of the program's own kernels.
+  const Launch* own_launch() const {
+    const Launch* const launch = std::get_if<Launch>(&effect);
+    return launch != nullptr && !launch->kernel ? launch : nullptr;
+  }
 };
 
 }  // namespace overlab::sim

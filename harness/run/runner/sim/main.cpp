@@ -24,17 +24,12 @@ double time_scale_of(const model::DeviceModel& device) {
 record::Recorder::Options for_simulator(record::Recorder::Options options, const Startup& startup) {
   options.clock = sim::now;
   if (startup.probing) options.clamp_priority = std::identity();
-  options.variable_size = [](std::uint64_t address) {
-    std::size_t size = 0;  // here a variable's address is its symbol
-    cudaGetSymbolSize(&size, reinterpret_cast<const void*>(address));
-    return size;
-  };
   return options;
 }
 
-void refuse(const std::string& what) {
-  fail(Failure::Kind::unsupported, "the simulator cannot run " + what,
-       "check this solution on a GPU");
+void refuse(const sim::Unsupported& unsupported) {
+  fail(Failure::Kind::unsupported, "the simulator cannot run " + unsupported.what,
+       unsupported.advice.empty() ? "check this solution on a GPU" : unsupported.advice);
 }
 
 lab::Work work_of(const lab::KernelInfo& kernel, void** arguments, dim3 grid, dim3 block) {

@@ -22,7 +22,7 @@ struct Simulated {
                              }}};
   sim::Simulator simulator{
       recorder,
-      {.device_count = 2, .unsupported = [this](const std::string& what) { unsupported = what; }}};
+      {.device_count = 2, .unsupported = [this](const sim::Unsupported& met) { unsupported = met.what; }}};
 };
 
 Simulated& simulated() {

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+
+#include "sim/ptx/launch.h"
+#include "sim/runtime/kernel_memory.h"
+#include "sim/runtime/work.h"
+
+namespace overlab::sim {
+
+/// Runs the program's own kernels from their PTX, and tells the recorder what they did. The
+/// runtime's lock guards it.
+class Engine {
+ public:
+  /// One run of a launch.
+  struct Occasion {
+    int device = 0;
+    Nanos start = 0;
+    Id recorded = none;          ///< its row in the recorder's trace
+    std::uint64_t removals = 0;  ///< the memory map's count when it was queued
+    bool only_stream = false;    ///< no other work on a device can run beside it
+  };
+
+  struct Outcome {
+    Nanos duration = 0;
+    cudaError_t error = cudaSuccess;  ///< a sticky one
+  };
+
+  explicit Engine(Runtime& runtime) : runtime_(runtime) {}
+
+  Outcome run(const Launch& launch, const Occasion& occasion);
+  /// Writes out what kernels have printed. CUDA does so only when the host waits for the device.
+  void flush_output();
+
+ private:
+  class Services;
+
+  ptx::Launch prepare(const Launch& launch, const Occasion& occasion);
+  void print(std::string_view text);
+
+  // In engine_failures.cpp.
+  cudaError_t report(const ptx::Failure& failure, const Launch& launch, const Occasion& occasion);
+  void record_fault(KernelFault fault, const ptx::Failure& failure, Id operation);
+
+  Runtime& runtime_;
+  Heap heap_;
+  std::uint64_t instructions_ = 0;
+  std::deque<std::string> output_;
+  std::size_t output_bytes_ = 0;
+};
+
+}  // namespace overlab::sim

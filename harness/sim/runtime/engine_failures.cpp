@@ -1,0 +1,117 @@
+// What becomes of a kernel that does not get to its end: a fault of the program's, or a limit of
+// the simulator's.
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "sim/runtime/engine.h"
+#include "sim/runtime/runtime.h"
+
+namespace overlab::sim {
+namespace {
+
+using Stop = ptx::Failure::Kind;
+
+struct Consequence {
+  KernelFault::Kind kind;
+  cudaError_t error;
+};
+
+Consequence consequence_of(Stop stop) {
+  switch (stop) {
+    case Stop::out_of_bounds:
+      return {KernelFault::Kind::out_of_bounds, cudaErrorIllegalAddress};
+    case Stop::misaligned:
+      return {KernelFault::Kind::misaligned, cudaErrorMisalignedAddress};
+    case Stop::assertion:
+      return {KernelFault::Kind::assertion, cudaErrorAssert};
+    case Stop::stack_overflow:
+      return {KernelFault::Kind::stack_overflow, cudaErrorIllegalAddress};
+    case Stop::stuck:
+      return {KernelFault::Kind::stuck, cudaErrorLaunchTimeout};
+    default:
+      return {KernelFault::Kind::trap, cudaErrorLaunchFailure};
+  }
+}
+
+/// A library's kernel has pages of template arguments.
+std::string shortened(const std::string& name) {
+  constexpr std::size_t longest = 60;
+  const std::size_t arguments = name.find('<');
+  return name.size() <= longest || arguments == name.npos ? name : name.substr(0, arguments) + "<...>";
+}
+
+/// With as many dimensions as the launch uses.
+std::string position(const ptx::Dim3& at, dim3 size) {
+  if (size.z > 1) return fmt::format("({}, {}, {})", at[0], at[1], at[2]);
+  if (size.y > 1) return fmt::format("({}, {})", at[0], at[1]);
+  return std::to_string(at[0]);
+}
+
+Id allocation_site(const Trace& trace, Id launch, std::uint64_t address) {
+  for (Id id = launch; id-- > 0;) {
+    const Call& call = trace.calls[id];
+    const bool allocates = call.kind == CallKind::allocate || call.kind == CallKind::allocate_async;
+    if (allocates && call.outcome == Outcome::ok && call.address == address) return call.site;
+  }
+  return none;
+}
+
+}  // namespace
+
+cudaError_t Engine::report(const ptx::Failure& failure, const Launch& launch,
+                           const Occasion& occasion) {
+  const std::string kernel = shortened(launch.own.name);
+  const auto refuse = [&](const Unsupported& unsupported) {
+    if (runtime_.options.unsupported) runtime_.options.unsupported(unsupported);
+    return cudaErrorNotSupported;
+  };
+  if (failure.kind == Stop::unsupported) {
+    return refuse({fmt::format("{}, which the kernel {} uses", failure.message, kernel)});
+  }
+  if (failure.kind == Stop::over_budget) {
+    return refuse({fmt::format("this much work: the kernel {} takes the program past {:.2g} warp "
+                               "instructions, or never ends",
+                               kernel, static_cast<double>(runtime_.options.budget)),
+                   "use a smaller size, or a GPU"});
+  }
+  if (failure.kind == Stop::stuck && failure.address != 0) {
+    // Kernels run one at a time here, and the host stands still meanwhile.
+    const Block* const block = runtime_.memory.find(failure.address);
+    if (!occasion.only_stream || (block != nullptr && block->memory != Memory::device)) {
+      return refuse({fmt::format(
+          "the kernel {}, which waits for memory that the host or another stream may change", kernel)});
+    }
+  }
+
+  if (failure.kind == Stop::assertion) std::fprintf(stderr, "%s\n", failure.message.c_str());
+  const auto [kind, error] = consequence_of(failure.kind);
+  record_fault({.kind = kind,
+                .kernel = kernel,
+                .thread = fmt::format("thread {} of block {}", position(failure.thread, launch.block),
+                                      position(failure.block, launch.grid)),
+                .what = failure.message},
+               failure, occasion.recorded);
+  return error;
+}
+
+void Engine::record_fault(KernelFault fault, const ptx::Failure& failure, Id operation) {
+  const record::Recorder::Locked trace = runtime_.recorder.lock();
+  if (operation == none || trace->fault) return;
+  fault.launch_site = trace->operations[operation].site;
+  if (failure.line > 0) {
+    fault.site = trace->sites.size();
+    trace->sites.push_back({{{failure.file, static_cast<int>(failure.line), fault.kernel}}});
+  }
+  if (failure.allocation) {
+    const std::uint64_t address = failure.allocation->address;
+    fault.variable = runtime_.variables.name_at(address);
+    if (fault.variable.empty()) {
+      fault.allocation_site = allocation_site(*trace, trace->operations[operation].call, address);
+    }
+  }
+  trace->fault = std::move(fault);
+  runtime_.recorder.amend(operation, [](Operation& row) { row.faults = true; });
+}
+
+}  // namespace overlab::sim
