@@ -1,5 +1,7 @@
 // The entry points that nvcc's start-up code calls, as crt/host_runtime.h declares them. A binary's
 // handle is its address.
+#include <deque>
+
 #include "capture/record/recorder.h"
 #include "sim/runtime/registry.h"
 #include "sim/runtime/request.h"

@@ -13,6 +13,7 @@
 #include <atomic>
 #include <cstdarg>
 #include <ctime>
+#include <utility>
 
 #include "sim/runtime/host_thread.h"
 #include "sim/runtime/next_definition.h"
@@ -28,11 +29,6 @@ std::atomic<HostClocks> clocks_in_use = HostClocks::real;
 std::atomic<Nanos> monotonic_at_start = 0;
 std::atomic<Nanos> date_at_start = 0;
 std::atomic<Nanos> virtual_at_start = 0;
-
-Nanos to_nanos(const timespec& time) {
-  constexpr std::int64_t forever = std::int64_t{1} << 32;
-  return std::clamp<std::int64_t>(time.tv_sec, -forever, forever) * one_second + time.tv_nsec;
-}
 
 timespec to_timespec(Nanos time) { return {time / one_second, time % one_second}; }
 
@@ -50,21 +46,19 @@ HostThread* thread_with_own_clocks() {
 }
 
 /// How long the program has run by its own clocks.
-Nanos program_time(const HostThread& thread) {
-  const Nanos real = read_clock(CLOCK_MONOTONIC) - monotonic_at_start;
-  const Nanos simulated = thread.clock - virtual_at_start;
-  switch (clocks_in_use) {
-    case HostClocks::predicted:
-      return simulated + read_clock(CLOCK_THREAD_CPUTIME_ID) - thread.cpu_mark;
-    case HostClocks::hurried:
-      return simulated + hurry * real;
-    default:
-      return real;
+Nanos program_time(HostThread& thread) {
+  if (clocks_in_use == HostClocks::predicted) {
+    // However short the stretch, it counts once the program has seen it: its clocks never go back.
+    const Nanos used = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    thread.clock += used - std::exchange(thread.cpu_mark, used);
+    return thread.clock - virtual_at_start;
   }
+  const Nanos real = read_clock(CLOCK_MONOTONIC) - monotonic_at_start;
+  return clocks_in_use == HostClocks::hurried ? thread.clock - virtual_at_start + hurry * real : real;
 }
 
 /// A host thread spins while it waits for the device, so its CPU time passes as other time does.
-Nanos program_clock(const HostThread& thread, clockid_t clock) {
+Nanos program_clock(HostThread& thread, clockid_t clock) {
   if (clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID) {
     return program_time(thread);
   }
@@ -73,7 +67,7 @@ Nanos program_clock(const HostThread& thread, clockid_t clock) {
 }
 
 timespec machine_deadline(clockid_t clock, const timespec& deadline) {
-  const HostThread* thread = thread_with_own_clocks();
+  HostThread* const thread = thread_with_own_clocks();
   if (thread == nullptr) return deadline;
   Nanos left = std::max<Nanos>(to_nanos(deadline) - program_clock(*thread, clock), 0);
   if (clocks_in_use == HostClocks::hurried) left /= hurry;
@@ -97,6 +91,11 @@ void set_host_clocks(HostClocks clocks) {
   clocks_in_use = clocks;
 }
 
+Nanos to_nanos(const timespec& time) {
+  constexpr std::int64_t forever = std::int64_t{1} << 32;
+  return std::clamp<std::int64_t>(time.tv_sec, -forever, forever) * one_second + time.tv_nsec;
+}
+
 Nanos read_clock(clockid_t clock) {
   timespec time{};
   library_version<clock_gettime>("clock_gettime")(clock, &time);
@@ -111,7 +110,7 @@ using namespace overlab::sim;
 
 int clock_gettime(clockid_t clock, timespec* time) noexcept {
   const int error = library_version<clock_gettime>(__func__)(clock, time);
-  const HostThread* thread = thread_with_own_clocks();
+  HostThread* const thread = thread_with_own_clocks();
   if (error == 0 && thread != nullptr) *time = to_timespec(program_clock(*thread, clock));
   return error;
 }

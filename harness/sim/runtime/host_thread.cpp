@@ -42,7 +42,12 @@ struct Threads {
 
 /// Never destroyed: threads and static destructors may make calls while the process exits.
 Threads& threads() {
-  static auto* const all = new Threads;
+  static auto* const all = [] {
+    // The child of a fork has none of the other threads, so none of them may hold the lock.
+    const auto unlock = [] { threads().mutex.unlock(); };
+    pthread_atfork([] { threads().mutex.lock(); }, unlock, unlock);
+    return new Threads;
+  }();
   return *all;
 }
 

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <ctime>
 #include <functional>
 
 #include "sim/runtime/simulator.h"
@@ -56,6 +57,7 @@ bool solution_has_a_thread();
 /// Whether a thread of the solution's has been created and has not begun to run.
 bool solution_is_starting_a_thread();
 
+Nanos to_nanos(const timespec& time);
 /// The machine's own reading, whatever the program is told.
 Nanos read_clock(clockid_t clock);
 

@@ -63,6 +63,7 @@ void complete_row(record::Recorder& recorder, Id row, const Work& work) {
     recorder.amend(row, [&](Operation& operation) {
       operation.amount = work.operation.amount;
       operation.accesses = work.operation.accesses;
+      operation.accesses.back().kind = AccessKind::write;
     });
   }
 }

@@ -1,0 +1,145 @@
+// A program that was linked with CUDA's shared runtime gets this library in its place, and so do all
+// of its child processes. So it does nothing until a process shows that it uses CUDA. Its clocks are
+// predicted from then on, and its first call starts a simulator, whose recorder writes a journal.
+#include "sim/program/process.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+
+#include "capture/inject/journal.h"
+#include "capture/inject/process/last_words.h"
+#include "capture/record/state.h"
+#include "sim/program/variables.h"
+#include "sim/runtime/clocks.h"
+#include "sim/runtime/simulator.h"
+
+namespace overlab::sim {
+namespace {
+
+constexpr int unjudged_status = 3;
+/// Each takes about a kilobyte here.
+constexpr std::size_t most_calls = 2'000'000;
+
+// These are never destroyed: the program's static destructors may still call CUDA.
+inject::JournalWriter* journal = nullptr;
+record::Recorder* recorder = nullptr;
+Simulator* simulator = nullptr;
+constinit EngineTime engine_time;
+
+std::uint64_t number_in(const char* variable, std::uint64_t otherwise) {
+  const char* const text = std::getenv(variable);
+  return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
+}
+
+void enforce_time_limit(std::chrono::nanoseconds limit) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, nullptr);
+  const auto start = EngineTime::Clock::now();
+  while (true) {
+    const auto left = limit + engine_time.total() - (EngineTime::Clock::now() - start);
+    if (left.count() <= 0) break;
+    std::this_thread::sleep_for(left + std::chrono::milliseconds(10));
+  }
+  std::signal(SIGXCPU, SIG_DFL);
+  sigdelset(&all, SIGXCPU);
+  pthread_sigmask(SIG_SETMASK, &all, nullptr);
+  std::raise(SIGXCPU);
+}
+
+/// From here on the calling thread, and those that it starts, run on predicted time.
+void adopt_process() {
+  static std::atomic_flag adopted;
+  if (adopted.test_and_set()) return;
+  if (const std::uint64_t limit = number_in(timeout_variable, 0); limit > 0) {
+    std::thread(enforce_time_limit, std::chrono::nanoseconds(limit)).detach();
+  }
+  set_host_clocks(HostClocks::predicted);
+  [[maybe_unused]] static const auto* const for_good = new CpuScope(CpuScope::Owner::solution);
+}
+
+void make_recorder() {
+  const auto log = [](const Trace& trace, Id call, Id operation) {
+    if (journal != nullptr) journal->log(trace, call, operation);
+  };
+  const auto flooded = [] {
+    end_unjudged("more than " + std::to_string(most_calls) + " CUDA calls",
+                 "use fewer repeats, or a GPU");
+  };
+  recorder = new record::Recorder({.clock = now, .flooded = flooded, .most_calls = most_calls, .changed = log});
+  recorder->lock()->origin = Origin::sim;
+  recorder->watch_sources(true);
+}
+
+/// Runs what the program left queued, for its bytes and its times.
+[[gnu::destructor]] void close_simulator() {
+  if (simulator == nullptr) return;
+  const CpuScope scope(CpuScope::Owner::harness);
+  recorder->settle();
+  simulator->close();
+}
+
+void make_simulator() {
+  Options options{
+      .device_count = static_cast<int>(number_in(devices_variable, 1)),
+      .unsupported = [](const Unsupported& met) { end_unjudged(met.what, met.advice); },
+      .engine_time = &engine_time};
+  options.budget = number_in(budget_variable, options.budget);
+  simulator = new Simulator(*recorder, std::move(options));
+  recorder->lock()->devices = simulator->devices();
+
+  inject::prepare_last_words({.at_end = [](std::span<const std::uintptr_t> crash) {
+    if (!crash.empty()) recorder->state().crashed(crash);
+  }});
+  std::atexit(close_simulator);
+  // As with CUDA, the child of a process that has used it cannot.
+  pthread_atfork(nullptr, nullptr, [] {
+    Simulator::abandon();
+    simulator = nullptr;
+    journal = nullptr;
+  });
+}
+
+void start_simulator() {
+  adopt_process();
+  const CpuScope scope(CpuScope::Owner::harness);
+  static std::once_flag started;
+  std::call_once(started, [] {
+    make_recorder();
+    try {
+      if (const char* folder = std::getenv(inject::folder_variable)) journal = new inject::JournalWriter(folder);
+      make_simulator();
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "overlab: %s\n", error.what());
+      if (journal != nullptr) journal->log_problem(error.what());
+      _exit(unjudged_status);
+    }
+  });
+}
+
+[[gnu::constructor]] void install_hooks() { process_hooks = {adopt_process, start_simulator}; }
+
+}  // namespace
+
+void end_unjudged(const std::string& what, const std::string& advice) {
+  start_simulator();
+  const std::string problem = "the simulator cannot run " + what + "; " +
+                              (advice.empty() ? "run this program on a GPU" : advice);
+  const record::Recorder::Locked trace = recorder->lock();
+  if (journal != nullptr) {
+    journal->log(*trace, none, none);
+    journal->log_problem(problem);
+  } else {
+    std::fprintf(stderr, "overlab: %s\n", problem.c_str());
+  }
+  fflush_unlocked(stdout);  // another thread may hold its lock
+  _exit(unjudged_status);
+}
+
+}  // namespace overlab::sim

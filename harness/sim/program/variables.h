@@ -1,0 +1,14 @@
+#pragma once
+
+// What the library that stands in for CUDA's runtime reads from the environment, beside the
+// journal's folder. All are optional.
+namespace overlab::sim {
+
+/// In nanoseconds. The process gets SIGXCPU once it has lasted this long, not counting the time
+/// that the simulator spent on its kernels.
+inline constexpr const char* timeout_variable = "OVERLAB_SIM_TIMEOUT";
+inline constexpr const char* devices_variable = "OVERLAB_SIM_DEVICES";
+/// As Options::budget.
+inline constexpr const char* budget_variable = "OVERLAB_SIM_BUDGET";
+
+}  // namespace overlab::sim
