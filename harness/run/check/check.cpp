@@ -84,27 +84,53 @@ class Recording {
     if (!failures().empty() || !greet()) return;
 
     runner_->offer(compiled.object);
-    Rounds(*runner_, expected, lines, trace_, {lab_.rubric.thresholds, options_.timeout, uuids_})
+    const auto start_twin = [&]() -> Twin::Started {
+      Build& build = build_for_simulator(compiled.object);
+      return {start_simulator(build.object, {}, false), &build.lines};
+    };
+    Twin twin(start_twin, trace_, options_.timeout);
+    Rounds(*runner_, expected, lines, trace_,
+           {lab_.rubric.thresholds, options_.timeout, uuids_, placement.gpu ? &twin : nullptr})
         .run_all();
     point_at_undefined_name();
     const bool may_linger = !options_.wait_for_runner && placement.gpu && !gpus_[0].exclusive;
     trace_.output = runner_->finish(!may_linger || !failures().empty());
-    if (failures().empty()) probe(compiled.object, lines);
+    if (!failures().empty()) return;
+    if (for_simulator_) {
+      probe(for_simulator_->object, for_simulator_->lines);
+    } else {
+      probe(compiled.object, lines);
+    }
   }
 
  private:
+  struct Build {
+    Build(fs::path compiled, const compile::Sources& sources) : object(std::move(compiled)), lines(object, sources) {}
+
+    fs::path object;
+    SourceLines lines;
+  };
+
+  /// What is built for a GPU has no PTX. This is the very object that a machine without one runs.
+  /// Code that compiles only for the GPU keeps `otherwise`, which the simulator then refuses.
+  Build& build_for_simulator(const fs::path& otherwise) {
+    const compile::Compiled compiled = compile::compile_solution(toolkit_, sources_, compile_options(options_, {}));
+    return for_simulator_.emplace(compiled.failure ? otherwise : compiled.object, sources_);
+  }
+
+  std::unique_ptr<RunnerProcess> start_simulator(const fs::path& object, const model::DeviceModel& device, bool probing) {
+    const runner::Startup startup{.devices = driver_.definition().devices,
+                                  .simulated = device,
+                                  .time_limit = options_.timeout.count() * millisecond,
+                                  .probing = probing};
+    auto runner = std::make_unique<RunnerProcess>(
+        toolkit_, driver_, RunnerProcess::Options{.isolation = options_.isolation, .startup = startup});
+    runner->offer(object);
+    return runner;
+  }
+
   void probe(const fs::path& object, SourceLines& lines) {
-    const auto start = [&](const model::DeviceModel& device) {
-      const runner::Startup startup{.devices = driver_.definition().devices,
-                                    .simulated = device,
-                                    .time_limit = options_.timeout.count() * millisecond,
-                                    .probing = true};
-      auto runner = std::make_unique<RunnerProcess>(
-          toolkit_, driver_,
-          RunnerProcess::Options{.isolation = options_.isolation, .startup = startup});
-      runner->offer(object);
-      return runner;
-    };
+    const auto start = [&](const model::DeviceModel& device) { return start_simulator(object, device, true); };
     Probes probes(start, lines, trace_);
     const Analysis analysis = analyze(trace_, lab_.rubric.thresholds, lab_.rubric.facts());
     for (const Probe::Kind kind : analysis.probes_wanted) probes.run(kind);
@@ -167,6 +193,7 @@ class Recording {
   Driver driver_;
   std::vector<std::string> uuids_;
   std::optional<RunnerProcess> runner_;
+  std::optional<Build> for_simulator_;
 };
 
 Trace record(const Lab& lab, const compile::Sources& sources, const Options& options,

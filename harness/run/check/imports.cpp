@@ -97,8 +97,10 @@ std::vector<Failure> inspect_symbols(const fs::path& object, const compile::Sour
     return refuse(first_missing, "the solution does not define " + join(missing, " or "),
                   "define setup, run and teardown exactly as lab.h declares them, and not static");
   }
+  const std::string bytes = read_file(object);
   for (const auto& [symbol, name] : kernels) {
-    if (!symbols.defined.contains(symbol)) continue;
+    // A static or hidden kernel shows only by the function that launches it.
+    if (!symbols.defined.contains(symbol) && !contains(bytes, "__device_stub_" + symbol)) continue;
     return refuse(name, fmt::format("the solution defines {}, which the lab supplies", name),
                   "remove your definition, and launch the kernel that lab.h declares");
   }

@@ -113,10 +113,7 @@ bool Rounds::round(Request request) {
 
   request.action = Action::run;
   const bool control = request.phase == PhaseKind::control;
-  std::optional<GpuLock> lock;
-  if (control || request.phase == PhaseKind::timed) lock.emplace(settings_.gpus);
   if (!ask(request)) return false;
-  lock.reset();
 
   Phase& phase = lab().phases.back();
   if (!control) phase.wrong = expected_.compare(phase, round_++, runner_.outputs());
@@ -125,6 +122,15 @@ bool Rounds::round(Request request) {
 
 bool Rounds::ask(Request request) {
   request.job = job_;
+  const bool alive = ask_runner(request);
+  const bool twin_alive = settings_.twin == nullptr || settings_.twin->follow(request);
+  return alive && twin_alive;
+}
+
+bool Rounds::ask_runner(const Request& request) {
+  const bool is_timed = request.phase == PhaseKind::timed || request.phase == PhaseKind::control;
+  std::optional<GpuLock> lock;
+  if (request.action == Action::run && is_timed) lock.emplace(settings_.gpus);
   return steps_.ask(request);
 }
 

@@ -3,6 +3,7 @@
 #include "judge/analysis.h"
 #include "run/check/expected.h"
 #include "run/check/steps.h"
+#include "run/check/twin.h"
 
 namespace overlab::check {
 
@@ -13,6 +14,7 @@ class Rounds {
     Thresholds thresholds;
     std::chrono::milliseconds timeout;
     std::vector<std::string> gpus;  ///< the UUIDs to lock for timed rounds
+    Twin* twin = nullptr;  ///< on a GPU
   };
 
   /// `trace` has the lab's jobs and seed. It gets the phases, and the failure that ends them.
@@ -29,6 +31,7 @@ class Rounds {
   bool delayed_round();
   bool round(runner::Request request);
   bool ask(runner::Request request);
+  bool ask_runner(const runner::Request& request);
 
   LabRun& lab() { return *trace_.lab; }
 

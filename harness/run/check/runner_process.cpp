@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "model/format/file.h"
 #include "run/check/time_limit.h"
+#include "sim/runtime/engine_time.h"
 
 namespace overlab::check {
 namespace {
@@ -51,6 +52,7 @@ RunnerProcess::Reply absorb(const std::string& text, Trace& trace) {
   const auto swap_rows = [&] {
     std::swap(rows.devices, trace.devices);
     std::swap(rows.dropped_records, trace.dropped_records);
+    std::swap(rows.fault, trace.fault);
     std::swap(rows.streams, trace.streams);
     std::swap(rows.names, trace.names);
     std::swap(rows.sites, trace.sites);
@@ -91,7 +93,9 @@ RunnerProcess::RunnerProcess(const compile::Toolkit& toolkit, const Driver& driv
                              const Options& options)
     : outputs_file_(sized_memory_file(driver.output_bytes())),
       solution_file_(::memfd_create("solution.so", MFD_CLOEXEC)),
-      outputs_(Mapping::view_of(outputs_file_.get(), driver.output_bytes())) {
+      engine_time_file_(sized_memory_file(sizeof(sim::EngineTime))),
+      outputs_(Mapping::view_of(outputs_file_.get(), driver.output_bytes())),
+      engine_time_(Mapping::view_of(engine_time_file_.get(), sizeof(sim::EngineTime))) {
   std::array<int, 2> ends{};
   if (!solution_file_ || ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     cannot_start();
@@ -104,7 +108,7 @@ RunnerProcess::RunnerProcess(const compile::Toolkit& toolkit, const Driver& driv
   sandbox::Command command{
       .argv = {runner_program(options.gpu), driver.object()},
       .environment = runner_environment(toolkit),
-      .descriptors = {runners_end.get(), outputs_file_.get(), solution_file_.get()},
+      .descriptors = {runners_end.get(), outputs_file_.get(), solution_file_.get(), engine_time_file_.get()},
       .limits = sandbox::Limits::for_student_code(0ms),
       .isolation = options.isolation};
   if (!options.visible_gpus.empty()) {
@@ -139,6 +143,10 @@ void RunnerProcess::send(const runner::Request& request) {
 
 bool RunnerProcess::answers_within(Duration patience) const {
   return is_ready_by(Clock::now() + patience);
+}
+
+RunnerProcess::Duration RunnerProcess::engine_time() const {
+  return reinterpret_cast<const sim::EngineTime*>(engine_time_.data())->total();
 }
 
 double RunnerProcess::free_share() {

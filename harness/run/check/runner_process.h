@@ -57,6 +57,9 @@ class RunnerProcess {
   /// threads are not taken for a crowd.
   double free_share();
 
+  /// How long the simulator has spent on the solution's own kernels, by the runner's word.
+  Duration engine_time() const;
+
   /// The output buffers of the last round.
   const std::byte* outputs() const { return outputs_.data(); }
 
@@ -77,7 +80,9 @@ class RunnerProcess {
   Descriptor socket_;
   Descriptor outputs_file_;
   Descriptor solution_file_;
+  Descriptor engine_time_file_;
   Mapping outputs_;
+  Mapping engine_time_;
   std::unique_ptr<sandbox::Process> process_;
   bool offered_ = false;
 };

@@ -15,6 +15,10 @@ using Clock = std::chrono::steady_clock;
 /// For the harness's own steps, on a machine that may be very busy.
 constexpr std::chrono::seconds harness_patience{120};
 
+/// The budget of instructions ends a solution's kernels well before this.
+constexpr std::chrono::minutes most_engine_time{10};
+constexpr std::chrono::milliseconds shortest_wait{1};
+
 bool is_harness_step(const Request& request) {
   return request.action == Action::prepare || request.phase == PhaseKind::control;
 }
@@ -76,16 +80,21 @@ bool Steps::ask(const Request& request) {
 }
 
 RunnerProcess::Reply Steps::await_solution() {
-  Clock::time_point start = Clock::now();
-  const auto so_far = [&] { return spent + (Clock::now() - start); };
-  while (!runner_.answers_within(limit_.next_look() - so_far())) {
-    const Clock::time_point paused = Clock::now();
+  // This clock stands still while the simulator runs a kernel.
+  const auto now = [&] {
+    return Clock::now() - std::clamp<Clock::duration>(runner_.engine_time(), {}, most_engine_time);
+  };
+  Clock::time_point start = now();
+  const auto so_far = [&] { return spent + (now() - start); };
+  while (!runner_.answers_within(std::max<Clock::duration>(limit_.next_look() - so_far(), shortest_wait))) {
+    if (so_far() < limit_.next_look()) continue;
+    const Clock::time_point paused = now();
     limit_.add_look(runner_.free_share());
-    start += Clock::now() - paused;
+    start += now() - paused;
     if (limit_.passed(so_far())) break;
   }
   RunnerProcess::Reply reply = runner_.await({}, trace_);
-  spent += time_to_charge(Clock::now() - start, reply.phase);
+  spent += time_to_charge(std::max<Clock::duration>(now() - start, {}), reply.phase);
   return reply;
 }
 
@@ -107,7 +116,7 @@ void Steps::keep(const Request& request, Failure failure) {
   if (failure.kind == Failure::Kind::timeout && is_harness_step(request)) {
     failure = {.message = "the device stopped answering between the solution's rounds"};
   } else if (failure.kind == Failure::Kind::timeout && failure.message.empty() &&
-             limit_.overloaded()) {
+             (limit_.overloaded() || runner_.engine_time() >= most_engine_time)) {
     failure = {.message = "the machine is too busy to give the solution its time",
                .help = "try again when fewer programs are running, or raise --timeout"};
   } else if (failure.kind == Failure::Kind::timeout && failure.message.empty()) {

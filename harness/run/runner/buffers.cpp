@@ -20,11 +20,12 @@ std::vector<Range> written_ranges(const Trace& trace, const Phase& phase) {
     const Call& call = trace.calls[id];
     for (Id offset = 0; offset < call.operation_count; ++offset) {
       const Operation& operation = trace.operations[call.first_operation + offset];
-      if (operation.is_guessed() || (on_host(operation.kind) && !operation.is_declared())) continue;
+      // A runner on a GPU does not know what the solution's own kernels write.
+      const bool runs_code = operation.kind == OperationKind::kernel || on_host(operation.kind);
+      if (runs_code && !operation.is_declared()) continue;
       for (const Access& access : operation.accesses) {
         if (!access.writes() || access.memory == Memory::pageable) continue;
         // The gaps between a 2D copy's rows are not its to poison, and rows can be many.
-        if (!access.mask.empty()) continue;
         const bool dense = model::most_runs(access) == 1;
         const std::uint64_t end = dense ? access.end() : access.address + access.size;
         ranges.push_back({access.address, end, access.memory});

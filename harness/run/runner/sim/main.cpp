@@ -1,9 +1,12 @@
 // overlab-run-sim: runs a solution against the simulator.
 
 #include <cuda_runtime_api.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 
+#include "base/descriptor.h"
+#include "base/error.h"
 #include "lab_api/calibrate.h"
 #include "run/runner/backend.h"
 #include "run/runner/ending.h"
@@ -25,6 +28,13 @@ record::Recorder::Options for_simulator(record::Recorder::Options options, const
   options.clock = sim::now;
   if (startup.probing) options.clamp_priority = std::identity();
   return options;
+}
+
+sim::EngineTime* shared_engine_time() {
+  const Descriptor file(engine_time_descriptor);
+  void* const page = ::mmap(nullptr, sizeof(sim::EngineTime), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  if (page == MAP_FAILED) throw MachineError("cannot map the memory for the simulator's time");
+  return static_cast<sim::EngineTime*>(page);
 }
 
 void refuse(const sim::Unsupported& unsupported) {
@@ -62,7 +72,8 @@ class SimulatedBackend final : public Backend {
         simulator_(recorder_, {.device = startup.simulated,
                                .device_count = startup.devices,
                                .unsupported = refuse,
-                               .launch_fate = [this] { return next_launch_fate(); }}),
+                               .launch_fate = [this] { return next_launch_fate(); },
+.engine_time = shared_engine_time()}),
         time_scale_(time_scale_of(startup.simulated)),
         probing_(startup.probing) {
     const record::Recorder::Locked trace = recorder_.lock();
