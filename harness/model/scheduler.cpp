@@ -50,7 +50,8 @@ enum class Event : std::uint8_t { arrival, wake };
 
 class Scheduler::State {
  public:
-  State(const DeviceModel& device, Measure measure) : device_(device), measure_(std::move(measure)) {}
+  State(const DeviceModel& device, Measure measure)
+      : device_(device), measure_(std::move(measure)) {}
 
   Id add(const Task& task, std::span<const Id> after) {
     const Id id = tasks.size();

@@ -73,7 +73,8 @@ Offsets renumber(Trace& whole, Trace& part, const Offsets& by) {
 
   if (part.fault && !whole.fault) {
     KernelFault& fault = whole.fault.emplace(*part.fault);
-    for (Id* site : {&fault.site, &fault.launch_site, &fault.allocation_site}) shift(*site, by.sites);
+    for (Id* site : {&fault.site, &fault.launch_site, &fault.allocation_site})
+      shift(*site, by.sites);
   }
 
   append(whole.names, part.names);

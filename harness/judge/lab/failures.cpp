@@ -86,7 +86,7 @@ void find_machine_fault(const Inquiry& inquiry, Findings& findings) {
 void find_stray_access(const Inquiry& inquiry, Findings& findings) {
   const Trace& trace = inquiry.trace;
   const auto fault = std::ranges::find_if(trace.operations, &Operation::faults);
-  if (fault == trace.operations.end() || !findings.unjudged().empty()) return;
+  if (fault == trace.operations.end() || trace.fault || !findings.unjudged().empty()) return;
   Finding finding = findings.at(fault->site, Code::cuda_error, Severity::error);
   finding.message =
       fmt::format("this {} touches memory outside its allocations: an illegal address",

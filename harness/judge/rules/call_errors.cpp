@@ -137,6 +137,10 @@ bool find_errors_in(const Inquiry& inquiry, const Phase& phase, Id end, StaleUse
     const Call& call = trace.calls[id];
     if (call.outcome != Outcome::failed && !call.in_host_function) continue;
     const std::string_view error = trace.name(call.error);
+    if (trace.fault && is_sticky(error)) {  // it has a finding of its own
+      context_lost = true;
+      continue;
+    }
     // CUDA has shut down before a static destructor ran.
     if (mentions(error, "unloading") || mentions(error, "deinitialized")) continue;
     if (inquiry.run.jobs[phase.job].may_fail && mentions(trace.name(call.name), "launchkernel"))

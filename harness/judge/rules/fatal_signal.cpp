@@ -10,6 +10,7 @@ namespace overlab::analysis {
 void find_fatal_signal(const Inquiry& inquiry, Findings& findings) {
   const Trace& trace = inquiry.trace;
   if (!trace.program || trace.program->signal == 0) return;
+  if (trace.fault) return;  // a program that learns of one often aborts
   // The recorder leaves a row where the signal struck, if it can.
   const auto struck = std::find_if(trace.calls.rbegin(), trace.calls.rend(), [&](const Call& call) {
     return trace.name(call.name) == "fatal signal";

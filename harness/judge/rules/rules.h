@@ -26,6 +26,9 @@ void find_early_releases(const Scope& scope, Findings& findings);
 /// Waits on events that have no record yet.
 void find_empty_waits(const Scope& scope, Findings& findings);
 
+/// The fault of a kernel that the simulator ran.
+void find_kernel_fault(const Inquiry& inquiry, Findings& findings);
+
 /// A failed call, and the earlier one that destroyed its stream or event.
 struct StaleUse {
   Id use = none;
@@ -41,7 +44,7 @@ void find_fatal_signal(const Inquiry& inquiry, Findings& findings);
 void find_call_errors(const Inquiry& inquiry, Findings& findings);
 
 inline bool has_stray_access(const Trace& trace) {
-  return std::ranges::any_of(trace.operations, &Operation::faults);
+  return trace.fault || std::ranges::any_of(trace.operations, &Operation::faults);
 }
 
 /// Calls in [first, end) that asked for an elapsed time too early, and never asked again until it

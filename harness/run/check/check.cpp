@@ -105,7 +105,8 @@ class Recording {
 
  private:
   struct Build {
-    Build(fs::path compiled, const compile::Sources& sources) : object(std::move(compiled)), lines(object, sources) {}
+    Build(fs::path compiled, const compile::Sources& sources)
+        : object(std::move(compiled)), lines(object, sources) {}
 
     fs::path object;
     SourceLines lines;
@@ -114,23 +115,28 @@ class Recording {
   /// What is built for a GPU has no PTX. This is the very object that a machine without one runs.
   /// Code that compiles only for the GPU keeps `otherwise`, which the simulator then refuses.
   Build& build_for_simulator(const fs::path& otherwise) {
-    const compile::Compiled compiled = compile::compile_solution(toolkit_, sources_, compile_options(options_, {}));
+    const compile::Compiled compiled =
+        compile::compile_solution(toolkit_, sources_, compile_options(options_, {}));
     return for_simulator_.emplace(compiled.failure ? otherwise : compiled.object, sources_);
   }
 
-  std::unique_ptr<RunnerProcess> start_simulator(const fs::path& object, const model::DeviceModel& device, bool probing) {
+  std::unique_ptr<RunnerProcess> start_simulator(const fs::path& object,
+                                                 const model::DeviceModel& device, bool probing) {
     const runner::Startup startup{.devices = driver_.definition().devices,
                                   .simulated = device,
                                   .time_limit = options_.timeout.count() * millisecond,
                                   .probing = probing};
     auto runner = std::make_unique<RunnerProcess>(
-        toolkit_, driver_, RunnerProcess::Options{.isolation = options_.isolation, .startup = startup});
+        toolkit_, driver_,
+        RunnerProcess::Options{.isolation = options_.isolation, .startup = startup});
     runner->offer(object);
     return runner;
   }
 
   void probe(const fs::path& object, SourceLines& lines) {
-    const auto start = [&](const model::DeviceModel& device) { return start_simulator(object, device, true); };
+    const auto start = [&](const model::DeviceModel& device) {
+      return start_simulator(object, device, true);
+    };
     Probes probes(start, lines, trace_);
     const Analysis analysis = analyze(trace_, lab_.rubric.thresholds, lab_.rubric.facts());
     for (const Probe::Kind kind : analysis.probes_wanted) probes.run(kind);

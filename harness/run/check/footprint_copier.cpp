@@ -53,7 +53,8 @@ std::vector<Id> operations_of(const Trace& trace, const std::vector<Id>& calls) 
 }
 
 /// A key for each own kernel among these. `accesses_at(index)` gives an operation's accesses.
-std::map<Id, LaunchKey> launch_keys(const Trace& trace, const std::vector<Id>& operations, auto accesses_at) {
+std::map<Id, LaunchKey> launch_keys(const Trace& trace, const std::vector<Id>& operations,
+                                    auto accesses_at) {
   struct Thread {
     Addresses latest;
     std::vector<Id> launches_since;
@@ -90,11 +91,14 @@ bool FootprintCopier::copy_new() {
 
   std::map<LaunchKey, std::deque<const Placed*>> launches;
   const auto translated = [&](Id index) -> const auto& { return simulated[index].accesses; };
-  for (const auto& [index, key] : launch_keys(simulated_, operations_of(simulated_, simulated_calls), translated)) {
+  for (const auto& [index, key] :
+       launch_keys(simulated_, operations_of(simulated_, simulated_calls), translated)) {
     launches[key].push_back(&simulated[index]);
   }
   bool all_found = true;
-  const auto recorded = [&](Id index) -> const auto& { return real_.operations[real[index]].accesses; };
+  const auto recorded = [&](Id index) -> const auto& {
+    return real_.operations[real[index]].accesses;
+  };
   for (const auto& [index, key] : launch_keys(real_, real, recorded)) {
     std::deque<const Placed*>& alike = launches[key];
     all_found &= !alike.empty();
@@ -120,17 +124,20 @@ void FootprintCopier::pair_buffers() {
   for (const LabBuffer& buffer : simulated_.lab->phases.back().buffers) {
     const auto same = std::ranges::find(real, buffer.name, &LabBuffer::name);
     const Counterpart* const known = memory_.find(buffer.address);
-    if (same == real.end() || (known && known->real_address - known->address == same->address - buffer.address)) continue;
+    if (same == real.end() ||
+        (known && known->real_address - known->address == same->address - buffer.address))
+      continue;
     memory_.add({buffer.address, buffer.size, same->address});
   }
 }
 
-std::vector<FootprintCopier::Placed> FootprintCopier::translate(const std::vector<Id>& simulated_calls,
-                                                                const std::vector<Id>& real_calls) {
+std::vector<FootprintCopier::Placed> FootprintCopier::translate(
+    const std::vector<Id>& simulated_calls, const std::vector<Id>& real_calls) {
   std::map<std::pair<SourceLine, std::uint64_t>, std::deque<std::uint64_t>> allocated;
   for (const Id id : real_calls) {
     const Call& call = real_.calls[id];
-    if (is_allocation(call)) allocated[{line_at(real_, call.site), call.size}].push_back(call.address);
+    if (is_allocation(call))
+      allocated[{line_at(real_, call.site), call.size}].push_back(call.address);
   }
 
   std::vector<Placed> placed;
@@ -138,14 +145,16 @@ std::vector<FootprintCopier::Placed> FootprintCopier::translate(const std::vecto
     const Call& call = simulated_.calls[id];
     if (is_allocation(call)) {
       std::deque<std::uint64_t>& alike = allocated[{line_at(simulated_, call.site), call.size}];
-      memory_.add({call.address, call.size, alike.empty() ? unallocated_base + call.address : alike.front()});
+      memory_.add({call.address, call.size,
+                   alike.empty() ? unallocated_base + call.address : alike.front()});
       if (!alike.empty()) alike.pop_front();
     }
     for (const Id operation : operations_of(simulated_, {id})) {
       placed.push_back({operation, simulated_.operations[operation].accesses});
       for (Access& access : placed.back().accesses) {
         const Counterpart* const memory = memory_.find(access.address);
-        access.address += memory != nullptr ? memory->real_address - memory->address : unallocated_base;
+        access.address +=
+            memory != nullptr ? memory->real_address - memory->address : unallocated_base;
       }
     }
   }
@@ -153,11 +162,13 @@ std::vector<FootprintCopier::Placed> FootprintCopier::translate(const std::vecto
 }
 
 /// A GPU's trace does not say where a variable lies, so its copies get the simulator's addresses.
-void FootprintCopier::share_variables(const std::vector<Placed>& simulated, const std::vector<Id>& real) {
+void FootprintCopier::share_variables(const std::vector<Placed>& simulated,
+                                      const std::vector<Id>& real) {
   std::map<std::pair<SourceLine, OperationKind>, std::deque<const Placed*>> by_line;
   for (const Placed& placed : simulated) {
     const Operation& operation = simulated_.operations[placed.id];
-    if (!is_own_kernel(operation)) by_line[{line_at(simulated_, operation.site), operation.kind}].push_back(&placed);
+    if (!is_own_kernel(operation))
+      by_line[{line_at(simulated_, operation.site), operation.kind}].push_back(&placed);
   }
   for (const Id id : real) {
     Operation& operation = real_.operations[id];
@@ -165,8 +176,10 @@ void FootprintCopier::share_variables(const std::vector<Placed>& simulated, cons
     if (is_own_kernel(operation) || alike.empty()) continue;
     const std::vector<Access>& model = alike.front()->accesses;
     alike.pop_front();
-    for (std::size_t index = 0; index < std::min(model.size(), operation.accesses.size()); ++index) {
-      const bool on_device = model[index].memory == Memory::device || model[index].memory == Memory::managed;
+    for (std::size_t index = 0; index < std::min(model.size(), operation.accesses.size());
+         ++index) {
+      const bool on_device =
+          model[index].memory == Memory::device || model[index].memory == Memory::managed;
       Access& access = operation.accesses[index];
       if (!on_device || model[index].address < unallocated_base) continue;
       if (access.size == 0) access = model[index];  // an array's

@@ -35,7 +35,8 @@ class FootprintCopier {
   };
 
   void pair_buffers();
-  std::vector<Placed> translate(const std::vector<Id>& simulated_calls, const std::vector<Id>& real_calls);
+  std::vector<Placed> translate(const std::vector<Id>& simulated_calls,
+                                const std::vector<Id>& real_calls);
   void share_variables(const std::vector<Placed>& simulated, const std::vector<Id>& real);
   void copy_fault();
 

@@ -14,7 +14,7 @@ class Rounds {
     Thresholds thresholds;
     std::chrono::milliseconds timeout;
     std::vector<std::string> gpus;  ///< the UUIDs to lock for timed rounds
-    Twin* twin = nullptr;  ///< on a GPU
+    Twin* twin = nullptr;           ///< on a GPU
   };
 
   /// `trace` has the lab's jobs and seed. It gets the phases, and the failure that ends them.

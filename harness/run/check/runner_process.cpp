@@ -105,12 +105,12 @@ RunnerProcess::RunnerProcess(const compile::Toolkit& toolkit, const Driver& driv
   ::send(socket_.get(), &options.startup, sizeof options.startup, MSG_NOSIGNAL);
 
   // The time limit is kept here, where it is known what the time was spent on.
-  sandbox::Command command{
-      .argv = {runner_program(options.gpu), driver.object()},
-      .environment = runner_environment(toolkit),
-      .descriptors = {runners_end.get(), outputs_file_.get(), solution_file_.get(), engine_time_file_.get()},
-      .limits = sandbox::Limits::for_student_code(0ms),
-      .isolation = options.isolation};
+  sandbox::Command command{.argv = {runner_program(options.gpu), driver.object()},
+                           .environment = runner_environment(toolkit),
+                           .descriptors = {runners_end.get(), outputs_file_.get(),
+                                           solution_file_.get(), engine_time_file_.get()},
+                           .limits = sandbox::Limits::for_student_code(0ms),
+                           .isolation = options.isolation};
   if (!options.visible_gpus.empty()) {
     command.environment["CUDA_VISIBLE_DEVICES"] = options.visible_gpus;
   }

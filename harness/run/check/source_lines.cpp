@@ -14,7 +14,8 @@ SourceLines::SourceLines(const fs::path& object, const compile::Sources& sources
 Site SourceLines::resolve(Site site) {
   // The runner loaded a copy from memory, since it may not see the cache.
   std::erase_if(site.frames, [](const Frame& frame) {
-    return frame.line <= 0 && frame.module != runner::solution_path && !frame.module.starts_with("/memfd:solution");
+    return frame.line <= 0 && frame.module != runner::solution_path &&
+           !frame.module.starts_with("/memfd:solution");
   });
   for (Frame& frame : site.frames) frame.module = object_;
   site = resolver_.resolve(site);

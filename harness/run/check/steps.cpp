@@ -86,7 +86,8 @@ RunnerProcess::Reply Steps::await_solution() {
   };
   Clock::time_point start = now();
   const auto so_far = [&] { return spent + (now() - start); };
-  while (!runner_.answers_within(std::max<Clock::duration>(limit_.next_look() - so_far(), shortest_wait))) {
+  while (!runner_.answers_within(
+      std::max<Clock::duration>(limit_.next_look() - so_far(), shortest_wait))) {
     if (so_far() < limit_.next_look()) continue;
     const Clock::time_point paused = now();
     limit_.add_look(runner_.free_share());

@@ -51,7 +51,8 @@ bool Twin::catch_up() {
 void Twin::give_up(const std::string& reason) {
   given_up_ = true;
   real_.limits.push_back(
-      "The bytes of the solution's own kernels are guessed from their arguments, since " + reason + ".");
+      "The bytes of the solution's own kernels are guessed from their arguments, since " + reason +
+      ".");
 }
 
 }  // namespace overlab::check

@@ -28,7 +28,8 @@ Words shared_object(const Words& more) {
 /// wrapped functions show the runner the host's copies, frees and sleeps.
 Words solution_words() {
   return shared_object(
-      {"-lineinfo", "-DNVTX_DISABLE", "-U_FORTIFY_SOURCE", "-Xcompiler=-ffunction-sections,-fdata-sections",
+      {"-lineinfo", "-DNVTX_DISABLE", "-U_FORTIFY_SOURCE",
+       "-Xcompiler=-ffunction-sections,-fdata-sections",
        "-Xlinker=--gc-sections,--wrap=memcpy,--wrap=memmove,--wrap=memset",
        "-Xlinker=--wrap=free,--wrap=munmap,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_"
        "ZdaPvm",

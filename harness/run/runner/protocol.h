@@ -16,7 +16,7 @@ namespace overlab::runner {
 inline constexpr int socket_descriptor = 3;
 inline constexpr int outputs_descriptor = 4;  ///< a round's output buffers, one after another
 inline constexpr const char* solution_path = "/proc/self/fd/5";  ///< the descriptor after those
-inline constexpr int engine_time_descriptor = 6;  ///< a sim::EngineTime
+inline constexpr int engine_time_descriptor = 6;                 ///< a sim::EngineTime
 
 /// Asks the runner where it is, and to end.
 inline constexpr int time_is_up = SIGXCPU;

@@ -8,7 +8,8 @@
 
 #include "runtime_functions.inc"
 
-// NVIDIA's libraries hold only machine code, and talk to the driver. Each is entered by one of these.
+// NVIDIA's libraries hold only machine code, and talk to the driver. Each is entered by one of
+// these.
 MISSING_AS(cuInit, "CUDA's driver API")
 MISSING_AS(cublasCreate_v2, "cuBLAS")
 MISSING_AS(cublasLtCreate, "cuBLAS")

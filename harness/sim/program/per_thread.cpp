@@ -17,10 +17,10 @@ cudaError_t per_thread(Parameters... arguments) {
 }  // namespace
 
 // An indirect function gives a template's instance a C name, with no need to list its parameters.
-#define PER_THREAD(function, name)                                                   \
-  extern "C" {                                                                       \
-  static decltype(&function) choose_##name() { return per_thread<function>; }        \
-  [[gnu::ifunc("choose_" #name)]] decltype(function) name;                           \
+#define PER_THREAD(function, name)                                            \
+  extern "C" {                                                                \
+  static decltype(&function) choose_##name() { return per_thread<function>; } \
+  [[gnu::ifunc("choose_" #name)]] decltype(function) name;                    \
   }
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

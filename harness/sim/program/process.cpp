@@ -1,6 +1,7 @@
-// A program that was linked with CUDA's shared runtime gets this library in its place, and so do all
-// of its child processes. So it does nothing until a process shows that it uses CUDA. Its clocks are
-// predicted from then on, and its first call starts a simulator, whose recorder writes a journal.
+// A program that was linked with CUDA's shared runtime gets this library in its place, and so do
+// all of its child processes. So it does nothing until a process shows that it uses CUDA. Its
+// clocks are predicted from then on, and its first call starts a simulator, whose recorder writes a
+// journal.
 #include "sim/program/process.h"
 
 #include <pthread.h>
@@ -72,7 +73,8 @@ void make_recorder() {
     end_unjudged("more than " + std::to_string(most_calls) + " CUDA calls",
                  "use fewer repeats, or a GPU");
   };
-  recorder = new record::Recorder({.clock = now, .flooded = flooded, .most_calls = most_calls, .changed = log});
+  recorder = new record::Recorder(
+      {.clock = now, .flooded = flooded, .most_calls = most_calls, .changed = log});
   recorder->lock()->origin = Origin::sim;
   recorder->watch_sources(true);
 }
@@ -86,10 +88,9 @@ void make_recorder() {
 }
 
 void make_simulator() {
-  Options options{
-      .device_count = static_cast<int>(number_in(devices_variable, 1)),
-      .unsupported = [](const Unsupported& met) { end_unjudged(met.what, met.advice); },
-      .engine_time = &engine_time};
+  Options options{.device_count = static_cast<int>(number_in(devices_variable, 1)),
+                  .unsupported = [](const Unsupported& met) { end_unjudged(met.what, met.advice); },
+                  .engine_time = &engine_time};
   options.budget = number_in(budget_variable, options.budget);
   simulator = new Simulator(*recorder, std::move(options));
   recorder->lock()->devices = simulator->devices();
@@ -113,7 +114,8 @@ void start_simulator() {
   std::call_once(started, [] {
     make_recorder();
     try {
-      if (const char* folder = std::getenv(inject::folder_variable)) journal = new inject::JournalWriter(folder);
+      if (const char* folder = std::getenv(inject::folder_variable))
+        journal = new inject::JournalWriter(folder);
       make_simulator();
     } catch (const std::exception& error) {
       std::fprintf(stderr, "overlab: %s\n", error.what());

@@ -18,8 +18,7 @@ cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                    const cudaMemcpy3DParms* what) {
   const cudaGraphAddMemcpyNode_v10000_params params{node, graph, after, count, what};
   return serve(__func__, params, [&](Request& request) {
-    add_node(request, place_of(request, params),
-             copy_node(make_copy(request.runtime, what)));
+    add_node(request, place_of(request, params), copy_node(make_copy(request.runtime, what)));
   });
 }
 
@@ -41,9 +40,8 @@ cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t* node, cudaGraph_t gr
   const cudaGraphAddMemcpyNodeToSymbol_v11010_params params{node, graph, after,  count, symbol,
                                                             from, size,  offset, kind};
   return serve(__func__, params, [&](Request& request) {
-    add_node(
-        request, place_of(request, params),
-        copy_node(make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind)));
+    add_node(request, place_of(request, params),
+             copy_node(make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind)));
   });
 }
 
@@ -54,9 +52,8 @@ cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t* node, cudaGraph_t 
   const cudaGraphAddMemcpyNodeFromSymbol_v11010_params params{node,   graph, after,  count, to,
                                                               symbol, size,  offset, kind};
   return serve(__func__, params, [&](Request& request) {
-    add_node(
-        request, place_of(request, params),
-        copy_node(make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind)));
+    add_node(request, place_of(request, params),
+             copy_node(make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind)));
   });
 }
 

@@ -25,15 +25,13 @@ void copy_rows(Request& request, Via via, Place to, Place from, std::size_t widt
 
 void copy_to_symbol(Request& request, Via via, const void* symbol, const void* from,
                     std::size_t size, std::size_t offset, cudaMemcpyKind kind) {
-  request.submit(via.stream,
-                 make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind),
+  request.submit(via.stream, make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind),
                  via.kind);
 }
 
 void copy_from_symbol(Request& request, Via via, void* to, const void* symbol, std::size_t size,
                       std::size_t offset, cudaMemcpyKind kind) {
-  request.submit(via.stream,
-                 make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind),
+  request.submit(via.stream, make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind),
                  via.kind);
 }
 
@@ -94,9 +92,8 @@ cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* what) {
 }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* what, cudaStream_t stream) {
-  return serve(__func__, cudaMemcpy3DAsync_v3020_params{what, stream}, [&](Request& request) {
-    request.submit(stream, make_copy(request.runtime, what));
-  });
+  return serve(__func__, cudaMemcpy3DAsync_v3020_params{what, stream},
+               [&](Request& request) { request.submit(stream, make_copy(request.runtime, what)); });
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset,
@@ -174,7 +171,8 @@ cudaError_t cudaMemset3D(cudaPitchedPtr box, int value, cudaExtent extent) {
   });
 }
 
-cudaError_t cudaMemset3DAsync(cudaPitchedPtr box, int value, cudaExtent extent, cudaStream_t stream) {
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr box, int value, cudaExtent extent,
+                              cudaStream_t stream) {
   const cudaMemset3DAsync_v3020_params params{box, value, extent, stream};
   return serve(__func__, params, [&](Request& request) {
     request.submit(stream, make_fill(request.runtime.memory, box, value, extent));

@@ -84,7 +84,8 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared, const void
   return serve(__func__, [&](Request& request) {
     require(0 < blocks && blocks <= occupancy(request, stub, threads, 0));
     const KernelState& kernel = request.runtime.kernel(stub);
-    out(shared) = std::min<std::size_t>(kernel.shared_bytes, limits::shared_bytes_opt_in / blocks - kernel.own.static_shared_bytes());
+    out(shared) = std::min<std::size_t>(kernel.shared_bytes, limits::shared_bytes_opt_in / blocks -
+                                                                 kernel.own.static_shared_bytes());
   });
 }
 

@@ -32,9 +32,8 @@ cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const voi
   const cudaGraphMemcpyNodeSetParamsToSymbol_v11010_params params{node, symbol, from,
                                                                   size, offset, kind};
   return serve(__func__, params, [&](Request& request) {
-    set_node(
-        request, node,
-        copy_node(make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind)));
+    set_node(request, node,
+             copy_node(make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind)));
   });
 }
 
@@ -44,9 +43,8 @@ cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void* t
   const cudaGraphMemcpyNodeSetParamsFromSymbol_v11010_params params{node, to,     symbol,
                                                                     size, offset, kind};
   return serve(__func__, params, [&](Request& request) {
-    set_node(
-        request, node,
-        copy_node(make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind)));
+    set_node(request, node,
+             copy_node(make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind)));
   });
 }
 
@@ -111,9 +109,8 @@ cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t executable,
   const cudaGraphExecMemcpyNodeSetParamsToSymbol_v11010_params params{
       executable, node, symbol, from, size, offset, kind};
   return serve(__func__, params, [&](Request& request) {
-    set_node(
-        request, executable, node,
-        copy_node(make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind)));
+    set_node(request, executable, node,
+             copy_node(make_copy_to_symbol(request.runtime, symbol, from, size, offset, kind)));
   });
 }
 
@@ -124,9 +121,8 @@ cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t executabl
   const cudaGraphExecMemcpyNodeSetParamsFromSymbol_v11010_params params{
       executable, node, to, symbol, size, offset, kind};
   return serve(__func__, params, [&](Request& request) {
-    set_node(
-        request, executable, node,
-        copy_node(make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind)));
+    set_node(request, executable, node,
+             copy_node(make_copy_from_symbol(request.runtime, to, symbol, size, offset, kind)));
   });
 }
 

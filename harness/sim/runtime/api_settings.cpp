@@ -1,4 +1,5 @@
-// A device's flags and limits. They are checked and kept, and kernels depend only on the heap's size.
+// A device's flags and limits. They are checked and kept, and kernels depend only on the heap's
+// size.
 #include <algorithm>
 #include <bit>
 

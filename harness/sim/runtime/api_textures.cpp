@@ -30,7 +30,8 @@ std::uint64_t texture_address(Runtime& runtime, const void* pointer) {
 Texture texture_of(Runtime& runtime, const cudaResourceDesc& resource) {
   if (resource.resType == cudaResourceTypeArray) {
     const Array& array = runtime.arrays.at(resource.res.array.array);
-    return texture_of(array.format, array.address, {array.extent.width, array.rows(), array.slices()});
+    return texture_of(array.format, array.address,
+                      {array.extent.width, array.rows(), array.slices()});
   }
   if (resource.resType == cudaResourceTypeLinear) {
     const auto& [pointer, format, bytes] = resource.res.linear;
@@ -59,7 +60,8 @@ void set_sampling(Texture& texture, const cudaTextureDesc& sampling) {
   if (texture.linear_memory) return;
 
   texture.linear_filter = sampling.filterMode == cudaFilterModeLinear;
-  require(!texture.linear_filter || is_float || texture.normalised_reads, cudaErrorInvalidFilterSetting);
+  require(!texture.linear_filter || is_float || texture.normalised_reads,
+          cudaErrorInvalidFilterSetting);
   texture.normalised_coordinates = sampling.normalizedCoords != 0;
   std::ranges::copy(sampling.borderColor, texture.border.begin());
   for (std::size_t axis = 0; axis < texture.address_modes.size(); ++axis) {
@@ -75,7 +77,8 @@ void set_sampling(Texture& texture, const cudaTextureDesc& sampling) {
 }  // namespace
 
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t* handle, const cudaResourceDesc* resource,
-                                    const cudaTextureDesc* sampling, const cudaResourceViewDesc* view) {
+                                    const cudaTextureDesc* sampling,
+                                    const cudaResourceViewDesc* view) {
   return serve(__func__, [&](Request& request) {
     if (view != nullptr) throw Unsupported{"a texture with a resource view"};
     Texture texture = texture_of(request.runtime, out(resource));
@@ -90,12 +93,17 @@ cudaError_t cudaDestroyTextureObject(cudaTextureObject_t handle) {
   });
 }
 
-cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource, cudaTextureObject_t handle) {
-  return serve(__func__, [&](Request& request) { out(resource) = request.runtime.textures.at(handle).resource; });
+cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource,
+                                             cudaTextureObject_t handle) {
+  return serve(__func__, [&](Request& request) {
+    out(resource) = request.runtime.textures.at(handle).resource;
+  });
 }
 
 cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* sampling, cudaTextureObject_t handle) {
-  return serve(__func__, [&](Request& request) { out(sampling) = request.runtime.textures.at(handle).sampling; });
+  return serve(__func__, [&](Request& request) {
+    out(sampling) = request.runtime.textures.at(handle).sampling;
+  });
 }
 
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* handle, const cudaResourceDesc* resource) {
@@ -111,6 +119,9 @@ cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t handle) {
   });
 }
 
-cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource, cudaSurfaceObject_t handle) {
-  return serve(__func__, [&](Request& request) { out(resource) = request.runtime.surfaces.at(handle).resource; });
+cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource,
+                                             cudaSurfaceObject_t handle) {
+  return serve(__func__, [&](Request& request) {
+    out(resource) = request.runtime.surfaces.at(handle).resource;
+  });
 }

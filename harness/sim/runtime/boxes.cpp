@@ -63,7 +63,8 @@ std::shared_ptr<Work> make_copy(Runtime& runtime, const cudaMemcpy3DParms* given
                           : in_memory(given->srcPtr, given->srcPos, extent);
   const Box to = target ? in_array(*target, given->dstPos, extent)
                         : in_memory(given->dstPtr, given->dstPos, extent);
-  auto work = make_copy(runtime.memory, to.place, from.place, extent.width, extent.height, given->kind);
+  auto work =
+      make_copy(runtime.memory, to.place, from.place, extent.width, extent.height, given->kind);
   auto& copy = std::get<Copy>(work->effect);
   copy.given = *given;
   copy.has_array = source != nullptr || target != nullptr;

@@ -54,7 +54,8 @@ Nanos program_time(HostThread& thread) {
     return thread.clock - virtual_at_start;
   }
   const Nanos real = read_clock(CLOCK_MONOTONIC) - monotonic_at_start;
-  return clocks_in_use == HostClocks::hurried ? thread.clock - virtual_at_start + hurry * real : real;
+  return clocks_in_use == HostClocks::hurried ? thread.clock - virtual_at_start + hurry * real
+                                              : real;
 }
 
 /// A host thread spins while it waits for the device, so its CPU time passes as other time does.

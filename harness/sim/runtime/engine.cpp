@@ -71,7 +71,8 @@ class Engine::Services final : public ptx::Host {
   std::uint64_t allocate(std::uint64_t size) override {
     const auto& set = engine_.runtime_.settings[device_].limits;
     const auto capacity = set.find(cudaLimitMallocHeapSize);
-    return engine_.heap_.allocate(size, capacity == set.end() ? limits::heap_bytes : capacity->second);
+    return engine_.heap_.allocate(size,
+                                  capacity == set.end() ? limits::heap_bytes : capacity->second);
   }
   bool release(std::uint64_t address) override { return engine_.heap_.release(address); }
   void print(std::string_view text) override { engine_.print(text); }

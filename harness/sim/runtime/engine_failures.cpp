@@ -38,7 +38,8 @@ Consequence consequence_of(Stop stop) {
 std::string shortened(const std::string& name) {
   constexpr std::size_t longest = 60;
   const std::size_t arguments = name.find('<');
-  return name.size() <= longest || arguments == name.npos ? name : name.substr(0, arguments) + "<...>";
+  return name.size() <= longest || arguments == name.npos ? name
+                                                          : name.substr(0, arguments) + "<...>";
 }
 
 /// With as many dimensions as the launch uses.
@@ -80,18 +81,20 @@ cudaError_t Engine::report(const ptx::Failure& failure, const Launch& launch,
     const Block* const block = runtime_.memory.find(failure.address);
     if (!occasion.only_stream || (block != nullptr && block->memory != Memory::device)) {
       return refuse({fmt::format(
-          "the kernel {}, which waits for memory that the host or another stream may change", kernel)});
+          "the kernel {}, which waits for memory that the host or another stream may change",
+          kernel)});
     }
   }
 
   if (failure.kind == Stop::assertion) std::fprintf(stderr, "%s\n", failure.message.c_str());
   const auto [kind, error] = consequence_of(failure.kind);
-  record_fault({.kind = kind,
-                .kernel = kernel,
-                .thread = fmt::format("thread {} of block {}", position(failure.thread, launch.block),
-                                      position(failure.block, launch.grid)),
-                .what = failure.message},
-               failure, occasion.recorded);
+  record_fault(
+      {.kind = kind,
+       .kernel = kernel,
+       .thread = fmt::format("thread {} of block {}", position(failure.thread, launch.block),
+                             position(failure.block, launch.grid)),
+       .what = failure.message},
+      failure, occasion.recorded);
   return error;
 }
 

@@ -20,7 +20,8 @@ class EngineTime {
 
   Clock::duration total() const {
     const Clock::time_point since = running_since_;
-    return finished_.load() + (since == Clock::time_point() ? Clock::duration() : Clock::now() - since);
+    return finished_.load() +
+           (since == Clock::time_point() ? Clock::duration() : Clock::now() - since);
   }
 
  private:

@@ -18,13 +18,17 @@ constexpr std::uint64_t exact_queries = 4096;
 constexpr Nanos unanswered_query = 2 * microsecond;
 
 bool is_wait(CallKind kind) {
-  return kind == CallKind::device_sync || kind == CallKind::stream_sync || kind == CallKind::event_sync;
+  return kind == CallKind::device_sync || kind == CallKind::stream_sync ||
+         kind == CallKind::event_sync;
 }
 
 }  // namespace
 
-Executor::Executor(record::Recorder& recorder, Engine& engine, const model::DeviceModel& device, std::mutex& mutex)
-    : recorder_(recorder), engine_(engine), device_(device), mutex_(mutex), progress_([this] { run_progress(); }) {}
+Executor::Executor(record::Recorder& recorder, Engine& engine, const model::DeviceModel& device,
+                   std::mutex& mutex)
+    : recorder_(recorder), engine_(engine), device_(device), mutex_(mutex), progress_([this] {
+        run_progress();
+      }) {}
 
 Executor::~Executor() {
   {
@@ -168,7 +172,8 @@ bool Executor::query(const std::vector<Id>& nodes, Lock& lock) {
 void Executor::run_due(Due due, Lock& lock) {
   const Nanos time = now();
   std::vector<Id> nodes(host_functions_.begin(), host_functions_.end());
-  if (due == Due::everything) nodes.assign(std::views::keys(pending_).begin(), std::views::keys(pending_).end());
+  if (due == Due::everything)
+    nodes.assign(std::views::keys(pending_).begin(), std::views::keys(pending_).end());
   std::erase_if(nodes, [&](Id node) { return !schedule_.ends_by(node, time); });
   if (!nodes.empty()) finish(nodes, Patience::brief, lock);
 }
@@ -259,7 +264,8 @@ void Executor::take_effect(Id node) {
   const Step& step = found->second;
   if (step.work && step.work->own_launch() != nullptr) {
     const Schedule::Span planned = schedule_.rough_span(node);  // which may run it
-    if (pending_.contains(node)) correct_duration(node, planned, run_own_kernel(node, planned.start));
+    if (pending_.contains(node))
+      correct_duration(node, planned, run_own_kernel(node, planned.start));
     return;
   }
   if (step.faults) sticky_error = cudaErrorIllegalAddress;

@@ -28,7 +28,7 @@ struct Step {
   Id recorded = none;           ///< its row in the recorder's trace, unless it is hidden
   std::vector<Id> after;        ///< in a graph launch: earlier steps
   std::optional<int> priority;  ///< the trace's, which attributes may have set
-  std::uint64_t removals = 0;  ///< the memory map's count when it was queued
+  std::uint64_t removals = 0;   ///< the memory map's count when it was queued
   bool faults = false;
   bool wanted = false;  ///< it has been handed to the progress thread
 };
@@ -40,7 +40,8 @@ struct Step {
 /// harness's hidden calls. Callers hold the mutex; whatever takes a Lock may release it meanwhile.
 class Executor {
  public:
-  Executor(record::Recorder& recorder, Engine& engine, const model::DeviceModel& device, std::mutex& mutex);
+  Executor(record::Recorder& recorder, Engine& engine, const model::DeviceModel& device,
+           std::mutex& mutex);
   ~Executor();
 
   Id add_stream(const Stream& stream);
@@ -113,20 +114,20 @@ class Executor {
   Trace trace_;
   model::OrderBuilder order_{trace_};
   Schedule schedule_{order_.graph(), device_, std::bind_front(&Executor::start_own_kernel, this)};
-  std::map<Id, Step> pending_;                ///< by node; a marker's step is empty
-  std::vector<Id> unfixed_;                   ///< retired, but their times may still move
-  std::unordered_map<Id, Id> to_report_;  ///< by node: its row in the recorder's trace
-  std::map<Id, std::vector<Id>> backdated_;   ///< by event: the nodes that give it its time
+  std::map<Id, Step> pending_;               ///< by node; a marker's step is empty
+  std::vector<Id> unfixed_;                  ///< retired, but their times may still move
+  std::unordered_map<Id, Id> to_report_;     ///< by node: its row in the recorder's trace
+  std::map<Id, std::vector<Id>> backdated_;  ///< by event: the nodes that give it its time
   Nanos latest_end_ = 0;
   bool closing_ = false;
 
   std::map<Id, const std::vector<Id>*> waiters_;  ///< by thread: what it awaits
   std::condition_variable turn_changed_;
 
-  std::set<Id> host_functions_;                  ///< those that are pending
-  std::map<const void*, Nanos> last_durations_;  ///< by function or kernel, as a guess at the next
+  std::set<Id> host_functions_;                   ///< those that are pending
+  std::map<const void*, Nanos> last_durations_;   ///< by function or kernel, as a guess at the next
   std::unordered_set<Id> behind_host_functions_;  ///< nodes known to follow a pending one
-  std::deque<Id> wanted_;                        ///< nodes that a thread is waiting for
+  std::deque<Id> wanted_;                         ///< nodes that a thread is waiting for
   std::optional<std::chrono::steady_clock::time_point> running_since_;
   std::condition_variable work_arrived_;
   std::condition_variable host_function_ended_;

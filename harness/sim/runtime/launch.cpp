@@ -156,8 +156,7 @@ void launch_kernel(Request& request, const cudaLaunchConfig_t& config, const voi
 
 void check_grid(const Launch& launch, const Attributes& attributes) {
   if (attributes.cooperative()) {
-    require(volume(launch.grid) <= blocks_at_once(launch),
-            cudaErrorCooperativeLaunchTooLarge);
+    require(volume(launch.grid) <= blocks_at_once(launch), cudaErrorCooperativeLaunchTooLarge);
   }
   const auto cluster = cluster_in(attributes, cudaLaunchAttributeClusterDimension);
   if (cluster) {

@@ -57,7 +57,8 @@ cudaPitchedPtr pitched(Place place) { return {const_cast<void*>(place.pointer), 
 std::vector<std::size_t> argument_sizes(const KernelState& state) {
   if (state.kernel) return state.kernel->argument_sizes;
   std::vector<std::size_t> sizes;
-  for (const ptx::Parameter& parameter : state.own.code->parameters) sizes.push_back(parameter.size);
+  for (const ptx::Parameter& parameter : state.own.code->parameters)
+    sizes.push_back(parameter.size);
   return sizes;
 }
 
@@ -97,8 +98,8 @@ std::shared_ptr<Work> make_copy(const MemoryMap& memory, Place to, Place from, s
   return std::make_shared<Work>(Work{std::move(operation), copy});
 }
 
-std::shared_ptr<Work> make_copy_to_symbol(Runtime& runtime, const void* symbol,
-                                          const void* from, std::size_t size, std::size_t offset,
+std::shared_ptr<Work> make_copy_to_symbol(Runtime& runtime, const void* symbol, const void* from,
+                                          std::size_t size, std::size_t offset,
                                           cudaMemcpyKind kind) {
   if (size == 0) return nullptr;
   const Place to = in_variable(runtime, symbol, offset, size);
@@ -149,12 +150,13 @@ std::shared_ptr<Work> make_launch(Runtime& runtime, const cudaKernelNodeParams& 
           bad_launch);
   require(std::cmp_less_equal(launch.sharedMemBytes, state.shared_bytes));
 
-  Launch effect{state.kernel, state.own, launch.func, launch.gridDim, block, launch.sharedMemBytes,
-                &runtime.memory};
+  Launch effect{state.kernel,          state.own,      launch.func, launch.gridDim, block,
+                launch.sharedMemBytes, &runtime.memory};
   const std::vector<std::size_t> sizes = argument_sizes(state);
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     require(launch.kernelParams != nullptr && launch.kernelParams[i] != nullptr);
-    std::memcpy(effect.arguments.emplace_back((sizes[i] + 7) / 8).data(), launch.kernelParams[i], sizes[i]);
+    std::memcpy(effect.arguments.emplace_back((sizes[i] + 7) / 8).data(), launch.kernelParams[i],
+                sizes[i]);
   }
   if (!state.kernel) {
     runtime.variables.addresses(*state.own.binary, this_thread().device);  // memory may be short

@@ -16,7 +16,8 @@ struct Place {
 std::shared_ptr<Work> make_copy(const MemoryMap& memory, Place to, Place from, std::size_t width,
                                 std::size_t rows, cudaMemcpyKind kind);
 std::shared_ptr<Work> make_copy_to_symbol(Runtime& runtime, const void* symbol, const void* from,
-                                          std::size_t size, std::size_t offset, cudaMemcpyKind kind);
+                                          std::size_t size, std::size_t offset,
+                                          cudaMemcpyKind kind);
 std::shared_ptr<Work> make_copy_from_symbol(Runtime& runtime, void* to, const void* symbol,
                                             std::size_t size, std::size_t offset,
                                             cudaMemcpyKind kind);

@@ -106,7 +106,8 @@ bool MemoryMap::reachable(const Access& access, int device) const {
 bool MemoryMap::reachable(const Block& block, int device) const {
   if (block.memory != Memory::device || block.device == device) return true;
   // Peer access does not extend to the memory of pools and graphs.
-  const bool shared = block.origin == Block::Origin::allocated || block.origin == Block::Origin::variable;
+  const bool shared =
+      block.origin == Block::Origin::allocated || block.origin == Block::Origin::variable;
   return shared && peers.contains({device, block.device});
 }
 

@@ -19,7 +19,8 @@ Nanos Executor::start_own_kernel(Id node, Nanos start) {
   // A host function cannot run from here, so this kernel is planned with a guess, and runs later.
   const Work& work = *pending_.at(node).work;
   const auto last = last_durations_.find(work.own_launch()->stub);
-  return last != last_durations_.end() ? last->second : model::nominal_duration(work.operation, device_);
+  return last != last_durations_.end() ? last->second
+                                       : model::nominal_duration(work.operation, device_);
 }
 
 Nanos Executor::run_own_kernel(Id node, Nanos start) {
@@ -29,7 +30,8 @@ Nanos Executor::run_own_kernel(Id node, Nanos start) {
   if (step.faults) sticky_error = cudaErrorIllegalAddress;
   if (sticky_error == cudaSuccess) {
     const Operation& operation = trace_.operations[order_.graph().nodes[node].operation];
-    const bool in_graph = trace_.calls[order_.graph().nodes[node].call].kind == CallKind::graph_launch;
+    const bool in_graph =
+        trace_.calls[order_.graph().nodes[node].call].kind == CallKind::graph_launch;
     outcome = engine_.run(launch, {.device = static_cast<int>(operation.device),
                                    .start = start,
                                    .recorded = step.recorded,
@@ -52,7 +54,8 @@ bool Executor::clear_way_to(Id node) {
       return false;
     }
     for (const model::Edge& edge : order_.graph().edges_into(next)) {
-      if (pending_.contains(edge.from) && earlier.insert(edge.from).second) unseen.push_back(edge.from);
+      if (pending_.contains(edge.from) && earlier.insert(edge.from).second)
+        unseen.push_back(edge.from);
     }
   }
   for (const Id each : earlier) take_effect(each);  // every edge leads to a higher number

@@ -18,7 +18,8 @@ bool is_device_runtime(const std::string& text) {
 }
 
 std::vector<std::string> texts_in(const __fatBinC_Wrapper_t& wrapper) {
-  if (wrapper.version != FATBINC_LINK_VERSION) return ptx::read_fatbins(ptx::fatbin_at(wrapper.data));
+  if (wrapper.version != FATBINC_LINK_VERSION)
+    return ptx::read_fatbins(ptx::fatbin_at(wrapper.data));
   std::vector<std::string> texts;
   for (auto* part = static_cast<void**>(wrapper.filename_or_fatbins); *part != nullptr; ++part) {
     for (std::string& text : ptx::read_fatbins(ptx::fatbin_at(*part))) {

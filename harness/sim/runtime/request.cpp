@@ -8,15 +8,18 @@ Request::Request(Runtime& served, const char* name)
     : runtime(served), thread(this_thread()), lock(served.mutex, std::defer_lock), name_(name) {}
 
 cudaError_t Request::serve(const Entry& entry, Body body) {
-  if (Runtime::current() == nullptr && process_hooks.calls_cuda != nullptr) process_hooks.calls_cuda();
+  if (Runtime::current() == nullptr && process_hooks.calls_cuda != nullptr)
+    process_hooks.calls_cuda();
   Runtime* const served = Runtime::current();
   if (served == nullptr) return cudaErrorCudartUnloading;
   const CpuScope scope(CpuScope::Owner::harness);
   Request request(*served, entry.name);
 
   // The recorder's hooks make calls of their own, so it is never entered under the lock.
-  const std::string per_thread_name = null_stream_is_per_thread ? entry.name + std::string("_ptsz") : "";
-  const std::string_view name = null_stream_is_per_thread ? std::string_view(per_thread_name) : entry.name;
+  const std::string per_thread_name =
+      null_stream_is_per_thread ? entry.name + std::string("_ptsz") : "";
+  const std::string_view name =
+      null_stream_is_per_thread ? std::string_view(per_thread_name) : entry.name;
   served->recorder.enter(name, entry.params, entry.symbol);
   request.attempt(entry, body);
   const auto [row, graph] = served->recorder.state().exit(

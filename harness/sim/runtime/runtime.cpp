@@ -63,9 +63,11 @@ KernelState& Runtime::kernel(const void* stub) {
   const auto [binary, symbol] = symbol_of_kernel(stub);
   const OwnKernel own{binary, binary->module().find_kernel(symbol), record::kernel_name(symbol)};
   if (own.code == nullptr) throw Unsupported{"the kernel " + own.name + ", which has no PTX"};
-  KernelState state{.own = own,
-                    .shared_bytes = limits::shared_bytes - static_cast<int>(own.static_shared_bytes())};
-  if (own.code->max_threads > 0) state.threads = std::min<int>(state.threads, own.code->max_threads);
+  KernelState state{
+      .own = own,
+      .shared_bytes = limits::shared_bytes - static_cast<int>(own.static_shared_bytes())};
+  if (own.code->max_threads > 0)
+    state.threads = std::min<int>(state.threads, own.code->max_threads);
   return kernels[stub] = std::move(state);
 }
 

@@ -45,7 +45,8 @@ bool Schedule::ends_by(Id node, Nanos time) {
 }
 
 std::vector<Id> Schedule::take_ended(Nanos time) {
-  for (const Id task : scheduler_.take_placed()) started_.emplace(scheduler_.end(task), first_ + task);
+  for (const Id task : scheduler_.take_placed())
+    started_.emplace(scheduler_.end(task), first_ + task);
   std::vector<Id> ended;
   for (; !started_.empty() && started_.top().first <= time; started_.pop()) {
     ended.push_back(started_.top().second);

@@ -53,7 +53,8 @@ class Schedule {
   model::Scheduler::Measure measure_;
   model::Scheduler scheduler_;
   /// Nodes that have started, by their ends.
-  std::priority_queue<std::pair<Nanos, Id>, std::vector<std::pair<Nanos, Id>>, std::greater<>> started_;
+  std::priority_queue<std::pair<Nanos, Id>, std::vector<std::pair<Nanos, Id>>, std::greater<>>
+      started_;
   std::vector<Entry> entries_;
   Id first_ = 0;  ///< the node that is the scheduler's task 0
   bool stale_ = false;

@@ -26,7 +26,9 @@ struct Array {
   std::size_t rows() const { return std::max<std::size_t>(extent.height, 1); }
   std::size_t slices() const { return std::max<std::size_t>(extent.depth, 1); }
   std::size_t bytes() const { return row_bytes() * rows() * slices(); }
-  cudaPitchedPtr box() const { return {reinterpret_cast<void*>(address), row_bytes(), row_bytes(), rows()}; }
+  cudaPitchedPtr box() const {
+    return {reinterpret_cast<void*>(address), row_bytes(), row_bytes(), rows()};
+  }
 };
 
 /// Texture objects, or surface objects. They are numbered from 1.
@@ -51,7 +53,8 @@ class Textures {
 
   /// A destroyed one too, since a kernel may run long after its launch.
   std::optional<ptx::Texture> for_kernel(std::uint64_t handle) const {
-    return handle - 1 < objects_.size() ? std::optional(objects_[handle - 1].texture) : std::nullopt;
+    return handle - 1 < objects_.size() ? std::optional(objects_[handle - 1].texture)
+                                        : std::nullopt;
   }
 
  private:

@@ -24,7 +24,8 @@ const std::vector<std::uint64_t>& Variables::addresses(Binary& binary, int devic
 
   const ptx::Module& module = binary.module();
   std::vector<std::uint64_t> placed;
-  for (const ptx::Variable& variable : module.variables()) placed.push_back(place(variable, device));
+  for (const ptx::Variable& variable : module.variables())
+    placed.push_back(place(variable, device));
   for (const auto& [name, pointer] : binary.managed) {
     const std::size_t index = index_of(module, name);
     if (index < placed.size()) *pointer = reinterpret_cast<void*>(placed[index]);
@@ -44,7 +45,8 @@ const Block& Variables::find(const void* symbol) {
     address = all[index];
   } else {
     const auto variable = placed_.find(address);
-    require(variable != placed_.end() && managed_.contains(variable->second), cudaErrorInvalidSymbol);
+    require(variable != placed_.end() && managed_.contains(variable->second),
+            cudaErrorInvalidSymbol);
   }
   const Block& block = *memory_.find(address);
 

@@ -28,7 +28,8 @@ void Copy::stage() {
 
 void Fill::run() const {
   for (std::size_t row = 0; row < given.height * slices; ++row) {
-    std::byte* const start = to + row / given.height * slice_pitch + row % given.height * given.pitch;
+    std::byte* const start =
+        to + row / given.height * slice_pitch + row % given.height * given.pitch;
     if (given.elementSize == 1) {
       std::memset(start, static_cast<int>(given.value), given.width);
       continue;

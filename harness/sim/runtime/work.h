@@ -64,7 +64,9 @@ struct OwnKernel {
   const ptx::Kernel* code = nullptr;
   std::string name;
 
-  std::size_t static_shared_bytes() const { return code != nullptr ? code->static_shared_bytes : 0; }
+  std::size_t static_shared_bytes() const {
+    return code != nullptr ? code->static_shared_bytes : 0;
+  }
 };
 
 /// It has either a `kernel`, which `run` runs, or an `own` one for the Engine.

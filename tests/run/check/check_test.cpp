@@ -80,19 +80,11 @@ printf("%g ", last);)"};
   EXPECT_EQ(checked.trace.output, "2.5 2.5 2.5 ");
 }
 
-TEST(Check, AKernelOfTheStudentsOwnIsUnjudgedOnTheSimulator) {
-  const Pipeline solution{.top = "__global__ void mine() {}",
-                          .in_loop = "mine<<<1, 1, 0, streams[c]>>>();"};
-  const Result result = check_text(solution.text(), on_simulator()).result;
-  EXPECT_EQ(result.status, Status::unjudged);
-  EXPECT_NE(result.reason.find("mine"), std::string::npos) << result.reason;
-}
-
 TEST(Check, ACallThatTheSimulatorLacksIsUnjudgedAndNamed) {
-  const Pipeline solution{.end_of_setup = "cudaFreeArray(nullptr);"};
+  const Pipeline solution{.end_of_setup = "cudaIpcCloseMemHandle(nullptr);"};
   const Result result = check_text(solution.text(), on_simulator()).result;
   EXPECT_EQ(result.status, Status::unjudged);
-  EXPECT_NE(result.reason.find("cudaFreeArray"), std::string::npos) << result.reason;
+  EXPECT_NE(result.reason.find("cudaIpcCloseMemHandle"), std::string::npos) << result.reason;
 }
 
 TEST(Check, TheSeedDecidesTheInputs) {

@@ -241,14 +241,21 @@ TEST_F(Simulated, AGraphTakesOneCaptureAtATime) {
 }
 #endif
 
-TEST_F(Simulated, ItNamesWhatItCannotRun) {
+TEST_F(Simulated, AKernelWithNoDefinitionRunsFromItsCode) {
   launch_stranger();
-  EXPECT_EQ(cudaGetLastError(), cudaErrorNotSupported);
-  EXPECT_EQ(unsupported(), "the kernel overlab::test::stranger(int)");
+  EXPECT_OK(cudaMemcpyFromSymbol(pinned, table_symbol(), sizeof(unsigned)));
+  EXPECT_EQ(pinned[0], 1U);
+}
+
+TEST_F(Simulated, ItNamesWhatItCannotRun) {
+  const cudaChannelFormatDesc format{32, 0, 0, 0, cudaChannelFormatKindFloat};
+  cudaArray_t array = nullptr;
+  EXPECT_EQ(cudaMalloc3DArray(&array, &format, {4, 4, 6}, cudaArrayCubemap), cudaErrorNotSupported);
+  EXPECT_EQ(unsupported(), "a cubemap, or a sparse array");
   // A call that it lacks is named by the loader, as an import that cannot be found.
   EXPECT_NE(dlsym(RTLD_DEFAULT, "cudaMemcpy2DAsync"), nullptr);
   EXPECT_NE(dlsym(RTLD_DEFAULT, "__cudaRegisterFatBinary"), nullptr);
-  EXPECT_EQ(dlsym(RTLD_DEFAULT, "cudaMallocArray"), nullptr);
+  EXPECT_EQ(dlsym(RTLD_DEFAULT, "cudaIpcOpenMemHandle"), nullptr);
 }
 
 TEST_F(Simulated, MisusedMemoryCrashesTheHost) {

@@ -29,8 +29,11 @@ void start() {
   if (journal != nullptr || folder == nullptr || epoch == nullptr) return;
   journal = new JournalWriter(folder);
   try {
-    const auto log = [](const Trace& trace, Id call, Id operation) { journal->log(trace, call, operation); };
-    tracer = new record::Tracer({.changed = log}, record::Tracer::Apis::runtime_and_driver, std::atoll(epoch));
+    const auto log = [](const Trace& trace, Id call, Id operation) {
+      journal->log(trace, call, operation);
+    };
+    tracer = new record::Tracer({.changed = log}, record::Tracer::Apis::runtime_and_driver,
+                                std::atoll(epoch));
     tracer->recorder().watch_sources(true);
     prepare_last_words({[] { tracer->flush_finished(); }, fetch_last_times});
   } catch (const std::exception& error) {

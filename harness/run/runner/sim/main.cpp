@@ -32,7 +32,8 @@ record::Recorder::Options for_simulator(record::Recorder::Options options, const
 
 sim::EngineTime* shared_engine_time() {
   const Descriptor file(engine_time_descriptor);
-  void* const page = ::mmap(nullptr, sizeof(sim::EngineTime), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  void* const page =
+      ::mmap(nullptr, sizeof(sim::EngineTime), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (page == MAP_FAILED) throw MachineError("cannot map the memory for the simulator's time");
   return static_cast<sim::EngineTime*>(page);
 }
@@ -73,7 +74,7 @@ class SimulatedBackend final : public Backend {
                                .device_count = startup.devices,
                                .unsupported = refuse,
                                .launch_fate = [this] { return next_launch_fate(); },
-.engine_time = shared_engine_time()}),
+                               .engine_time = shared_engine_time()}),
         time_scale_(time_scale_of(startup.simulated)),
         probing_(startup.probing) {
     const record::Recorder::Locked trace = recorder_.lock();

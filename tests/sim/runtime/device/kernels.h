@@ -16,7 +16,7 @@ struct Mix {
 /// These launch with <<< >>>, and so return no error.
 void launch_mix(const Mix& mix, cudaStream_t stream);
 void launch_mix(const Mix& mix, dim3 grid, dim3 block, size_t shared, cudaStream_t stream);
-/// A kernel that the simulator has no body for.
+/// A kernel that has no lab's definition. It sets the table's first element to 1.
 void launch_stranger();
 
 const void* mix_stub();

@@ -20,9 +20,10 @@ struct Simulated {
   record::Recorder recorder{{.clock = sim::now, .describe = [](const record::Launch& launch) {
                                return describe_mix(launch.arguments);
                              }}};
-  sim::Simulator simulator{
-      recorder,
-      {.device_count = 2, .unsupported = [this](const sim::Unsupported& met) { unsupported = met.what; }}};
+  sim::Simulator simulator{recorder,
+                           {.device_count = 2, .unsupported = [this](const sim::Unsupported& met) {
+                              unsupported = met.what;
+                            }}};
 };
 
 Simulated& simulated() {

@@ -1,0 +1,159 @@
+// Whole programs, with the simulator in place of CUDA's shared runtime.
+#include <gtest/gtest.h>
+
+#include <csignal>
+
+#include "base/layout.h"
+#include "base/sandbox/process.h"
+#include "base/text.h"
+#include "capture/inject/journal.h"
+#include "capture/lines/resolver.h"
+#include "judge/analysis.h"
+#include "model/format/file.h"
+#include "sim/program/variables.h"
+
+namespace overlab {
+namespace {
+
+struct Played {
+  sandbox::Outcome outcome;
+  Trace trace;
+
+  std::vector<Finding> errors() const {
+    std::vector<Finding> findings = analyze(trace).findings;
+    std::erase_if(findings,
+                  [](const Finding& finding) { return finding.severity != Severity::error; });
+    return findings;
+  }
+
+  std::vector<Operation> kernels() const {
+    std::vector<Operation> all = trace.operations;
+    std::erase_if(all, [](const Operation& one) { return one.kind != OperationKind::kernel; });
+    return all;
+  }
+
+  std::string line(const auto& place) const {
+    return split(trace.sources.at(place.file), '\n').at(place.line - 1);
+  }
+};
+
+Played play(const std::string& scene, std::map<std::string, std::string> environment = {}) {
+  const TempDir journals;
+  environment["LD_PRELOAD"] = fs::directory_iterator(layout::lib_dir() / "sim")->path();
+  environment[inject::folder_variable] = journals.path();
+  Played played{sandbox::run({.argv = {layout::root() / "test/scenes", scene},
+                              .environment = environment,
+                              .streams = sandbox::Streams::separate})};
+  std::vector<Trace> processes;
+  for (const auto& file : fs::directory_iterator(journals.path())) {
+    processes.push_back(inject::read_journal(file.path()));
+  }
+  EXPECT_EQ(processes.size(), 1U) << played.outcome.errors;
+  played.trace = inject::merge_processes(std::move(processes));
+  lines::Resolver({}).resolve(played.trace);
+  lines::load_sources(played.trace, fs::current_path());
+  return played;
+}
+
+#define EXPECT_HOLDS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
+
+TEST(SimulatedProgram, PrintsWhatItDoesOnAGpu) {
+  const std::map<std::string, std::string> outputs = {{"variables", "8 330 7"},
+                                                      {"freed_in_order", "cudaSuccess 5"},
+                                                      {"boxes", "18 0.5 3, 0 17 20"},
+                                                      {"printing", "launched, kernel 2, waited"},
+                                                      {"behind_a_host_function", "123"},
+                                                      {"graph", "6"},
+                                                      {"misaligned", "cudaErrorMisalignedAddress"},
+                                                      {"failed_assert", "cudaErrorAssert"}};
+  for (const auto& [scene, output] : outputs) {
+    const Played played = play(scene);
+    EXPECT_EQ(played.outcome.output, output) << scene << ": " << played.trace.problem;
+    EXPECT_EQ(played.trace.origin, Origin::sim);
+    EXPECT_EQ(played.errors().size(), played.trace.fault ? 1U : 0U) << scene;
+  }
+}
+
+TEST(SimulatedProgram, EachDeviceHasItsOwnVariablesButForManagedOnes) {
+  EXPECT_EQ(play("two_devices", {{sim::devices_variable, "2"}}).outcome.output, "8 7 59");
+}
+
+TEST(SimulatedProgram, AMissingWaitGivesAWrongOutput) {
+  EXPECT_EQ(play("missing_wait").outcome.output, "0 0 5");
+}
+
+TEST(SimulatedProgram, EachLaunchOfAGraphHasItsBytesAndItsTime) {
+  const Played played = play("graph");
+  ASSERT_EQ(played.kernels().size(), 2U);
+  for (const Operation& kernel : played.kernels()) {
+    EXPECT_EQ(played.trace.name(kernel.name), "add");
+    EXPECT_EQ(kernel.provenance, Provenance::measured);
+    ASSERT_EQ(kernel.accesses.size(), 2U);
+    EXPECT_EQ(kernel.accesses[1].kind, AccessKind::write);
+    EXPECT_EQ(kernel.accesses[1].size, 16 * sizeof(int));
+    EXPECT_EQ(kernel.accesses[1].memory, Memory::managed);
+    EXPECT_GT(kernel.nominal, 0);
+    EXPECT_EQ(kernel.end - kernel.start, kernel.nominal);
+  }
+}
+
+TEST(SimulatedProgram, WorkThatIsNeverAwaitedIsMeasuredAtExit) {
+  const std::vector<Operation> kernels = play("never_awaited").kernels();
+  ASSERT_EQ(kernels.size(), 1U);
+  EXPECT_TRUE(kernels[0].timed);
+  EXPECT_EQ(kernels[0].accesses.size(), 2U);
+}
+
+TEST(SimulatedProgram, EveryTimerReadsPredictedTime) {
+  EXPECT_EQ(play("timers").outcome.output, "20 20 120 120");
+}
+
+TEST(SimulatedProgram, OpenMpThreadsShareTheirTimeButNotTheirNullStream) {
+  const Played played = play("openmp");
+  EXPECT_EQ(played.outcome.output, "8 2");
+  EXPECT_EQ(std::ranges::count(played.trace.streams, StreamKind::per_thread, &Stream::kind), 4);
+}
+
+TEST(SimulatedProgram, ChildrenAndStaticDestructorsWork) {
+  EXPECT_EQ(play("process").outcome.output, "child, 0, 2");
+}
+
+TEST(SimulatedProgram, AnOverrunIsStickyAndOneFindingThatATraceKeeps) {
+  Played played = play("overrun");
+  EXPECT_EQ(played.outcome.output, "cudaSuccess cudaErrorIllegalAddress cudaErrorIllegalAddress");
+  Trace stored;
+  decode_trace(encode_trace(played.trace), "the trace", stored);
+  played.trace = stored;
+  const std::vector<Finding> errors = played.errors();
+  ASSERT_EQ(errors.size(), 1U);
+  EXPECT_EQ(errors[0].code, Code::cuda_error);
+  EXPECT_HOLDS(played.line(errors[0]), "// the access");
+  EXPECT_HOLDS(errors[0].message, "thread 232 of block 3 of the kernel add");
+  EXPECT_HOLDS(errors[0].message, "0 bytes past the end of an allocation of 4000 bytes");
+  EXPECT_HOLDS(played.line(errors[0].related.at(1)), "// the allocation");
+}
+
+TEST(SimulatedProgram, AKernelThatCannotProgressIsOneFinding) {
+  const std::vector<Finding> errors = play("stuck").errors();
+  ASSERT_EQ(errors.size(), 1U);
+  EXPECT_EQ(errors[0].code, Code::timeout);
+  EXPECT_HOLDS(errors[0].message, "the kernel await never ends");
+}
+
+TEST(SimulatedProgram, WhatItCannotRunEndsItByName) {
+  const Played missing = play("missing_call");
+  EXPECT_EQ(missing.outcome.output, "before");
+  EXPECT_HOLDS(missing.trace.problem, "cannot run cudaIpcCloseMemHandle");
+  EXPECT_HOLDS(play("never_awaited", {{sim::budget_variable, "1000"}}).trace.problem,
+               "use a smaller size");
+  EXPECT_HOLDS(play("waits_for_the_host").trace.problem, "waits for memory that the host");
+}
+
+TEST(SimulatedProgram, ItsOwnTimeRunsOut) {
+  const sandbox::Outcome outcome = play("endless", {{sim::timeout_variable, "500000000"}}).outcome;
+  EXPECT_FALSE(outcome.succeeded());
+  EXPECT_EQ(outcome.code, SIGXCPU);
+}
+
+}  // namespace
+}  // namespace overlab
