@@ -44,12 +44,11 @@ SCENE(two_devices) {
 
 SCENE(freed_in_order) {
   int* data = nullptr;
-  int result = 0;
-  cudaMallocAsync(&data, sizeof result, nullptr);
-  cudaMemsetAsync(data, 0, sizeof result);
+  cudaMallocAsync(&data, sizeof(int), nullptr);
+  cudaMemsetAsync(data, 0, sizeof(int));
   add<<<1, 1>>>(data, 1, 5);
   int* kept = managed<int>(1);
-  cudaMemcpyAsync(kept, data, sizeof result, cudaMemcpyDefault);
+  cudaMemcpyAsync(kept, data, sizeof(int), cudaMemcpyDefault);
   cudaFreeAsync(data, nullptr);
   printf("%s ", cudaGetErrorName(cudaDeviceSynchronize()));
   printf("%d", *kept);
