@@ -2,6 +2,8 @@
 // call, with another meaning for the null stream.
 #include "sim/runtime/runtime.h"
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 extern "C" cudaError_t __cudaLaunchKernel(const void*, dim3, dim3, void**, size_t, cudaStream_t);
 
 namespace {
@@ -23,5 +25,4 @@ cudaError_t per_thread(Parameters... arguments) {
   [[gnu::ifunc("choose_" #name)]] decltype(function) name;                    \
   }
 
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include "per_thread_functions.inc"

@@ -25,9 +25,7 @@ namespace {
 
 bool fits_an_array(const cudaExtent& extent, bool layered) {
   const auto [width, height, depth] = extent;
-  const auto [widest, highest] = limits::texture_2d;
-  if (width == 0 || std::cmp_greater(width, widest) || std::cmp_greater(height, highest))
-    return false;
+  if (width == 0 || width > limits::texture_2d[0] || height > limits::texture_2d[1]) return false;
   if (layered) return 0 < depth && depth <= limits::texture_layers;
   return depth == 0 || (height > 0 && std::max({width, height, depth}) <= limits::texture_3d);
 }

@@ -26,7 +26,7 @@ inline constexpr int sync_domains = 4;
 inline constexpr int texture_alignment = 512;
 inline constexpr int texture_pitch_alignment = 32;
 inline constexpr int linear_texture = 1 << 28;
-inline constexpr std::array<int, 2> texture_2d = {131072, 65536};
+inline constexpr std::array<unsigned, 2> texture_2d = {131072, 65536};
 inline constexpr int texture_3d = 16384;
 inline constexpr int texture_layers = 2048;
 

@@ -1,6 +1,7 @@
 // Whole programs, with the simulator in place of CUDA's shared runtime.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "base/layout.h"
