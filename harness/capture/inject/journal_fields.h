@@ -11,7 +11,9 @@ namespace overlab::inject {
 template <typename Row, typename Type>
 concept Is = std::same_as<std::remove_const_t<Row>, Type>;
 
-void visit_fields(Is<Frame> auto& frame, auto&& visit) { visit(frame.module, frame.offset); }
+void visit_fields(Is<Frame> auto& frame, auto&& visit) {
+  visit(frame.module, frame.offset, frame.file, frame.line, frame.function);
+}
 
 void visit_fields(Is<Site> auto& site, auto&& visit) { visit(site.frames); }
 

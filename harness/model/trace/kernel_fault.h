@@ -20,7 +20,7 @@ struct KernelFault {
   Kind kind = Kind::trap;
   std::string kernel;
   std::string thread;  ///< "thread 232 of block 3"
-  /// What the thread does: "writes 4 bytes of global memory, 0 bytes past the end of an allocation
+  /// What the thread does: "writes 4 bytes of global memory, just past the end of an allocation
   /// of 4000 bytes". Of an assertion, the line that CUDA prints.
   std::string what;
   Id site = none;  ///< the kernel's own line

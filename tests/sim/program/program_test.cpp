@@ -130,7 +130,7 @@ TEST(SimulatedProgram, AnOverrunIsStickyAndOneFindingThatATraceKeeps) {
   EXPECT_EQ(errors[0].code, Code::cuda_error);
   EXPECT_HOLDS(played.line(errors[0]), "// the access");
   EXPECT_HOLDS(errors[0].message, "thread 232 of block 3 of the kernel add");
-  EXPECT_HOLDS(errors[0].message, "0 bytes past the end of an allocation of 4000 bytes");
+  EXPECT_HOLDS(errors[0].message, "just past the end of an allocation of 4000 bytes");
   EXPECT_HOLDS(played.line(errors[0].related.at(1)), "// the allocation");
 }
 
