@@ -1,6 +1,7 @@
 // usage: bench_kernels [KERNEL...]
-// Times kernels in the PTX engine, with footprints, beside a plain loop and Oclgrind, and exits with
-// 1 if one takes over 8 times its loop. Times are the best of 5 runs, and CPU time but for the last.
+// Times kernels in the PTX engine, with footprints, beside a plain loop and Oclgrind, and exits
+// with 1 if one takes over 8 times its loop. Times are the best of 5 runs, and CPU time but for the
+// last.
 #include <fmt/core.h>
 #include <sys/resource.h>
 
@@ -112,10 +113,11 @@ double oclgrind_seconds(const Benchmark& benchmark, unsigned n) {
   const bool flat = benchmark.dimensions == 1;
   const std::size_t count = benchmark.elements(n);
   write_file(folder.path() / "kernels.cl", opencl);
-  write_file(folder.path() / "run.sim",
-             fmt::format("kernels.cl\n{0}\n{1} {2} 1\n{3} 1\n<size={4} fill=1>\n"
-                         "<size={4} range=0:1:{5}>\n<size={4} fill=0>\n<size=4> {1}\n",
-                         benchmark.name, n, flat ? 1 : n, flat ? "256 1" : "16 16", 4 * count, count - 1));
+  write_file(
+      folder.path() / "run.sim",
+      fmt::format("kernels.cl\n{0}\n{1} {2} 1\n{3} 1\n<size={4} fill=1>\n"
+                  "<size={4} range=0:1:{5}>\n<size={4} fill=0>\n<size=4> {1}\n",
+                  benchmark.name, n, flat ? 1 : n, flat ? "256 1" : "16 16", 4 * count, count - 1));
   const std::string command = "cd " + shell_word(folder.path().string()) +
                               " && oclgrind-kernel --num-threads 1 run.sim >/dev/null 2>&1";
   const double start = cpu_seconds(RUSAGE_CHILDREN);
@@ -134,7 +136,8 @@ std::string oclgrind_ratio(const Benchmark& benchmark, double loop_seconds) {
 bool measure(const Benchmark& benchmark) {
   const std::size_t count = benchmark.elements(benchmark.n);
   test::Device device(read_file(OVERLAB_BENCH_PTX));
-  const std::vector<std::uint64_t> arguments = {device.add_buffer(4 * count), device.add_buffer(4 * count),
+  const std::vector<std::uint64_t> arguments = {device.add_buffer(4 * count),
+                                                device.add_buffer(4 * count),
                                                 device.add_buffer(4 * count), benchmark.n};
   const std::span<float> in = device.view<float>(arguments[0]);
   const std::span<int> index = device.view<int>(arguments[1]);
@@ -143,11 +146,13 @@ bool measure(const Benchmark& benchmark) {
   std::ranges::generate(index, [&] { return random() % count; });
 
   const unsigned tiles = benchmark.n / 16;
-  Launch shape = benchmark.dimensions == 1 ? Launch{.grid = {benchmark.n / 256, 1, 1}, .block = {256, 1, 1}}
-                                           : Launch{.grid = {tiles, tiles, 1}, .block = {16, 16, 1}};
+  Launch shape = benchmark.dimensions == 1
+                     ? Launch{.grid = {benchmark.n / 256, 1, 1}, .block = {256, 1, 1}}
+                     : Launch{.grid = {tiles, tiles, 1}, .block = {16, 16, 1}};
   const auto engine = [&] { device.run(benchmark.name, shape, arguments); };
   std::vector<float> expected(count);
-  const double loop = best_time([&] { benchmark.loop(in.data(), index.data(), expected.data(), benchmark.n); });
+  const double loop =
+      best_time([&] { benchmark.loop(in.data(), index.data(), expected.data(), benchmark.n); });
   const double one_core = best_time(engine);
   const bool right = std::ranges::equal(expected, device.view<float>(arguments[2]));
   shape.portable = true;
@@ -157,9 +162,12 @@ bool measure(const Benchmark& benchmark) {
   const double every_core = best_time(engine, wall_seconds);
 
   const bool met = right && one_core <= most_ratio * loop;
-  fmt::print("{:8} {:6.1f} ms {:6.1f} ms {:6.1f}x {:8.1f}x {:>9} {:7.1f} ms  {}\n", benchmark.name, loop * 1e3,
-             one_core * 1e3, one_core / loop, portable / loop, oclgrind_ratio(benchmark, loop), every_core * 1e3,
-             !right ? "WRONG" : met ? "" : "MISSED");
+  fmt::print("{:8} {:6.1f} ms {:6.1f} ms {:6.1f}x {:8.1f}x {:>9} {:7.1f} ms  {}\n", benchmark.name,
+             loop * 1e3, one_core * 1e3, one_core / loop, portable / loop,
+             oclgrind_ratio(benchmark, loop), every_core * 1e3,
+             !right ? "WRONG"
+             : met  ? ""
+                    : "MISSED");
   return met;
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "judge/lab/lab.h"
@@ -16,6 +17,23 @@ struct Shortfall {
   Id site = none;
   bool by_host_function = false;
 };
+
+/// A few values may reach the device as the arguments of a solution's own kernel, which reads
+/// nothing and stores them. All such kernels together count for what one launch can carry.
+std::uint64_t bytes_passed_by_value(const Scope& round) {
+  constexpr std::uint64_t most_in_arguments = 4096;
+  std::uint64_t passed = 0;
+  for (Id node = 0; node < round.window.size(); ++node) {
+    const Operation* kernel = round.window.operation_of(node);
+    if (!round.counts[node] || kernel->kind != OperationKind::kernel || kernel->is_declared())
+      continue;
+    if (!std::ranges::all_of(kernel->accesses, &Access::writes)) continue;
+    std::uint64_t stored = 0;
+    for (const Access& access : kernel->accesses) stored += access.size * access.rows;
+    if (stored <= most_in_arguments) passed += stored;
+  }
+  return std::min(passed, most_in_arguments);
+}
 
 std::vector<Shortfall> shortfalls(const Scope& round) {
   std::map<Stage, Shortfall> stages;
@@ -35,6 +53,7 @@ std::vector<Shortfall> shortfalls(const Scope& round) {
   for (auto& [stage, shortfall] : stages) {
     const auto found = round.stages.find(stage);
     if (found != round.stages.end()) shortfall.used = std::llround(found->second.amount);
+    if (stage.first == OperationKind::upload) shortfall.used += bytes_passed_by_value(round);
     shortfall.stage = stage;
     // Other sorts of work have more than one right form: a memset may be a copy of zeros.
     const bool required = is_transfer(stage.first) || !stage.second.empty();

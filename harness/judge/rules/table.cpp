@@ -15,7 +15,11 @@ struct Rule {
 };
 
 constexpr Rule<Inquiry> about_failures[] = {
-    {find_machine_fault, Needs::plan}, {find_kernel_fault}, {find_stray_access}, {find_fatal_signal}, {find_call_errors},
+    {find_machine_fault, Needs::plan},
+    {find_kernel_fault},
+    {find_stray_access},
+    {find_fatal_signal},
+    {find_call_errors},
     {find_failures, Needs::plan},
 };
 

@@ -115,8 +115,9 @@ class Launcher {
     if (in_order_ || threads < 2 || left < 2) return false;
     const Counters& counters = core_.counters;
     const u64 bytes = counters.sectors_written * 32 + counters.global_atomics * sizeof(Reduction);
-    const f64 share = std::min(static_cast<f64>(wave_bytes) / (bytes + 1),
-                               static_cast<f64>(wave_instructions_per_core) * threads / core_.instructions);
+    const f64 share =
+        std::min(static_cast<f64>(wave_bytes) / (bytes + 1),
+                 static_cast<f64>(wave_instructions_per_core) * threads / core_.instructions);
     const u64 count = std::max<u64>(saturated(share * next_), 2 * threads);
 
     Wave wave(grid_, backup_);
@@ -152,7 +153,8 @@ class Launcher {
     const u64 stride = left / sampled_blocks;
     const u64 allowance = saturated(static_cast<f64>(budget_) / left * sampled_blocks);
     Wave sample(grid_, backup_);
-    const Wave::Outcome outcome = sample.run({next_ + stride / 2, sampled_blocks, stride}, 1, allowance);
+    const Wave::Outcome outcome =
+        sample.run({next_ + stride / 2, sampled_blocks, stride}, 1, allowance);
     sample.undo();
     if (outcome == Wave::Outcome::over_limit ||
         (outcome == Wave::Outcome::needs_order && estimate / 2 > budget_)) {

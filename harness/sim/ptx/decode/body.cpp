@@ -48,7 +48,8 @@ class BodyDecoder {
     const u32 registers = code_.register_count();
     const std::vector<Loop> loops = order_segments(function_);
     simplify(function_, registers, !text_.debug);
-    if (decoding_.definition.reads_clock) find_clock_waits(function_, registers, loops, text_.debug);
+    if (decoding_.definition.reads_clock)
+      find_clock_waits(function_, registers, loops, text_.debug);
     estimate_latencies(function_, registers);
     allocate_registers(function_, registers);
   }
@@ -206,7 +207,8 @@ class BodyDecoder {
     } else if (guard.predicate) {  // the other lanes branch around it
       Segment& before = code_.segment();
       before.ending = Ending::branch;
-      before.last = {.guard = guard.predicate, .guard_negated = !guard.negated, .place = code_.place};
+      before.last = {
+          .guard = guard.predicate, .guard_negated = !guard.negated, .place = code_.place};
       before.target = code_.segment_index() + 2;
       code_.start_segment();
     }

@@ -28,7 +28,8 @@ void Builder::start_segment() {
 Value Builder::constant(const Constant& constant) {
   Value& value = constants_[constant];
   if (!value) {
-    value = {static_cast<u32>(function_.constant_rows * sizeof(Row)), Bank::constant, constant.wide};
+    value = {static_cast<u32>(function_.constant_rows * sizeof(Row)), Bank::constant,
+             constant.wide};
     function_.constant_rows += constant.wide ? 2 : 1;
     function_.constants.push_back(constant);
   }
@@ -54,8 +55,8 @@ Value Builder::apply(const Operation& operation, Value a, Value b, Value c, Role
   return add(step).out[0];
 }
 
-Value Builder::each_lane(LaneFunction each, const Mode& mode, bool wide_result, Value a,
-                         Value b, Value c, Value d) {
+Value Builder::each_lane(LaneFunction each, const Mode& mode, bool wide_result, Value a, Value b,
+                         Value c, Value d) {
   return add({.run = {run_lane_function},
               .role = Role::pure,
               .out = {new_register(wide_result)},

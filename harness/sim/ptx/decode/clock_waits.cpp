@@ -28,7 +28,8 @@ std::vector<ClockWait> clock_dependence(Function& function, u32 registers, bool 
       least = std::min(least, depends[value.index]);
     }
     if (step.role == Role::logic && least != most) most = ClockWait::partly;
-    const bool on_stack = step.space == Space::local || (through_memory && step.space == Space::generic);
+    const bool on_stack =
+        step.space == Space::local || (through_memory && step.space == Space::generic);
     if (on_stack && step.role == Role::store) raise(slots[{step.in[0].index, step.offset}], most);
     if (on_stack && step.role == Role::load) most = slots[{step.in[0].index, step.offset}];
     for_each_output(step, [&](Value& value) { raise(depends[value.index], most); });

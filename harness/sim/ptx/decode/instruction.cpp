@@ -38,7 +38,8 @@ u8 Instruction::take_one(std::initializer_list<std::string_view> modifiers) {
 
 void Instruction::ignore(std::initializer_list<std::string_view> prefixes) {
   for (const std::string_view prefix : prefixes) {
-    std::erase_if(statement_.modifiers, [&](auto modifier) { return modifier.starts_with(prefix); });
+    std::erase_if(statement_.modifiers,
+                  [&](auto modifier) { return modifier.starts_with(prefix); });
   }
 }
 
@@ -91,7 +92,8 @@ Value Instruction::read_name(std::string_view name, bool wide) {
     }
   }
   if (const Symbol* symbol = function.program.find(name, function.definition)) {
-    if (symbol->kind == Symbol::function) return code.literal(function_window + symbol->index, wide);
+    if (symbol->kind == Symbol::function)
+      return code.literal(function_window + symbol->index, wide);
     const auto kind = symbol->kind == Symbol::shared ? Constant::shared : Constant::variable;
     return code.constant({.kind = kind, .wide = wide, .value = symbol->index});
   }

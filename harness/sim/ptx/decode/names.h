@@ -23,8 +23,8 @@ struct Name {
   std::vector<std::string_view> labels;
 };
 
-/// The names of one function, in scopes that nest as its braces do. A scope is kept after it closes,
-/// since a label can be used before it is defined.
+/// The names of one function, in scopes that nest as its braces do. A scope is kept after it
+/// closes, since a label can be used before it is defined.
 class Names {
  public:
   /// Throws InputError when scopes nest too deeply.

@@ -22,7 +22,8 @@ std::vector<Lifetime> find_lifetimes(Function& function, u32 registers) {
       const auto mention = [&](Value& value, bool sets_every_lane) {
         Lifetime& life = lifetimes[value.index];
         if (life.segment == nullptr) life = {&segment, sets_every_lane};
-        if (life.segment != &segment || (may_wait && &step == &segment.last)) life.temporary = false;
+        if (life.segment != &segment || (may_wait && &step == &segment.last))
+          life.temporary = false;
         ++life.mentions;
       };
       for_each_input(step, [&](Value& value) { mention(value, false); });

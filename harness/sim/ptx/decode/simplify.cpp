@@ -45,8 +45,8 @@ void replace_copies(Function& function, u32 registers) {
   }
 }
 
-/// If only sums use a product, ptxas makes each a fused multiply-add, unless a rounding mode is named.
-/// The product is then not rounded.
+/// If only sums use a product, ptxas makes each a fused multiply-add, unless a rounding mode is
+/// named. The product is then not rounded.
 void fuse_products(Function& function, u32 registers) {
   const std::vector<Usage> usage = count_usage(function, registers);
   // Steps are numbered from 1 throughout the function.
@@ -58,7 +58,8 @@ void fuse_products(Function& function, u32 registers) {
       const std::size_t when = written_at[value.index];
       Step& step = segment.steps[when - first];
       bool usable = step.role == Role::multiply && !step.guard && step.mode.type == mode.type &&
- step.mode.ftz == mode.ftz && usage[value.index].reads == usage[value.index].reads_by_sums;
+                    step.mode.ftz == mode.ftz &&
+                    usage[value.index].reads == usage[value.index].reads_by_sums;
       for_each_input(step, [&](Value& factor) { usable &= written_at[factor.index] < when; });
       return usable ? &step : nullptr;
     };

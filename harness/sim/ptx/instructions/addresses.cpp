@@ -41,10 +41,11 @@ struct Attempt {
   /// `offset` is from the start of `what`, which has `size` bytes.
   [[noreturn]] void fail_outside(s64 offset, u64 size, const std::string& what) const {
     const u64 distance = offset < 0 ? -static_cast<u64>(offset) : offset;
-    const std::string where = offset < 0         ? count_of(distance, "byte") + " before the start"
-                              : distance < size  ? "running over the end"
-                              : distance == size ? "just past the end"
-                                                 : count_of(distance - size, "byte") + " past the end";
+    const std::string where = offset < 0        ? count_of(distance, "byte") + " before the start"
+                              : distance < size ? "running over the end"
+                              : distance == size
+                                  ? "just past the end"
+                                  : count_of(distance - size, "byte") + " past the end";
     fail(Failure::Kind::out_of_bounds, ", " + where + " of " + what + count_of(size, "byte"));
   }
 
@@ -68,7 +69,8 @@ struct Attempt {
       if (u64{offset} + bytes > size) fail_outside(static_cast<s32>(offset), size, what);
       return const_cast<std::byte*>(start) + offset;
     };
-    if (space == Space::shared) return within(core.shared.data(), core.shared.size(), "the block's ");
+    if (space == Space::shared)
+      return within(core.shared.data(), core.shared.size(), "the block's ");
     if (space == Space::local) {
       return within(core.warp->local(lane), core.frame->stack_end, "the thread's ");
     }
@@ -140,8 +142,9 @@ void locate(const Step& step, Core& core, Access access, Pointers& pointers) {
   u64 start = 0;
   u64 end = 0;
   for (const u32 lane : Lanes(core.mask)) {
-    const u64 address = window != 0 ? window + static_cast<u32>(core.row(step.in[0])[lane] + step.offset)
-                                    : core.row<u64>(step.in[0])[lane] + step.offset;
+    const u64 address = window != 0
+                            ? window + static_cast<u32>(core.row(step.in[0])[lane] + step.offset)
+                            : core.row<u64>(step.in[0])[lane] + step.offset;
     const auto attempt = [&] { return Attempt{step, core, lane, address, bytes, access}; };
     if ((address & (bytes - 1)) != 0) {
       attempt().fail(Failure::Kind::misaligned,

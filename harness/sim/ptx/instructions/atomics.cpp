@@ -15,18 +15,32 @@
 namespace overlab::ptx {
 namespace {
 
-enum class Update : u8 { add, min, max, inc, dec, bit_and, bit_or, bit_xor, exchange, swap_if_equal };
+enum class Update : u8 {
+  add,
+  min,
+  max,
+  inc,
+  dec,
+  bit_and,
+  bit_or,
+  bit_xor,
+  exchange,
+  swap_if_equal
+};
 
 u64 float_sum(u64 a, u64 b, Type type, bool global) {
   if (type == f64_type) return bits_of(as_f64(a) + as_f64(b));
   if (type == f32_type) {
     // Only the units beside global memory flush subnormals.
-    const auto flushed = [&](u64 x) { return global && (x & 0x7F800000) == 0 ? x & 0x80000000 : x; };
+    const auto flushed = [&](u64 x) {
+      return global && (x & 0x7F800000) == 0 ? x & 0x80000000 : x;
+    };
     return flushed(bits_of(canonical(as_f32(flushed(a)) + as_f32(flushed(b)))));
   }
   u64 sum = 0;
   for (u32 shift = 0; shift < 8 * type.bytes(); shift += 16) {
-    const f64 exact = half_multiply_add(to_double(a >> shift, type), 1, to_double(b >> shift, type));
+    const f64 exact =
+        half_multiply_add(to_double(a >> shift, type), 1, to_double(b >> shift, type));
     sum |= from_double(exact, type) << shift;
   }
   return sum;
@@ -85,8 +99,8 @@ void count_hot_address(Core& core, u64 address, bool first_of_instruction) {
   }
   if (entry.address != address) entry = {.address = address};
   ++entry.updates;
-  entry.instructions += std::exchange(entry.last_instruction, core.atomic_instructions) !=
-                        core.atomic_instructions;
+  entry.instructions +=
+      std::exchange(entry.last_instruction, core.atomic_instructions) != core.atomic_instructions;
   if (entry.updates > core.counters.hottest_address_atomics) {
     core.counters.hottest_address_atomics = entry.updates;
     core.counters.hottest_address_instructions = std::min(entry.instructions, entry.updates);
@@ -123,7 +137,8 @@ void decode_atomic(Instruction& i) {
   i.take("noftz");
   i.unit = Unit::atomic;
   Step step = {.run = {run_atomic}, .role = Role::atomic, .space = take_space(i), .polls = returns};
-  step.mode.variant = i.take_one({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
+  step.mode.variant =
+      i.take_one({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
   const Type type = step.mode.type = i.take_type();
   const auto update = static_cast<Update>(step.mode.variant);
   if (type.bytes() < 2 || (type.is_float() && update != Update::add)) throw Unsupported();

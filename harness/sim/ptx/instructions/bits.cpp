@@ -25,14 +25,16 @@ void decode_shift(Instruction& i) {
   const bool left = i.name() == "shl";
   Operation operation;
   if (left) {
-    operation = by_width<u32, u64>(
-        type.wide(), [](auto a, auto n) { return (a << n % (8 * sizeof a)) & -decltype(a){n < 8 * sizeof a}; });
+    operation = by_width<u32, u64>(type.wide(), [](auto a, auto n) {
+      return (a << n % (8 * sizeof a)) & -decltype(a){n < 8 * sizeof a};
+    });
   } else if (type.is_signed()) {
     operation = type.wide() ? lanewise([](s64 a, u64 n) { return a >> std::min<u64>(n, 63); })
                             : lanewise([](s32 a, u32 n) { return a >> std::min<u32>(n, 31); });
   } else {
-    operation = by_width<u32, u64>(
-        type.wide(), [](auto a, auto n) { return (a >> n % (8 * sizeof a)) & -decltype(a){n < 8 * sizeof a}; });
+    operation = by_width<u32, u64>(type.wide(), [](auto a, auto n) {
+      return (a >> n % (8 * sizeof a)) & -decltype(a){n < 8 * sizeof a};
+    });
   }
   const bool literal_count = i.argument(2).kind == Argument::number && !i.argument(2).negated;
   const Value count = i.read(2, literal_count && type.wide() ? b64_type : b32_type);
@@ -136,7 +138,7 @@ u64 find_nth_set(const Inputs& in, const Mode&) {
   const s64 offset = sign_extend(in.c, 32);
   if (offset == 0) return in.b < 32 && (in.a >> in.b & 1) != 0 ? in.b : ~u32{0};
   s64 left = std::abs(offset);
-  for (u64 bit = in.b; bit < 32; bit += offset > 0 ? 1 : -1) {
+  for (u64 bit = in.b; bit<32; bit += offset> 0 ? 1 : -1) {
     if ((in.a >> bit & 1) != 0 && --left == 0) return bit;
   }
   return ~u32{0};
@@ -165,13 +167,17 @@ void add_bits(Decoders& decoders) {
   table["cnot"] = [](Instruction& i) { decode_with(i, logical_not, 1); };
   table["popc"] = [](Instruction& i) { decode_with(i, count_ones, 1, 0, false); };
   table["clz"] = [](Instruction& i) { decode_with(i, leading_zeros, 1, 0, false); };
-  table["bfind"] = [](Instruction& i) { decode_with(i, find_top_bit, 1, i.take("shiftamt"), false); };
+  table["bfind"] = [](Instruction& i) {
+    decode_with(i, find_top_bit, 1, i.take("shiftamt"), false);
+  };
   table["brev"] = [](Instruction& i) { decode_with(i, reverse_bits, 1); };
   table["bfe"] = [](Instruction& i) { decode_with(i, extract_field, 1); };
   table["bfi"] = [](Instruction& i) { decode_with(i, insert_field, 2); };
   table["fns"] = [](Instruction& i) { decode_with(i, find_nth_set, 0); };
   table["lop3"] = [](Instruction& i) { decode_with(i, look_up_logic, 0); };
-  table["bmsk"] = [](Instruction& i) { decode_with(i, make_mask, 0, i.take_one({"wrap", "clamp"})); };
+  table["bmsk"] = [](Instruction& i) {
+    decode_with(i, make_mask, 0, i.take_one({"wrap", "clamp"}));
+  };
   table["szext"] = [](Instruction& i) {
     decode_with(i, extend_field, 0, i.take_one({"wrap", "clamp"}));
   };

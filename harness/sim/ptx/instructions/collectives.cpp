@@ -70,7 +70,8 @@ void run_match(const Step& step, Core& core, void*) {
     const Mask members = members_of(step, core, lane);
     const u64 own = core.get(step.in[1], lane);
     Mask same = 0;
-    for (const u32 other : Lanes(members)) same |= Mask{core.get(step.in[1], other) == own} << other;
+    for (const u32 other : Lanes(members))
+      same |= Mask{core.get(step.in[1], other) == own} << other;
     results.value.lanes[lane] = all && same != members ? 0 : same;
     results.predicate.lanes[lane] = truth(same == members);
   }
@@ -117,7 +118,8 @@ void decode_activemask(Instruction& i) {
     std::fill_n(static_cast<u32*>(out), warp_size, core.mask);
   };
   i.take_type();
-  i.write(i.add_guarded({.run = {run}, .overwrites = true, .out = {i.code.new_register(false)}}).out[0]);
+  i.write(i.add_guarded({.run = {run}, .overwrites = true, .out = {i.code.new_register(false)}})
+              .out[0]);
 }
 
 }  // namespace
@@ -129,7 +131,8 @@ void add_collectives(Decoders& decoders) {
     decode_collective(i, run_shuffle, mode, b32_type);
   };
   table["vote"] = [](Instruction& i) {
-    const Mode mode = {.type = i.take_type(), .variant = i.take_one({"all", "any", "uni", "ballot"})};
+    const Mode mode = {.type = i.take_type(),
+                       .variant = i.take_one({"all", "any", "uni", "ballot"})};
     decode_collective(i, run_vote, mode, pred_type);
   };
   table["match"] = [](Instruction& i) {

@@ -83,9 +83,11 @@ Value compare(Instruction& i, const Comparison& comparison, const Mode& mode, bo
     if (!type.is_half()) return mode.ftz && !type.wide() ? flush_subnormal(i.code, value) : value;
     const LaneFunction to_single = [](const Inputs& in, const Mode& m) -> u64 {
       const u64 bits = in.a >> 16 * m.variant;
-      return bits_of(static_cast<f32>(to_double(m.ftz ? flush_subnormal(bits, m.type) : bits, m.type)));
+      return bits_of(
+          static_cast<f32>(to_double(m.ftz ? flush_subnormal(bits, m.type) : bits, m.type)));
     };
-    return i.code.each_lane(to_single, {.type = type, .variant = upper, .ftz = mode.ftz}, false, value);
+    return i.code.each_lane(to_single, {.type = type, .variant = upper, .ftz = mode.ftz}, false,
+                            value);
   };
   const Value a = source(comparison.swapped ? 2 : 1);
   const Value b = source(comparison.swapped ? 1 : 2);
@@ -148,7 +150,8 @@ void decode_testp(Instruction& i) {
   const u8 test = i.take_one({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
   const Type type = i.take_type();
   const LaneFunction classify = [](const Inputs& in, const Mode& mode) -> u64 {
-    const int kind = mode.type.wide() ? std::fpclassify(as_f64(in.a)) : std::fpclassify(as_f32(in.a));
+    const int kind =
+        mode.type.wide() ? std::fpclassify(as_f64(in.a)) : std::fpclassify(as_f32(in.a));
     const std::array<bool, 6> answers = {
         kind != FP_INFINITE && kind != FP_NAN, kind == FP_INFINITE, kind != FP_NAN, kind == FP_NAN,
         kind == FP_NORMAL || kind == FP_ZERO,  kind == FP_SUBNORMAL};

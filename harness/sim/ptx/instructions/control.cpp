@@ -80,10 +80,13 @@ void decode_barrier(Instruction& i) {
 
 void run_trap(const Step& step, Core& core, void*) {
   const std::vector<Constant>& constants = core.frame->function->code.constants;
-  const Constant grid_sync = {Constant::launch, false, 0, static_cast<u64>(LaunchValue::grid_sync_low)};
-  const bool needs_grid = !core.grid.launch.cooperative && std::ranges::count(constants, grid_sync) > 0;
-  core.fail({.message = needs_grid ? "traps, as a grid sync does without a cooperative launch" : "traps"},
-            step, first_lane(core.mask));
+  const Constant grid_sync = {Constant::launch, false, 0,
+                              static_cast<u64>(LaunchValue::grid_sync_low)};
+  const bool needs_grid =
+      !core.grid.launch.cooperative && std::ranges::count(constants, grid_sync) > 0;
+  core.fail(
+      {.message = needs_grid ? "traps, as a grid sync does without a cooperative launch" : "traps"},
+      step, first_lane(core.mask));
 }
 
 void run_sleep(const Step& step, Core& core, void*) {

@@ -102,16 +102,18 @@ class FloatInstruction {
 void decode_float_add(Instruction& i) {
   const FloatInstruction f(i);
   const Operation operation =
-      f.mode.ftz ? lanewise([](f32 a, f32 b) { return flushed(canonical(flushed(a) + flushed(b))); })
-                 : by_precision(f.type, [](auto a, auto b) { return canonical(a + b); });
+      f.mode.ftz
+          ? lanewise([](f32 a, f32 b) { return flushed(canonical(flushed(a) + flushed(b))); })
+          : by_precision(f.type, [](auto a, auto b) { return canonical(a + b); });
   f.write(operation, f.source(1), f.source(2), {}, Role::add);
 }
 
 void decode_float_subtract(Instruction& i) {
   const FloatInstruction f(i);
   const Operation operation =
-      f.mode.ftz ? lanewise([](f32 a, f32 b) { return flushed(canonical(flushed(a) - flushed(b))); })
-                 : by_precision(f.type, [](auto a, auto b) { return canonical(a - b); });
+      f.mode.ftz
+          ? lanewise([](f32 a, f32 b) { return flushed(canonical(flushed(a) - flushed(b))); })
+          : by_precision(f.type, [](auto a, auto b) { return canonical(a - b); });
   f.write(operation, f.source(1), f.source(2), {}, Role::subtract);
 }
 
@@ -163,7 +165,8 @@ void decode_root_or_reciprocal(Instruction& i) {
   const FloatInstruction f(i);
   i.unit = division_unit(f.type, i.take("approx"));
   if (coarse) {
-    i.write(i.code.each_lane(coarse_reciprocal, {.variant = i.name() == "rsqrt"}, true, f.source(1)));
+    i.write(
+        i.code.each_lane(coarse_reciprocal, {.variant = i.name() == "rsqrt"}, true, f.source(1)));
   } else if (i.name() == "rcp") {
     const Value one = i.code.literal(f.type.wide() ? bits_of(1.0) : bits_of(1.0F), f.type.wide());
     f.write(quotient_of(f.mode), one, f.source(1));
@@ -209,8 +212,9 @@ void decode_float_extreme(Instruction& i) {
   const FloatInstruction f(i);
   if (i.argument_count() != 3) throw Unsupported();
   const Operation operation =
-      i.name() == "max" ? by_precision(f.type, [](auto a, auto b) { return float_extreme<true>(a, b); })
-                        : by_precision(f.type, [](auto a, auto b) { return float_extreme<false>(a, b); });
+      i.name() == "max"
+          ? by_precision(f.type, [](auto a, auto b) { return float_extreme<true>(a, b); })
+          : by_precision(f.type, [](auto a, auto b) { return float_extreme<false>(a, b); });
   if (!i.take("NaN")) return f.write_of_flushed(operation);
   const Value a = f.flush(f.source(1));
   const Value b = f.flush(f.source(2));

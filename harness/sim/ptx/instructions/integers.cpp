@@ -15,7 +15,8 @@ Value subtract(Builder& code, Value a, Value b) {
 }
 
 /// `a + b` or `a - b`, with the carry and the saturation that the instruction asks for. A GPU
-/// subtracts by adding the complement, so its flag is set when there is no borrow. nvcc relies on that.
+/// subtracts by adding the complement, so its flag is set when there is no borrow. nvcc relies on
+/// that.
 void write_sum(Instruction& i, Type type, Value a, Value b, bool minus) {
   Builder& code = i.code;
   const bool carry_in = i.name().ends_with('c');
@@ -51,10 +52,10 @@ Value product(Instruction& i, Type type, Part part) {
     return code.apply(by_width<u32, u64>(type.wide(), [](auto x, auto y) { return x * y; }), a, b);
   }
   if (type.bits == 32) {
-    const Value whole = code.apply(type.is_signed()
-                                       ? lanewise([](s32 x, s32 y) { return s64{x} * y; })
-                                       : lanewise([](u32 x, u32 y) { return u64{x} * y; }),
-                                   a, b);
+    const Value whole =
+        code.apply(type.is_signed() ? lanewise([](s32 x, s32 y) { return s64{x} * y; })
+                                    : lanewise([](u32 x, u32 y) { return u64{x} * y; }),
+                   a, b);
     if (part == Part::wide) return whole;
     return code.apply(lanewise([](u64 x) { return static_cast<u32>(x >> 32); }), whole);
   }
@@ -89,7 +90,8 @@ void decode_integer_multiply(Instruction& i) {
   const Value result =
       i.name().ends_with("24") ? product_of_24_bits(i, type, part) : product(i, type, part);
   if (!adds) return i.write(result);
-  const Type sum_type = {type.kind, static_cast<u8>(part == Part::wide ? 2 * type.bits : type.bits)};
+  const Type sum_type = {type.kind,
+                         static_cast<u8>(part == Part::wide ? 2 * type.bits : type.bits)};
   write_sum(i, sum_type, result, i.read(3, sum_type), false);
 }
 
@@ -106,7 +108,8 @@ Value quotient(Builder& code, Type type, Value a, Value b) {
   }
   if (!type.is_signed()) {
     return code.apply(lanewise([](u32 x, u32 y) {
-                        return static_cast<u32>(static_cast<f64>(x) / std::max(y, 1U)) | truth(y == 0);
+                        return static_cast<u32>(static_cast<f64>(x) / std::max(y, 1U)) |
+                               truth(y == 0);
                       }),
                       a, b);
   }
@@ -191,10 +194,13 @@ void decode_packed_difference(Instruction& i) {
       [](const Inputs& in, const Mode& m) {
         u64 result = m.variant != 0 ? in.c : 0;
         for (u32 shift = 0; shift < 32; shift += m.type.bits) {
-          const s64 difference = extend(in.a >> shift, m.type) - extend(in.b >> shift, m.source_type);
+          const s64 difference =
+              extend(in.a >> shift, m.type) - extend(in.b >> shift, m.source_type);
           const u64 distance = std::abs(difference);
           const u64 most = low_bits(m.type.bits - m.saturate);
-          result += m.variant != 0 ? distance : (m.saturate ? std::min(distance, most) : distance & most) << shift;
+          result += m.variant != 0
+                        ? distance
+                        : (m.saturate ? std::min(distance, most) : distance & most) << shift;
         }
         return result;
       },

@@ -17,7 +17,8 @@ struct Lanewise {
   static void run(const Step& step, Core& core, void* out) {
     [&]<std::size_t... i>(std::index_sequence<i...>) {
       loop(static_cast<Result*>(out), core.row<const Input>(step.in[i])...);
-    }(std::index_sequence_for<Input...>());
+    }
+    (std::index_sequence_for<Input...>());
   }
 
   static void loop(Result* out, const Input*... in) {

@@ -79,9 +79,8 @@ class LibraryCall {
     const Dim3 thread = core_.grid.thread_index(core_.warp->index() * warp_size + lane_);
     core_.fail({.kind = Failure::Kind::assertion,
                 .message = text(1) + ":" + std::to_string(argument<u32>(2)) + ": " + text(3) +
-                           ": block: " + coordinates(core_.block->index()) +
-                           ", thread: " + coordinates(thread) + " Assertion `" + text(0) +
-                           "` failed."},
+                           ": block: " + coordinates(core_.block->index()) + ", thread: " +
+                           coordinates(thread) + " Assertion `" + text(0) + "` failed."},
                step_, lane_);
   }
 
@@ -105,9 +104,11 @@ void decode_library_call(Instruction& instruction, std::string_view name, const 
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) {
     const bool launches = name.starts_with("cuda") || name.starts_with("__cudaCDP");
-    throw Unsupported{launches ? "dynamic parallelism" : "the external function " + std::string(name)};
+    throw Unsupported{launches ? "dynamic parallelism"
+                               : "the external function " + std::string(name)};
   }
-  Step step = {.run = {run_library_call}, .mode = {.variant = static_cast<u8>(found - names.begin())}};
+  Step step = {.run = {run_library_call},
+               .mode = {.variant = static_cast<u8>(found - names.begin())}};
   if (!call.results.empty()) step.in[0] = instruction.code.literal(call.results[0].offset);
   for (std::size_t i = 0; i < call.arguments.size() && 1 + i < step.in.size(); ++i) {
     step.in[1 + i] = instruction.code.literal(call.arguments[i].offset);

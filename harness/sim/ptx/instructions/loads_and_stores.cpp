@@ -56,7 +56,8 @@ void run_load(const Step& step, Core& core, void*) {
       load_half<T>(to, strided.starts[0] + k * sizeof(T), strided.stride);
       load_half<T>(to + half_warp, strided.starts[1] + k * sizeof(T), strided.stride);
     } else {
-      for (const u32 lane : Lanes(core.mask)) to[lane] = value_at<T>(pointers[lane] + k * sizeof(T));
+      for (const u32 lane : Lanes(core.mask))
+        to[lane] = value_at<T>(pointers[lane] + k * sizeof(T));
     }
   }
 }
@@ -73,23 +74,27 @@ void run_store(const Step& step, Core& core, void*) {
       store_half<T>(strided.starts[0] + k * sizeof(T), from, strided.stride);
       store_half<T>(strided.starts[1] + k * sizeof(T), from + half_warp, strided.stride);
     } else {
-      for (const u32 lane : Lanes(core.mask)) put_value<T>(pointers[lane] + k * sizeof(T), from[lane]);
+      for (const u32 lane : Lanes(core.mask))
+        put_value<T>(pointers[lane] + k * sizeof(T), from[lane]);
     }
   }
 }
 
 // By the logarithm of a value's size.
-constexpr std::array<Handlers, 4> load_handlers = {vectorised<run_load<u8>>, Handlers{run_load<u16>},
-                                                   vectorised<run_load<u32>>, vectorised<run_load<u64>>};
-constexpr std::array<Handlers, 4> store_handlers = {vectorised<run_store<u8>>, Handlers{run_store<u16>},
-                                                    vectorised<run_store<u32>>, vectorised<run_store<u64>>};
+constexpr std::array<Handlers, 4> load_handlers = {
+    vectorised<run_load<u8>>, Handlers{run_load<u16>}, vectorised<run_load<u32>>,
+    vectorised<run_load<u64>>};
+constexpr std::array<Handlers, 4> store_handlers = {
+    vectorised<run_store<u8>>, Handlers{run_store<u16>}, vectorised<run_store<u32>>,
+    vectorised<run_store<u64>>};
 
 /// Reads the modifiers that `ld` and `st` share.
 Step memory_step(Instruction& i, Role role) {
   Step step = {.role = role, .space = take_space(i), .polls = take_ordering(i)};
   step.count = i.take_vector_size();
   step.mode.type = i.take_type();
-  step.run = (role == Role::load ? load_handlers : store_handlers)[std::countr_zero(step.mode.type.bytes())];
+  step.run = (role == Role::load ? load_handlers
+                                 : store_handlers)[std::countr_zero(step.mode.type.bytes())];
   // A GPU passes parameters in registers, and reads a constant as part of another instruction.
   const bool free = step.space == Space::parameter || step.space == Space::constant;
   i.unit = free ? Unit::none : Unit::memory;
@@ -105,7 +110,8 @@ bool read_parameters(Instruction& i, const Step& step, std::array<Value, 4>& val
   const Type type = step.mode.type;
   for (u32 k = 0; k < step.count; ++k) {
     const u32 offset = name->slot.offset + address.parts[0].offset + k * type.bytes();
-    values[k] = i.code.constant({Constant::parameter, type.wide(), static_cast<u8>(type.bytes()), offset});
+    values[k] =
+        i.code.constant({Constant::parameter, type.wide(), static_cast<u8>(type.bytes()), offset});
   }
   return true;
 }

@@ -1,6 +1,6 @@
 // Tensor cores: `wmma`, `mma` and `ldmatrix`. They have more operands than a step holds, so steps
-// before and after move a fragment's registers to and from rows of the core. Sums are made in double
-// precision and rounded once; PTX does not say how a GPU rounds them.
+// before and after move a fragment's registers to and from rows of the core. Sums are made in
+// double precision and rounded once; PTX does not say how a GPU rounds them.
 #include <algorithm>
 #include <cstring>
 
@@ -23,9 +23,10 @@ struct MatrixShape {
   /// `mma` defines which lane holds what, and `wmma` leaves that to us.
   bool is_mma() const { return m == 16 && n == 8; }
 };
-constexpr MatrixShape matrix_shapes[] = {
-    {"m16n16k16", 16, 16, 16}, {"m32n8k16", 32, 8, 16}, {"m8n32k16", 8, 32, 16}, {"m16n16k8", 16, 16, 8},
-    {"m16n8k8", 16, 8, 8},     {"m16n8k16", 16, 8, 16}, {"m16n8k32", 16, 8, 32}};
+constexpr MatrixShape matrix_shapes[] = {{"m16n16k16", 16, 16, 16}, {"m32n8k16", 32, 8, 16},
+                                         {"m8n32k16", 8, 32, 16},   {"m16n16k8", 16, 16, 8},
+                                         {"m16n8k8", 16, 8, 8},     {"m16n8k16", 16, 8, 16},
+                                         {"m16n8k32", 16, 8, 32}};
 
 /// A matrix, spread over the lanes' registers. A step's `offset` is the index of its shape.
 class Fragment {
@@ -50,12 +51,15 @@ class Fragment {
         const u32 along = lane % 4 * per_register + i % per_register;
         std::pair<u32, u32> at = {(lane * per_lane + i) / columns, (lane * per_lane + i) % columns};
         if (shape_.is_mma()) {
-          at = matrix_ == matrix_a   ? std::pair(lane / 4 + reg % 2 * 8, along + reg / 2 * 4 * per_register)
+          at = matrix_ == matrix_a
+                   ? std::pair(lane / 4 + reg % 2 * 8, along + reg / 2 * 4 * per_register)
                : matrix_ == matrix_b ? std::pair(along + reg * 4 * per_register, lane / 4)
                                      : std::pair(lane / 4 + i / 2 * 8, lane % 4 * 2 + i % 2);
         }
-        auto* bytes = reinterpret_cast<std::byte*>(&core_.matrices[matrix_ * fragment_registers + reg].lanes[lane]);
-        visit(at.first % 32, at.second % 32, lane, bytes + std::size_t{i % per_register} * type_.bytes());
+        auto* bytes = reinterpret_cast<std::byte*>(
+            &core_.matrices[matrix_ * fragment_registers + reg].lanes[lane]);
+        visit(at.first % 32, at.second % 32, lane,
+              bytes + std::size_t{i % per_register} * type_.bytes());
       }
     }
   }
@@ -67,7 +71,8 @@ class Fragment {
       u64 bits = 0;
       std::memcpy(&bits, bytes, type_.bytes());
       if (matrix_ < matrix_c && type_ == f32_type) bits &= 0xFFFFE000;  // tf32
-      all[row][column] = type_.is_float() ? to_double(bits, type_) : static_cast<s64>(extend(bits, type_));
+      all[row][column] =
+          type_.is_float() ? to_double(bits, type_) : static_cast<s64>(extend(bits, type_));
     });
     return all;
   }
@@ -93,20 +98,25 @@ void run_matrix_product(const Step& step, Core& core, void*) {
   core.instructions += 1000;
 }
 
-/// `in[0]` is a generic address, `in[1]` the stride, and `count` is 1 for columns that are contiguous.
+/// `in[0]` is a generic address, `in[1]` the stride, and `count` is 1 for columns that are
+/// contiguous.
 void run_matrix_transfer(const Step& step, Core& core, void*) {
   const auto matrix = static_cast<Matrix>(step.mode.variant);
   const Access access = matrix == matrix_d ? Access::write : Access::read;
   const u32 size = step.mode.type.bytes();
   u64 moved = 0;
-  Fragment(step, core, matrix, step.mode.type).for_each([&](u32 row, u32 column, u32 lane, std::byte* held) {
-    if (step.count == 1) std::swap(row, column);
-    const u64 address = core.get(step.in[0], lane) + (row * core.get(step.in[1], lane) + column) * size;
-    std::byte* stored = locate_bytes(step, core, lane, address, size, access);
-    std::memcpy(access == Access::read ? held : stored, access == Access::read ? stored : held, size);
-    moved += space_of(address) == Space::global ? size : 0;
-  });
-  (access == Access::read ? core.counters.sectors_read : core.counters.sectors_written) += moved / 32;
+  Fragment(step, core, matrix, step.mode.type)
+      .for_each([&](u32 row, u32 column, u32 lane, std::byte* held) {
+        if (step.count == 1) std::swap(row, column);
+        const u64 address =
+            core.get(step.in[0], lane) + (row * core.get(step.in[1], lane) + column) * size;
+        std::byte* stored = locate_bytes(step, core, lane, address, size, access);
+        std::memcpy(access == Access::read ? held : stored, access == Access::read ? stored : held,
+                    size);
+        moved += space_of(address) == Space::global ? size : 0;
+      });
+  (access == Access::read ? core.counters.sectors_read : core.counters.sectors_written) +=
+      moved / 32;
   core.instructions += 200;
 }
 
@@ -121,7 +131,8 @@ void run_ldmatrix(const Step& step, Core& core, void*) {
     }
     const auto at = [&](u32 r, u32 c) -> u32 { return transposed ? rows[c][r] : rows[r][c]; };
     for (u32 lane = 0; lane < warp_size; ++lane) {
-      core.matrices[q].lanes[lane] = at(lane / 4, lane % 4 * 2) | at(lane / 4, lane % 4 * 2 + 1) << 16;
+      core.matrices[q].lanes[lane] = at(lane / 4, lane % 4 * 2) | at(lane / 4, lane % 4 * 2 + 1)
+                                                                      << 16;
     }
   }
   core.counters.shared_accesses += step.count;
@@ -150,7 +161,8 @@ void take_fragment(Instruction& i, Matrix matrix) {
   u64 row = u64{matrix} * fragment_registers;
   for (const Argument& part : fragment_argument(i, 0)) {
     const Value value = i.code.new_register(false);
-    i.code.add({.run = {take}, .overwrites = true, .role = Role::pure, .out = {value}, .offset = row++});
+    i.code.add(
+        {.run = {take}, .overwrites = true, .role = Role::pure, .out = {value}, .offset = row++});
     i.write(part, value);
   }
 }
@@ -184,7 +196,8 @@ void decode_matrix_product(Instruction& i) {
   const bool tf32 = i.take("tf32") && i.take("tf32");
   std::vector<Type> types;
   while (!i.all_taken()) types.push_back(take_element_type(i));
-  if (types.size() == 2) types.insert(types.begin() + 1, 2, tf32 ? f32_type : Type{Type::floating, 16});
+  if (types.size() == 2)
+    types.insert(types.begin() + 1, 2, tf32 ? f32_type : Type{Type::floating, 16});
   if (types.size() != 4 || types[0] != types[3] || types[1] != types[2]) throw Unsupported();
   step.mode = {.type = types[0], .source_type = types[1]};
   for (const Matrix matrix : {matrix_a, matrix_b, matrix_c}) give_fragment(i, 1 + matrix, matrix);

@@ -16,8 +16,9 @@ void decode_pack(Instruction& i, Type type) {
   const std::vector<Argument>& parts = i.argument(1).parts;
   const Type part = part_type(type, i.argument(1));
   const Operation append =
-      type.wide() ? lanewise([](u64 all, u32 next, u64 shift) { return all | u64{next} << shift % 64; })
-                  : lanewise([](u32 all, u32 next, u32 shift) { return all | next << shift % 32; });
+      type.wide()
+          ? lanewise([](u64 all, u32 next, u64 shift) { return all | u64{next} << shift % 64; })
+          : lanewise([](u32 all, u32 next, u32 shift) { return all | next << shift % 32; });
   Value all = i.code.extend(i.read(parts[0], part), part);
   for (std::size_t k = 1; k < parts.size(); ++k) {
     const Value next = i.code.extend(i.read(parts[k], part), part);
@@ -63,7 +64,8 @@ void decode_isspacep(Instruction& i) {
   const LaneFunction lies_in = [](const Inputs& in, const Mode& mode) -> u64 {
     return truth(space_of(in.a) == static_cast<Space>(mode.variant));
   };
-  i.write(i.code.each_lane(lies_in, {.variant = static_cast<u8>(space)}, false, i.read(1, b64_type)));
+  i.write(
+      i.code.each_lane(lies_in, {.variant = static_cast<u8>(space)}, false, i.read(1, b64_type)));
 }
 
 }  // namespace

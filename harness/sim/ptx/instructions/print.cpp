@@ -1,5 +1,5 @@
-// Device `printf`. As on a GPU, the host's own `printf` formats each conversion, from arguments that
-// the kernel has packed into a buffer.
+// Device `printf`. As on a GPU, the host's own `printf` formats each conversion, from arguments
+// that the kernel has packed into a buffer.
 #include <algorithm>
 #include <cstdio>
 #include <cstring>

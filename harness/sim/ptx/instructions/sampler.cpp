@@ -70,7 +70,8 @@ Texel Sampler::fetch(TexelIndex index) const {
   const std::byte* stored = locate_bytes(step_, core_, lane_, address, bytes, Access::read);
   for (u32 channel = 0; channel < texture_.channels; ++channel) {
     u64 bits = 0;
-    std::memcpy(&bits, stored + std::size_t{channel} * texture_.channel_bytes, texture_.channel_bytes);
+    std::memcpy(&bits, stored + std::size_t{channel} * texture_.channel_bytes,
+                texture_.channel_bytes);
     texel[channel] = convert(bits);
   }
   return texel;

@@ -12,8 +12,9 @@ enum Clock : u8 { cycles, nanoseconds };
 void read_clock(const Step& step, Core& core, void* out) {
   const u64 start_ns = core.grid.launch.start_ns;
   const u64 elapsed = core.warp->time.total() + core.warp->clock_reads++;
-  const u64 now = step.mode.variant == cycles ? static_cast<u64>(start_ns * cycles_per_ns) + elapsed
-                                              : start_ns + static_cast<u64>(elapsed / cycles_per_ns);
+  const u64 now = step.mode.variant == cycles
+                      ? static_cast<u64>(start_ns * cycles_per_ns) + elapsed
+                      : start_ns + static_cast<u64>(elapsed / cycles_per_ns);
   std::fill_n(static_cast<u64*>(out), warp_size, now >> step.offset);
 }
 

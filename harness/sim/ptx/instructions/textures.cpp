@@ -1,5 +1,5 @@
-// Texture and surface objects. In a step, `in[0]` is the handle, `in[1]` to `in[3]` are x, y and z or
-// the layer, and a surface's values follow.
+// Texture and surface objects. In a step, `in[0]` is the handle, `in[1]` to `in[3]` are x, y and z
+// or the layer, and a surface's values follow.
 #include <algorithm>
 #include <cstring>
 
@@ -25,7 +25,8 @@ const Texture& find_object(const Step& step, Core& core, u32 lane, bool surface)
   }
   if (!object) {
     const std::string kind = surface ? "surface" : "texture";
-    core.fail({Failure::Kind::out_of_bounds, "uses a " + kind + " object that does not exist"}, step, lane);
+    core.fail({Failure::Kind::out_of_bounds, "uses a " + kind + " object that does not exist"},
+              step, lane);
   }
   return *object;
 }
@@ -61,11 +62,13 @@ std::byte* locate_in_surface(const Step& step, Core& core, u32 lane, Access acce
   const Texture& surface = find_object(step, core, lane, true);
   const s64 bytes = step.bytes();
   const s64 row = s64{surface.size[0]} * surface.channels * surface.channel_bytes;
-  const TexelIndex last = {row / bytes * bytes - bytes, s64{surface.size[1]} - 1, s64{surface.size[2]} - 1};
+  const TexelIndex last = {row / bytes * bytes - bytes, s64{surface.size[1]} - 1,
+                           s64{surface.size[2]} - 1};
   TexelIndex index = whole_coordinates(step, core, lane);
   if (index[0] % bytes != 0) {
-    core.fail({Failure::Kind::misaligned, "uses a surface at an x, which is in bytes, that is not a multiple of " +
-                                              std::to_string(bytes)},
+    core.fail({Failure::Kind::misaligned,
+               "uses a surface at an x, which is in bytes, that is not a multiple of " +
+                   std::to_string(bytes)},
               step, lane);
   }
   for (u32 axis = 0; axis < 3; ++axis) {
@@ -77,7 +80,8 @@ std::byte* locate_in_surface(const Step& step, Core& core, u32 lane, Access acce
     }
     index[axis] = index[axis] < 0 ? 0 : last[axis];
   }
-  const u64 address = surface.address + index[0] + index[1] * surface.row_bytes + index[2] * surface.slice_bytes;
+  const u64 address =
+      surface.address + index[0] + index[1] * surface.row_bytes + index[2] * surface.slice_bytes;
   return locate_bytes(step, core, lane, address, bytes, access);
 }
 
@@ -108,7 +112,8 @@ void set_coordinates(Step& step, Instruction& i, const Argument& argument, Type 
   if (given.size() < dimensions + has_layer) throw Unsupported();
   step.offset = dimensions | (has_layer ? layered : 0);
   step.in[0] = i.read(argument.parts[0], b64_type);
-  for (u32 axis = 0; axis < dimensions; ++axis) step.in[1 + axis] = i.read(given[has_layer + axis], type);
+  for (u32 axis = 0; axis < dimensions; ++axis)
+    step.in[1 + axis] = i.read(given[has_layer + axis], type);
   if (has_layer) step.in[3] = i.read(given[0], b32_type);
   i.unit = Unit::texture;
 }
@@ -144,7 +149,8 @@ void decode_surface(Instruction& i) {
   set_coordinates(step, i, i.argument(loads), b32_type);
   if (loads) return add_with_results(i, step);
   const std::span<const Argument> sources = i.elements(1, step.count);
-  for (u32 k = 0; k < step.count; ++k) step.in[first_surface_value + k] = i.read(sources[k], step.mode.type);
+  for (u32 k = 0; k < step.count; ++k)
+    step.in[first_surface_value + k] = i.read(sources[k], step.mode.type);
   i.add_guarded(step);
 }
 

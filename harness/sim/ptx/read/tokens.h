@@ -6,8 +6,8 @@
 
 namespace overlab::ptx {
 
-/// Splits PTX into words, quoted strings and single marks. `ld.global.f32` and `%tid.x` are one word
-/// each, but `.reg.b32` is two. Whatever finds something unexpected throws InputError.
+/// Splits PTX into words, quoted strings and single marks. `ld.global.f32` and `%tid.x` are one
+/// word each, but `.reg.b32` is two. Whatever finds something unexpected throws InputError.
 class Tokens {
  public:
   explicit Tokens(std::string_view text) : rest_(text) { advance(); }

@@ -82,7 +82,8 @@ Touched Bitmap::touched(u64 address, Access access) const {
     words.insert(words.end(), part.begin(), part.end());
   }
   while (words.back() == 0) words.pop_back();
-  const auto blank = std::ranges::find_if(words, [](u64 word) { return word != 0; }) - words.begin();
+  const auto blank =
+      std::ranges::find_if(words, [](u64 word) { return word != 0; }) - words.begin();
   words.erase(words.begin(), words.begin() + blank);
   return {.allocation = address,
           .access = access,

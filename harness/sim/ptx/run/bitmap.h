@@ -8,8 +8,8 @@
 
 namespace overlab::ptx {
 
-/// A set of bytes of one allocation, by offset. It is kept in pages that are made when first marked.
-/// A page has a bit for every four bytes, until a narrower access needs one for each.
+/// A set of bytes of one allocation, by offset. It is kept in pages that are made when first
+/// marked. A page has a bit for every four bytes, until a narrower access needs one for each.
 class Bitmap {
  public:
   static constexpr u64 page_bytes = 64 << 10;

@@ -49,7 +49,8 @@ bool Block::run(Core& core) {
         }
       }
     }
-    repeats_.read_global |= core.counters.sectors_read + core.counters.global_atomics != global_reads;
+    repeats_.read_global |=
+        core.counters.sectors_read + core.counters.global_atomics != global_reads;
     if (live_ != 0 && (yielded || waits_on_others)) {
       look_for_repeats(core);
       if (std::exchange(waits_on_others, false) || stuck(core)) return false;
@@ -95,8 +96,9 @@ void Block::try_barrier(Core& core, Barrier& barrier) {
 }
 
 void Block::finish(Core& core) const {
-  const WarpTime& time =
-      std::ranges::max_element(warps_, {}, [](const Warp& warp) { return warp.time.total(); })->time;
+  const WarpTime& time = std::ranges::max_element(warps_, {}, [](const Warp& warp) {
+                           return warp.time.total();
+                         })->time;
   const auto sleep_ns = static_cast<u64>(time.asleep / cycles_per_ns);
   Counters& counters = core.counters;
   ++counters.blocks;
@@ -123,11 +125,12 @@ void Block::look_for_repeats(Core& core) {
 void Block::fail_as_stuck(Core& core) {
   enter(core);
   Warp& warp = warps_[first_lane(runnable_ != 0 ? runnable_ : live_)];
-  warp.fail_here(core, {.kind = Failure::Kind::stuck,
-                        .message = repeats_.read_global
-                                       ? "loops for ever: no thread changes the memory that it reads"
-                                       : "loops for ever",
-                        .address = repeats_.read_global ? warp.polled_address : 0});
+  warp.fail_here(core,
+                 {.kind = Failure::Kind::stuck,
+                  .message = repeats_.read_global
+                                 ? "loops for ever: no thread changes the memory that it reads"
+                                 : "loops for ever",
+                  .address = repeats_.read_global ? warp.polled_address : 0});
 }
 
 }  // namespace overlab::ptx

@@ -26,8 +26,8 @@ Frame& Core::new_frame(u32 definition) {
     bind(Bank::temporary, temporaries_.data());
   }
   if (function->spare_frames.empty()) {
-    return function->frames.emplace_back(
-        Frame{.function = function.get(), .registers = std::vector<Row>(function->code.frame_rows)});
+    return function->frames.emplace_back(Frame{
+        .function = function.get(), .registers = std::vector<Row>(function->code.frame_rows)});
   }
   Frame& spare = *function->spare_frames.back();
   function->spare_frames.pop_back();

@@ -59,7 +59,8 @@ bool Memory::collides(const Memory& other) const {
 bool Memory::mixes_atomics() const {
   return std::ranges::any_of(views_, [](const View& view) {
     const Bitmap& atomic = view.marked(Access::atomic);
-    return atomic.overlaps(view.marked(Access::read)) || atomic.overlaps(view.marked(Access::write));
+    return atomic.overlaps(view.marked(Access::read)) ||
+           atomic.overlaps(view.marked(Access::write));
   });
 }
 

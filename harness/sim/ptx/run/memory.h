@@ -16,7 +16,9 @@ struct View : Allocation {
   /// By Access.
   std::array<Bitmap, 3> marks;
 
-  bool holds(u64 start, u64 count) const { return start - address < size && count <= end() - start; }
+  bool holds(u64 start, u64 count) const {
+    return start - address < size && count <= end() - start;
+  }
   u64 end() const { return address + size; }
   Bitmap& marked(Access access) { return marks[static_cast<std::size_t>(access)]; }
   const Bitmap& marked(Access access) const { return marks[static_cast<std::size_t>(access)]; }

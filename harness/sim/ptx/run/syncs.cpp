@@ -60,7 +60,8 @@ bool Warp::try_sync(Core& core, Mask lanes) {
   std::ranges::copy_if(groups_, std::back_inserter(meeting), holding(present));
   std::erase_if(groups_, holding(present));
   for (std::size_t i = 0; i < step.in.size(); ++i) step.in[i] = gathered(i, step.in[i].wide);
-  for (std::size_t i = 0; i < step.out.size(); ++i) step.out[i] = gathered(step.in.size() + i, false);
+  for (std::size_t i = 0; i < step.out.size(); ++i)
+    step.out[i] = gathered(step.in.size() + i, false);
   for (const Group& group : meeting) {
     core.enter(*group.frame);
     for (std::size_t i = 0; i < step.in.size(); ++i) {
@@ -89,8 +90,8 @@ Arrival Warp::arrival(Core& core) const {
     const u32 lane = first_lane(group.mask);
     const u32 barrier = core.row(step.in[0])[lane];
     if (barrier >= barrier_count) {
-      core.fail({.message = "uses barrier " + std::to_string(barrier) + ", past the last, 15"}, step,
-                lane);
+      core.fail({.message = "uses barrier " + std::to_string(barrier) + ", past the last, 15"},
+                step, lane);
     }
     if (arrival.lanes > 0 && barrier != arrival.barrier) {
       core.fail({.kind = Failure::Kind::stuck,

@@ -45,7 +45,8 @@ void Warp::reset() {
 
 void Warp::park(const Group& group) {
   for (Group& other : groups_) {
-    if (other.frame == group.frame && other.segment == group.segment && other.state == group.state) {
+    if (other.frame == group.frame && other.segment == group.segment &&
+        other.state == group.state) {
       other.mask |= group.mask;
       return;
     }
@@ -183,7 +184,8 @@ void Warp::fail_here(Core& core, Failure failure) {
   const bool waits = group.state != Group::ready || segment.steps.empty();
   core.warp = this;
   core.enter(*group.frame);
-  core.fail(std::move(failure), waits ? segment.last : segment.steps.front(), first_lane(group.mask));
+  core.fail(std::move(failure), waits ? segment.last : segment.steps.front(),
+            first_lane(group.mask));
 }
 
 }  // namespace overlab::ptx

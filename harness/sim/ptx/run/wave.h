@@ -12,8 +12,9 @@ namespace overlab::ptx {
 ///
 /// Each core notes what it reads and writes, saves each page before its first write, and puts off
 /// reductions and printing. If no core touched a byte that another wrote, the result is just what
-/// running the blocks in order would give. If one did, or a block failed or had to wait for another,
-/// the wave is undone. So even a kernel with a race gives one result on any number of cores.
+/// running the blocks in order would give. If one did, or a block failed or had to wait for
+/// another, the wave is undone. So even a kernel with a race gives one result on any number of
+/// cores.
 class Wave {
  public:
   /// The blocks `first`, `first + stride` and so on.

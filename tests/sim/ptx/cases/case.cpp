@@ -85,7 +85,8 @@ Outcome run_in_engine(const Case& tried, bool portable) {
   }
   Launch shape = tried.shape;
   shape.portable = portable;
-  const Result result = device.run(tried.kernel, shape, {device.upload(input_of(tried)), output, 1});
+  const Result result =
+      device.run(tried.kernel, shape, {device.upload(input_of(tried)), output, 1});
   if (result.failure) throw std::runtime_error(result.failure->message);
   return {device.download<u64>(output), device.printed};
 }

@@ -52,7 +52,8 @@ std::vector<std::string> choices_of(const std::string& text) {
   for (std::size_t start = open + 1; start <= close;) {
     const std::size_t end = text.find_first_of("|>", start);
     // The same group twice in a text makes the same choice twice.
-    for (const std::string& one : choices_of(replaced(text, group, text.substr(start, end - start)))) {
+    for (const std::string& one :
+         choices_of(replaced(text, group, text.substr(start, end - start)))) {
       all.push_back(one);
     }
     start = end + 1;
@@ -75,14 +76,16 @@ std::string kernel_text(std::string statements, const std::vector<std::string>& 
   for (std::size_t i = 0; i < results.size(); ++i) {
     const std::string type = register_type(results[i]);
     before += fmt::format(".reg .{} d{};\n", type, i);
-    after += type == "pred" ? fmt::format("selp.b32 word, 1, 0, d{}; st.b32 [to+{}], word;\n", i, i * threads * 8)
+    after += type == "pred" ? fmt::format("selp.b32 word, 1, 0, d{}; st.b32 [to+{}], word;\n", i,
+                                          i * threads * 8)
                             : fmt::format("st.{} [to+{}], d{};\n", type, i * threads * 8, i);
     names.push_back(fmt::format("d{}", i));
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const std::string type = register_type(sources[i]);
     before += fmt::format(".reg .{} a{};\n", type, i);
-    before += type == "pred" ? fmt::format("ld.b32 word, [from+{}]; setp.ne.b32 a{}, word, 0;\n", i * threads * 8, i)
+    before += type == "pred" ? fmt::format("ld.b32 word, [from+{}]; setp.ne.b32 a{}, word, 0;\n",
+                                           i * threads * 8, i)
                              : fmt::format("ld.{} a{}, [from+{}];\n", type, i, i * threads * 8);
     names.push_back(fmt::format("a{}", i));
   }
@@ -94,11 +97,12 @@ Case case_of(const Forms& forms, const std::string& text, const std::string& ope
   const std::vector<std::string> sides = split(operands, '=');
   const std::vector<std::string> results = split(trim(sides.at(0)), ' ');
   const std::vector<std::string> sources = split(trim(sides.at(1)), ' ');
-  Case made = {.name = text + " (" + operands + ")",
-               .ptx = kernel_text(text, results, sources),
-               .kernel = "form",
-               .shape = {.grid = {threads / block_threads, 1, 1}, .block = {block_threads, 1, 1}},
-               .output_words = std::size_t{threads} * (contains(text, "in_global") ? 6 : results.size())};
+  Case made = {
+      .name = text + " (" + operands + ")",
+      .ptx = kernel_text(text, results, sources),
+      .kernel = "form",
+      .shape = {.grid = {threads / block_threads, 1, 1}, .block = {block_threads, 1, 1}},
+      .output_words = std::size_t{threads} * (contains(text, "in_global") ? 6 : results.size())};
   made.sources = sources;
   made.source_count = threads;
 
@@ -120,7 +124,8 @@ std::vector<Case> cases_of(const Forms& forms) {
   std::vector<Case> cases;
   for (const std::string& type : split(forms.types, ' ')) {
     // A choice in the operands is made along with the same one in the text.
-    for (const std::string& both : choices_of(replaced(forms.text + '\n' + forms.operands, "$", type))) {
+    for (const std::string& both :
+         choices_of(replaced(forms.text + '\n' + forms.operands, "$", type))) {
       const std::size_t end = both.find('\n');
       cases.push_back(case_of(forms, both.substr(0, end), both.substr(end + 1)));
     }

@@ -6,13 +6,14 @@ namespace overlab::ptx::test {
 
 /// Some forms of one instruction. Each becomes a kernel in which a thread runs it on one input.
 struct Forms {
-  /// An opcode, or whole statements on the results `d0`.. and the sources `a0`... `<a|b>` stands for
-  /// a form with each choice, and `$` for each of `types`. The addresses `in_global`, `in_shared` and
-  /// `in_local` are of 16 bytes that the thread has to itself, and `object` is a texture's handle.
+  /// An opcode, or whole statements on the results `d0`.. and the sources `a0`... `<a|b>` stands
+  /// for a form with each choice, and `$` for each of `types`. The addresses `in_global`,
+  /// `in_shared` and `in_local` are of 16 bytes that the thread has to itself, and `object` is a
+  /// texture's handle.
   std::string text;
-  /// The results, `=`, and the sources, each a type or `$`. A source may also be `random` bits; `small`, for a count
-  /// of bits; `unit`, for a float near the range from 0 to 1; `position`, for one near the range from 0
-  /// to 16; or `index`, for a whole number near that.
+  /// The results, `=`, and the sources, each a type or `$`. A source may also be `random` bits;
+  /// `small`, for a count of bits; `unit`, for a float near the range from 0 to 1; `position`, for
+  /// one near the range from 0 to 16; or `index`, for a whole number near that.
   std::string operands;
   std::string types = "-";
   /// If either is not 0, how far a result may be from the GPU's.
@@ -24,8 +25,8 @@ struct Forms {
 
 std::vector<Case> cases_of(const Forms& forms);
 
-/// Values for source number `position`, of a kind that Forms names: every pair of edge values for the
-/// first two sources, and then random ones.
+/// Values for source number `position`, of a kind that Forms names: every pair of edge values for
+/// the first two sources, and then random ones.
 std::vector<u64> source_values(const std::string& kind, std::size_t position, std::size_t count);
 
 }  // namespace overlab::ptx::test

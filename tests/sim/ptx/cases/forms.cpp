@@ -25,8 +25,8 @@ std::vector<Forms> integer_forms() {
       {"mad24<.lo|.hi>.$", "$ = $ $ $", "s32 u32"},
       {"<mad|mad24>.hi.sat.s32", "s32 = s32 s32 s32"},
       {"<abs|neg>.$", "$ = $", "s16 s32 s64"},
-      {"<add|sub>.cc.$ d0, a0, a1; <add|sub>c.cc.$ d1, a1, a2; <add|sub>c.$ d2, 0, 0;", "$ $ $ = $ $ $",
-       "s32 u32 s64 u64"},
+      {"<add|sub>.cc.$ d0, a0, a1; <add|sub>c.cc.$ d1, a1, a2; <add|sub>c.$ d2, 0, 0;",
+       "$ $ $ = $ $ $", "s32 u32 s64 u64"},
       {"sub.cc.$ d0, a0, a1; addc.cc.$ d1, a1, a2; subc.$ d2, a0, a2;", "$ $ $ = $ $ $", "u32 u64"},
       {"mad.lo.cc.$ d0, a0, a1, a2; madc.hi.cc.$ d1, a0, a1, a2; addc.$ d2, 0, 0;", "$ $ $ = $ $ $",
        "s32 u32 s64 u64"},
@@ -56,7 +56,8 @@ std::vector<Forms> bit_forms() {
       {"mov.b64 d0, {a0, a1}; mov.b64 {d1, d2}, a2;", "b64 b32 b32 = b32 b32 b64"},
       {"mov.b32 d0, {a0, a1}; mov.b32 {d1, d2}, a2;", "b32 b16 b16 = b16 b16 b32"},
       {"mov.b64 d0, {a0, a1, a1, a0}; mov.b64 {_, d1, _, d2}, a2;", "b64 b16 b16 = b16 b16 b64"},
-      {"mov.u32 d0, %<laneid|lanemask_eq|lanemask_lt|lanemask_le|lanemask_gt|lanemask_ge>;", "u32 = u32"},
+      {"mov.u32 d0, %<laneid|lanemask_eq|lanemask_lt|lanemask_le|lanemask_gt|lanemask_ge>;",
+       "u32 = u32"},
   };
 }
 
@@ -80,7 +81,8 @@ std::vector<Forms> float_forms() {
       // What ptxas fuses.
       {".reg .$ t; mul.$ t, a0, a1; <add|sub>.$ d0, t, a2;", "$ = $ $ $", "f32 f64"},
       {".reg .$ t; mul.$ t, a0, a1; <add|sub>.$ d0, a2, t;", "$ = $ $ $", "f32 f64"},
-      {".reg .$ t, u; mul.$ t, a0, a1; mul.$ u, a1, a2; <add|sub>.$ d0, t, u;", "$ = $ $ $", "f32 f64"},
+      {".reg .$ t, u; mul.$ t, a0, a1; mul.$ u, a1, a2; <add|sub>.$ d0, t, u;", "$ = $ $ $",
+       "f32 f64"},
       {".reg .$ t; mul.rn.$ t, a0, a1; add.$ d0, t, a2;", "$ = $ $ $", "f32 f64"},
       {".reg .f32 t; mul.ftz.f32 t, a0, a1; add.ftz.f32 d0, t, a2;", "f32 = f32 f32 f32"},
       {"mul.$ d1, a0, a1; add.$ d0, d1, a2;", "$ $ = $ $ $", "f32 f64"},
@@ -117,7 +119,8 @@ std::vector<Forms> conversion_forms() {
       {"cvt." + any_integer + ".$", any_integer + " = $", "s8 u8 " + integers},
       {"cvt.sat.<s8|u8|s16|u16>.$", "b32 = $", "s32 u32 s64 u64"},
       {"cvt.sat.<s32|u32>.$", "b32 = $", "s64 u64"},
-      {"cvt.sat.u32.s32 d0, a0; cvt.sat.s32.u32 d1, a0; cvt.sat.u64.s32 d2, a0;", "b32 b32 b64 = s32"},
+      {"cvt.sat.u32.s32 d0, a0; cvt.sat.s32.u32 d1, a0; cvt.sat.u64.s32 d2, a0;",
+       "b32 b32 b64 = s32"},
       {"cvt.<s8|u8|s16|u16|s32|u32>.u64", "b64 = u64"},
       {"cvt" + rounding + ".$." + any_integer, "$ = " + any_integer, "f16 f32 f64"},
       {"cvt" + rounding + ".bf16.$", "bf16 = $", integers},
@@ -170,28 +173,37 @@ std::vector<Forms> memory_forms() {
     return around("atom.<global|shared>." + operation + " d0, [in_<global|shared>], a1;", size);
   };
   const auto reduction = [&](const std::string& operation, const std::string& size) {
-    return around("red.<global|shared>." + operation + " [in_<global|shared>], a1; mov.b" + size + " d0, 0;", size);
+    return around(
+        "red.<global|shared>." + operation + " [in_<global|shared>], a1; mov.b" + size + " d0, 0;",
+        size);
   };
   return {
       {"st." + space + ".b64" + place + ", a0; ld." + space + ".$ d0," + place + ";", "b64 = b64",
        "s8 u8 s16 u16 s32 u32 u64"},
-      {"st." + space + ".b64" + place + ", 0; st." + space + ".$" + place + ", a0; ld." + space + ".b64 d0," + place + ";",
+      {"st." + space + ".b64" + place + ", 0; st." + space + ".$" + place + ", a0; ld." + space +
+           ".b64 d0," + place + ";",
        "b64 = b64", "u8 u16 u32"},
-      {"st." + space + ".v4.$" + place + ", {a0, a1, a2, a0}; ld." + space + ".v4.$ {d2, d0, d1, d3}," + place + ";",
+      {"st." + space + ".v4.$" + place + ", {a0, a1, a2, a0}; ld." + space +
+           ".v4.$ {d2, d0, d1, d3}," + place + ";",
        "$ $ $ $ = $ $ $", "s8 u16 b32"},
-      {"st." + space + ".v2.$" + place + ", {a0, a1}; ld." + space + ".v2.$ {d1, d0}," + place + ";", "$ $ = $ $",
-       "u8 b32 b64"},
-      {"cvta." + space + ".u64 offset, in_" + space + "; st.b32 [offset+4], a0; ld." + space + ".b32 d0, [in_" + space +
-           "+4]; isspacep.shared d1, offset; isspacep.local d2, offset; isspacep.global d3, offset;",
+      {"st." + space + ".v2.$" + place + ", {a0, a1}; ld." + space + ".v2.$ {d1, d0}," + place +
+           ";",
+       "$ $ = $ $", "u8 b32 b64"},
+      {"cvta." + space + ".u64 offset, in_" + space + "; st.b32 [offset+4], a0; ld." + space +
+           ".b32 d0, [in_" + space +
+           "+4]; isspacep.shared d1, offset; isspacep.local d2, offset; isspacep.global d3, "
+           "offset;",
        "b32 pred pred pred = b32"},
       {atomic("<add|min|max>.$", "32"), "$ $ = $ $", "s32 u32"},
       {atomic("<inc.u32|dec.u32|and.b32|or.b32|xor.b32|exch.b32>", "32"), "u32 u32 = u32 u32"},
-      {atomic("<add.u64|min.u64|max.u64|min.s64|max.s64|and.b64|or.b64|xor.b64|exch.b64>", "64"), "u64 u64 = u64 u64"},
+      {atomic("<add.u64|min.u64|max.u64|min.s64|max.s64|and.b64|or.b64|xor.b64|exch.b64>", "64"),
+       "u64 u64 = u64 u64"},
       {atomic("add.f32", "32"), "f32 f32 = f32 f32"},
       {atomic("add.f64", "64"), "f64 f64 = f64 f64"},
       {atomic("add.noftz.$", "16"), "$ $ = $ $", "f16 bf16"},
       {atomic("add.noftz.$", "32"), "$ $ = $ $", "f16x2 bf16x2"},
-      {around("atom.<global|shared>.cas.b$ d0, [in_<global|shared>], a1, a2;", "$"), "b$ b$ = b$ b$ b$", "16 32 64"},
+      {around("atom.<global|shared>.cas.b$ d0, [in_<global|shared>], a1, a2;", "$"),
+       "b$ b$ = b$ b$ b$", "16 32 64"},
       {reduction("add.$", "32"), "$ $ = $ $", "u32 f32"},
   };
 }
@@ -200,7 +212,8 @@ std::vector<Forms> warp_forms() {
   // Each quarter of the warp by itself.
   const std::string quarter = "and.b32 word, thread, 24; shl.b32 word, 255, word; ";
   return {
-      {"shfl.sync.<up|down|bfly|idx>.b32 d0|d1, a0, a1, <0|31|0x1800|0x181F|0x1C1F|15>, -1;", "b32 pred = b32 small"},
+      {"shfl.sync.<up|down|bfly|idx>.b32 d0|d1, a0, a1, <0|31|0x1800|0x181F|0x1C1F|15>, -1;",
+       "b32 pred = b32 small"},
       {"vote.sync.<all|any|uni>.pred d0, <|!>a0, -1;", "pred = pred"},
       {"vote.sync.ballot.b32 d0, <|!>a0, -1;", "b32 = pred"},
       {quarter + "vote.sync.<all|any|uni>.pred d0, a0, word;", "pred = pred"},

@@ -59,8 +59,13 @@ std::vector<Case> kernel_cases() {
     for (const std::string build : {"optimised", kernel.file == "libraries" ? "sm_80" : "debug"}) {
       // With `-G`, an H200 let warps through the barriers of a grid sync early.
       if (kernel.shape.cooperative && build == "debug") continue;
-      Case& added = cases.emplace_back(Case{kernel.name + ", " + build, kernel.file + "." + build + ".ptx",
-                                            kernel.name, kernel.shape, 4096, {"random"}, 2048});
+      Case& added = cases.emplace_back(Case{kernel.name + ", " + build,
+                                            kernel.file + "." + build + ".ptx",
+                                            kernel.name,
+                                            kernel.shape,
+                                            4096,
+                                            {"random"},
+                                            2048});
       if (kernel.relative_error == 0) continue;
       added.tolerance = {f64_type, std::vector<u32>(256), kernel.relative_error};
       std::iota(added.tolerance->words.begin(), added.tolerance->words.end(), 0);

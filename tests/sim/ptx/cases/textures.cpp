@@ -14,12 +14,13 @@ CaseTexture texture_of(Kind kind, u32 dimensions, Channel channel = Channel::flo
                        u32 channel_bytes = 4, u32 channels = 1) {
   CaseTexture made = {kind, dimensions};
   Texture& texture = made.texture;
-  texture = {.size = {16, dimensions > 1 ? 8U : 1U, dimensions > 2 || kind == Kind::layered ? 4U : 1U},
-             .row_bytes = u64{16} * channels * channel_bytes,
-             .linear_memory = kind == Kind::linear,
-             .channel = channel,
-             .channels = channels,
-             .channel_bytes = channel_bytes};
+  texture = {
+      .size = {16, dimensions > 1 ? 8U : 1U, dimensions > 2 || kind == Kind::layered ? 4U : 1U},
+      .row_bytes = u64{16} * channels * channel_bytes,
+      .linear_memory = kind == Kind::linear,
+      .channel = channel,
+      .channels = channels,
+      .channel_bytes = channel_bytes};
   texture.slice_bytes = texture.row_bytes * texture.size[1];
   std::mt19937 random(2);
   while (made.bytes.size() < texture.slice_bytes * texture.size[2]) {
@@ -55,8 +56,8 @@ class TextureCases {
     made.texture.normalised_coordinates = normalised;
     made.texture.linear_filter = filtered;
     add(modes[mode] + (normalised ? ", normalised" : "") + (filtered ? ", filtered" : ""), made,
-        {".reg .f32 t; tex." + std::to_string(dimensions) + "d.v4.f32.f32 {d0, t, word, block}, [object, {" +
-             coordinates[dimensions - 1] + "}];",
+        {".reg .f32 t; tex." + std::to_string(dimensions) +
+             "d.v4.f32.f32 {d0, t, word, block}, [object, {" + coordinates[dimensions - 1] + "}];",
          "f32 = $ $ $", normalised ? "unit" : "position"});
   }
 
@@ -92,24 +93,32 @@ std::vector<Case> texture_cases() {
   }
 
   const std::string four = "f32 f32 f32 f32 = position position small";
-  const auto rgba = [](Kind kind, u32 dimensions) { return texture_of(kind, dimensions, Channel::floating, 4, 4); };
+  const auto rgba = [](Kind kind, u32 dimensions) {
+    return texture_of(kind, dimensions, Channel::floating, 4, 4);
+  };
+  cases.add(
+      "array", rgba(Kind::array, 2),
+      {"<tld4.r|tld4.g|tld4.b|tld4.a>.2d.v4.f32.f32 {d0, d1, d2, d3}, [object, {a0, a1}];", four});
   cases.add("array", rgba(Kind::array, 2),
-            {"<tld4.r|tld4.g|tld4.b|tld4.a>.2d.v4.f32.f32 {d0, d1, d2, d3}, [object, {a0, a1}];", four});
-  cases.add("array", rgba(Kind::array, 2), {"tex.level.2d.v4.f32.f32 {d0, d1, d2, d3}, [object, {a0, a1}], 0f00000000;", four});
+            {"tex.level.2d.v4.f32.f32 {d0, d1, d2, d3}, [object, {a0, a1}], 0f00000000;", four});
   cases.add("layers", rgba(Kind::layered, 1),
             {"and.b32 a2, a2, 7; tex.a1d.v4.f32.f32 {d0, d1, d2, d3}, [object, {a2, a0}];", four});
   cases.add("layers", rgba(Kind::layered, 2),
-            {"and.b32 a2, a2, 7; tex.a2d.v4.f32.f32 {d0, d1, d2, d3}, [object, {a2, a0, a1, a1}];", four});
+            {"and.b32 a2, a2, 7; tex.a2d.v4.f32.f32 {d0, d1, d2, d3}, [object, {a2, a0, a1, a1}];",
+             four});
 
   cases.add("surface", texture_of(Kind::surface, 2, Channel::unsigned_integer),
-            {"shl.b32 a0, a0, 2; suld.b.2d.b32<.clamp|.zero> {d0}, [object, {a0, a1}];", "b32 = index index"});
+            {"shl.b32 a0, a0, 2; suld.b.2d.b32<.clamp|.zero> {d0}, [object, {a0, a1}];",
+             "b32 = index index"});
   cases.add("surface", texture_of(Kind::surface, 3, Channel::unsigned_integer, 1, 4),
-            {"shl.b32 a0, a0, 2; suld.b.3d.v4.b8<.clamp|.zero> {d0, d1, d2, d3}, [object, {a0, a1, a2, a2}];",
+            {"shl.b32 a0, a0, 2; suld.b.3d.v4.b8<.clamp|.zero> {d0, d1, d2, d3}, [object, {a0, a1, "
+             "a2, a2}];",
              "u8 u8 u8 u8 = index index index"});
   // The first block's threads each write a texel, and then read it.
   cases.add("surface", texture_of(Kind::surface, 2, Channel::unsigned_integer),
             {".reg .b32 x, y; and.b32 x, thread, 15; shl.b32 x, x, 2; shr.u32 y, thread, 4; "
-             "sust.b.2d.b32.zero [object, {x, y}], {a0}; membar.gl; suld.b.2d.b32.zero {d0}, [object, {x, y}];",
+             "sust.b.2d.b32.zero [object, {x, y}], {a0}; membar.gl; suld.b.2d.b32.zero {d0}, "
+             "[object, {x, y}];",
              "b32 = b32"});
   return std::move(cases.all);
 }

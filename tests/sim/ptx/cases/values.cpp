@@ -11,7 +11,8 @@ constexpr std::size_t edge_count = 40;
 
 u64 integer_edge(std::size_t index, u32 bits) {
   // Each power of two gives itself, one less, and the negatives of both.
-  const std::array<u32, edge_count / 4> powers = {0, 1, 5, 7, 8, 15, 16, 24, bits / 2 - 1, bits - 1};
+  const std::array<u32, edge_count / 4> powers = {0,       1, 5, 7, 8, 15, 16, 24, bits / 2 - 1,
+                                                  bits - 1};
   const u64 value = (u64{1} << powers[index / 4]) - index % 2;
   return index % 4 < 2 ? value : -value;
 }
@@ -20,12 +21,26 @@ u64 float_edge(std::size_t index, Type type) {
   const u64 infinity = from_double(INFINITY, type);
   const u64 least_normal = infinity & -infinity;
   const u64 one = from_double(1, type);
-  const std::array<u64, edge_count / 2> magnitudes = {
-      0, 1, least_normal - 1, least_normal, one - 1, one, one + 1, infinity - 1, infinity,
-      infinity + 1, infinity + least_normal / 2, from_double(0.5, type), from_double(1.5, type),
-      from_double(2.5, type), from_double(255.5, type), from_double(65520, type),
-      from_double(0x1p-25, type), from_double(0x1p31, type), from_double(0x1p32, type),
-      from_double(0x1p63, type)};
+  const std::array<u64, edge_count / 2> magnitudes = {0,
+                                                      1,
+                                                      least_normal - 1,
+                                                      least_normal,
+                                                      one - 1,
+                                                      one,
+                                                      one + 1,
+                                                      infinity - 1,
+                                                      infinity,
+                                                      infinity + 1,
+                                                      infinity + least_normal / 2,
+                                                      from_double(0.5, type),
+                                                      from_double(1.5, type),
+                                                      from_double(2.5, type),
+                                                      from_double(255.5, type),
+                                                      from_double(65520, type),
+                                                      from_double(0x1p-25, type),
+                                                      from_double(0x1p31, type),
+                                                      from_double(0x1p32, type),
+                                                      from_double(0x1p63, type)};
   return magnitudes[index / 2] | u64{index % 2} << (type.bits - 1);
 }
 
@@ -51,7 +66,10 @@ std::vector<u64> source_values(const std::string& kind, std::size_t position, st
   };
   const auto one_value = [&](std::size_t i) -> u64 {
     if (i >= edge_count * edge_count) return random_value(random, *type);
-    const std::size_t edge = (position == 0 ? i : position == 1 ? i / edge_count : random()) % edge_count;
+    const std::size_t edge = (position == 0   ? i
+                              : position == 1 ? i / edge_count
+                                              : random()) %
+                             edge_count;
     return type->is_float() ? float_edge(edge, *type) : integer_edge(edge, type->bits);
   };
 

@@ -11,7 +11,8 @@ constexpr std::uint64_t gap = 1 << 20;
 }  // namespace
 
 Device::Device(std::vector<std::string> texts) : module(std::move(texts)) {
-  for (const Variable& variable : module.variables()) variables.push_back(add_buffer(variable.size));
+  for (const Variable& variable : module.variables())
+    variables.push_back(add_buffer(variable.size));
   for (std::size_t i = 0; i < variables.size(); ++i) {
     module.initialise(i, variables, view<std::byte>(variables[i]).data());
   }
@@ -24,7 +25,8 @@ std::uint64_t Device::add_buffer(std::uint64_t size) {
   return address;
 }
 
-Result Device::run(std::string_view name, Launch shape, const std::vector<std::uint64_t>& arguments) {
+Result Device::run(std::string_view name, Launch shape,
+                   const std::vector<std::uint64_t>& arguments) {
   const Kernel* kernel = module.find_kernel(name);
   if (kernel == nullptr) throw std::out_of_range("no kernel " + std::string(name));
   std::vector<std::byte> parameters(kernel->parameter_bytes);

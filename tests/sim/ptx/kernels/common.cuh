@@ -1,8 +1,7 @@
 #pragma once
 
 // Every kernel that is compared with a GPU takes 4,096 random words, and fills some of `out`.
-#define COMPARED(name) \
-  extern "C" __global__ void name(const unsigned* in, unsigned long long* out)
+#define COMPARED(name) extern "C" __global__ void name(const unsigned* in, unsigned long long* out)
 
 constexpr unsigned all_lanes = 0xFFFFFFFF;
 

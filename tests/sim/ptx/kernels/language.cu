@@ -18,7 +18,9 @@ COMPARED(variables) {
   out[i] = table[in[i] % 6] + *third * weights[in[i] % 3] * 4 + labelled.text[i % 5] + own[i % 2];
 }
 
-__device__ __noinline__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+__device__ __noinline__ int fibonacci(int n) {
+  return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
 
 COMPARED(recursion) { out[thread_number()] = fibonacci(in[thread_number()] % 9); }
 
@@ -60,7 +62,8 @@ __device__ Triple (*changes[2])(Triple, unsigned) = {rotate, clear};
 
 COMPARED(structs_by_value) {
   const unsigned i = thread_number();
-  const Triple made = changes[in[i] % 2]({static_cast<char>(in[i] >> 8), 1.5 * i, {1, 2, 3, 4, 5}}, in[i] >> 1);
+  const Triple made =
+      changes[in[i] % 2]({static_cast<char>(in[i] >> 8), 1.5 * i, {1, 2, 3, 4, 5}}, in[i] >> 1);
   out[i] = static_cast<long long>(made.large) * 1000 + made.items[i % 5];
 }
 
@@ -84,7 +87,8 @@ COMPARED(generic_pointers) {
   unsigned own = 10;
   fixed[threadIdx.x] = 20;
   dynamic[threadIdx.x] = 30;
-  unsigned* places[] = {&own, &fixed[threadIdx.x], &dynamic[threadIdx.x], reinterpret_cast<unsigned*>(&out[i])};
+  unsigned* places[] = {&own, &fixed[threadIdx.x], &dynamic[threadIdx.x],
+                        reinterpret_cast<unsigned*>(&out[i])};
   bump(places[in[i] % 4]);
   out[i] += own * 100 + fixed[threadIdx.x] * 10000 + dynamic[threadIdx.x] * 1000000;
 }
@@ -95,24 +99,38 @@ COMPARED(branches) {
   for (unsigned turn = 0; turn < in[i + 1] % 20; ++turn) {
     if (value % 11 == 0) continue;
     switch (value % 7) {
-      case 0: value += 5; break;
-      case 1: value ^= 0x55; break;
-      case 2: value = value / 3 + turn; break;
-      case 3: value *= 7; break;
-      case 4: if (turn > 9) return; break;
-      default: value >>= 1;
+      case 0:
+        value += 5;
+        break;
+      case 1:
+        value ^= 0x55;
+        break;
+      case 2:
+        value = value / 3 + turn;
+        break;
+      case 3:
+        value *= 7;
+        break;
+      case 4:
+        if (turn > 9) return;
+        break;
+      default:
+        value >>= 1;
     }
   }
   out[i] = value;
 }
 
 COMPARED(printing) {
-  printf("%2d %u %#x %-6hd| %c %s\n", threadIdx.x, in[threadIdx.x], in[0], -3, 'a' + threadIdx.x, "text");
+  printf("%2d %u %#x %-6hd| %c %s\n", threadIdx.x, in[threadIdx.x], in[0], -3, 'a' + threadIdx.x,
+         "text");
   if (threadIdx.x != 0) return;
-  printf("%lld %llu %ld %lx %o %X %+i %05d %%\n", -1LL << 40, ~0ULL, -5L, 1UL << 33, 8, 255, 4, -42);
+  printf("%lld %llu %ld %lx %o %X %+i %05d %%\n", -1LL << 40, ~0ULL, -5L, 1UL << 33, 8, 255, 4,
+         -42);
   printf("%f %.2f %10.3e %g %G %a % f %#.0f\n", 1.5f, 2.345, 12345.678, 1e-5, 1e20, 0.75, 1.0, 3.0);
   printf("%f %f %lf\n", 0.0f / (in[0] & 0), -1.0f / (in[0] & 0), 1e300);
-  printf("%p %p %8s|%-8s|%.2s|\n", static_cast<void*>(nullptr), reinterpret_cast<void*>(0x1234), "ab", "cd", "efgh");
+  printf("%p %p %8s|%-8s|%.2s|\n", static_cast<void*>(nullptr), reinterpret_cast<void*>(0x1234),
+         "ab", "cd", "efgh");
   out[0] = printf("no arguments\n");
   out[1] = printf("%d and %d\n", 1, 2);
 }

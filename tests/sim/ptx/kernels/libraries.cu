@@ -13,9 +13,11 @@
 template <class T>
 __device__ void maths(const unsigned* in, unsigned long long* out) {
   const T x = in[threadIdx.x] * T(0x1p-32);
-  const T values[] = {sin(x * 1000), cos(x * T(1e9)), tan(x),     exp(x * 20), log(x),      pow(x, T(2.7)),
-                      sqrt(x),       rsqrt(x),        cbrt(x),    atan2(x, -x * x), asin(x), tanh(x),
-                      erf(x),        lgamma(x * 9 + 3), fmod(x * 100, T(7)), hypot(x, T(3))};
+  const T values[] = {
+      sin(x * 1000),  cos(x * T(1e9)), tan(x),   exp(x * 20),       log(x),
+      pow(x, T(2.7)), sqrt(x),         rsqrt(x), cbrt(x),           atan2(x, -x * x),
+      asin(x),        tanh(x),         erf(x),   lgamma(x * 9 + 3), fmod(x * 100, T(7)),
+      hypot(x, T(3))};
   for (unsigned k = 0; k < 16; ++k) out[threadIdx.x * 16 + k] = __double_as_longlong(values[k]);
 }
 
@@ -46,7 +48,8 @@ COMPARED(random_numbers) {
   curand_init(1234, i, 5, &xorwow);
   curand_init(99, i, 0, &philox);
   out[2 * i] = curand(&xorwow) * 0x100000000ULL + curand(&philox);
-  out[2 * i + 1] = curand_uniform(&xorwow) * 1000 + static_cast<int>(curand_normal(&philox) * 8 + 100) * 1000;
+  out[2 * i + 1] =
+      curand_uniform(&xorwow) * 1000 + static_cast<int>(curand_normal(&philox) * 8 + 100) * 1000;
 }
 
 COMPARED(block_sort_and_scan) {
@@ -63,7 +66,8 @@ COMPARED(block_sort_and_scan) {
 
 /// Small whole numbers, so that the order of the sums does not matter.
 template <int m, int n, class ALayout, class BLayout, class Sum>
-__device__ void multiply_tiles(const unsigned* in, unsigned long long* out, nvcuda::wmma::layout_t layout) {
+__device__ void multiply_tiles(const unsigned* in, unsigned long long* out,
+                               nvcuda::wmma::layout_t layout) {
   namespace wmma = nvcuda::wmma;
   __shared__ __align__(32) __half a[32 * 32], b[32 * 32];
   __shared__ __align__(32) Sum c[32 * 32];
@@ -101,9 +105,13 @@ COMPARED(matrix_registers) {
   unsigned a[4], b[2];
   float sums[4] = {1, 2, 3, static_cast<float>(t)};
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(a[0]), "=r"(a[1]), "=r"(a[2]), "=r"(a[3]) : "l"(tiles[t]) : "memory");
+               : "=r"(a[0]), "=r"(a[1]), "=r"(a[2]), "=r"(a[3])
+               : "l"(tiles[t])
+               : "memory");
   asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.b16 {%0, %1}, [%2];"
-               : "=r"(b[0]), "=r"(b[1]) : "l"(tiles[32 + t % 16]) : "memory");
+               : "=r"(b[0]), "=r"(b[1])
+               : "l"(tiles[32 + t % 16])
+               : "memory");
 #if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%0, %1, %2, %3};"

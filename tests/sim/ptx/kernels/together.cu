@@ -61,7 +61,9 @@ COMPARED(named_barriers) {
   }
 }
 
-__device__ __noinline__ unsigned from_across(unsigned value) { return __shfl_xor_sync(all_lanes, value, 1); }
+__device__ __noinline__ unsigned from_across(unsigned value) {
+  return __shfl_xor_sync(all_lanes, value, 1);
+}
 
 COMPARED(shuffles_apart) {
   const unsigned i = thread_number();
@@ -76,7 +78,8 @@ COMPARED(shuffles_apart) {
 
 COMPARED(shuffle_in_short_warp) {
   unsigned sum = in[threadIdx.x];
-  for (unsigned offset = 16; offset > 0; offset /= 2) sum += __shfl_down_sync(all_lanes, sum, offset);
+  for (unsigned offset = 16; offset > 0; offset /= 2)
+    sum += __shfl_down_sync(all_lanes, sum, offset);
   out[threadIdx.x] = sum;
 }
 
@@ -86,7 +89,8 @@ COMPARED(groups) {
   const auto tile = cg::tiled_partition<8>(block);
   out[i] = cg::reduce(tile, in[i] % 100, cg::plus<unsigned>()) + tile.ballot(in[i] % 2) * 1000;
   block.sync();
-  const cg::coalesced_group alike = cg::labeled_partition(cg::tiled_partition<32>(block), in[i] % 3);
+  const cg::coalesced_group alike =
+      cg::labeled_partition(cg::tiled_partition<32>(block), in[i] % 3);
   out[i] += (alike.size() * 32ULL + alike.thread_rank()) << 32;
 }
 

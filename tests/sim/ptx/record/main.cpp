@@ -33,7 +33,8 @@ CUarray_format format_of(const Texture& texture) {
     return size == 1 ? CU_AD_FORMAT_HALF : CU_AD_FORMAT_FLOAT;
   }
   const bool is_signed = texture.channel == Texture::Channel::signed_integer;
-  return static_cast<CUarray_format>((is_signed ? CU_AD_FORMAT_SIGNED_INT8 : CU_AD_FORMAT_UNSIGNED_INT8) + size);
+  return static_cast<CUarray_format>(
+      (is_signed ? CU_AD_FORMAT_SIGNED_INT8 : CU_AD_FORMAT_UNSIGNED_INT8) + size);
 }
 
 CUDA_RESOURCE_DESC resource_of(const CaseTexture& made) {
@@ -49,16 +50,21 @@ CUDA_RESOURCE_DESC resource_of(const CaseTexture& made) {
   }
   if (made.kind == Kind::pitched) {
     resource.resType = CU_RESOURCE_TYPE_PITCH2D;
-    resource.res.pitch2D = {upload(made.bytes.data(), made.bytes.size()), format_of(texture),
-                            texture.channels, width, height, texture.row_bytes};
+    resource.res.pitch2D = {upload(made.bytes.data(), made.bytes.size()),
+                            format_of(texture),
+                            texture.channels,
+                            width,
+                            height,
+                            texture.row_bytes};
     return resource;
   }
   const unsigned flags = made.kind == Kind::layered   ? CUDA_ARRAY3D_LAYERED
                          : made.kind == Kind::surface ? CUDA_ARRAY3D_SURFACE_LDST
                          : made.dimensions == 2       ? CUDA_ARRAY3D_TEXTURE_GATHER
                                                       : 0;
-  const CUDA_ARRAY3D_DESCRIPTOR shape = {width, height > 1 ? height : 0, depth > 1 ? depth : 0,
-                                         format_of(texture), texture.channels, flags};
+  const CUDA_ARRAY3D_DESCRIPTOR shape = {
+      width, height > 1 ? height : 0, depth > 1 ? depth : 0, format_of(texture), texture.channels,
+      flags};
   resource.resType = CU_RESOURCE_TYPE_ARRAY;
   check(cuArray3DCreate(&resource.res.array.hArray, &shape));
   const CUDA_MEMCPY3D copy = {.srcMemoryType = CU_MEMORYTYPE_HOST,
@@ -111,8 +117,9 @@ Outcome run_on_gpu(const Case& tried, const fs::path& printed) {
 
   const std::size_t printed_before = fs::file_size(printed);
   const Launch& shape = tried.shape;
-  check(cuLaunchCooperativeKernel(kernel, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0],
-                                  shape.block[1], shape.block[2], shape.dynamic_shared_bytes, nullptr, arguments));
+  check(cuLaunchCooperativeKernel(kernel, shape.grid[0], shape.grid[1], shape.grid[2],
+                                  shape.block[0], shape.block[1], shape.block[2],
+                                  shape.dynamic_shared_bytes, nullptr, arguments));
   check(cuMemcpyDtoH(outcome.output.data(), output, output_bytes));
   check(cuStreamSynchronize(nullptr));
   std::fflush(stdout);
@@ -137,16 +144,16 @@ int record(const fs::path& recording, const std::optional<fs::path>& outputs) {
   int failures = 0;
   for (const auto cases : {form_cases, texture_cases, kernel_cases}) {
     for (const Case& tried : cases()) try {
-      const Outcome outcome = run_on_gpu(tried, printed);
-      lines << tried.name << '\t' << summary(tried, outcome) << std::endl;
-      if (!outputs) continue;
-      const std::string words(reinterpret_cast<const char*>(outcome.output.data()),
-                              outcome.output.size() * sizeof(u64));
-      std::ofstream(*outputs / sha256(tried.name)) << words << outcome.printed;
-    } catch (const std::runtime_error& error) {
-      std::cerr << tried.name << ": " << error.what() << '\n';
-      ++failures;
-    }
+        const Outcome outcome = run_on_gpu(tried, printed);
+        lines << tried.name << '\t' << summary(tried, outcome) << std::endl;
+        if (!outputs) continue;
+        const std::string words(reinterpret_cast<const char*>(outcome.output.data()),
+                                outcome.output.size() * sizeof(u64));
+        std::ofstream(*outputs / sha256(tried.name)) << words << outcome.printed;
+      } catch (const std::runtime_error& error) {
+        std::cerr << tried.name << ": " << error.what() << '\n';
+        ++failures;
+      }
   }
   return failures > 0 ? 1 : 0;
 }
