@@ -98,7 +98,12 @@ Analysis analyze(const Trace& trace, const Policy& policy, const std::vector<std
   Analysis result{.metrics = {.measured = trace.measured()}};
   const Unjudged unjudged = find_unjudged(trace);
   result.unjudged = unjudged.reason;
-  if (!unjudged.cuda_ran) return result;
+  if (!unjudged.cuda_ran) {
+    if (trace.program && trace.program->failure) {
+      result.findings.push_back(Findings::of(*trace.program->failure));
+    }
+    return result;
+  }
 
   const Inquiry inquiry(trace, policy);
   if (!inquiry.scopes.empty()) show(*inquiry.by_interest.front(), result);

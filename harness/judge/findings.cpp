@@ -52,6 +52,18 @@ Finding Findings::at(const Site& site, Code code, Severity severity) {
   return finding;
 }
 
+Finding Findings::of(const Failure& failure) {
+  Code code = Code::crash;
+  if (failure.kind == Failure::Kind::compile) code = Code::compile_error;
+  if (failure.kind == Failure::Kind::forbidden) code = Code::forbidden;
+  if (failure.kind == Failure::Kind::timeout) code = Code::timeout;
+  Finding finding = at(failure.site, code, Severity::error);
+  finding.message = failure.message;
+  finding.help = failure.help;
+  finding.detail = failure.detail;
+  return finding;
+}
+
 Finding Findings::in(const std::string& function, Code code, Severity severity) const {
   Finding finding{.code = code, .severity = severity, .file = trace_.lab->solution};
   const auto entry = trace_.lab->entry_points.find(function);

@@ -22,6 +22,8 @@ class Findings {
   /// A finding at a site, with the site's callers as related lines.
   Finding at(Id site, Code code, Severity severity) const;
   static Finding at(const Site& site, Code code, Severity severity);
+  /// The error that a failure to compile or to finish is.
+  static Finding of(const Failure& failure);
   /// A finding at the definition of a solution's function, when no call is to blame.
   Finding in(const std::string& function, Code code, Severity severity) const;
   Related related(Id site, std::string message) const;

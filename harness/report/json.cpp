@@ -12,6 +12,17 @@ void write_program(json::Writer& out, const ProgramEnd& program) {
   out.field("exit_code", program.exit_code).field("signal", program.signal).end_object();
 }
 
+std::string_view kernel_bytes(const Trace& trace) {
+  if (!trace.has_addresses) return "none";
+  bool known = !trace.measured();
+  for (const Operation& operation : trace.operations) {
+    if (operation.kind != OperationKind::kernel) continue;
+    known = operation.is_declared() || operation.provenance == Provenance::measured;
+    if (!known) break;
+  }
+  return known ? "measured" : "guessed";
+}
+
 void write_members(json::Writer& out, const Subject& subject) {
   if (subject.result != nullptr) return write_result_members(out, *subject.result);
   const Trace& trace = subject.trace;
@@ -19,10 +30,11 @@ void write_members(json::Writer& out, const Subject& subject) {
   out.field("origin", schema::name_of(trace.origin)).key("devices").begin_array();
   for (const Device& device : trace.devices) out.value(device.name);
   out.end_array();
-  if (trace.program) write_program(out, *trace.program);
+  if (trace.program && trace.program->ran()) write_program(out, *trace.program);
   if (!subject.analysis.unjudged.empty()) out.field("reason", subject.analysis.unjudged);
   write_findings(out.key("findings"), subject.analysis.findings);
   write_metrics(out.key("metrics"), subject.analysis.metrics);
+  out.field("kernel_bytes", kernel_bytes(trace));
   out.field("races_judged", trace.has_addresses).field("limits", limits_of(trace));
   if (!trace.output.empty()) out.field("output", trace.output);
 }

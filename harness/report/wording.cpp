@@ -35,6 +35,7 @@ const std::vector<Finding>& findings_of(const Subject& subject) {
 }
 
 std::string provenance(const Trace& trace) {
+  if (trace.program && !trace.program->ran()) return "not run";
   if (!trace.measured()) return "predicted by the simulator";
   if (trace.lab && trace.lab->phases.empty()) return "not run";
   std::vector<bool> used(trace.devices.size(), trace.operations.empty());
@@ -115,6 +116,9 @@ std::string cost(const Finding& finding, const Metrics& metrics) {
 
 std::string program_ending(const Trace& trace) {
   if (!trace.program) return "";
+  if (!trace.program->ran()) return "was not built";
+  const std::optional<Failure>& failure = trace.program->failure;
+  if (failure && failure->kind == Failure::Kind::timeout) return "was stopped at its time limit";
   const int signal = trace.program->signal;
   return signal != 0 ? fmt::format("was ended by signal {} ({})", signal, ::strsignal(signal))
                      : fmt::format("exited with status {}", trace.program->exit_code);

@@ -44,6 +44,9 @@ class Arguments {
   Option command_line(const std::string& name, std::vector<std::string>& words,
                       const std::string& help);
 
+  /// Only the words after `--`, for a command that has positional arguments of its own.
+  void trailing(std::vector<std::string>& words) { command_line_ = &words; }
+
   /// Null unless the command takes a command line.
   std::vector<std::string>* command_line() const { return command_line_; }
 

@@ -27,8 +27,8 @@ Exit run(const Options& options) {
     throw InputError(fmt::format("{} is the program itself; write to another file", file));
   }
 
-  const Trace trace = inject::trace_program(
-      options.command, options.report.json ? inject::Output::to_stderr : inject::Output::shared);
+  const Trace trace =
+      program::trace_program({.command = options.command, .output_to_stderr = options.report.json});
   if (!options.output.empty()) save_trace(trace, options.output);
   const Analysis analysis = analyze(trace);
   return options.report.deliver({fs::path(options.command.front()).filename(), trace, analysis});

@@ -35,6 +35,8 @@ std::vector<Code> parse_codes(const std::string& list) {
 Exit exit_for(const report::Subject& subject, const std::vector<Code>& gate) {
   if (gate.empty() && subject.result != nullptr) return exit_of(*subject.result);
   const auto fails = [&](const Finding& finding) {
+    // No gate passes a program that was never run.
+    if (finding.code == Code::compile_error && !subject.trace.lab) return true;
     if (gate.empty()) return finding.severity == Severity::error;
     return finding.severity != Severity::note && std::ranges::count(gate, finding.code) > 0;
   };

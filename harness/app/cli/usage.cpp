@@ -14,9 +14,11 @@ namespace {
 
 /// What other tools call the same thing.
 constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
-    {"run", "check"},   {"test", "check"},        {"watch", "check --watch"},
-    {"submit", "pack"}, {"status", "list"},       {"start", "init"},
-    {"next", "list"},   {"version", "--version"}, {"profile", "trace"}};
+    {"test", "check"}, {"watch", "check --watch"}, {"submit", "pack"},       {"status", "list"},
+    {"start", "init"}, {"next", "list"},           {"version", "--version"}, {"profile", "trace"}};
+
+constexpr std::string_view stray_flag_advice =
+    "; nvcc's flags go in --nvcc \"FLAGS\", and the program's own after --";
 
 std::string typed_name(const CLI::App& command) {
   return command.get_parent() != nullptr ? "overlab " + command.get_name() : "overlab";
@@ -47,6 +49,7 @@ std::string describe_unknown(const CLI::App& command, const std::string& name) {
   const std::string what = "there is no option --" + name;
   const std::string guess = nearest(name, names);
   if (resembles(name, guess)) return fmt::format("{}; did you mean --{}?", what, guess);
+  if (command.get_name() == "run") return what + std::string(stray_flag_advice);
   return runs_a_program ? what + "; if it is the program's, put -- before the program" : what;
 }
 
@@ -54,6 +57,9 @@ std::string describe_problem(const CLI::App& command, const CLI::Error& error) {
   for (const std::string& word : command.remaining()) {
     if (word.size() > 2 && word.starts_with("--")) {
       return describe_unknown(command, word.substr(2, word.find('=') - 2));
+    }
+    if (word.starts_with('-') && command.get_name() == "run") {
+      return fmt::format("there is no option {}{}", word, stray_flag_advice);
     }
   }
   const std::vector<const CLI::Option*> options = command.get_options();

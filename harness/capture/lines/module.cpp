@@ -146,6 +146,14 @@ DynamicSymbols Module::dynamic_symbols() const {
   return symbols;
 }
 
+bool Module::defines(std::string_view symbol) const {
+  bool found = false;
+  each_symbol(elf_, SHT_SYMTAB, [&](const GElf_Sym& entry, auto name) {
+    found = found || (entry.st_shndx != SHN_UNDEF && name() == symbol);
+  });
+  return found;
+}
+
 std::vector<Frame> Module::frames_at(std::uint64_t offset) {
   const auto [place, is_new] = known_.try_emplace(offset);
   std::vector<Frame>& frames = place->second;

@@ -33,6 +33,8 @@ class Module {
 
   std::optional<Frame> find_definition(std::string_view function);
   DynamicSymbols dynamic_symbols() const;
+  /// Whether the symbol table has a definition of this name, exported or not.
+  bool defines(std::string_view symbol) const;
 
  private:
   struct Span {

@@ -18,13 +18,13 @@ bool is_below(const fs::path& file, const fs::path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+}  // namespace
+
 std::string from_current_folder(const fs::path& file) {
   std::error_code ignored;
   const fs::path folder = fs::current_path(ignored);
   return (is_below(file, folder) ? file.lexically_relative(folder) : file).string();
 }
-
-}  // namespace
 
 Resolver::Resolver(Options options) : options_(std::move(options)) {
   if (!options_.shown_name) options_.shown_name = from_current_folder;

@@ -46,6 +46,9 @@ class Resolver {
   std::size_t resolved_ = 0;
 };
 
+/// An absolute path, made relative if it lies below the current folder.
+std::string from_current_folder(const fs::path& file);
+
 /// Reads into Trace::sources the files that its sites name, relative to `folder`. A program can
 /// name any file with #line, so this is only for one that the user runs as their own.
 void load_sources(Trace& trace, const fs::path& folder);

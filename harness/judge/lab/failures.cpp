@@ -41,19 +41,6 @@ bool died_of_an_error(const Trace& trace) {
                              [](const Call& call) { return call.outcome == Outcome::failed; });
 }
 
-Code code_of(Failure::Kind kind) {
-  switch (kind) {
-    case Failure::Kind::compile:
-      return Code::compile_error;
-    case Failure::Kind::forbidden:
-      return Code::forbidden;
-    case Failure::Kind::timeout:
-      return Code::timeout;
-    default:
-      return Code::crash;
-  }
-}
-
 /// The stack of a crash in a host function passes through none of the solution's entry points.
 bool may_be_in_host_function(const Trace& trace, const Failure& crash) {
   const auto is_entry = [&](const Frame& frame) {
@@ -64,16 +51,13 @@ bool may_be_in_host_function(const Trace& trace, const Failure& crash) {
 }
 
 Finding describe_failure(const Trace& trace, const Failure& failure) {
-  Finding finding = Findings::at(failure.site, code_of(failure.kind), Severity::error);
+  Finding finding = Findings::of(failure);
   if (finding.line == 0) finding.file = trace.lab->solution;
-  finding.message = failure.message;
-  finding.help = failure.help;
   if (failure.kind == Failure::Kind::crash && may_be_in_host_function(trace, failure)) {
     finding.help +=
         ". A host function's argument must stay where it is until the function has run: a local "
         "variable ends, and a vector moves its elements when it grows";
   }
-  finding.detail = failure.detail;
   return finding;
 }
 

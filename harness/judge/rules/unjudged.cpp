@@ -48,6 +48,7 @@ std::string_view machine_fix(std::string_view error) {
 Unjudged find_unjudged(const Trace& trace) {
   if (!trace.problem.empty()) return {trace.problem, !trace.calls.empty()};
   if (!trace.program) return {};
+  if (!trace.program->ran()) return {.cuda_ran = false};
   if (trace.calls.empty()) {
     return {"no CUDA call was seen: the program never started CUDA, or CUDA found no GPU", false};
   }

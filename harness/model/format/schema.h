@@ -71,7 +71,7 @@ FIELDS_OF(Device) {
 FIELDS_OF(Stream) { FIELD(kind); FIELD(process); FIELD(device); FIELD(priority); FIELD(label); }
 FIELDS_OF(Site) { FIELD(frames); }
 FIELDS_OF(Frame) { FIELD(file); FIELD(line); FIELD(function); FIELD(module); FIELD(offset); }
-FIELDS_OF(ProgramEnd) { FIELD(command); FIELD(exit_code); FIELD(signal); }
+FIELDS_OF(ProgramEnd) { FIELD(command); FIELD(exit_code); FIELD(signal); FIELD(failure); }
 FIELDS_OF(LabRun) {
   FIELD(lab); FIELD(solution); FIELD(seed); FIELD(jobs); FIELD(phases); FIELD(failures);
   FIELD(entry_points); FIELD(probes);

@@ -46,6 +46,10 @@ struct ProgramEnd {
   std::vector<std::string> command;
   int exit_code = 0;
   int signal = 0;
+  /// It did not compile, ran past its time limit, or crashed before it called CUDA.
+  std::optional<Failure> failure;
+
+  bool ran() const { return !failure || failure->kind != Failure::Kind::compile; }
 };
 
 /// Everything that analysis needs, as plain data. Addresses of different processes never meet:

@@ -27,14 +27,9 @@ std::uint64_t random_seed() {
   return (std::uint64_t{source()} << 32 | source()) >> 11;
 }
 
-bool wants_gpu(const Options& options) {
-  return options.backend == Backend::gpu ||
-         (options.backend == Backend::automatic && gpu_present());
-}
-
 /// The visible GPUs, the chosen one first; none for the simulator.
 std::vector<Gpu> usable_gpus(const Options& options) {
-  if (!wants_gpu(options)) return {};
+  if (!wants_gpu(options.backend)) return {};
   std::vector<Gpu> gpus = remembered_gpus(options.cache);
   if (options.gpu.empty()) return gpus;
   const auto chosen = std::ranges::find(gpus, options.gpu, &Gpu::uuid);
@@ -204,7 +199,7 @@ class Recording {
 
 Trace record(const Lab& lab, const compile::Sources& sources, const Options& options,
              bool may_retry) {
-  Trace trace{.origin = wants_gpu(options) ? Origin::gpu : Origin::sim,
+  Trace trace{.origin = wants_gpu(options.backend) ? Origin::gpu : Origin::sim,
               .lab = LabRun{.lab = lab.name,
                             .solution = sources.main().shown,
                             .seed = options.seed.value_or(random_seed())}};
@@ -230,6 +225,10 @@ Backend parse_backend(const std::string& name) {
   if (name == "gpu") return Backend::gpu;
   if (name == "sim") return Backend::sim;
   throw InputError(fmt::format("there is no back end '{}'; use auto, gpu or sim", name));
+}
+
+bool wants_gpu(Backend backend) {
+  return backend == Backend::gpu || (backend == Backend::automatic && gpu_present());
 }
 
 Checked check(const Lab& lab, const Submission& submission, const Options& options) {

@@ -22,6 +22,8 @@ enum class Backend : std::uint8_t { automatic, gpu, sim };
 /// "auto", "gpu" or "sim". Throws InputError.
 Backend parse_backend(const std::string& name);
 
+bool wants_gpu(Backend backend);
+
 struct Options {
   Backend backend = Backend::automatic;
   /// For all of the solution's phases together. Compiling, starting CUDA and waiting for the

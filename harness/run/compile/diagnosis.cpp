@@ -88,6 +88,13 @@ bool tells_of_the_machine(const std::string& line) {
 }  // namespace
 
 Diagnosis diagnose(std::string_view output, const Sources& sources) {
+  return diagnose(output, [&](std::string_view name) {
+    const SourceFile* file = sources.find(name);
+    return file != nullptr ? file->shown : "";
+  });
+}
+
+Diagnosis diagnose(std::string_view output, const FileNamer& name_of) {
   Diagnosis diagnosis;
   std::vector<std::string> lines;
   int errors = 0;
@@ -99,9 +106,10 @@ Diagnosis diagnose(std::string_view output, const Sources& sources) {
     Frame place;
     if (const std::optional<Mention> mention = mention_in(line)) {
       const std::size_t length = mention->end - mention->start;
-      if (const SourceFile* file = sources.find(trim(line.substr(mention->start, length)))) {
-        line.replace(mention->start, length, file->shown);
-        place = {.file = file->shown, .line = mention->line};
+      const std::string shown = name_of(trim(line.substr(mention->start, length)));
+      if (!shown.empty()) {
+        line.replace(mention->start, length, shown);
+        place = {.file = shown, .line = mention->line};
       }
     }
     if (diagnosis.machine_trouble.empty() && tells_of_the_machine(line))

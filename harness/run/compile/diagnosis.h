@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,10 @@ struct Diagnosis {
   std::string machine_trouble;
 };
 
+/// The user's name for a file that the compiler names; empty if it is not one of theirs.
+using FileNamer = std::function<std::string(std::string_view)>;
+
+Diagnosis diagnose(std::string_view output, const FileNamer& name_of);
 Diagnosis diagnose(std::string_view output, const Sources& sources);
 
 }  // namespace overlab::compile

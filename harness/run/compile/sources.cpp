@@ -52,6 +52,7 @@ class Collector {
       : solution_(solution),
         lab_dir_(lab_dir),
         root_(root.empty() ? root : fs::weakly_canonical(fs::absolute(root))) {
+    if (lab_dir.empty()) return;
     std::vector<fs::path> headers;
     for (const fs::directory_entry& entry : fs::directory_iterator(lab_dir)) {
       if (is_header_name(entry.path().native())) headers.push_back(entry.path());

@@ -42,8 +42,8 @@ struct Sources {
 
 /// Reads `solution` and what it includes. With no `root`, names are shown as `solution` is spelled.
 /// With one, they are shown relative to it and nothing outside it is read, through links or
-/// otherwise. A notebook stands for the files that its cells write. Throws InputError if the
-/// solution cannot be read.
+/// otherwise. A notebook stands for the files that its cells write. `lab_dir` is empty where
+/// there is no lab. Throws InputError if the solution cannot be read.
 Sources read_sources(const fs::path& solution, const fs::path& lab_dir, const fs::path& root = {});
 
 /// Adds the headers that overlab ships for drivers to what is supplied.

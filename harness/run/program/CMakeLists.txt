@@ -1,2 +1,2 @@
-overlab_module(program USES overlab::compile overlab::inject overlab::lines overlab::model
-               ${CMAKE_DL_LIBS})
+overlab_module(program USES overlab::check overlab::inject overlab::lines overlab::model
+               overlab::project ${CMAKE_DL_LIBS})

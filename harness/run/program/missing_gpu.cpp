@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-namespace overlab::inject {
+namespace overlab::program {
 namespace {
 
 // Values of CUresult.
@@ -53,4 +53,4 @@ std::string why_cuda_did_not_start() {
       version / 1000, version % 1000 / 10);
 }
 
-}  // namespace overlab::inject
+}  // namespace overlab::program

@@ -1,75 +1,32 @@
 #include "run/program/trace_program.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <csignal>
 
-#include "base/environment.h"
 #include "base/error.h"
-#include "base/layout.h"
 #include "base/sandbox/process.h"
 #include "base/text.h"
 #include "capture/inject/journal.h"
-#include "capture/lines/resolver.h"
 #include "model/shared_events.h"
-#include "run/compile/toolkit.h"
+#include "run/program/environment.h"
 #include "run/program/missing_gpu.h"
 
-namespace overlab::inject {
+namespace overlab::program {
 namespace {
-
-fs::path library() { return layout::lib_dir() / "liboverlab-trace.so"; }
-
-/// The folder of the toolkit's CUPTI, which is seldom on the library path.
-std::optional<fs::path> cupti_folder() {
-  const auto toolkit = compile::find_toolkit();
-  if (!toolkit) return std::nullopt;
-  for (const fs::path& folder : toolkit->library_dirs) {
-    if (fs::exists(folder / "libcupti.so")) return folder;
-  }
-  return std::nullopt;
-}
-
-/// CUDA says nothing when it cannot load the library, and the program would seem to have used no
-/// GPU. Returns a folder that the program's library path needs, if any.
-std::optional<fs::path> prove_loadable() {
-  if (dlopen(library().c_str(), RTLD_LAZY) != nullptr) return std::nullopt;
-  const std::string reason = dlerror();
-  auto folder = cupti_folder();
-  if (folder && dlopen((*folder / "libcupti.so").c_str(), RTLD_LAZY) != nullptr &&
-      dlopen(library().c_str(), RTLD_LAZY) != nullptr) {
-    return folder;
-  }
-  throw MachineError(
-      fmt::format("the tracing library does not load: {}; see `overlab doctor`", reason));
-}
-
-std::map<std::string, std::string> environment_for(const fs::path& journals) {
-  const auto epoch = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch());
-  std::map<std::string, std::string> environment{{"CUDA_INJECTION64_PATH", library()},
-                                                 {folder_variable, journals},
-                                                 {epoch_variable, std::to_string(epoch.count())}};
-  if (const auto folder = prove_loadable()) {
-    const std::string path = environment_value("LD_LIBRARY_PATH");
-    environment["LD_LIBRARY_PATH"] =
-        path.empty() ? folder->string() : path + ':' + folder->string();
-  }
-  return environment;
-}
 
 /// While it lives, Ctrl-C ends the program and not us, and its stdout goes where it was asked to.
 class Foreground {
  public:
-  explicit Foreground(Output output) {
+  explicit Foreground(bool output_to_stderr) {
     // A handler, unlike ignoring the signal, is not passed on to the program.
     struct sigaction action {};
     action.sa_handler = [](int) {};
     action.sa_flags = SA_RESTART;
     sigaction(SIGINT, &action, &interrupt_);
-    if (output == Output::shared) return;
+    if (!output_to_stderr) return;
     stdout_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
     if (stdout_) dup2(STDERR_FILENO, STDOUT_FILENO);
   }
@@ -101,12 +58,12 @@ Trace read_journals(const fs::path& folder) {
   std::vector<Trace> processes;
   for (const auto& file : fs::directory_iterator(folder)) {
     try {
-      processes.push_back(read_journal(file.path()));
+      processes.push_back(inject::read_journal(file.path()));
     } catch (const MachineError& error) {
       processes.push_back({.problem = error.what()});
     }
   }
-  return merge_processes(std::move(processes));
+  return inject::merge_processes(std::move(processes));
 }
 
 void add_limits(Trace& trace) {
@@ -125,7 +82,11 @@ void add_limits(Trace& trace) {
       std::count_if(trace.operations.begin(), trace.operations.end(), [](const Operation& one) {
         return !one.timed && !on_host(one.kind) && one.kind != OperationKind::host_copy;
       }));
-  if (untimed > 0) {
+  if (!trace.measured()) {
+    trace.limits.insert(trace.limits.begin(),
+                        "Real times. The program ran on the simulator, so every time is predicted, "
+                        "even those that its own timers gave and that it printed.");
+  } else if (untimed > 0) {
     trace.limits.push_back(
         fmt::format("CUPTI gave no times for {}; work has none if the program ends or faults "
                     "before it is done.",
@@ -133,20 +94,45 @@ void add_limits(Trace& trace) {
   }
 }
 
-Trace run_and_record(const std::vector<std::string>& command, Output output) {
-  const TempDir journals;
-  const sandbox::Outcome outcome = [&] {
-    const Foreground foreground(output);
-    return sandbox::run({.argv = command,
-                         .environment = environment_for(fs::absolute(journals.path())),
-                         .streams = sandbox::Streams::inherited});
-  }();
+sandbox::Outcome run_in_foreground(const TraceOptions& options, const fs::path& journals) {
+  // The simulator keeps the time limit itself, unless the program takes its signal away.
+  constexpr std::chrono::minutes time_for_kernels(30);
+  sandbox::Limits limits{.time = options.timeout};
+  if (options.simulated && limits.time.count() > 0) limits.time += time_for_kernels;
+  const Foreground foreground(options.output_to_stderr);
+  return sandbox::run({.argv = options.command,
+                       .environment = recording_environment(options, journals),
+                       .streams = sandbox::Streams::inherited,
+                       .limits = limits});
+}
 
+ProgramEnd end_of(const sandbox::Outcome& outcome, const TraceOptions& options) {
+  ProgramEnd end{.command = options.command};
+  if (outcome.ending == sandbox::Ending::exited) {
+    end.exit_code = outcome.code;
+  } else {
+    end.signal = outcome.ending == sandbox::Ending::signalled ? outcome.code : SIGKILL;
+  }
+  const bool stopped_itself =
+      options.simulated && options.timeout.count() > 0 && end.signal == SIGXCPU;
+  if (stopped_itself || outcome.ending == sandbox::Ending::time_limit) {
+    end.failure = {.kind = Failure::Kind::timeout,
+                   .message = fmt::format("the program was still running after {:g} s",
+                                          std::chrono::duration<double>(options.timeout).count()),
+                   .help =
+                       "look for a loop that never ends, or input that it waits for; or raise "
+                       "--timeout"};
+  }
+  return end;
+}
+
+Trace run_and_record(const TraceOptions& options) {
+  const TempDir journals;
+  const sandbox::Outcome outcome = run_in_foreground(options, fs::absolute(journals.path()));
   Trace trace = read_journals(journals.path());
-  if (trace.calls.empty() && trace.problem.empty()) trace.problem = why_cuda_did_not_start();
-  const bool exited = outcome.ending == sandbox::Ending::exited;
-  trace.program = {command, exited ? outcome.code : 0, exited ? 0 : outcome.code};
-  lines::Resolver({}).resolve(trace);
+  trace.origin = options.simulated ? Origin::sim : Origin::gpu;
+  trace.program = end_of(outcome, options);
+  lines::Resolver(options.naming).resolve(trace);
   lines::load_sources(trace, fs::current_path());
   add_limits(trace);
   return trace;
@@ -154,15 +140,20 @@ Trace run_and_record(const std::vector<std::string>& command, Output output) {
 
 }  // namespace
 
-Trace trace_program(const std::vector<std::string>& command, Output output) {
-  require_program(command.front());
+Trace trace_program(const TraceOptions& options) {
+  require_program(options.command.front());
+  const Origin origin = options.simulated ? Origin::sim : Origin::gpu;
   try {
-    return run_and_record(command, output);
+    Trace trace = run_and_record(options);
+    if (trace.calls.empty() && trace.problem.empty() && !options.can_start_cuda) {
+      trace.problem = why_cuda_did_not_start();
+    }
+    return trace;
   } catch (const MachineError& error) {
-    return {.problem = error.what()};
+    return {.origin = origin, .problem = error.what()};
   } catch (const fs::filesystem_error& error) {
-    return {.problem = fmt::format("{}; check $TMPDIR", error.what())};
+    return {.origin = origin, .problem = fmt::format("{}; check $TMPDIR", error.what())};
   }
 }
 
-}  // namespace overlab::inject
+}  // namespace overlab::program

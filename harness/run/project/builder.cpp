@@ -1,0 +1,212 @@
+#include "run/project/builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <thread>
+
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/layout.h"
+#include "base/text.h"
+#include "run/project/hook/settings.h"
+#include "run/project/mirror.h"
+#include "run/project/stand_ins.h"
+
+namespace overlab::project {
+namespace {
+
+constexpr std::chrono::minutes longest_step(20);
+
+/// CMake refuses the architecture `native` where it finds no GPU. The hook replaces this one.
+constexpr const char* cmake_additions =
+    "cmake_language(DEFER CALL set CMAKE_CUDA_ARCHITECTURES_NATIVE {})\n";
+
+std::string prepended(const std::string& entry, const char* variable, char separator = ':') {
+  const std::string old = environment_value(variable);
+  return old.empty() ? entry : entry + separator + old;
+}
+
+Architectures architectures_of(const compile::Toolkit& toolkit, int gpu) {
+  const sandbox::Outcome outcome = sandbox::run({.argv = {toolkit.nvcc, "--list-gpu-arch"}});
+  std::set<int> known;
+  for (const std::string& line : split(outcome.output, '\n')) {
+    if (line.starts_with("compute_")) known.insert(std::atoi(&line[line.find('_') + 1]));
+  }
+  if (known.empty()) {
+    throw MachineError(fmt::format("{} does not work: {}; run `overlab doctor`",
+                                   toolkit.nvcc.string(), trim(outcome.output)));
+  }
+  return {.oldest = *known.begin(), .gpu = known.contains(gpu) ? gpu : 0};
+}
+
+/// Every plain file below the folder, without following links, and when it was written.
+std::map<fs::path, fs::file_time_type> files_below(const fs::path& folder) {
+  std::map<fs::path, fs::file_time_type> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_symlink() && entry.is_regular_file()) files[entry] = entry.last_write_time();
+  }
+  return files;
+}
+
+class Builder {
+ public:
+  Builder(const Project& project, const compile::Toolkit& toolkit, int gpu, const fs::path& place)
+      : project_(project),
+        toolkit_(toolkit),
+        architectures_(architectures_of(toolkit, gpu)),
+        place_(place) {
+    for (const char* name : {"bin", "tmp"}) fs::create_directory(place / name);
+    write_file(log(), "");
+  }
+
+  Attempt build() && {
+    if (project_.kind == Project::Kind::files) {
+      build_files();
+    } else {
+      build_folder();
+    }
+    for (const std::string& path : split(read_file(log()), '\0')) {
+      if (path.starts_with('/')) attempt_.opened.emplace_back(path);
+    }
+    for (const fs::path& scratch : {log(), place_ / "tmp", place_ / "cmake"})
+      fs::remove_all(scratch);
+    return std::move(attempt_);
+  }
+
+ private:
+  fs::path log() const { return place_ / "opened"; }
+
+  void build_files() {
+    Words words = {toolkit_.nvcc.filename(), "--threads", "0"};
+    for (const fs::path& file : project_.files) {
+      const Words more =
+          nvcc_words_for(file, place_ / "sources" / std::to_string(words.size()), attempt_.opened);
+      words.insert(words.end(), more.begin(), more.end());
+    }
+    const std::string name = plain_name(project_.files[0].stem());
+    words.insert(words.end(), {"-o", place_ / "bin" / name});
+    if (step(words, {}) && is_program(place_ / "bin" / name)) attempt_.programs = {name};
+  }
+
+  void build_folder() {
+    Mirror mirror(project_.folder(), place_ / "mirror", read_file(project_.files[0]));
+    const auto before = files_below(place_);
+    if (project_.kind == Project::Kind::make) {
+      run_make(mirror.folder());
+    } else {
+      run_cmake(mirror.folder());
+    }
+    for (const auto& [file, written] : files_below(place_)) {
+      if (!before.contains(file) || before.at(file) != written) collect(file, mirror.folder());
+    }
+    attempt_.opened = mirror.listed();
+    mirror.dissolve();
+  }
+
+  void run_make(const fs::path& folder) {
+    require("make");
+    Words words = {"make", "--silent", "--no-print-directory", "-f", project_.files[0].filename()};
+    if (!project_.target.empty()) words.insert(words.end(), {"--", project_.target});
+    step(words, folder);
+  }
+
+  void run_cmake(const fs::path& folder) {
+    require("cmake");
+    require("make");
+    const fs::path out = place_ / "cmake";
+    const fs::path additions = place_ / "tmp" / "additions.cmake";
+    write_file(additions, fmt::format(cmake_additions, std::max(architectures_.gpu, 75)));
+    if (!step({"cmake", "-S", ".", "-B", out, "-G", "Unix Makefiles", "-Wno-dev",
+               "--no-warn-unused-cli", "--log-level=WARNING", "-DCMAKE_RULE_MESSAGES=OFF",
+               "-DCMAKE_TARGET_MESSAGES=OFF", "-DCMAKE_PROJECT_INCLUDE=" + additions.string()},
+              folder)) {
+      return;
+    }
+    Words words = {"cmake", "--build", out, "--parallel",
+                   std::to_string(std::clamp(std::thread::hardware_concurrency(), 1U, 8U))};
+    if (!project_.target.empty()) words.insert(words.end(), {"--target", project_.target});
+    step(words, folder);
+  }
+
+  void require(const char* tool) const {
+    if (!sandbox::find_program(tool).empty() || fs::exists(toolkit_.root / "bin" / tool)) return;
+    throw MachineError(fmt::format("{} needs {}, which is not on PATH; install it",
+                                   project_.files[0].string(), tool));
+  }
+
+  /// Saves a new program or shared library from the folders that are about to go.
+  void collect(const fs::path& file, const fs::path& folder) {
+    const std::string name = file.filename();
+    const fs::path within = file.lexically_relative(place_);
+    if (*within.begin() == "tmp" || std::ranges::count(within, "CMakeFiles") > 0) return;
+    if (is_program(file)) {
+      // A Makefile may copy its program to a second place.
+      if (!fs::copy_file(file, place_ / "bin" / name, fs::copy_options::skip_existing) &&
+          read_file(file) == read_file(place_ / "bin" / name)) {
+        return;
+      }
+      const bool by_path = project_.kind == Project::Kind::make;
+      attempt_.programs.push_back(by_path ? file.lexically_relative(folder).string() : name);
+    } else if (contains(name, ".so") && is_compiled(file)) {
+      // The program asks for libx.so.1.2 by a shorter name.
+      for (fs::path shorter = name; contains(shorter.native(), ".so"); shorter = shorter.stem()) {
+        fs::copy_file(file, place_ / "bin" / shorter, fs::copy_options::skip_existing);
+      }
+    }
+  }
+
+  std::map<std::string, std::string> environment() const {
+    std::string flags;
+    for (const std::string& flag : project_.nvcc_flags) flags += flag + '\n';
+    const auto runtime = std::ranges::find_if(toolkit_.library_dirs, [](const fs::path& folder) {
+      return fs::exists(folder / "libcudart.so");
+    });
+    std::map<std::string, std::string> variables = {
+        {hook::log_variable, log()},
+        {hook::flags_variable, flags},
+        {hook::oldest_variable, std::to_string(architectures_.oldest)},
+        {hook::gpu_variable, std::to_string(architectures_.gpu)},
+        {hook::runtime_variable, runtime != toolkit_.library_dirs.end() ? runtime->string() : ""},
+        {"LD_LIBRARY_PATH", prepended(layout::lib_dir() / "build", "LD_LIBRARY_PATH")},
+        {"PATH", prepended(toolkit_.nvcc.parent_path(), "PATH")},
+        {"TMPDIR", place_ / "tmp"},
+        {"LC_ALL", "C"},          // messages are read in English
+        {"MAKEFLAGS", ""},        // of a make that runs overlab
+        {"CCACHE_DISABLE", "1"},  // it does not see what the hook changes
+        {"GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608"}};
+    if (!toolkit_.host_compiler.empty()) variables["NVCC_CCBIN"] = toolkit_.host_compiler;
+    return variables;
+  }
+
+  bool step(Words words, const fs::path& directory) {
+    // The hook goes by its bare name, since LD_PRELOAD cannot hold a path with a space.
+    words.insert(words.begin(),
+                 {"env", "LD_PRELOAD=" + prepended(hook::library_name, "LD_PRELOAD")});
+    attempt_.outcome = sandbox::run({.argv = std::move(words),
+                                     .directory = directory,
+                                     .environment = environment(),
+                                     .limits = {.time = longest_step}});
+    return attempt_.outcome.succeeded();
+  }
+
+  const Project& project_;
+  const compile::Toolkit& toolkit_;
+  Architectures architectures_;
+  fs::path place_;
+  Attempt attempt_;
+};
+
+}  // namespace
+
+Attempt attempt_build(const Project& project, const compile::Toolkit& toolkit, int gpu,
+                      const fs::path& place) {
+  const fs::path hook = layout::lib_dir() / "build" / hook::library_name;
+  if (!fs::exists(hook)) {
+    throw MachineError(fmt::format("{} is missing; build or install overlab again", hook.string()));
+  }
+  return Builder(project, toolkit, gpu, place).build();
+}
+
+}  // namespace overlab::project
