@@ -16,6 +16,7 @@ dependencies:
   - gxx=13
   - cmake>=3.22
   - ninja
+  - make
   - pkg-config
   - bubblewrap
   - cli11

@@ -1,9 +1,9 @@
 # Copies overlab's own source beside the program. `overlab handout` writes it out for students to
 # build, and `init` and `new-lab` take their templates from it.
 file(GLOB_RECURSE shipped_source CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     cmake/* completion/* harness/* templates/*)
-foreach(file CMakeLists.txt LICENSE environment.yml run docs/findings.md docs/students.md
-        docs/tracing.md docs/troubleshooting.md)
+     cmake/* completion/* examples/* harness/* templates/*)
+foreach(file CMakeLists.txt LICENSE environment.yml run docs/findings.md docs/running.md
+        docs/students.md docs/tracing.md docs/troubleshooting.md)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${file})
     list(APPEND shipped_source ${file})
   endif()

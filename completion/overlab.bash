@@ -8,6 +8,9 @@ _overlab() {
     [[ ${COMP_WORDS[i]} != --course ]] || course=(--course "${COMP_WORDS[i + 1]/#\~/$HOME}")
   done
 
+  # What follows -- is another program's.
+  for ((i = 2; i < COMP_CWORD; i++)); do [[ ${COMP_WORDS[i]} != -- ]] || return 0; done
+
   if ((COMP_CWORD == 1)) && [[ $word != -* ]]; then
     choices=$("$program" --help | sed -n 's/^  \([a-z][a-z-]*\)  .*/\1/p')
   elif [[ $word == -* ]]; then

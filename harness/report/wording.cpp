@@ -35,7 +35,7 @@ const std::vector<Finding>& findings_of(const Subject& subject) {
 }
 
 std::string provenance(const Trace& trace) {
-  if (trace.program && !trace.program->ran()) return "not run";
+  if (trace.program ? !trace.program->ran() : !trace.problem.empty()) return "not run";
   if (!trace.measured()) return "predicted by the simulator";
   if (trace.lab && trace.lab->phases.empty()) return "not run";
   std::vector<bool> used(trace.devices.size(), trace.operations.empty());

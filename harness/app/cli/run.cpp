@@ -70,7 +70,7 @@ const Command command(
                   "Its source files, or a folder with a Makefile or CMakeLists.txt; its own "
                   "arguments go after --")
           .required()
-          .shown_as("PATH...");
+          .shown_as("PATH");
       arguments.trailing(options->arguments);
       arguments
           .option("--backend", options->backend, "Where to run; auto takes the GPU if there is one")

@@ -92,14 +92,6 @@ Words nvcc_arguments(const Words& words, Architectures architectures) {
   return kept;
 }
 
-Words host_compiler_arguments(const Words& words) {
-  // Clang's driver runs itself with these, for steps that take other options.
-  if (has_any(words, {"-cc1", "-cc1as"})) return words;
-  Words adjusted = words;
-  adjusted.emplace_back("-g");
-  return adjusted;
-}
-
 Words linker_arguments(const Words& words, const std::string& runtime_folder) {
   if (has_any(words, {"-r", "--relocatable", "-static", "--version", "--help"})) return words;
   // Once the shared runtime has defined a name, the linker takes nothing from the static one,

@@ -25,8 +25,6 @@ struct Architectures {
 /// both PTX and machine code.
 Words nvcc_arguments(const Words& words, Architectures architectures);
 
-Words host_compiler_arguments(const Words& words);
-
 /// `runtime_folder` holds libcudart.so; it is empty if that is in the system's own folders.
 Words linker_arguments(const Words& words, const std::string& runtime_folder);
 

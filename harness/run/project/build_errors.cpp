@@ -36,11 +36,16 @@ std::string users_file(const Attempt& attempt, std::string_view name) {
 
 compile::Diagnosis diagnosis_of(const Attempt& attempt) {
   std::map<std::string, std::string, std::less<>> known;
-  return compile::diagnose(attempt.outcome.output, [&](std::string_view name) {
+  compile::Diagnosis said = compile::diagnose(attempt.outcome.output, [&](std::string_view name) {
     auto [entry, is_new] = known.try_emplace(std::string(name));
     if (is_new && !name.empty()) entry->second = users_file(attempt, name);
     return entry->second;
   });
+  // The linker names nvcc's temporary files: /tmp/tmpxft_00007475_00000000-6_main.o is main.o.
+  static const std::regex temporary(R"(/[^ :']*tmpxft_[0-9a-f_]+-\d+_)");
+  said.text = std::regex_replace(said.text, temporary, "");
+  said.message = std::regex_replace(said.message, temporary, "");
+  return said;
 }
 
 /// The first complaint of make, CMake or the linker itself; an empty message if there is none.

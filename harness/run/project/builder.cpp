@@ -28,6 +28,12 @@ std::string prepended(const std::string& entry, const char* variable, char separ
   return old.empty() ? entry : entry + separator + old;
 }
 
+std::string as_lines(const Words& words) {
+  std::string lines;
+  for (const std::string& word : words) lines += word + '\n';
+  return lines;
+}
+
 Architectures architectures_of(const compile::Toolkit& toolkit, int gpu) {
   const sandbox::Outcome outcome = sandbox::run({.argv = {toolkit.nvcc, "--list-gpu-arch"}});
   std::set<int> known;
@@ -92,6 +98,10 @@ class Builder {
 
   void build_folder() {
     Mirror mirror(project_.folder(), place_ / "mirror", read_file(project_.files[0]));
+    // So that __FILE__ is the user's own. The later, and longer, prefix is tried first.
+    host_flags_.push_back(fmt::format("-fmacro-prefix-map={}=", (place_ / "mirror").string()));
+    host_flags_.push_back(fmt::format("-fmacro-prefix-map={}={}", mirror.folder().string(),
+                                      project_.folder().string()));
     const auto before = files_below(place_);
     if (project_.kind == Project::Kind::make) {
       run_make(mirror.folder());
@@ -119,8 +129,8 @@ class Builder {
     const fs::path additions = place_ / "tmp" / "additions.cmake";
     write_file(additions, fmt::format(cmake_additions, std::max(architectures_.gpu, 75)));
     if (!step({"cmake", "-S", ".", "-B", out, "-G", "Unix Makefiles", "-Wno-dev",
-               "--no-warn-unused-cli", "--log-level=WARNING", "-DCMAKE_RULE_MESSAGES=OFF",
-               "-DCMAKE_TARGET_MESSAGES=OFF", "-DCMAKE_PROJECT_INCLUDE=" + additions.string()},
+               "--log-level=WARNING", "-DCMAKE_RULE_MESSAGES=OFF", "-DCMAKE_TARGET_MESSAGES=OFF",
+               "-DCMAKE_PROJECT_INCLUDE=" + additions.string()},
               folder)) {
       return;
     }
@@ -158,14 +168,13 @@ class Builder {
   }
 
   std::map<std::string, std::string> environment() const {
-    std::string flags;
-    for (const std::string& flag : project_.nvcc_flags) flags += flag + '\n';
     const auto runtime = std::ranges::find_if(toolkit_.library_dirs, [](const fs::path& folder) {
       return fs::exists(folder / "libcudart.so");
     });
     std::map<std::string, std::string> variables = {
         {hook::log_variable, log()},
-        {hook::flags_variable, flags},
+        {hook::nvcc_flags_variable, as_lines(project_.nvcc_flags)},
+        {hook::host_flags_variable, as_lines(host_flags_)},
         {hook::oldest_variable, std::to_string(architectures_.oldest)},
         {hook::gpu_variable, std::to_string(architectures_.gpu)},
         {hook::runtime_variable, runtime != toolkit_.library_dirs.end() ? runtime->string() : ""},
@@ -195,6 +204,7 @@ class Builder {
   const compile::Toolkit& toolkit_;
   Architectures architectures_;
   fs::path place_;
+  Words host_flags_ = {"-g"};
   Attempt attempt_;
 };
 

@@ -121,7 +121,7 @@ void Mirror::copy_entry(const fs::directory_entry& entry, const fs::path& to) {
   }
   fs::permissions(to, fs::perms::owner_write, fs::perm_options::add);
   const auto long_ago =
-      std::chrono::file_clock::from_sys(std::chrono::sys_days(std::chrono::days(1)));
+      std::chrono::file_clock::from_sys(std::chrono::sys_seconds(std::chrono::days(1)));
   fs::last_write_time(to, compiled ? long_ago : entry.last_write_time());
   if (is_code_name(from)) mend(to);
 }

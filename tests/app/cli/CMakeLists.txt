@@ -1,2 +1,2 @@
-overlab_tests(commands USES overlab::course overlab::sandbox)
+overlab_tests(commands USES overlab::check overlab::course overlab::sandbox)
 add_dependencies(test_commands overlab)

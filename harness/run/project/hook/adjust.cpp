@@ -15,15 +15,23 @@ constexpr const char* adjusted_variable = "OVERLAB_BUILD_ADJUSTED";
 
 int number_in(const char* variable) { return std::atoi(environment_value(variable).c_str()); }
 
-Words adjusted(Tool tool, Words words) {
-  if (tool == Tool::host_compiler) return host_compiler_arguments(words);
-  if (tool == Tool::linker) return linker_arguments(words, environment_value(runtime_variable));
-
-  const std::string flags = environment_value(flags_variable);
-  for (std::size_t start = 0, end = 0; (end = flags.find('\n', start)) != flags.npos;) {
-    words.push_back(flags.substr(start, end - start));
+Words lines_in(const char* variable) {
+  const std::string text = environment_value(variable);
+  Words lines;
+  for (std::size_t start = 0, end = 0; (end = text.find('\n', start)) != text.npos;) {
+    lines.push_back(text.substr(start, end - start));
     start = end + 1;
   }
+  return lines;
+}
+
+Words adjusted(Tool tool, Words words) {
+  if (tool == Tool::linker) return linker_arguments(words, environment_value(runtime_variable));
+  // Clang's driver runs itself with -cc1, for steps that take other options.
+  if (words[0].starts_with("-cc1")) return words;
+  const Words flags = lines_in(tool == Tool::nvcc ? nvcc_flags_variable : host_flags_variable);
+  words.insert(words.end(), flags.begin(), flags.end());
+  if (tool == Tool::host_compiler) return words;
   return nvcc_arguments(words,
                         {.oldest = number_in(oldest_variable), .gpu = number_in(gpu_variable)});
 }

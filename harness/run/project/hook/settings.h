@@ -10,8 +10,9 @@ inline constexpr const char* library_name = "liboverlab-build-hook.so";
 
 /// A file that exists. The absolute name of each file that is read is added to it, with a NUL.
 inline constexpr const char* log_variable = "OVERLAB_BUILD_LOG";
-/// Added to nvcc's arguments; each is ended by a newline.
-inline constexpr const char* flags_variable = "OVERLAB_BUILD_NVCC_FLAGS";
+/// Added to the arguments of nvcc and of the host's compiler; each is ended by a newline.
+inline constexpr const char* nvcc_flags_variable = "OVERLAB_BUILD_NVCC_FLAGS";
+inline constexpr const char* host_flags_variable = "OVERLAB_BUILD_HOST_FLAGS";
 /// The two numbers of `Architectures`.
 inline constexpr const char* oldest_variable = "OVERLAB_BUILD_OLDEST";
 inline constexpr const char* gpu_variable = "OVERLAB_BUILD_GPU";

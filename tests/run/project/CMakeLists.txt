@@ -1,0 +1,1 @@
+overlab_tests(project USES overlab::project)
