@@ -21,4 +21,4 @@ target_link_libraries(overlab_cli PUBLIC
 add_executable(overlab main/main.cpp)
 target_link_libraries(overlab PRIVATE overlab_cli)
 set_target_properties(overlab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OVERLAB_BIN_DIR})
-add_dependencies(overlab overlab_check_parts overlab_course_files)
+add_dependencies(overlab overlab-cudart overlab_check_parts overlab_course_files)
