@@ -1,7 +1,7 @@
-add_library(overlab_fuzz_targets STATIC targets/seeds.cpp targets/targets.cpp)
+add_library(overlab_fuzz_targets STATIC targets/device_code.cpp targets/seeds.cpp targets/targets.cpp)
 target_link_libraries(overlab_fuzz_targets PUBLIC
   overlab::import overlab::intake overlab::report overlab::samples overlab::sheet
-  overlab::test_support)
+  overlab::test_ptx_cases overlab::test_support)
 
 overlab_tests(fuzz USES overlab_fuzz_targets)
 

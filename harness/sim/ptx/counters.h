@@ -35,6 +35,9 @@ inline constexpr std::size_t unit_count = static_cast<std::size_t>(Unit::tensor)
 /// The clock that `clock64` reads and that latencies are in.
 inline constexpr double cycles_per_ns = 1.5;
 
+/// What a block's cycles allow for each wait for global memory.
+inline constexpr std::uint32_t global_load_cycles = 300;
+
 /// What a launch did, for the duration model. Sums are over the whole grid.
 struct Counters {
   std::uint64_t blocks = 0;
@@ -45,18 +48,22 @@ struct Counters {
   /// The distinct 32-byte sectors of each warp instruction in global memory, added up.
   std::uint64_t sectors_read = 0;
   std::uint64_t sectors_written = 0;
-  /// The bytes in the footprint: the least that has to come from memory or go to it.
+  /// The bytes in the footprint.
   std::uint64_t distinct_bytes_read = 0;
   std::uint64_t distinct_bytes_written = 0;
-  /// Warp instructions in shared and in local memory.
+  /// The sectors that they lie in: the least that has to come from memory or go to it.
+  std::uint64_t distinct_sectors_read = 0;
+  std::uint64_t distinct_sectors_written = 0;
+  /// Warp instructions in shared and in local memory. One whose lanes meet in a bank of shared
+  /// memory counts once for each turn that they take.
   std::uint64_t shared_accesses = 0;
   std::uint64_t local_accesses = 0;
 
   /// Threads' atomic updates.
   std::uint64_t global_atomics = 0;
   std::uint64_t shared_atomics = 0;
-  /// On the global address that got the most: threads' updates, and the warp instructions that made
-  /// them.
+  /// On the global address that got the most: threads' updates, and how many are left once a
+  /// warp has merged its own, as it can for integers.
   std::uint64_t hottest_address_atomics = 0;
   std::uint64_t hottest_address_instructions = 0;
 

@@ -58,7 +58,7 @@ class Launcher {
     try {
       run_blocks();
       result = {.footprint = core_.memory.footprint(), .counters = core_.total()};
-      count_distinct_bytes(result);
+      count_distinct(result);
     } catch (Failure& failure) {
       result.failure = std::move(failure);
     }
@@ -162,13 +162,26 @@ class Launcher {
     }
   }
 
-  static void count_distinct_bytes(Result& result) {
+  static void count_distinct(Result& result) {
     for (const Touched& touched : result.footprint) {
+      const u32 bits_per_sector = std::max(32 / touched.bytes_per_bit, 1U);
+      const u64 first_of_each = ~u64{0} / low_bits(bits_per_sector);
       u64 bits = 0;
-      for (const u64 word : touched.words) bits += std::popcount(word);
-      const u64 bytes = bits * touched.bytes_per_bit;
-      if (touched.access != Access::write) result.counters.distinct_bytes_read += bytes;
-      if (touched.access != Access::read) result.counters.distinct_bytes_written += bytes;
+      u64 sectors = 0;
+      for (u64 word : touched.words) {
+        bits += std::popcount(word);
+        for (u32 shift = 1; shift < bits_per_sector; shift *= 2) word |= word >> shift;
+        sectors += std::popcount(word & first_of_each);
+      }
+      sectors *= std::max(touched.bytes_per_bit / 32, 1U);
+      if (touched.access != Access::write) {
+        result.counters.distinct_bytes_read += bits * touched.bytes_per_bit;
+        result.counters.distinct_sectors_read += sectors;
+      }
+      if (touched.access != Access::read) {
+        result.counters.distinct_bytes_written += bits * touched.bytes_per_bit;
+        result.counters.distinct_sectors_written += sectors;
+      }
     }
   }
 

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "capture/import/import.h"
+#include "fuzz/targets/device_code.h"
 #include "fuzz/targets/seeds.h"
 #include "judge/score/score.h"
 #include "model/format/file.h"
@@ -101,6 +102,7 @@ const std::vector<Target>& targets() {
       {"pytorch", read_trace, pytorch_seeds},      {"nsight", read_trace, nsight_seeds},
       {"fragment", read_fragment, fragment_seeds}, {"rubric", read_rubric, rubric_seeds},
       {"roster", read_roster, roster_seeds},       {"names", read_names, name_seeds},
+      {"ptx", read_ptx, ptx_seeds}, {"fatbin", read_fatbin, fatbin_seeds},
   };
   return all;
 }

@@ -40,6 +40,7 @@ struct Slot {
 /// Steps that the same lanes run from first to last.
 struct Segment {
   std::vector<Step> steps;
+  bool has_guards = false;
   Ending ending = Ending::jump;
   u32 next = 0;
   u32 target = 0;

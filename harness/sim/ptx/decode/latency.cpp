@@ -34,7 +34,7 @@ u32 latency(const Step& step) {
     case Unit::atomic:
     case Unit::texture:
       if (!step.out[0]) return 4;
-      return on_chip ? 28 : 300;
+      return on_chip ? 28 : global_load_cycles;
   }
   return 0;
 }

@@ -65,6 +65,7 @@ void allocate_registers(Function& function, u32 registers) {
       for_each_output(step, place);
       // Other lanes have nothing in a temporary.
       if (step.out[0].bank == Bank::temporary && !step.guard) step.overwrites = false;
+      if (step.guard && &step != &segment.last) segment.has_guards = true;
       for (const Value& value : freed) spare[value.wide].push_back(value);
       freed.clear();
     });

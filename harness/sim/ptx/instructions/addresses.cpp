@@ -2,121 +2,110 @@
 
 #include <utility>
 
-#include "base/text.h"
+#include "sim/ptx/instructions/attempt.h"
 
 namespace overlab::ptx {
 namespace {
 
-bool is_on_chip(Space space) {
-  return space == Space::shared || space == Space::local || space == Space::parameter;
-}
-
-/// One lane's access.
-struct Attempt {
-  const Step& step;
-  Core& core;
-  u32 lane;
-  u64 address;
-  u32 bytes;
-  Access access;
-
-  std::string description() const {
-    constexpr std::array<const char*, 3> verbs = {"reads ", "writes ", "atomically updates "};
-    constexpr std::array<const char*, 6> spaces = {"",       "global", "constant",
-                                                   "shared", "local",  "parameter"};
-    const Space space = step.space == Space::constant ? step.space : space_of(address);
-    return verbs[static_cast<std::size_t>(access)] + count_of(bytes, "byte") + " of " +
-           spaces[static_cast<std::size_t>(space)] + " memory";
-  }
-
-  [[noreturn]] void fail(Failure::Kind kind, const std::string& why) const {
-    Failure failure = {kind, description() + why};
-    failure.address = address - window_of(space_of(address));
-    failure.size = bytes;
-    failure.access = access;
-    if (space_of(address) == Space::global) failure.allocation = core.grid.allocation_near(address);
-    core.fail(std::move(failure), step, lane);
-  }
-
-  /// `offset` is from the start of `what`, which has `size` bytes.
-  [[noreturn]] void fail_outside(s64 offset, u64 size, const std::string& what) const {
-    const u64 distance = offset < 0 ? -static_cast<u64>(offset) : offset;
-    const std::string where = offset < 0        ? count_of(distance, "byte") + " before the start"
-                              : distance < size ? "running over the end"
-                              : distance == size
-                                  ? "just past the end"
-                                  : count_of(distance - size, "byte") + " past the end";
-    fail(Failure::Kind::out_of_bounds, ", " + where + " of " + what + count_of(size, "byte"));
-  }
-
-  View& view() const {
-    View* found = core.memory.find(address, bytes, step.hint);
-    if (found != nullptr && (found->writable || access == Access::read)) return *found;
-    if (found != nullptr) fail(Failure::Kind::out_of_bounds, " that is read-only");
-    // No index puts an access this far off, so the pointer itself is wrong.
-    constexpr u64 far = u64{1} << 36;
-    const std::optional<Allocation> near = core.grid.allocation_near(address);
-    if (address < 1 << 20) fail(Failure::Kind::out_of_bounds, " through a null pointer");
-    if (!near || address - near->address + far > near->size + 2 * far) {
-      fail(Failure::Kind::out_of_bounds, " through a pointer that is not to device memory");
-    }
-    fail_outside(address - near->address, near->size, "an allocation of ");
-  }
-
-  std::byte* on_chip(Space space) const {
-    const u32 offset = address;
-    const auto within = [&](const std::byte* start, u64 size, const char* what) {
-      if (u64{offset} + bytes > size) fail_outside(static_cast<s32>(offset), size, what);
-      return const_cast<std::byte*>(start) + offset;
-    };
-    if (space == Space::shared)
-      return within(core.shared.data(), core.shared.size(), "the block's ");
-    if (space == Space::local) {
-      return within(core.warp->local(lane), core.frame->stack_end, "the thread's ");
-    }
-    if (access != Access::read) fail(Failure::Kind::out_of_bounds, ", which is read-only");
-    const std::span<const std::byte> parameters = core.grid.launch.parameters;
-    return within(parameters.data(), parameters.size(), "the kernel's ");
-  }
+/// What the lanes of one access reached.
+struct Reached {
+  bool global = false;
+  bool shared = false;
+  bool local = false;
 };
 
-}  // namespace
-
-Space take_space(Instruction& instruction) {
-  if (instruction.take("shared::cta")) return Space::shared;
-  if (instruction.take_any({"param::entry", "param::func"})) return Space::parameter;
-  const auto named = instruction.take_any({"global", "const", "shared", "local", "param"});
-  return named ? static_cast<Space>(*named + 1) : Space::generic;
-}
-
-bool take_ordering(Instruction& instruction) {
-  // One thread runs at a time, or none that could tell, so every order holds already.
-  instruction.take_any({"cta", "cluster", "gpu", "sys"});
-  instruction.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
-  instruction.take_any({"weak", "mmio"});
-  instruction.take("nc");
-  instruction.ignore({"L1::", "L2::"});
-  return instruction.take_any({"volatile", "relaxed", "acquire", "release", "acq_rel"}).has_value();
-}
-
-void set_address(Step& step, Instruction& instruction, const Argument& argument) {
-  if (argument.kind != Argument::address || argument.parts.size() != 1) throw Unsupported();
-  Argument base = argument.parts[0];
-  step.offset = std::exchange(base.offset, 0);
-  const Decoding& function = instruction.function;
-  const Name* name = instruction.function.names.find(base.text);
-  if (name != nullptr && name->kind == Name::stack) {
-    step.space = Space::local;
-    step.in[0] = instruction.code.stack_base;
-    step.offset += name->slot.offset;
-    return;
+/// A lane in the same sector as the one before it is free.
+void count_sectors(Core& core, Access access, const Pointers& pointers, const u64* addresses,
+                   u64 offset, Mask lanes) {
+  u64 sectors = 0;
+  u64 previous = ~u64{0};
+  for (const u32 lane : Lanes(lanes)) {
+    __builtin_prefetch(pointers[lane]);
+    const u64 sector = (addresses[lane] + offset) / sector_bytes;
+    sectors += sector != std::exchange(previous, sector);
   }
-  // A function's parameters are on the stack, and a variable's name says where it is.
-  if (step.space == Space::parameter && !function.definition.is_kernel) step.space = Space::local;
-  const Symbol* symbol = name ? nullptr : function.program.find(base.text, function.definition);
-  if (symbol != nullptr && symbol->kind == Symbol::shared) step.space = Space::shared;
-  step.in[0] = instruction.read(base, is_on_chip(step.space) ? b32_type : b64_type);
+  add_sectors(core, access, sectors);
 }
+
+/// The usual scattered access. Its loops are short, so that their cache misses overlap.
+bool locate_in_one_allocation(const Step& step, Core& core, Access access, Pointers& pointers) {
+  const u64* addresses = core.row<u64>(step.in[0]);
+  const u32 bytes = step.bytes();
+  const u64 first = addresses[first_lane(core.mask)] + step.offset;
+  View* view = first < first_reserved_address ? core.memory.find(first, bytes, step.hint) : nullptr;
+  if (view == nullptr || (access != Access::read && !view->writable)) return false;
+
+  std::array<u64, warp_size> offsets;
+  u32 count = 0;
+  u64 farthest = 0;
+  u64 any_bits = view->address;
+  for (const u32 lane : Lanes(core.mask)) {
+    const u64 offset = offsets[count++] = addresses[lane] + step.offset - view->address;
+    farthest = std::max(farthest, offset);
+    any_bits |= offset;
+  }
+  if (farthest > view->size - bytes || (any_bits & (bytes - 1)) != 0) return false;
+  count = 0;
+  for (const u32 lane : Lanes(core.mask)) pointers[lane] = view->bytes + offsets[count++];
+  count_sectors(core, access, pointers, addresses, step.offset, core.mask);
+  core.memory.mark_each(*view, access, std::span(offsets).first(count), bytes);
+  return true;
+}
+
+Reached locate_each(const Step& step, Core& core, Access access, Pointers& pointers) {
+  const u32 bytes = step.bytes();
+  const u64 window = window_of(step.space);
+  Reached reached;
+  Mask global_lanes = 0;
+  for (const u32 lane : Lanes(core.mask)) {
+    const u64 address = window != 0
+                            ? window + static_cast<s32>(core.row(step.in[0])[lane] + step.offset)
+                            : core.row<u64>(step.in[0])[lane] + step.offset;
+    const Attempt attempt = {step, core, lane, address, bytes, access};
+    if ((address & (bytes - 1)) != 0) attempt.fail_misaligned();
+    const Space space = space_of(address);
+    pointers[lane] = space == Space::global ? attempt.in_global() : attempt.on_chip(space);
+    global_lanes |= Mask{space == Space::global} << lane;
+    reached.shared |= space == Space::shared;
+    reached.local |= space == Space::local;
+  }
+  reached.global = global_lanes != 0;
+  count_sectors(core, access, pointers, core.row<u64>(step.in[0]), step.offset, global_lanes);
+  return reached;
+}
+
+/// The usual access of shared or local memory, in which no lane faults.
+bool locate_on_chip(const Step& step, Core& core, Pointers& pointers) {
+  const bool shared = step.space == Space::shared;
+  const u32* addresses = core.row(step.in[0]);
+  u32 farthest = 0;
+  u32 any_bits = 0;
+  for (const u32 lane : Lanes(core.mask)) {
+    const u32 offset = addresses[lane] + step.offset;
+    farthest = std::max(farthest, offset);
+    any_bits |= offset;
+  }
+  const u64 size = shared ? core.shared.size() : core.frame->stack_end;
+  if (u64{farthest} + step.bytes() > size || (any_bits & (step.bytes() - 1)) != 0) return false;
+  std::byte* start = shared ? core.shared.data() : core.warp->local(0);
+  const std::size_t lane_stride = shared ? 0 : core.warp->local(1) - start;
+  for (const u32 lane : Lanes(core.mask)) {
+    pointers[lane] = start + lane * lane_stride + static_cast<u32>(addresses[lane] + step.offset);
+  }
+  return true;
+}
+
+/// Takes the first two lanes to show how far apart all are.
+u32 bank_passes_of(const Pointers& pointers, Mask mask) {
+  const Mask others = mask & (mask - 1);
+  if (others == 0) return 1;
+  const auto address = [&](Mask lanes) {
+    return reinterpret_cast<std::uintptr_t>(pointers[first_lane(lanes)]);
+  };
+  return bank_passes(address(others) - address(mask), std::popcount(mask));
+}
+
+}  // namespace
 
 u64 window_of(Space space) {
   if (space == Space::shared) return shared_window;
@@ -126,58 +115,27 @@ u64 window_of(Space space) {
 
 Space space_of(u64 address) {
   // A little below a window is a negative index into it.
-  const u64 window = (address + (u64{1} << 32)) & ~low_bits(33);
+  const u64 window = (address + (u64{1} << 39)) & ~low_bits(40);
   if (window == shared_window) return Space::shared;
   if (window == local_window) return Space::local;
   return window == parameter_window ? Space::parameter : Space::global;
 }
 
 void locate(const Step& step, Core& core, Access access, Pointers& pointers) {
-  const u32 bytes = step.bytes();
-  const u64 window = window_of(step.space);
-  bool shared = false;
-  bool local = false;
-  // Lanes mostly go up through one allocation, so their accesses are noted a range at a time.
-  View* view = nullptr;
-  u64 start = 0;
-  u64 end = 0;
-  for (const u32 lane : Lanes(core.mask)) {
-    const u64 address = window != 0
-                            ? window + static_cast<u32>(core.row(step.in[0])[lane] + step.offset)
-                            : core.row<u64>(step.in[0])[lane] + step.offset;
-    const auto attempt = [&] { return Attempt{step, core, lane, address, bytes, access}; };
-    if ((address & (bytes - 1)) != 0) {
-      attempt().fail(Failure::Kind::misaligned,
-                     " at an address that is not a multiple of " + std::to_string(bytes));
-    }
-    if (address >= first_reserved_address && space_of(address) != Space::global) {
-      const Space space = space_of(address);
-      pointers[lane] = attempt().on_chip(space);
-      shared |= space == Space::shared;
-      local |= space == Space::local;
-      continue;
-    }
-    const bool same_view = view != nullptr && view->holds(address, bytes);
-    if (same_view && address - start <= end - start) {
-      end = std::max(end, address + bytes);
-    } else {
-      if (view != nullptr) note_range(core, *view, access, start, end);
-      if (!same_view) view = &attempt().view();
-      start = address;
-      end = address + bytes;
-    }
-    pointers[lane] = view->bytes + (address - view->address);
-    __builtin_prefetch(pointers[lane]);
-  }
-  if (view != nullptr) note_range(core, *view, access, start, end);
+  Reached reached = {step.in[0].wide, step.space == Space::shared, step.space == Space::local};
+  const bool done = reached.global
+                        ? locate_in_one_allocation(step, core, access, pointers)
+                        : (reached.shared || reached.local) && locate_on_chip(step, core, pointers);
+  if (!done) reached = locate_each(step, core, access, pointers);
 
-  const bool global = view != nullptr;
-  core.counters.shared_accesses += shared;
-  core.counters.local_accesses += local && step.unit != Unit::none;
-  if (access == Access::write && (global || shared)) note_change(core, global);
-  if (step.polls && (global || shared)) {
-    core.warp->events |= global ? Warp::polled | Warp::polled_global : Warp::polled;
-    if (global) core.warp->polled_address = start;
+  if (reached.shared) core.counters.shared_accesses += bank_passes_of(pointers, core.mask);
+  core.counters.local_accesses += reached.local && step.unit != Unit::none;
+  if (!reached.global && !reached.shared) return;
+  if (access == Access::write) note_change(core, reached.global);
+  if (step.polls) core.warp->events |= Warp::polled;
+  if (step.polls && reached.global) {
+    core.warp->events |= Warp::polled_global;
+    core.warp->polled_address = core.row<u64>(step.in[0])[first_lane(core.mask)] + step.offset;
   }
 }
 
@@ -186,10 +144,7 @@ std::byte* locate_bytes(const Step& step, Core& core, u32 lane, u64 address, u32
   const Attempt attempt = {step, core, lane, address, bytes, access};
   const Space space = space_of(address);
   if (access == Access::write) note_change(core, space == Space::global);
-  if (space != Space::global) return attempt.on_chip(space);
-  View& view = attempt.view();
-  core.memory.mark(view, access, address, bytes);
-  return view.bytes + (address - view.address);
+  return space == Space::global ? attempt.in_global() : attempt.on_chip(space);
 }
 
 }  // namespace overlab::ptx

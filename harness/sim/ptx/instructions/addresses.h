@@ -28,12 +28,18 @@ using Pointers = std::array<std::byte*, warp_size>;
 std::byte* locate_bytes(const Step& step, Core& core, u32 lane, u64 address, u32 bytes,
                         Access access);
 
-/// Adds a range that a warp accesses to the footprint and to the count of sectors.
-inline void note_range(Core& core, View& view, Access access, u64 start, u64 end) {
-  core.memory.mark(view, access, start, end - start);
-  const u64 sectors = (end - 1) / 32 - start / 32 + 1;
+inline constexpr u64 sector_bytes = 32;
+
+inline void add_sectors(Core& core, Access access, u64 sectors) {
   if (access == Access::read) core.counters.sectors_read += sectors;
   if (access == Access::write) core.counters.sectors_written += sectors;
+}
+
+/// The turns that lanes take at shared memory's 32 banks, if they are `stride` bytes apart.
+inline u32 bank_passes(u32 stride, u32 lanes) {
+  constexpr u32 row_bytes = 128;
+  if (stride <= 4) return 1;
+  return std::max(lanes * std::min(stride & -stride, row_bytes) / row_bytes, 1U);
 }
 
 inline void note_change(Core& core, bool global) {

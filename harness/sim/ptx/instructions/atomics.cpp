@@ -115,6 +115,7 @@ void run_atomic(const Step& step, Core& core, void*) {
     const u64 address = core.get(step.in[0], lane) + step.offset;
     const bool global = step.in[0].wide && space_of(address) == Space::global;
     const u64 b = core.get(step.in[1], lane);
+    first |= step.mode.type.is_float();
     ++(global ? core.counters.global_atomics : core.counters.shared_atomics);
     if (global && core.speculative) {
       if (step.out[0] || step.in[2]) throw NeedsOrder();

@@ -79,11 +79,11 @@ void decode_barrier(Instruction& i) {
 }
 
 void run_trap(const Step& step, Core& core, void*) {
-  const std::vector<Constant>& constants = core.frame->function->code.constants;
-  const Constant grid_sync = {Constant::launch, false, 0,
-                              static_cast<u64>(LaunchValue::grid_sync_low)};
+  const auto uses_grid = [&](u32 index) {
+    return core.grid.program.definitions[index].uses_grid_group;
+  };
   const bool needs_grid =
-      !core.grid.launch.cooperative && std::ranges::count(constants, grid_sync) > 0;
+      !core.grid.launch.cooperative && std::ranges::any_of(core.grid.entry.reachable, uses_grid);
   core.fail(
       {.message = needs_grid ? "traps, as a grid sync does without a cooperative launch" : "traps"},
       step, first_lane(core.mask));

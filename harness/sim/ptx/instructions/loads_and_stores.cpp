@@ -45,56 +45,73 @@ void store_half(std::byte* to, const RegisterFor<T>* from, std::size_t stride) {
 }
 
 template <class T>
-void run_load(const Step& step, Core& core, void*) {
-  Strided strided;
+[[gnu::noinline]] void load_scattered(const Step& step, Core& core) {
   Pointers pointers;
-  const bool is_strided = locate_strided(step, core, Access::read, strided);
-  if (!is_strided) locate(step, core, Access::read, pointers);
+  locate(step, core, Access::read, pointers);
   for (u32 k = 0; k < step.count; ++k) {
     auto* to = core.row<RegisterFor<T>>(step.out[k]);
-    if (is_strided) {
-      load_half<T>(to, strided.starts[0] + k * sizeof(T), strided.stride);
-      load_half<T>(to + half_warp, strided.starts[1] + k * sizeof(T), strided.stride);
-    } else {
-      for (const u32 lane : Lanes(core.mask))
-        to[lane] = value_at<T>(pointers[lane] + k * sizeof(T));
-    }
+    for (const u32 lane : Lanes(core.mask)) to[lane] = value_at<T>(pointers[lane] + k * sizeof(T));
   }
 }
 
 template <class T>
-void run_store(const Step& step, Core& core, void*) {
-  Strided strided;
+[[gnu::noinline]] void store_scattered(const Step& step, Core& core) {
   Pointers pointers;
-  const bool is_strided = locate_strided(step, core, Access::write, strided);
-  if (!is_strided) locate(step, core, Access::write, pointers);
+  locate(step, core, Access::write, pointers);
   for (u32 k = 0; k < step.count; ++k) {
     const auto* from = core.row<RegisterFor<T>>(step.in[1 + k]);
-    if (is_strided) {
-      store_half<T>(strided.starts[0] + k * sizeof(T), from, strided.stride);
-      store_half<T>(strided.starts[1] + k * sizeof(T), from + half_warp, strided.stride);
-    } else {
-      for (const u32 lane : Lanes(core.mask))
-        put_value<T>(pointers[lane] + k * sizeof(T), from[lane]);
-    }
+    for (const u32 lane : Lanes(core.mask)) put_value<T>(pointers[lane] + k * sizeof(T), from[lane]);
   }
 }
 
-// By the logarithm of a value's size.
-constexpr std::array<Handlers, 4> load_handlers = {
-    vectorised<run_load<u8>>, Handlers{run_load<u16>}, vectorised<run_load<u32>>,
-    vectorised<run_load<u64>>};
-constexpr std::array<Handlers, 4> store_handlers = {
-    vectorised<run_store<u8>>, Handlers{run_store<u16>}, vectorised<run_store<u32>>,
-    vectorised<run_store<u64>>};
+/// With `single`, for steps whose `count` is 1.
+template <class T, bool single>
+void run_load(const Step& step, Core& core, void*) {
+  const u32 count = single ? 1 : step.count;
+  Strided strided;
+  if (!locate_strided(step, core, Access::read, count * sizeof(T), strided)) {
+    return load_scattered<T>(step, core);
+  }
+  for (u32 k = 0; k < count; ++k) {
+    auto* to = core.row<RegisterFor<T>>(step.out[k]);
+    load_half<T>(to, strided.starts[0] + k * sizeof(T), strided.stride);
+    load_half<T>(to + half_warp, strided.starts[1] + k * sizeof(T), strided.stride);
+  }
+}
+
+template <class T, bool single>
+void run_store(const Step& step, Core& core, void*) {
+  const u32 count = single ? 1 : step.count;
+  Strided strided;
+  if (!locate_strided(step, core, Access::write, count * sizeof(T), strided)) {
+    return store_scattered<T>(step, core);
+  }
+  for (u32 k = 0; k < count; ++k) {
+    const auto* from = core.row<RegisterFor<T>>(step.in[1 + k]);
+    store_half<T>(strided.starts[0] + k * sizeof(T), from, strided.stride);
+    store_half<T>(strided.starts[1] + k * sizeof(T), from + half_warp, strided.stride);
+  }
+}
+
+template <class T>
+Handlers handlers_for(const Step& step) {
+  const bool loads = step.role == Role::load;
+  if constexpr (sizeof(T) >= 4) {
+    if (step.count == 1) return loads ? vectorised<run_load<T, true>> : vectorised<run_store<T, true>>;
+  }
+  return {loads ? run_load<T, false> : run_store<T, false>};
+}
 
 /// Reads the modifiers that `ld` and `st` share.
 Step memory_step(Instruction& i, Role role) {
   Step step = {.role = role, .space = take_space(i), .polls = take_ordering(i)};
   step.count = i.take_vector_size();
   step.mode.type = i.take_type();
-  step.run = (role == Role::load ? load_handlers
-                                 : store_handlers)[std::countr_zero(step.mode.type.bytes())];
+  const u32 size = step.mode.type.bytes();
+  step.run = size == 1   ? handlers_for<u8>(step)
+             : size == 2 ? handlers_for<u16>(step)
+             : size == 4 ? handlers_for<u32>(step)
+                         : handlers_for<u64>(step);
   // A GPU passes parameters in registers, and reads a constant as part of another instruction.
   const bool free = step.space == Space::parameter || step.space == Space::constant;
   i.unit = free ? Unit::none : Unit::memory;
@@ -154,7 +171,8 @@ void run_async_copy(const Step& step, Core& core, void*) {
     }
     std::memset(to[lane] + bytes, 0, step.bytes() - bytes);
   }
-  core.counters.sectors_read += round_up(u64{step.bytes()} * std::popcount(core.mask), 32) / 32;
+  core.counters.sectors_read +=
+      round_up(u64{step.bytes()} * std::popcount(core.mask), sector_bytes) / sector_bytes;
 }
 
 void decode_async_copy(Instruction& i) {

@@ -115,8 +115,7 @@ void run_matrix_transfer(const Step& step, Core& core, void*) {
                     size);
         moved += space_of(address) == Space::global ? size : 0;
       });
-  (access == Access::read ? core.counters.sectors_read : core.counters.sectors_written) +=
-      moved / 32;
+  add_sectors(core, access, moved / sector_bytes);
   core.instructions += 200;
 }
 

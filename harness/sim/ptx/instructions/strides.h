@@ -16,19 +16,19 @@ struct Strided {
 };
 
 template <class Address>
-bool steps_evenly(const Address* addresses, u32 stride) {
+[[gnu::always_inline]] inline bool steps_evenly(const Address* addresses, u32 stride) {
   Address differs = 0;
-  Address expected = 0;
-  for (u32 lane = 0; lane < half_warp; ++lane, expected += stride) {
-    differs |= addresses[lane] ^ (addresses[0] + expected);
-    differs |= addresses[half_warp + lane] ^ (addresses[half_warp] + expected);
+  OVERLAB_INDEPENDENT
+  for (u32 lane = 0; lane < half_warp; ++lane) {
+    const Address distance = lane * stride;
+    differs |= (addresses[lane] - distance) ^ addresses[0];
+    differs |= (addresses[half_warp + lane] - distance) ^ addresses[half_warp];
   }
   return differs == 0;
 }
 
-inline bool locate_strided_shared(const Step& step, Core& core, Access access, Strided& found) {
+[[gnu::always_inline]] inline bool locate_strided_shared(const Step& step, Core& core, Access access, u32 bytes, Strided& found) {
   const u32* addresses = core.row(step.in[0]);
-  const u32 bytes = step.bytes();
   const u32 stride = addresses[1] - addresses[0];
   const u32 first = addresses[0] + step.offset;
   const u32 second = addresses[half_warp] + step.offset;
@@ -38,20 +38,24 @@ inline bool locate_strided_shared(const Step& step, Core& core, Access access, S
     return false;
   }
   found = {{&core.shared[first], &core.shared[second]}, stride};
-  ++core.counters.shared_accesses;
+  core.counters.shared_accesses += bank_passes(stride, warp_size);
   if (access == Access::write) note_change(core, false);
   return true;
 }
 
-inline bool locate_strided_global(const Step& step, Core& core, Access access, Strided& found) {
+inline void note_range(Core& core, View& view, Access access, u64 start, u64 end) {
+  core.memory.mark(view, access, start, end - start);
+  add_sectors(core, access, (end - 1) / sector_bytes - start / sector_bytes + 1);
+}
+
+[[gnu::always_inline]] inline bool locate_strided_global(const Step& step, Core& core, Access access, u32 bytes, Strided& found) {
   const u64* addresses = core.row<u64>(step.in[0]);
-  const u32 bytes = step.bytes();
   const u32 stride = addresses[1] == addresses[0] ? 0 : bytes;
   const u64 first = addresses[0] + step.offset;
   const u64 second = addresses[half_warp] + step.offset;
   const u32 length = stride * (half_warp - 1) + bytes;
   if (((first | second) & (bytes - 1)) != 0 || first >= first_reserved_address ||
-      !steps_evenly(addresses, stride)) {
+      !(stride == 0 ? steps_evenly(addresses, 0) : steps_evenly(addresses, bytes))) {
     return false;
   }
   View* view = core.memory.find(first, length, step.hint);
@@ -66,13 +70,19 @@ inline bool locate_strided_global(const Step& step, Core& core, Access access, S
   }
   found = {{view->bytes + (first - view->address), view->bytes + (second - view->address)}, stride};
   if (access == Access::write) note_change(core, true);
+  // A later warp most likely goes on from here, and the host's own prefetcher cannot tell.
+  const u32 ahead = second - first == length ? 1024 : 128;
+  for (const std::byte* start : found.starts) {
+    __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(start) + ahead));
+  }
   return true;
 }
 
-inline bool locate_strided(const Step& step, Core& core, Access access, Strided& found) {
+/// `bytes` is `step.bytes()`, which the caller may know when it is compiled.
+[[gnu::always_inline]] inline bool locate_strided(const Step& step, Core& core, Access access, u32 bytes, Strided& found) {
   if (core.mask != all_lanes || step.polls) return false;
-  if (step.space == Space::shared) return locate_strided_shared(step, core, access, found);
-  return step.in[0].wide && locate_strided_global(step, core, access, found);
+  if (step.space == Space::shared) return locate_strided_shared(step, core, access, bytes, found);
+  return step.in[0].wide && locate_strided_global(step, core, access, bytes, found);
 }
 
 }  // namespace overlab::ptx

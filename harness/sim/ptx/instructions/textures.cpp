@@ -52,7 +52,7 @@ void run_texture(const Step& step, Core& core, void*) {
     for (u32 k = 0; k < texel.size(); ++k) core.set(step.out[k], lane, texel[k]);
     bytes += u64{texture.channels} * texture.channel_bytes;
   }
-  core.counters.sectors_read += round_up(bytes, 32) / 32;
+  core.counters.sectors_read += round_up(bytes, sector_bytes) / sector_bytes;
 }
 
 enum class Outside : u8 { trap, clamp, zero };
@@ -97,8 +97,8 @@ void run_surface(const Step& step, Core& core, void*) {
       if (access == Access::read) core.set(step.out[k], lane, value);
     }
   }
-  (access == Access::read ? core.counters.sectors_read : core.counters.sectors_written) +=
-      round_up(u64{step.bytes()} * std::popcount(core.mask), 32) / 32;
+  add_sectors(core, access,
+              round_up(u64{step.bytes()} * std::popcount(core.mask), sector_bytes) / sector_bytes);
 }
 
 /// Reads the geometry, and an argument such as `[handle, {x, y}]`.

@@ -14,7 +14,7 @@
 
 namespace overlab::ptx {
 
-// Generic addresses that are not the host's. Each window is 2^32 bytes.
+// Generic addresses that are not the host's.
 inline constexpr u64 shared_window = first_reserved_address + (u64{1} << 40);
 inline constexpr u64 local_window = first_reserved_address + (u64{2} << 40);
 inline constexpr u64 parameter_window = first_reserved_address + (u64{3} << 40);
@@ -63,6 +63,7 @@ struct Definition {
   u64 local_bytes = 0;
   bool calls_indirectly = false;
   bool reads_clock = false;
+  bool uses_grid_group = false;
 
   mutable std::once_flag decoding;
   mutable std::shared_ptr<const Function> decoded;

@@ -189,6 +189,8 @@ class TextReader {
         in_call = true;
       } else if (word.starts_with("%clock") || word.starts_with("%globaltimer")) {
         function.reads_clock = true;
+      } else if (word.starts_with("%envreg")) {
+        function.uses_grid_group = true;
       } else if (is_name && word[0] != '%' && word.find('.') == word.npos &&
                  tokens_.peek() != ":") {
         (in_call ? function.called : function.mentioned).push_back(word);

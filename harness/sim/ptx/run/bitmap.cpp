@@ -2,6 +2,14 @@
 
 namespace overlab::ptx {
 
+void Bitmap::Page::set_across(u64* word, u64 first, u64 count) {
+  for (; first + count > 64; first = 0) {
+    *word++ |= ~u64{0} << first;
+    count -= 64 - first;
+  }
+  *word |= ~u64{0} >> (64 - count);
+}
+
 Bitmap::Page Bitmap::Page::refined() const {
   if (shift == 0) return *this;
   Page fine = {.words = std::vector<u64>(words.size() * 4), .shift = 0};

@@ -24,8 +24,18 @@ class Bitmap {
     const u64 start = offset % page_bytes;
     if (index >= pages_.size() || start + size > page_bytes) return false;
     Page& page = pages_[index];
-    if (page.words.empty() || ((start | size) & low_bits(page.shift)) != 0) return false;
+    if (page.words.empty() || ((start | size) & ((1U << page.shift) - 1)) != 0) return false;
     page.set(start >> page.shift, size >> page.shift);
+    return true;
+  }
+  /// Quicker still, for at most 64 bytes at a multiple of their size.
+  bool try_mark_aligned(u64 offset, u32 size) {
+    if (offset / page_bytes >= pages_.size()) return false;
+    Page& page = pages_[offset / page_bytes];
+    const u32 count = size >> page.shift;
+    if (page.words.empty() || count == 0) return false;
+    const u64 bit = offset % page_bytes >> page.shift;
+    page.words[bit / 64] |= ~u64{0} >> (64 - count) << bit % 64;
     return true;
   }
   void mark(u64 offset, u64 size);
@@ -48,12 +58,11 @@ class Bitmap {
 
     void set(u64 first, u64 count) {
       u64* word = &words[first / 64];
-      for (first %= 64; first + count > 64; first = 0) {
-        *word++ |= ~u64{0} << first;
-        count -= 64 - first;
-      }
+      first %= 64;
+      if (first + count > 64) [[unlikely]] return set_across(word, first, count);
       *word |= ~u64{0} >> (64 - count) << first;
     }
+    [[gnu::noinline]] static void set_across(u64* word, u64 first, u64 count);
     bool has(u64 bit) const { return (words[bit / 64] >> bit % 64 & 1) != 0; }
     /// With a bit for each byte.
     Page refined() const;

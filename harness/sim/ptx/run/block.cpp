@@ -16,7 +16,7 @@ void Block::start(const Grid& grid, u64 number) {
   std::ranges::fill(shared_, std::byte{0});
   for (Warp& warp : warps_) warp.reset();
   live_ = runnable_ = low_bits(warps_.size());
-  barriers_ = {};
+  if (std::exchange(used_barriers_, false)) barriers_ = {};
   waits_on_others = false;
   if (repeats_.changes != Repeats().changes) repeats_ = {};
 }
@@ -63,6 +63,7 @@ bool Block::run(Core& core) {
 void Block::arrive(Core& core, Warp& warp) {
   const Arrival arrival = warp.arrival(core);
   Barrier& barrier = barriers_[arrival.barrier];
+  used_barriers_ = true;
   ++barrier.arrived_warps;
   barrier.sum.threads = arrival.threads;
   barrier.sum.lanes += arrival.lanes;

@@ -47,6 +47,7 @@ class Block {
   Mask live_ = 0;
   Mask runnable_ = 0;
   std::array<Barrier, 16> barriers_;
+  bool used_barriers_ = false;
 
   /// Hashes of the block's state since global memory last changed.
   struct Repeats {

@@ -10,7 +10,7 @@ constexpr u32 deepest_call = 4096;
 
 }  // namespace
 
-void Warp::start(Core& core) {
+Frame& Warp::start(Core& core) {
   started_ = true;
   live_ = low_bits(std::min(warp_size, core.grid.threads_per_block - index_ * warp_size));
   Frame& frame = core.new_frame(core.grid.entry.definition);
@@ -21,8 +21,8 @@ void Warp::start(Core& core) {
   frame.stack_end = frame.function->code.stack_bytes;
   local_.clear();
   local_stride_ = 0;
-  reserve_stack(frame.stack_end);
-  groups_.push_back({&frame, 0, live_});
+  if (frame.stack_end > 0) reserve_stack(frame.stack_end);
+  return frame;
 }
 
 void Warp::reserve_stack(u32 bytes) {

@@ -12,11 +12,12 @@
 #define OVERLAB_AVX2
 #endif
 
-// Before a loop whose turns do not depend on each other, even if its arrays are the same.
+// Before a loop over lanes whose turns do not depend on each other, even if its arrays are the
+// same. Once vectorised, it is unrolled.
 #ifdef __clang__
 #define OVERLAB_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
-#define OVERLAB_INDEPENDENT _Pragma("GCC ivdep")
+#define OVERLAB_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 8")
 #endif
 
 namespace overlab::ptx {
@@ -67,6 +68,7 @@ inline constexpr Row lane_bits = [] {
 
 inline Mask lanes_where(const u32* predicate) {
   Mask mask = 0;
+  OVERLAB_INDEPENDENT
   for (u32 lane = 0; lane < warp_size; ++lane) mask |= predicate[lane] & lane_bits.lanes[lane];
   return mask;
 }

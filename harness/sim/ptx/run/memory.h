@@ -44,6 +44,13 @@ class Memory {
       mark_new(view, access, address - view.address, bytes);
     }
   }
+  /// For accesses that are aligned to their size, by offset.
+  void mark_each(View& view, Access access, std::span<const u64> offsets, u32 bytes) {
+    Bitmap& marks = view.marked(access);
+    for (const u64 offset : offsets) {
+      if (!marks.try_mark_aligned(offset, bytes)) mark_new(view, access, offset, bytes);
+    }
+  }
   /// After a device `free`. What was touched there stays in the footprint.
   void forget(u64 address);
 

@@ -9,6 +9,8 @@
 namespace overlab::ptx {
 namespace {
 
+constexpr u32 no_horizon = ~u32{0};
+
 Mask guarded_lanes(const Core& core, const Step& step, Mask lanes) {
   const Mask holds = lanes_where(core.row(step.guard));
   return lanes & (step.guard_negated ? ~holds : holds);
@@ -16,6 +18,13 @@ Mask guarded_lanes(const Core& core, const Step& step, Mask lanes) {
 
 template <bool avx2>
 void run_steps(Core& core, const Segment& segment, Mask lanes, Mask frame_lanes) {
+  if (lanes == frame_lanes && !segment.has_guards) {
+    core.mask = lanes;
+    for (const Step& step : segment.steps) {
+      (avx2 ? step.run.avx2 : step.run.portable)(step, core, core.row(step.out[0]));
+    }
+    return;
+  }
   for (const Step& step : segment.steps) {
     const Mask mask = step.guard ? guarded_lanes(core, step, lanes) : lanes;
     if (mask == 0) continue;
@@ -37,6 +46,7 @@ void Warp::reset() {
   started_ = false;
   time = {};
   events = 0;
+  clock_reads = 0;
   polled_address = 0;
   turns_left_ = turns_between_looks;
   looks_ = {};
@@ -67,7 +77,7 @@ bool Warp::pick(Group& group, u32& horizon) {
   if (best == groups_.end()) return false;
   group = *best;
   groups_.erase(best);
-  horizon = ~u32{0};
+  horizon = no_horizon;
   for (const Group& other : groups_) {
     if (other.state == Group::ready && other.frame == group.frame) {
       horizon = std::min(horizon, other.segment);
@@ -95,7 +105,8 @@ void Warp::branch_by_index(Core& core, const Group& group) {
 }
 
 template <bool avx2>
-void Warp::run_group(Core& core, Group group, u32 horizon) {
+void Warp::run_lanes(Core& core, Frame& frame, u32 first, Mask lanes, u32 horizon) {
+  Group group = {&frame, first, lanes};
   core.enter(*group.frame);
   const Segment* segments = group.frame->function->code.segments.data();
   u64* runs = group.frame->function->runs.data();
@@ -148,22 +159,22 @@ void Warp::run_group(Core& core, Group group, u32 horizon) {
   }
 }
 
-void Warp::run_group_with_avx2(Core& core, const Group& group, u32 horizon) {
-  run_group<true>(core, group, horizon);
+void Warp::run_lanes_with_avx2(Core& core, Frame& frame, u32 first, Mask lanes, u32 horizon) {
+  run_lanes<true>(core, frame, first, lanes, horizon);
 }
 
 Warp::Status Warp::run(Core& core) {
   core.warp = this;
   core.bind(Bank::thread, &core.grid.thread_banks[std::size_t{index_} * thread_rows]);
-  if (!started_) start(core);
+  const auto run_from = core.grid.avx2 ? &Warp::run_lanes_with_avx2 : &Warp::run_lanes<false>;
+  if (!started_) {
+    Frame& frame = start(core);
+    (this->*run_from)(core, frame, 0, live_, no_horizon);
+  }
   Group group;
   u32 horizon = 0;
-  while (pick(group, horizon)) {
-    if (core.grid.avx2) {
-      run_group_with_avx2(core, group, horizon);
-    } else {
-      run_group<false>(core, group, horizon);
-    }
+  while (!groups_.empty() && pick(group, horizon)) {
+    (this->*run_from)(core, *group.frame, group.segment, group.mask, horizon);
   }
   if (groups_.empty()) return Status::done;
   const Group::State state = std::ranges::min_element(groups_, {}, &Group::state)->state;

@@ -72,12 +72,12 @@ class Warp {
     const Segment& code() const { return frame->function->code.segments[segment]; }
   };
 
-  void start(Core& core);
+  Frame& start(Core& core);
   void park(const Group& group);
   bool pick(Group& group, u32& horizon);
   template <bool avx2>
-  void run_group(Core& core, Group group, u32 horizon);
-  OVERLAB_AVX2 void run_group_with_avx2(Core& core, const Group& group, u32 horizon);
+  void run_lanes(Core& core, Frame& frame, u32 first, Mask lanes, u32 horizon);
+  OVERLAB_AVX2 void run_lanes_with_avx2(Core& core, Frame& frame, u32 first, Mask lanes, u32 horizon);
   [[gnu::noinline]] void go_to(Core& core, Group group, u32 segment);
   [[gnu::noinline]] void branch_by_index(Core& core, const Group& group);
 
