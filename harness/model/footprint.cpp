@@ -52,7 +52,7 @@ Access scattered(std::uint64_t address, std::uint64_t unit, std::span<const std:
           .pitch = unit,
           .rows = static_cast<std::uint32_t>(bits.size() * 64 - std::countl_zero(bits.back())),
           .kind = kind,
-          .mask = {bits.begin(), bits.end()}};
+          .mask = RowMask(bits)};
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ inline std::uint32_t most_runs(const Access& access) {
 }
 
 inline bool has_row(const Access& access, std::uint64_t row) {
-  return access.mask.empty() || (access.mask[row / 64] >> (row % 64) & 1) != 0;
+  return access.mask.empty() || (access.mask.words()[row / 64] >> (row % 64) & 1) != 0;
 }
 
 /// Calls `visit(ByteRange)` for each run.

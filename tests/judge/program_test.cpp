@@ -77,12 +77,14 @@ TEST_F(Program, InterleavedAccessesOfMillionsOfRunsRaceOnlyWhereTheyMeet) {
   const Access even{
       .address = device, .size = 4, .pitch = 8, .rows = rows, .kind = AccessKind::write};
   Access odd{.address = device, .size = 4, .pitch = 4, .rows = rows, .kind = AccessKind::write};
-  odd.mask.assign(rows / 64, 0xaaaa'aaaa'aaaa'aaaa);
+  std::vector<std::uint64_t> words(rows / 64, 0xaaaa'aaaa'aaaa'aaaa);
+  odd.mask = RowMask(words);
   at(1).launch(a, measured(even));
   const Id scatter = at(2).launch(b, measured(odd));
   at(3).copy(download, b, host, device + 4, 4);
   EXPECT_EQ(verdict(), "");
-  trace.operations[scatter].accesses[0].mask.back() |= 1;
+  words.back() |= 1;
+  trace.operations[scatter].accesses[0].mask = RowMask(words);
   EXPECT_EQ(verdict(), "error race 2");
 }
 

@@ -60,7 +60,7 @@ TEST(Footprint, StridesAndScatterStaySmall) {
   std::mt19937_64 random(2);
   const std::vector<Access> scattered = accesses([&](std::uint64_t) { return random() % 2 == 0; });
   ASSERT_EQ(scattered.size(), 1U);
-  EXPECT_EQ(scattered[0].mask.size(), count / 64);
+  EXPECT_EQ(scattered[0].mask.words().size(), count / 64);
 }
 
 TEST(Footprint, TwoAccessesMeetOnlyInAByteOfBoth) {
@@ -69,7 +69,7 @@ TEST(Footprint, TwoAccessesMeetOnlyInAByteOfBoth) {
     Access access{.address = random() % 64, .size = 1 + random() % 4};
     access.pitch = access.size + random() % 12;
     access.rows = 1 + random() % 20;
-    if (random() % 2 == 0) access.mask = {random()};
+    if (random() % 2 == 0) access.mask = RowMask(Bits{random()});
     return access;
   };
   int meetings = 0;

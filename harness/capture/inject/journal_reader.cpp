@@ -64,6 +64,8 @@ class Reader {
       require(sizeof value <= rest_.size());
       std::memcpy(&value, rest_.data(), sizeof value);
       rest_.remove_prefix(sizeof value);
+    } else if constexpr (std::is_same_v<Type, RowMask>) {
+      value = RowMask(next<std::vector<std::uint64_t>>());
     } else if constexpr (Sequence<Type>) {
       const Id size = next<Id>();
       require(size <= rest_.size());

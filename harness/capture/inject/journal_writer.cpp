@@ -22,6 +22,8 @@ template <typename Type>
 void put(std::string& bytes, const Type& value) {
   if constexpr (std::is_trivially_copyable_v<Type>) {
     bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+  } else if constexpr (std::is_same_v<Type, RowMask>) {
+    put(bytes, std::vector(value.words().begin(), value.words().end()));
   } else if constexpr (Sequence<Type>) {
     put(bytes, static_cast<Id>(value.size()));
     for (const auto& item : value) put(bytes, item);

@@ -21,19 +21,15 @@ constexpr std::uint32_t most_listed_runs = 4096;
 struct Touch {
   Id node = none;
   bool certain = true;
+  bool atomic = false;
   const Access* sparse = nullptr;  ///< set when it touches only this access's part of the run
-};
-
-struct Touches {
-  std::vector<Touch> list;
-  std::size_t prune_at = touches_before_pruning;
 };
 
 /// What a run of bytes has seen since it was last overwritten.
 struct History {
-  Touches writers;
-  Touches readers;
-  Touches updaters;  ///< atomic ones
+  std::vector<Touch> writers;  ///< atomic updates too
+  std::vector<Touch> readers;
+  std::size_t prune_at = touches_before_pruning;
 };
 
 bool share_bytes(const Touch& one, const Touch& other, ByteRange run) {
@@ -89,13 +85,11 @@ class Finder {
     for (const Access& access : operation.accesses) {
       if (access.kind == AccessKind::write && !operation.is_guessed()) continue;
       const bool lasting = !is_taken_by_call(operation, access);
-      for_each_touch(id, access, [&](ByteRange range, const Touch& touch) {
-        if (access.kind == AccessKind::atomic) return update(range, touch);
-        read(range, touch, lasting);
-      });
+      for_each_touch(id, access,
+                     [&](ByteRange range, const Touch& touch) { read(range, touch, lasting); });
     }
     for (const Access& access : operation.accesses) {
-      if (access.kind != AccessKind::write) continue;
+      if (!access.writes()) continue;
       for_each_touch(id, access, [&](ByteRange range, const Touch& touch) { write(range, touch); });
     }
   }
@@ -103,58 +97,54 @@ class Finder {
   template <typename Visit>
   void for_each_touch(Id operation, const Access& access, Visit visit) const {
     if (access.size == 0) return;
+    const bool atomic = access.kind == AccessKind::atomic;
     if (trace_.operations[operation].is_guessed()) {
       visit(guesses_.narrowed(operation, access), {.node = node_, .certain = false});
     } else if (model::most_runs(access) > most_listed_runs) {
-      visit(access.extent(), {.node = node_, .sparse = &access});
+      visit(access.extent(), {.node = node_, .atomic = atomic, .sparse = &access});
     } else {
-      model::for_each_run(access, [&](ByteRange run) { visit(run, {node_}); });
+      model::for_each_run(access,
+                          [&](ByteRange run) { visit(run, {.node = node_, .atomic = atomic}); });
     }
   }
 
   void read(ByteRange range, const Touch& touch, bool lasting) {
     bytes_.visit(range, [&](ByteRange run, History& history) {
       need(history.writers, touch, run, Reason::flow);
-      need(history.updaters, touch, run, Reason::flow);
-      if (lasting) remember(history.readers, touch);
-    });
-  }
-
-  void update(ByteRange range, const Touch& touch) {
-    bytes_.visit(range, [&](ByteRange run, History& history) {
-      need(history.writers, touch, run, Reason::flow);
-      need(history.readers, touch, run, Reason::reuse);
-      remember(history.updaters, touch);
+      if (lasting && !touch.atomic) remember(history.readers, history.prune_at, touch);
     });
   }
 
   void write(ByteRange range, const Touch& touch) {
+    const bool overwrites = touch.certain && !touch.atomic && touch.sparse == nullptr;
     bytes_.visit(range, [&](ByteRange run, History& history) {
-      for (const Touches* earlier : {&history.writers, &history.readers, &history.updaters}) {
-        need(*earlier, touch, run, Reason::reuse);
+      need(history.writers, touch, run, Reason::reuse);
+      need(history.readers, touch, run, Reason::reuse);
+      if (!touch.certain) {
+        remember_guessed_write(history, touch);
+      } else if (!overwrites) {
+        remember(history.writers, history.prune_at, touch);
       }
-      if (touch.sparse != nullptr) remember(history.writers, touch);
-      if (!touch.certain) remember_guessed_write(history, touch);
     });
-    if (touch.certain && touch.sparse == nullptr) overwrite(range);
+    if (overwrites) overwrite(range);
   }
 
-  void overwrite(ByteRange range) { bytes_.assign(range, {.writers = {.list = {{node_}}}}); }
+  void overwrite(ByteRange range) { bytes_.assign(range, {.writers = {{node_}}}); }
 
   /// An earlier touch is redundant when whatever races with it would race with the new one too, or
   /// when nothing can race with it any more.
-  void remember(Touches& touches, const Touch& touch) const {
-    if (touches.list.size() >= touches.prune_at) {
-      std::erase_if(touches.list, [&](const Touch& earlier) {
-        if ((earlier.certain && !touch.certain) || !precedence_.ordered(earlier.node, node_)) {
-          return false;
-        }
+  void remember(std::vector<Touch>& touches, std::size_t& prune_at, const Touch& touch) const {
+    if (touches.size() >= prune_at) {
+      std::erase_if(touches, [&](const Touch& earlier) {
+        const bool weaker =
+            (earlier.certain && !touch.certain) || (touch.atomic && !earlier.atomic);
+        if (weaker || !precedence_.ordered(earlier.node, node_)) return false;
         return touch.sparse == nullptr || precedence_.known_before(earlier.node, node_) ||
                (earlier.sparse != nullptr && *earlier.sparse == *touch.sparse);
       });
-      touches.prune_at = std::max(touches_before_pruning, 2 * touches.list.size());
+      prune_at = std::max(touches_before_pruning, 2 * touches.size());
     }
-    touches.list.push_back(touch);
+    touches.push_back(touch);
   }
 
   /// A guess must not hide a certain access that is still in flight.
@@ -162,8 +152,8 @@ class Finder {
     const auto superseded = [&](const Touch& earlier) {
       return !earlier.certain || precedence_.ordered(earlier.node, node_);
     };
-    std::vector<Touch>& writers = history.writers.list;
-    std::vector<Touch>& readers = history.readers.list;
+    std::vector<Touch>& writers = history.writers;
+    std::vector<Touch>& readers = history.readers;
     std::erase_if(writers, superseded);
     std::erase_if(readers, superseded);
     if (writers.size() >= most_kept_writers) writers.pop_back();
@@ -173,9 +163,10 @@ class Finder {
 
   enum class Reason { flow, reuse };
 
-  void need(const Touches& earlier, const Touch& touch, ByteRange run, Reason reason) {
-    for (const Touch& other : earlier.list) {
-      if (other.node == node_ || !share_bytes(other, touch, run)) continue;
+  void need(const std::vector<Touch>& earlier, const Touch& touch, ByteRange run, Reason reason) {
+    for (const Touch& other : earlier) {
+      if (other.node == node_ || (other.atomic && touch.atomic) || !share_bytes(other, touch, run))
+        continue;
       needs_.push_back({other.node, node_, reason == Reason::flow, touch.certain && other.certain});
     }
   }

@@ -9,6 +9,7 @@ struct AccessRow : Access {
   bool write = false;
   bool atomic = false;
   bool inferred = false;  ///< its operation's footprint is guessed
+  std::vector<std::uint64_t> mask_words;
 };
 
 /// One row can serve for many operations in turn, and then allocates only once.
@@ -23,8 +24,12 @@ struct OperationRow : Operation {
     measured = provenance == Provenance::measured;
     access_rows.clear();
     for (const Access& access : accesses) {
-      access_rows.push_back(
-          {access, access.writes(), access.kind == AccessKind::atomic, is_guessed()});
+      const auto mask = access.mask.words();
+      access_rows.push_back({access,
+                             access.writes(),
+                             access.kind == AccessKind::atomic,
+                             is_guessed(),
+                             {mask.begin(), mask.end()}});
     }
   }
 
@@ -35,6 +40,7 @@ struct OperationRow : Operation {
     operation.accesses.reserve(access_rows.size());
     for (const AccessRow& row : access_rows) {
       Access& access = operation.accesses.emplace_back(row);
+      access.mask = RowMask(row.mask_words);
       if (row.write) access.kind = row.atomic ? AccessKind::atomic : AccessKind::write;
       if (row.inferred) operation.provenance = Provenance::guessed;
     }

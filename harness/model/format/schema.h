@@ -58,7 +58,7 @@ FIELDS_OF(OperationRow) {
 }
 FIELDS_OF(AccessRow) {
   FIELD(address); FIELD(size); FIELD(memory); FIELD(write); FIELD(inferred); FIELD(rows);
-  FIELD(pitch); FIELD(atomic); FIELD(mask);
+  FIELD(pitch); FIELD(atomic); visit("mask", &T::mask_words);
 }
 FIELDS_OF(Device) {
   FIELD(name); FIELD(uuid); FIELD(copy_engines); FIELD(concurrent_kernels); FIELD(multiprocessors);

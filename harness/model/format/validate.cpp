@@ -74,7 +74,7 @@ class Validator {
     for (const Access& access : operation.accesses) {
       require(sane(access.address, access.size), "address");
       require(access.rows > 0 && access.pitch < largest_size / access.rows, "pitch");
-      const bool covers_rows = access.mask.size() == (std::uint64_t{access.rows} + 63) / 64;
+      const bool covers_rows = access.mask.words().size() == (std::uint64_t{access.rows} + 63) / 64;
       require(access.mask.empty() || (covers_rows && access.pitch >= access.size), "mask");
     }
   }

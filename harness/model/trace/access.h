@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "model/trace/call.h"
@@ -19,6 +22,30 @@ struct ByteRange {
 /// Bytes that are both read and written take two accesses. Two atomic updates never race.
 enum class AccessKind : std::uint8_t { read, write, atomic };
 
+/// A bit for each row of a scattered access, set where it is touched. A trace has millions of
+/// accesses and few are scattered, so an empty mask takes only a pointer's room.
+class RowMask {
+ public:
+  RowMask() = default;
+  explicit RowMask(std::span<const std::uint64_t> words) {
+    if (!words.empty()) words_ = std::make_unique<Words>(words.begin(), words.end());
+  }
+  RowMask(const RowMask& other) : RowMask(other.words()) {}
+  RowMask(RowMask&&) noexcept = default;
+  RowMask& operator=(const RowMask& other) { return *this = RowMask(other); }
+  RowMask& operator=(RowMask&&) noexcept = default;
+
+  bool empty() const { return words_ == nullptr; }
+  std::span<const std::uint64_t> words() const {
+    return empty() ? std::span<const std::uint64_t>() : *words_;
+  }
+  bool operator==(const RowMask& other) const { return std::ranges::equal(words(), other.words()); }
+
+ private:
+  using Words = std::vector<std::uint64_t>;
+  std::unique_ptr<Words> words_;
+};
+
 /// `rows` runs of `size` bytes, `pitch` bytes apart.
 struct Access {
   std::uint64_t address = 0;
@@ -27,8 +54,7 @@ struct Access {
   std::uint32_t rows = 1;
   Memory memory = Memory::unknown;
   AccessKind kind = AccessKind::read;
-  /// Of a scattered access: a bit for each row, set where it is touched. Empty when all are.
-  std::vector<std::uint64_t> mask;
+  RowMask mask;  ///< empty when every row is touched
 
   bool writes() const { return kind != AccessKind::read; }
 

@@ -92,18 +92,19 @@ TEST(TraceFile, KeepsEveryValuePlainAndGzipped) {
 
 TEST(TraceFile, KeepsEachProvenanceAndKindOfAccess) {
   using enum Provenance;
+  const std::vector<std::uint64_t> words = {~0ULL - 2, 33};
   for (const Provenance provenance : {arguments, declared, measured, guessed}) {
     Trace trace = sample();
     Operation& operation = trace.operations[0];
     operation.provenance = provenance;
     operation.accesses.push_back(
-        {.size = 4, .pitch = 4, .rows = 70, .kind = AccessKind::atomic, .mask = {~0ULL - 2, 33}});
+        {.size = 4, .pitch = 4, .rows = 70, .kind = AccessKind::atomic, .mask = RowMask(words)});
     Trace read;
     decode_trace(encode_trace(trace), "t", read);
     EXPECT_EQ(read.operations.at(0).provenance, provenance);
     EXPECT_EQ(read.operations[0].accesses, operation.accesses);
 
-    operation.accesses.back().mask.pop_back();
+    operation.accesses.back().rows = 64;
     EXPECT_EQ(refusal(encode_trace(trace)), "t is damaged: operation 0 has an impossible mask");
   }
 }
