@@ -1,6 +1,5 @@
 #include "base/encoding.h"
 
-#include <fmt/core.h>
 #include <iconv.h>
 
 #include "base/error.h"
@@ -15,9 +14,8 @@ constexpr char32_t first_unread = 0xEF00;
 
 std::optional<std::string> convert(std::string bytes, const std::string& encoding) {
   const iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
-  if (converter == reinterpret_cast<iconv_t>(-1)) {
-    throw InputError(fmt::format("there is no encoding '{}'; `iconv -l` lists them", encoding));
-  }
+  if (converter == reinterpret_cast<iconv_t>(-1))
+    throw InputError("there is no encoding '{}'; `iconv -l` lists them", encoding);
   std::string text(bytes.size() * 4, '\0');
   char* in = bytes.data();
   char* out = text.data();
@@ -80,17 +78,7 @@ std::string to_utf8(std::string_view bytes, const std::string& encoding) {
 void check_encoding(const std::string& encoding) { convert("", encoding); }
 
 std::string decode_text(std::string_view bytes, const std::string& encoding) {
-  const std::string decoded = to_utf8(bytes, encoding);
-  std::string text;
-  text.reserve(decoded.size());
-  for (std::size_t i = 0; i < decoded.size(); ++i) {
-    if (decoded[i] != '\r') {
-      text += decoded[i];
-    } else if (decoded[i + 1] != '\n') {
-      text += '\n';
-    }
-  }
-  return text;
+  return replace_all(replace_all(to_utf8(bytes, encoding), "\r\n", "\n"), "\r", "\n");
 }
 
 std::optional<unsigned char> unread_byte(Character character) {

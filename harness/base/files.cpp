@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -20,6 +21,23 @@ bool write_to(const fs::path& path, std::string_view bytes) {
 
 }  // namespace
 
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code ignored;
+  return fs::equivalent(one, other, ignored);
+}
+
+std::vector<fs::path> entries_of(const fs::path& dir) {
+  std::error_code none_there;
+  std::vector<fs::path> entries(fs::directory_iterator(dir, none_there), fs::directory_iterator{});
+  std::ranges::sort(entries);
+  return entries;
+}
+
 std::string read_file(const fs::path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string bytes;
@@ -30,7 +48,7 @@ std::string read_file(const fs::path& path) {
     if (count > 0) bytes.append(block.data(), count);
     if (count < 0 && errno != EINTR) break;
   }
-  throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  throw InputError("cannot read {}: {}", path, std::strerror(errno));
 }
 
 std::string read_if_there(const fs::path& path) { return fs::exists(path) ? read_file(path) : ""; }
@@ -42,22 +60,20 @@ void write_file(const fs::path& path, std::string_view bytes) {
   // Renaming over a pipe, a device or a link would replace it rather than write to it.
   const fs::file_status status = fs::symlink_status(path, ignored);
   const bool in_place = fs::exists(status) && !fs::is_regular_file(status);
-  const fs::path draft = fmt::format("{}.{}.part", path.string(), ::gettid());
+  const fs::path draft = fmt::format("{}.{}.part", path, ::gettid());
   if (in_place ? write_to(path, bytes)
                : write_to(draft, bytes) && ::rename(draft.c_str(), path.c_str()) == 0) {
     return;
   }
   const std::string cause = std::strerror(errno);
   fs::remove(draft, ignored);
-  throw MachineError(fmt::format("cannot write {}: {}", path.string(), cause));
+  throw MachineError("cannot write {}: {}", path, cause);
 }
 
 TempDir::TempDir(const fs::path& parent) {
   std::string name = (parent / "overlab-XXXXXX").string();
-  if (::mkdtemp(name.data()) == nullptr) {
-    throw MachineError(
-        fmt::format("cannot make a folder in {}: {}", parent.string(), std::strerror(errno)));
-  }
+  if (::mkdtemp(name.data()) == nullptr)
+    throw MachineError("cannot make a folder in {}: {}", parent, std::strerror(errno));
   path_ = name;
 }
 

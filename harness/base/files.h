@@ -1,12 +1,30 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
+
+/// A path is shown as it is spelled, with no quotes.
+template <>
+struct fmt::formatter<std::filesystem::path> : fmt::formatter<fmt::string_view> {
+  auto format(const std::filesystem::path& path, auto& context) const {
+    return fmt::formatter<fmt::string_view>::format(path.native(), context);
+  }
+};
 
 namespace overlab {
 
 namespace fs = std::filesystem;
+
+/// These two are false for a path that cannot be looked at.
+bool is_file(const fs::path& path);
+bool is_same_file(const fs::path& one, const fs::path& other);
+
+/// Sorted; none if the folder is not there.
+std::vector<fs::path> entries_of(const fs::path& dir);
 
 /// Throws InputError, naming the file and the cause.
 std::string read_file(const fs::path& path);

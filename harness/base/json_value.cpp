@@ -15,15 +15,14 @@ Value Value::parse(std::string_view text, std::string origin) {
   rapidjson::Document& root = document->root;
   root.Parse<rapidjson::kParseIterativeFlag>(text.data(), text.size());
   if (root.HasParseError()) {
-    throw InputError(fmt::format("{} is not valid JSON at byte {}: {}", document->origin,
-                                 root.GetErrorOffset(),
-                                 rapidjson::GetParseError_En(root.GetParseError())));
+    throw InputError("{} is not valid JSON at byte {}: {}", document->origin, root.GetErrorOffset(),
+                     rapidjson::GetParseError_En(root.GetParseError()));
   }
   return {document, &root, "the document"};
 }
 
 const rapidjson::Value& Value::expect(bool holds, std::string_view type) const {
-  if (!holds) throw InputError(fmt::format("{}: {} must be {}", document_->origin, name_, type));
+  if (!holds) throw InputError("{}: {} must be {}", document_->origin, name_, type);
   return *node_;
 }
 

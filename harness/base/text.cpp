@@ -59,9 +59,17 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::string replace_all(std::string_view text, std::string_view part,
+                        std::string_view replacement) {
+  std::string replaced;
+  for (std::size_t at; (at = text.find(part)) != text.npos; text.remove_prefix(at + part.size()))
+    replaced.append(text.substr(0, at)).append(replacement);
+  return replaced.append(text);
+}
+
 std::string shell_word(const std::string& word) {
   const bool plain = word.find_first_of(" \t\n\"'`$&|;<>()[]{}*?!#~\\") == word.npos;
-  return plain && !word.empty() ? word : '\'' + join(split(word, '\''), "'\\''") + '\'';
+  return plain && !word.empty() ? word : '\'' + replace_all(word, "'", "'\\''") + '\'';
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {
@@ -72,7 +80,7 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
   const std::string lower = to_lower(word);
   const auto distance = [&](const std::string& candidate) -> std::size_t {
     // A part of a long name means that name, though a short one is fewer edits away.
-    if (lower.size() >= 3 && candidate.find(lower) != std::string::npos) return 1;
+    if (lower.size() >= 3 && contains(candidate, lower)) return 1;
     return 2 * edit_distance(lower, to_lower(candidate));
   };
   const auto best = std::ranges::min_element(candidates, {}, distance);

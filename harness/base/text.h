@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,14 @@ std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string replace_all(std::string_view text, std::string_view part, std::string_view replacement);
+
+/// Joins `text_of` each item; it may be a pointer to a member.
+std::string join(const auto& items, std::string_view separator, auto text_of) {
+  std::vector<std::string> parts;
+  for (const auto& item : items) parts.emplace_back(std::invoke(text_of, item));
+  return join(parts, separator);
+}
 
 /// The word as it must be typed in a shell: in quotes, if it needs them.
 std::string shell_word(const std::string& word);

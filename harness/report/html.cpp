@@ -151,7 +151,7 @@ std::string data_block(const std::vector<Run>& runs) {
   json::Writer out;
   out.begin_array();
   for (const Run& run : runs) write_run(out, run.subject, run.listing);
-  return join(split(out.end_array().str(), '<'), "\\u003c");
+  return replace_all(out.end_array().str(), "<", "\\u003c");
 }
 
 }  // namespace

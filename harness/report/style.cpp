@@ -20,7 +20,7 @@ bool utf8_locale() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
     const std::string locale = to_lower(environment_value(name));
     if (locale.empty()) continue;
-    return locale.find("utf-8") != locale.npos || locale.find("utf8") != locale.npos;
+    return contains(locale, "utf-8") || contains(locale, "utf8");
   }
   return false;
 }

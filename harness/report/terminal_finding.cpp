@@ -71,7 +71,7 @@ class Quoter {
   /// A sentence is wrapped. A compiler's words keep their own lines.
   std::string detail() const {
     const std::string& text = finding_.detail;
-    if (finding_.code == Code::compile_error || text.find('\n') != text.npos) return text;
+    if (finding_.code == Code::compile_error || contains(text, "\n")) return text;
     Style narrow = style_;
     narrow.width = room();
     return wrap(text, 0, 0, narrow);

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <memory>
-
 #include "app/cli/course_options.h"
 #include "app/cli/trace_report.h"
 #include "capture/import/import.h"
@@ -50,9 +48,8 @@ Analysed analyse_file(const fs::path& path, const std::string& course_dir) {
 void refuse_to_overwrite(const Options& options) {
   for (const std::string& output : {options.report.html, options.report.perfetto}) {
     for (const std::string& input : {options.file, options.compare}) {
-      std::error_code ignored;
-      if (!fs::equivalent(output, input, ignored)) continue;
-      throw InputError(fmt::format("{} is the trace itself; write to another file", output));
+      if (is_same_file(output, input))
+        throw InputError("{} is the trace itself; write to another file", output);
     }
   }
 }
@@ -67,22 +64,16 @@ Exit run(const Options& options) {
   return options.report.deliver(second.subject(), &before);
 }
 
-const Command command(
-    "analyze", Audience::anyone, "Explain a trace from overlab, Nsight Systems or PyTorch",
-    [](Arguments& arguments) {
-      const auto options = std::make_shared<Options>();
-      arguments.option("FILE", options->file, "The trace, plain or gzipped")
-          .required()
-          .shown_as("FILE");
-      arguments
-          .option("--compare", options->compare,
-                  "A later trace, shown after FILE on the same scale; the exit code is its own")
-          .shown_as("AFTER");
-      options->report.bind(arguments);
-      arguments.option("--course", options->course, "The course that scores a lab's trace")
-          .shown_as("DIR");
-      return [options] { return run(*options); };
-    });
+void bind(Arguments& arguments, Options& options) {
+  arguments.option("FILE FILE", options.file, "The trace, plain or gzipped").required();
+  arguments.option("--compare AFTER", options.compare,
+                   "A later trace, shown after FILE on the same scale; the exit code is its own");
+  options.report.bind(arguments);
+  arguments.option("--course DIR", options.course, "The course that scores a lab's trace");
+}
+
+const Command command("analyze", Audience::anyone,
+                      "Explain a trace from overlab, Nsight Systems or PyTorch", bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::analyze_command

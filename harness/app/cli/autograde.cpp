@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "app/cli/course_options.h"
 #include "app/staff/grading/autograder.h"
@@ -33,27 +32,24 @@ Exit run(const Options& options) {
   return std::ranges::any_of(parts, unjudged) ? Exit::unjudged : Exit::ok;
 }
 
-std::function<Exit()> bind(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments.option("submission", options->request.submissions, "The folder of one student's files")
-      .required()
-      .shown_as("DIR");
-  arguments.option("--lab", options->request.labs, "The labs to grade").shown_as("LAB");
-  arguments.option("--assignment", options->request.assignment, "Or an assignment of the course")
-      .shown_as("NAME");
-  arguments.option("--format", options->format, "Whose results.json to print (gradescope)")
+void bind(Arguments& arguments, Options& options) {
+  arguments
+      .option("submission DIR", options.request.submissions, "The folder of one student's files")
+      .required();
+  arguments.option("--lab LAB", options.request.labs, "The labs to grade");
+  arguments.option("--assignment NAME", options.request.assignment,
+                   "Or an assignment of the course");
+  arguments.option("--format", options.format, "Whose results.json to print (gradescope)")
       .one_of({"gradescope", "prairielearn"});
-  arguments.option("--timeout", options->request.timeout, "How long one solution may run")
-      .positive()
-      .shown_as("SECONDS");
-  arguments.flag("--no-sandbox", options->request.no_sandbox,
+  arguments.option("--timeout SECONDS", options.request.timeout, "How long one solution may run")
+      .positive();
+  arguments.flag("--no-sandbox", options.request.no_sandbox,
                  "Run the student's code unconfined, with the keys and the results in its reach");
-  bind_course(arguments, options->request.course);
-  return [options] { return run(*options); };
+  bind_course(arguments, options.request.course);
 }
 
 const Command command("autograde", Audience::staff,
-                      "Grade one student's upload on a hosted autograder", bind);
+                      "Grade one student's upload on a hosted autograder", bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::autograde_command

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <memory>
-
 #include "app/cli/course_options.h"
 #include "app/student/workspace/target.h"
 #include "base/text.h"
@@ -32,8 +30,7 @@ void check_destination(const fs::path& program) {
   if (program.empty() || fs::is_directory(program)) throw InputError("-o needs the name of a file");
   if (fs::is_regular_file(program) && !fs::is_empty(program) &&
       !read_file(program).starts_with("\177ELF")) {
-    throw InputError(fmt::format("{} is there already and is not a program; give -o another name",
-                                 program.string()));
+    throw InputError("{} is there already and is not a program; give -o another name", program);
   }
 }
 
@@ -48,8 +45,7 @@ Exit run(const Options& options) {
     fmt::print(stderr, "{}\n",
                report::printable(failure->detail, report::detect_style(STDERR_FILENO)));
     if (failure->kind == Failure::Kind::machine) throw MachineError(failure->message);
-    fmt::print(stderr, "overlab: {} did not build: {}\n", target.solution.string(),
-               failure->message);
+    fmt::print(stderr, "overlab: {} did not build: {}\n", target.solution, failure->message);
     return Exit::short_of_full_marks;
   }
   fmt::print(
@@ -59,19 +55,15 @@ Exit run(const Options& options) {
   return Exit::ok;
 }
 
-std::function<Exit()> bind(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments.option("path", options->request.path, "The solution, or its folder").shown_as("PATH");
-  arguments.option("--lab", options->request.lab, "Its lab, by name or number").shown_as("LAB");
-  arguments.option("-o,--output", options->program, "The program to write")
-      .required()
-      .shown_as("PROGRAM");
-  bind_course(arguments, options->request.course);
-  return [options] { return run(*options); };
+void bind(Arguments& arguments, Options& options) {
+  arguments.option("path PATH", options.request.path, "The solution, or its folder");
+  arguments.option("--lab LAB", options.request.lab, "Its lab, by name or number");
+  arguments.option("-o,--output PROGRAM", options.program, "The program to write").required();
+  bind_course(arguments, options.request.course);
 }
 
 const Command command("build", Audience::students,
-                      "Make a solution a program, for a profiler or a debugger", bind);
+                      "Make a solution a program, for a profiler or a debugger", bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::build_command

@@ -5,7 +5,6 @@
 
 #include <cstdio>
 #include <future>
-#include <memory>
 
 #include "app/cli/check_settings.h"
 #include "app/cli/course_options.h"
@@ -126,9 +125,9 @@ fs::path upload_of(const workspace::TargetRequest& request, const workspace::Tar
 /// and do not escape the questions by leaving out the answers.
 Exit check_for_site(const Settings& settings, const workspace::Target& target) {
   if (settings.request.course.empty() && !target.course.is_stock()) {
-    throw InputError(fmt::format(
+    throw InputError(
         "an upload could bring a course of its own, so for a grade name the course: --course {}",
-        shell_word(target.course.dir())));
+        shell_word(target.course.dir()));
   }
   const check::Submission submission{target.solution, upload_of(settings.request, target),
                                      answers_for(target.lab, target.solution).value_or(Answers{})};
@@ -163,28 +162,25 @@ Exit run(Settings settings) {
                    [&](const workspace::Target& target) { check_own_work(settings, target); });
 }
 
-const Command command(
-    "check", Audience::students, "Compile, run and score a solution", [](Arguments& arguments) {
-      auto settings = std::make_shared<Settings>();
-      workspace::TargetRequest& request = settings->request;
-      arguments.option("path", request.path, "A file or a folder; by default, the lab at hand")
-          .shown_as("PATH");
-      arguments.option("--lab", request.lab, "The lab's name or number").shown_as("LAB");
-      bind_course(arguments, request.course);
-      arguments.flag("--watch", settings->watch, "Check again after every save");
-      arguments.flag("--json", settings->json, "Print one JSON document and nothing else");
-      arguments
-          .option("--format", settings->format,
-                  "What to print; the last two are those sites' results.json")
-          .one_of({"text", "json", "gradescope", "prairielearn"});
-      arguments.option("--html", settings->html, "Write the report as one page").shown_as("FILE");
-      arguments.option("--save-trace", settings->trace, "Keep the trace, for `overlab analyze`")
-          .shown_as("FILE");
-      arguments.flag("--no-sandbox", settings->no_sandbox,
-                     "With a site's format: run the solution unconfined");
-      settings->check.bind(arguments);
-      return [settings] { return run(*settings); };
-    });
+void bind(Arguments& arguments, Settings& settings) {
+  workspace::TargetRequest& request = settings.request;
+  arguments.option("path PATH", request.path, "A file or a folder; by default, the lab at hand");
+  arguments.option("--lab LAB", request.lab, "The lab's name or number");
+  bind_course(arguments, request.course);
+  arguments.flag("--watch", settings.watch, "Check again after every save");
+  arguments.flag("--json", settings.json, "Print one JSON document and nothing else");
+  arguments
+      .option("--format", settings.format,
+              "What to print; the last two are those sites' results.json")
+      .one_of({"text", "json", "gradescope", "prairielearn"});
+  arguments.option("--html FILE", settings.html, "Write the report as one page");
+  arguments.option("--save-trace FILE", settings.trace, "Keep the trace, for `overlab analyze`");
+  arguments.flag("--no-sandbox", settings.no_sandbox,
+                 "With a site's format: run the solution unconfined");
+  settings.check.bind(arguments);
+}
+
+const Command command("check", Audience::students, "Compile, run and score a solution", bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::check_command

@@ -13,17 +13,14 @@ void CheckSettings::bind(Arguments& arguments) {
   arguments.option("--backend", backend_, "Where to run; auto takes the GPU if there is one")
       .one_of({"auto", "gpu", "sim"});
   arguments
-      .option("--timeout", timeout_,
+      .option("--timeout SECONDS", timeout_,
               fmt::format("How long a solution may run (default {:g})", timeout_))
-      .positive()
-      .shown_as("SECONDS");
-  arguments.option("--seed", seed_, "Use the inputs of an earlier result").shown_as("N");
+      .positive();
+  arguments.option("--seed N", seed_, "Use the inputs of an earlier result");
   arguments.flag("--sandbox", sandbox_, "Compile and run in the sandbox, as grade does");
   arguments.option("--sim-copy-engines", copy_engines_, "The simulated device's copy engines")
       .one_of({"0", "1", "2"});
-  arguments.option("--sim-bus", bus_, "The simulated device's bus, in GB/s")
-      .positive()
-      .shown_as("SPEED");
+  arguments.option("--sim-bus SPEED", bus_, "The simulated device's bus, in GB/s").positive();
 }
 
 check::Options CheckSettings::options() const {
@@ -36,8 +33,7 @@ check::Options CheckSettings::options() const {
   if (sandbox_) options.isolation.emplace();
   if (!seed_.empty()) {
     options.seed = to_number<std::uint64_t>(seed_);
-    if (!options.seed)
-      throw InputError(fmt::format("--seed takes a whole number, not '{}'", seed_));
+    if (!options.seed) throw InputError("--seed takes a whole number, not '{}'", seed_);
   }
   return options;
 }

@@ -104,22 +104,18 @@ Option Arguments::flag(const std::string& names, bool& value, const std::string&
   return Option(app_.add_flag(names, value, wrapped(help)));
 }
 
-Option Arguments::option(const std::string& names, std::string& value, const std::string& help) {
-  return Option(app_.add_option(names, value, wrapped(help)));
+template <class Value>
+Option Arguments::option(const std::string& names, Value& value, const std::string& help) {
+  const std::vector<std::string> words = split(names, ' ');
+  Option added(app_.add_option(words[0], value, wrapped(help)));
+  return words.size() > 1 ? added.shown_as(words[1]) : added;
 }
 
-Option Arguments::option(const std::string& names, std::vector<std::string>& value,
-                         const std::string& help) {
-  return Option(app_.add_option(names, value, wrapped(help)));
-}
-
-Option Arguments::option(const std::string& names, int& value, const std::string& help) {
-  return Option(app_.add_option(names, value, wrapped(help)));
-}
-
-Option Arguments::option(const std::string& names, double& value, const std::string& help) {
-  return Option(app_.add_option(names, value, wrapped(help)));
-}
+template Option Arguments::option(const std::string&, std::string&, const std::string&);
+template Option Arguments::option(const std::string&, std::vector<std::string>&,
+                                  const std::string&);
+template Option Arguments::option(const std::string&, int&, const std::string&);
+template Option Arguments::option(const std::string&, double&, const std::string&);
 
 Option Arguments::command_line(const std::string& name, std::vector<std::string>& words,
                                const std::string& help) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -29,16 +30,16 @@ class Option {
   CLI::Option* option_;
 };
 
-/// Names are CLI11's: "--lab", "-o,--output", or a bare word for a positional argument.
+/// Names are CLI11's: "--json", "-o,--output", or a bare word for a positional argument. What the
+/// help calls the value may follow a space: "--lab LAB".
 class Arguments {
  public:
   explicit Arguments(CLI::App& app) : app_(app) {}
 
   Option flag(const std::string& names, bool& value, const std::string& help);
-  Option option(const std::string& names, std::string& value, const std::string& help);
-  Option option(const std::string& names, std::vector<std::string>& value, const std::string& help);
-  Option option(const std::string& names, int& value, const std::string& help);
-  Option option(const std::string& names, double& value, const std::string& help);
+  /// For a string, a vector of them, an int or a double.
+  template <class Value>
+  Option option(const std::string& names, Value& value, const std::string& help);
   /// Another program's command line. The words after `--` are added to it unparsed, since CLI11
   /// would take one such as [a,b] for a list.
   Option command_line(const std::string& name, std::vector<std::string>& words,
@@ -61,6 +62,16 @@ using Binder = std::function<std::function<Exit()>(Arguments&)>;
 /// One of these adds a command to the program. Each command has a file and a namespace of its own.
 struct Command {
   Command(std::string name, Audience audience, std::string summary, Binder bind);
+
+  /// `bind` ties the arguments to the members of an Options, which `run` then gets.
+  template <class Options>
+  Command(std::string name, Audience audience, std::string summary,
+          void (*bind)(Arguments&, Options&), auto run)
+      : Command(std::move(name), audience, std::move(summary), [=](Arguments& arguments) {
+          const auto options = std::make_shared<Options>();
+          bind(arguments, *options);
+          return [=] { return run(*options); };
+        }) {}
 };
 
 /// Parses the command line, runs the command, and turns exceptions into messages and exit codes.

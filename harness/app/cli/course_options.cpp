@@ -5,7 +5,7 @@
 namespace overlab::cli {
 
 void bind_course(Arguments& arguments, std::string& course) {
-  arguments.option("--course", course, "Another course than the stock one").shown_as("DIR");
+  arguments.option("--course DIR", course, "Another course than the stock one");
 }
 
 std::string course_at_hand(const std::string& option) {

@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cstdio>
-#include <memory>
 
 #include "app/cli/command.h"
 #include "app/cli/course_options.h"
@@ -56,14 +55,13 @@ Exit run(const Settings& settings) {
   return broken ? Exit::unjudged : Exit::ok;
 }
 
+void bind(Arguments& arguments, Settings& settings) {
+  bind_course(arguments, settings.course);
+  arguments.flag("--json", settings.json, "Print one JSON document");
+}
+
 const Command command("doctor", Audience::students,
-                      "Test this machine, and say how to mend what is missing",
-                      [](Arguments& arguments) {
-                        auto settings = std::make_shared<Settings>();
-                        bind_course(arguments, settings->course);
-                        arguments.flag("--json", settings->json, "Print one JSON document");
-                        return [settings] { return run(*settings); };
-                      });
+                      "Test this machine, and say how to mend what is missing", bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::doctor_command

@@ -2,12 +2,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "app/cli/course_options.h"
 #include "app/student/workspace/explanations.h"
 #include "app/student/workspace/target.h"
-#include "app/student/workspace/technique.h"
 #include "base/text.h"
 #include "report/style.h"
 
@@ -30,11 +28,11 @@ Code code_named(std::string word) {
   std::ranges::replace(word, '_', '-');
   if (const std::optional<Code> code = parse_code(to_lower(word))) return *code;
   const std::string guess = nearest(word, code_names());
-  throw InputError(fmt::format(
+  throw InputError(
       "there is no finding '{}'; {} `overlab explain` lists them", word,
       resembles(to_lower(word), guess)
           ? fmt::format("did you mean '{}'?", guess)
-          : "a report names each in brackets, as in error[race], and under its criterion."));
+          : "a report names each in brackets, as in error[race], and under its criterion.");
 }
 
 /// The lab that was named, or else the one that `check` would take here.
@@ -115,20 +113,15 @@ Exit run(const Options& options) {
   return Exit::ok;
 }
 
-std::function<Exit()> bind(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments.option("code", options->code, "Such as early-sync; with none, they are listed")
-      .shown_as("CODE");
-  arguments
-      .option("lab,--lab", options->request.lab,
-              "The lab whose requirements to show; by default, the lab at hand")
-      .shown_as("LAB");
-  bind_course(arguments, options->request.course);
-  return [options] { return run(*options); };
+void bind(Arguments& arguments, Options& options) {
+  arguments.option("code CODE", options.code, "Such as early-sync; with none, they are listed");
+  arguments.option("lab,--lab LAB", options.request.lab,
+                   "The lab whose requirements to show; by default, the lab at hand");
+  bind_course(arguments, options.request.course);
 }
 
 const Command command("explain", Audience::students,
-                      "Explain a finding, with a wrong and a right example", bind);
+                      "Explain a finding, with a wrong and a right example", bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::explain_command

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <memory>
-
 #include "app/cli/course_options.h"
 #include "app/cli/outputs.h"
 #include "app/staff/grading/autograder.h"
@@ -27,23 +25,20 @@ Exit run(Options options) {
   return Exit::ok;
 }
 
-std::function<Exit()> bind(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments.option("site", options->site, "The site to write an autograder for")
+void bind(Arguments& arguments, Options& options) {
+  arguments.option("site", options.site, "The site to write an autograder for")
       .required()
       .one_of({"gradescope"});
-  arguments.option("--lab", options->request.labs, "The labs that it grades").shown_as("LAB");
-  arguments.option("--assignment", options->request.assignment, "Or an assignment of the course")
-      .shown_as("NAME");
-  arguments.option("-o,--out,--output", options->output, "The zip to write (autograder.zip)")
-      .shown_as("FILE");
-  arguments.flag("--no-sandbox", options->request.no_sandbox,
+  arguments.option("--lab LAB", options.request.labs, "The labs that it grades");
+  arguments.option("--assignment NAME", options.request.assignment,
+                   "Or an assignment of the course");
+  arguments.option("-o,--out,--output FILE", options.output, "The zip to write (autograder.zip)");
+  arguments.flag("--no-sandbox", options.request.no_sandbox,
                  "Have it run students' code unconfined, with the keys and the results in reach");
-  bind_course(arguments, options->request.course);
-  return [options] { return run(*options); };
+  bind_course(arguments, options.request.course);
 }
 
-const Command command("export", Audience::staff, "Write an autograder for Gradescope", bind);
+const Command command("export", Audience::staff, "Write an autograder for Gradescope", bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::export_command

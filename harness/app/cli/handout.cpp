@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <memory>
-
 #include "app/cli/course_options.h"
 #include "app/staff/authoring/handout.h"
 #include "base/text.h"
@@ -27,18 +25,14 @@ Exit run(const Options& options) {
   return Exit::ok;
 }
 
-std::function<Exit()> bind(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments.option("dir", options->dir, "A new folder, or an empty clone")
-      .required()
-      .shown_as("DIR");
-  arguments.option("--assignment", options->assignment, "Only this assignment's labs")
-      .shown_as("NAME");
-  bind_course(arguments, options->course);
-  return [options] { return run(*options); };
+void bind(Arguments& arguments, Options& options) {
+  arguments.option("dir DIR", options.dir, "A new folder, or an empty clone").required();
+  arguments.option("--assignment NAME", options.assignment, "Only this assignment's labs");
+  bind_course(arguments, options.course);
 }
 
-const Command command("handout", Audience::staff, "Write the repository that students clone", bind);
+const Command command("handout", Audience::staff, "Write the repository that students clone", bind,
+                      run);
 
 }  // namespace
 }  // namespace overlab::cli::handout_command

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <memory>
-
 #include "app/cli/course_options.h"
 #include "app/student/workspace/progress.h"
 #include "app/student/workspace/target.h"
@@ -12,12 +10,8 @@
 namespace overlab::cli::hint_command {
 namespace {
 
-struct Options {
-  workspace::TargetRequest request;
-};
-
-Exit run(const Options& options) {
-  const workspace::Target target = workspace::locate_lab(options.request);
+Exit run(const workspace::TargetRequest& request) {
+  const workspace::Target target = workspace::locate_lab(request);
   const Lab& lab = target.lab;
   const fs::path file = workspace::progress_file(target.workspace, target.course, lab);
   workspace::Progress progress = workspace::load_progress(file);
@@ -44,16 +38,12 @@ Exit run(const Options& options) {
   return Exit::ok;
 }
 
-std::function<Exit()> bind(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments
-      .option("lab,--lab", options->request.lab, "Its name or number; by default, the lab at hand")
-      .shown_as("LAB");
-  bind_course(arguments, options->request.course);
-  return [options] { return run(*options); };
+void bind(Arguments& arguments, workspace::TargetRequest& request) {
+  arguments.option("lab,--lab LAB", request.lab, "Its name or number; by default, the lab at hand");
+  bind_course(arguments, request.course);
 }
 
-const Command command("hint", Audience::students, "Give the next hint for a lab", bind);
+const Command command("hint", Audience::students, "Give the next hint for a lab", bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::hint_command

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <memory>
-
 #include "app/cli/course_options.h"
 #include "app/student/workspace/progress.h"
 #include "base/text.h"
@@ -17,9 +15,8 @@ Exit run(const Options& options) {
   if (options.dir.empty()) throw InputError("name a folder for the workspace");
   const std::optional<workspace::Workspace> known = workspace::find_workspace(options.dir);
   if (known && (!fs::exists(options.dir) || !fs::equivalent(known->root, options.dir))) {
-    throw InputError(
-        fmt::format("{} lies inside the workspace {}; name that, or a folder outside it",
-                    options.dir, known->root.string()));
+    throw InputError("{} lies inside the workspace {}; name that, or a folder outside it",
+                     options.dir, known->root);
   }
   const Course course = workspace::open_course(options.course, known);
   const std::string assignment =
@@ -39,18 +36,15 @@ Exit run(const Options& options) {
   return Exit::ok;
 }
 
-std::function<Exit()> bind(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments.option("dir", options->dir, "Where; files that are there already are kept")
-      .required()
-      .shown_as("DIR");
-  arguments.option("--assignment", options->assignment, "Only this assignment's labs")
-      .shown_as("NAME");
-  bind_course(arguments, options->course);
-  return [options] { return run(*options); };
+void bind(Arguments& arguments, Options& options) {
+  arguments.option("dir DIR", options.dir, "Where; files that are there already are kept")
+      .required();
+  arguments.option("--assignment NAME", options.assignment, "Only this assignment's labs");
+  bind_course(arguments, options.course);
 }
 
-const Command command("init", Audience::students, "Make a workspace with the labs' starters", bind);
+const Command command("init", Audience::students, "Make a workspace with the labs' starters", bind,
+                      run);
 
 }  // namespace
 }  // namespace overlab::cli::init_command

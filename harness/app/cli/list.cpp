@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "app/cli/course_options.h"
 #include "app/student/workspace/progress.h"
@@ -91,14 +90,12 @@ Exit run(const Options& options) {
   return Exit::ok;
 }
 
-std::function<Exit()> bind(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments.flag("--json", options->json, "Print one JSON document");
-  bind_course(arguments, options->course);
-  return [options] { return run(*options); };
+void bind(Arguments& arguments, Options& options) {
+  arguments.flag("--json", options.json, "Print one JSON document");
+  bind_course(arguments, options.course);
 }
 
-const Command command("list", Audience::students, "List the labs, and your progress", bind);
+const Command command("list", Audience::students, "List the labs, and your progress", bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::list_command

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <memory>
-
 #include "app/cli/course_options.h"
 #include "app/staff/authoring/scaffold.h"
 #include "base/text.h"
@@ -16,7 +14,7 @@ struct Options {
 Exit run(const Options& options) {
   if (options.course.empty()) throw InputError("--course needs the name of a folder");
   for (const fs::path& file : authoring::scaffold_lab(options.course, options.name)) {
-    fmt::print("  {}\n", file.lexically_normal().string());
+    fmt::print("  {}\n", file.lexically_normal());
   }
   fmt::print(
       "\nIt passes as it stands. Change it a step at a time, and after each run\n"
@@ -25,19 +23,13 @@ Exit run(const Options& options) {
   return Exit::ok;
 }
 
-std::function<Exit()> bind(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments.option("name", options->name, "Lower-case words with dashes")
-      .required()
-      .shown_as("NAME");
-  arguments.option("--course", options->course, "Your course's folder, new or not")
-      .required()
-      .shown_as("DIR");
-  return [options] { return run(*options); };
+void bind(Arguments& arguments, Options& options) {
+  arguments.option("name NAME", options.name, "Lower-case words with dashes").required();
+  arguments.option("--course DIR", options.course, "Your course's folder, new or not").required();
 }
 
 const Command command("new-lab", Audience::staff, "Start a lab of your own from one that works",
-                      bind);
+                      bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::new_lab_command

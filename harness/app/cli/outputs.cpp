@@ -1,7 +1,5 @@
 #include "app/cli/outputs.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "base/error.h"
@@ -53,13 +51,9 @@ bool may_replace(Output kind, const fs::path& path) {
 
 void check_output(std::string_view option, Output kind, const std::string& path) {
   std::error_code missing;
-  if (fs::is_directory(path, missing)) {
-    throw InputError(fmt::format("{} is a folder; name a file", path));
-  }
-  if (fs::is_regular_file(path, missing) && !may_replace(kind, path)) {
-    throw InputError(
-        fmt::format("{} would overwrite {}; give it the name of a file to write", option, path));
-  }
+  if (fs::is_directory(path, missing)) throw InputError("{} is a folder; name a file", path);
+  if (is_file(path) && !may_replace(kind, path))
+    throw InputError("{} would overwrite {}; give it the name of a file to write", option, path);
 }
 
 }  // namespace overlab::cli

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <memory>
-
 #include "app/cli/check_settings.h"
 #include "app/cli/course_options.h"
 #include "app/staff/intake/archive.h"
@@ -34,9 +32,8 @@ Choice choose(const Options& options) {
   const fs::path path = options.path.empty() ? "." : options.path;
   const std::optional<workspace::Workspace> here = workspace::find_workspace(path);
   const Course course = workspace::open_course(options.course, here);
-  std::error_code missing;
-  const bool whole = here && options.labs.empty() &&
-                     (options.path.empty() || fs::equivalent(path, here->root, missing));
+  const bool whole =
+      here && options.labs.empty() && (options.path.empty() || is_same_file(path, here->root));
 
   Choice choice;
   std::vector<std::string> labs = options.labs;
@@ -61,9 +58,9 @@ Choice choose(const Options& options) {
     workspace::Target target = workspace::locate({options.path, lab, options.course});
     for (const workspace::Target& other : choice.targets) {
       if (other.solution != target.solution) continue;
-      throw InputError(fmt::format(
+      throw InputError(
           "{} would be packed twice; run this in the workspace, with no PATH and each lab once",
-          target.solution.string()));
+          target.solution);
     }
     choice.targets.push_back(std::move(target));
   }
@@ -119,21 +116,17 @@ Exit run(const Options& options) {
   return Exit::ok;
 }
 
-std::function<Exit()> bind(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments.option("path", options->path, "A workspace, a lab's folder or a solution")
-      .shown_as("PATH");
-  arguments.option("--assignment", options->assignment, "Pack this assignment's labs")
-      .shown_as("NAME");
-  arguments.option("--lab", options->labs, "Pack these labs").shown_as("LAB");
-  arguments.option("-o,--output", options->output, "The zip to write").shown_as("FILE");
-  options->check.bind(arguments);
-  bind_course(arguments, options->course);
-  return [options] { return run(*options); };
+void bind(Arguments& arguments, Options& options) {
+  arguments.option("path PATH", options.path, "A workspace, a lab's folder or a solution");
+  arguments.option("--assignment NAME", options.assignment, "Pack this assignment's labs");
+  arguments.option("--lab LAB", options.labs, "Pack these labs");
+  arguments.option("-o,--output FILE", options.output, "The zip to write");
+  options.check.bind(arguments);
+  bind_course(arguments, options.course);
 }
 
 const Command command("pack", Audience::students, "Check your work, and write the file to hand in",
-                      bind);
+                      bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::pack_command

@@ -77,7 +77,7 @@ void refuse_command(std::string_view word, const std::vector<std::string>& names
   for (const auto& [theirs, ours] : synonyms) {
     if (word == theirs) guess = ours;
   }
-  throw InputError(fmt::format("there is no command '{}'; did you mean '{}'?", word, guess));
+  throw InputError("there is no command '{}'; did you mean '{}'?", word, guess);
 }
 
 void require_values(const CLI::App& command, std::span<char*> words) {
@@ -90,8 +90,8 @@ void require_values(const CLI::App& command, std::span<char*> words) {
         option_at(at + 1) == nullptr) {
       continue;
     }
-    throw InputError(fmt::format("{} needs its {} before {}", words[at], option->get_type_name(),
-                                 words[at + 1]));
+    throw InputError("{} needs its {} before {}", words[at], option->get_type_name(),
+                     words[at + 1]);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 #include <deque>
-#include <memory>
 #include <utility>
 
 #include "app/cli/check_settings.h"
@@ -36,10 +35,10 @@ std::vector<verify::Case> chosen_cases(const Settings& settings, std::deque<Lab>
   std::vector<verify::Case> cases;
   for (const Lab& lab : labs) {
     for (verify::Case& test : verify::cases_of(lab)) {
-      if (test.name.find(settings.only) != std::string::npos) cases.push_back(std::move(test));
+      if (contains(test.name, settings.only)) cases.push_back(std::move(test));
     }
   }
-  if (cases.empty()) throw InputError(fmt::format("no solution's name has '{}'", settings.only));
+  if (cases.empty()) throw InputError("no solution's name has '{}'", settings.only);
   return cases;
 }
 
@@ -106,24 +105,18 @@ Exit run(const Settings& settings) {
   return failed == unjudged ? Exit::unjudged : Exit::short_of_full_marks;
 }
 
-const Command command(
-    "verify", Audience::staff, "Prove that right answers pass, and starters and wrong ones fail",
-    [](Arguments& arguments) {
-      auto settings = std::make_shared<Settings>();
-      arguments.option("labs", settings->labs, "Names or numbers; by default, every lab")
-          .shown_as("LAB");
-      bind_course(arguments, settings->course);
-      arguments.option("--only", settings->only, "Only solutions whose name has this text")
-          .shown_as("TEXT");
-      arguments.option("--jobs", settings->jobs, "How many to check at once")
-          .positive()
-          .shown_as("N");
-      arguments.option("--save", settings->save, "Keep each solution's trace and verdict here")
-          .shown_as("DIR");
-      arguments.flag("--json", settings->json, "Print one JSON document");
-      settings->check.bind(arguments);
-      return [settings] { return run(*settings); };
-    });
+void bind(Arguments& arguments, Settings& settings) {
+  arguments.option("labs LAB", settings.labs, "Names or numbers; by default, every lab");
+  bind_course(arguments, settings.course);
+  arguments.option("--only TEXT", settings.only, "Only solutions whose name has this text");
+  arguments.option("--jobs N", settings.jobs, "How many to check at once").positive();
+  arguments.option("--save DIR", settings.save, "Keep each solution's trace and verdict here");
+  arguments.flag("--json", settings.json, "Print one JSON document");
+  settings.check.bind(arguments);
+}
+
+const Command command("verify", Audience::staff,
+                      "Prove that right answers pass, and starters and wrong ones fail", bind, run);
 
 }  // namespace
 }  // namespace overlab::cli::verify_command

@@ -1,7 +1,6 @@
 #include "base/sandbox/closed_files.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 
 #include "base/error.h"
@@ -38,9 +37,8 @@ void ClosedFiles::close(const std::vector<fs::path>& secrets, const std::vector<
   const std::vector<fs::path> spared = real_paths(needed);
   for (const fs::path& secret : real_paths(secrets)) {
     if (holds(secret, "/usr/bin") || holds(secret, fs::canonical(fs::temp_directory_path()))) {
-      throw MachineError(
-          fmt::format("cannot close {} to other users; keep the course in a folder of its own",
-                      secret.string()));
+      throw MachineError("cannot close {} to other users; keep the course in a folder of its own",
+                         secret);
     }
     for (const fs::path& part : all_but(secret, spared)) {
       take_away(part, fs::perms::others_all);
@@ -67,8 +65,8 @@ void ClosedFiles::take_away(const fs::path& path, fs::perms rights) {
   fs::permissions(path, rights, fs::perm_options::remove, error);
   // Some file systems accept a mode and ignore it.
   if (has_any(path, rights)) {
-    throw MachineError(fmt::format("cannot close {} to other users: {}", path.string(),
-                                   error ? error.message() : "its file system keeps no modes"));
+    throw MachineError("cannot close {} to other users: {}", path,
+                       error ? error.message() : "its file system keeps no modes");
   }
 }
 

@@ -1,10 +1,7 @@
 #include "base/sandbox/enclosure.h"
 
-#include <fmt/core.h>
-
 #include "base/error.h"
 #include "base/sandbox/bubblewrap.h"
-#include "base/sandbox/landlock.h"
 #include "base/sandbox/other_user.h"
 
 namespace overlab::sandbox {
@@ -44,10 +41,10 @@ fs::path barrier_in(const View& view) {
 void require_other_user(const View& view) {
   if (!may_use_other_user()) throw MachineError("only root can run a program as another user");
   if (const fs::path barrier = barrier_in(view); !barrier.empty()) {
-    throw MachineError(fmt::format(
+    throw MachineError(
         "students' code runs as an unprivileged user here, and {} is closed to that user; keep "
         "overlab and the CUDA Toolkit where everyone may read them, such as /opt",
-        barrier.string()));
+        barrier);
   }
 }
 
@@ -101,7 +98,7 @@ void Enclosure::lend_writable_folders() {
   restrictions.user = other_user;
   for (const fs::path& folder : writable) {
     if (!give(folder, other_user, other_user))
-      throw MachineError(fmt::format("cannot give {} to an unprivileged user", folder.string()));
+      throw MachineError("cannot give {} to an unprivileged user", folder);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/descriptor.h"
 #include "base/sandbox/keeper/protocol.h"
 #include "base/sandbox/process.h"
 #include "base/sandbox/view.h"
@@ -28,5 +29,9 @@ class Enclosure {
 
   std::optional<TempDir> scratch_;
 };
+
+/// A Landlock ruleset that allows the view, /proc and a few harmless devices, and no other file.
+/// Throws MachineError if the kernel has no Landlock.
+Descriptor landlock_ruleset(const View& view);
 
 }  // namespace overlab::sandbox

@@ -2,14 +2,12 @@
 // Landlock behaves alike. What later versions add (truncation, sockets, signals) is refused by the
 // keeper's filter of system calls.
 
-#include "base/sandbox/landlock.h"
-
 #include <fcntl.h>
-#include <fmt/core.h>
 
 #include <cstring>
 
 #include "base/error.h"
+#include "base/sandbox/enclosure.h"
 #include "base/sandbox/keeper/landlock_abi.h"
 
 namespace overlab::sandbox {
@@ -24,10 +22,8 @@ void allow(const Descriptor& ruleset, const fs::path& path, std::uint64_t rights
   if (!place) return;
   std::error_code gone;
   const PathRule rule{fs::is_directory(path, gone) ? rights : rights & file_rights, place.get()};
-  if (::syscall(add_rule_call, ruleset.get(), path_rule_kind, &rule, 0) != 0) {
-    throw MachineError(
-        fmt::format("Landlock takes no rule for {}: {}", path.string(), std::strerror(errno)));
-  }
+  if (::syscall(add_rule_call, ruleset.get(), path_rule_kind, &rule, 0) != 0)
+    throw MachineError("Landlock takes no rule for {}: {}", path, std::strerror(errno));
 }
 
 /// A rule covers all that is below its folder, so one with exceptions is given piece by piece.

@@ -27,7 +27,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 [[noreturn]] void fail_to_start(int error) {
-  throw MachineError(fmt::format("cannot start a process: {}", std::strerror(error)));
+  throw MachineError("cannot start a process: {}", std::strerror(error));
 }
 
 Descriptor checked(int fd) {
@@ -48,7 +48,7 @@ std::string contents(const Descriptor& file) {
 fs::path keeper_program() {
   fs::path keeper = layout::lib_dir() / "overlab-keeper";
   if (fs::exists(keeper)) return keeper;
-  throw MachineError(fmt::format("{} is missing; build or install overlab again", keeper.string()));
+  throw MachineError("{} is missing; build or install overlab again", keeper);
 }
 
 Words keeper_words(const Command& command, const fs::path& program, const Enclosure* enclosure) {
@@ -145,7 +145,7 @@ Process::Process(const Command& command)
       errors_(memory_file()),
       complaints_(memory_file()) {
   const fs::path program = find_program(name_);
-  if (program.empty()) throw MachineError(fmt::format("cannot run {}: no such program", name_));
+  if (program.empty()) throw MachineError("cannot run {}: no such program", name_);
   if (command.isolation)
     enclosure_ = std::make_unique<Enclosure>(command, keeper_program(), program);
 
@@ -231,10 +231,9 @@ Outcome run(const Command& command) { return Process(command).wait(); }
 
 fs::path find_program(const std::string& name) {
   const auto runnable = [](const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+    return is_file(path) && ::access(path.c_str(), X_OK) == 0;
   };
-  if (name.find('/') != name.npos) return runnable(name) ? fs::absolute(name) : fs::path();
+  if (contains(name, "/")) return runnable(name) ? fs::absolute(name) : fs::path();
   for (const std::string& folder : split(environment_value("PATH", "/usr/bin:/bin"), ':')) {
     if (runnable(fs::path(folder) / name)) return fs::absolute(fs::path(folder) / name);
   }

@@ -9,6 +9,7 @@
 
 #include "base/environment.h"
 #include "base/layout.h"
+#include "base/lists.h"
 #include "base/text.h"
 
 namespace overlab::sandbox {
@@ -149,12 +150,8 @@ std::vector<fs::path> all_but(const fs::path& top, const std::vector<fs::path>& 
 }
 
 std::vector<fs::path> entries_starting(const fs::path& folder, std::string_view start) {
-  std::vector<fs::path> found;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().filename().string().starts_with(start)) found.push_back(entry.path());
-  }
-  return found;
+  return those(entries_of(folder),
+               [&](const fs::path& entry) { return entry.filename().string().starts_with(start); });
 }
 
 }  // namespace overlab::sandbox

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "capture/import/api_names.h"
 #include "capture/import/records.h"
-#include "capture/import/tidy.h"
 
 namespace overlab::import {
 namespace {
@@ -245,9 +244,8 @@ class Assembler {
       return;
     }
     const std::string_view name = trace_.name(call.name);
-    const auto mentions = [&](std::string_view word) { return name.find(word) != name.npos; };
-    if (meanings_[call.name].kind == CallKind::other && !mentions("Launch") &&
-        !mentions("Memcpy") && !mentions("Memset")) {
+    if (meanings_[call.name].kind == CallKind::other && !contains(name, "Launch") &&
+        !contains(name, "Memcpy") && !contains(name, "Memset")) {
       return;
     }
     call.outcome = Outcome::failed;

@@ -18,14 +18,12 @@ std::string Row::text(int column) const {
   return bytes == nullptr ? "" : reinterpret_cast<const char*>(bytes);
 }
 
-void Database::Closer::operator()(sqlite3* connection) const { sqlite3_close(connection); }
-
 Database::Database(const fs::path& path, std::string origin) : origin_(std::move(origin)) {
   sqlite3* connection = nullptr;
   // An absolute path cannot be taken for a URI.
   const int status = sqlite3_open_v2(fs::absolute(path).c_str(), &connection,
                                      SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
-  connection_.reset(connection);
+  connection_.reset(connection, sqlite3_close);
   if (status != SQLITE_OK) fail();
   query("PRAGMA trusted_schema = OFF", {});
   query("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0",
@@ -38,11 +36,10 @@ void Database::each_row(const std::string& table, const std::vector<std::string>
   std::set<std::string> present;
   query(fmt::format("PRAGMA table_info({})", table),
         [&](const Row& row) { present.insert(row.text(1)); });
-  std::vector<std::string> selected;
-  for (const std::string& column : columns) {
-    selected.push_back(present.contains(column) ? "[" + column + "]" : "NULL");
-  }
-  query(fmt::format("SELECT {} FROM {} WHERE {}", join(selected, ","), table, where), visit);
+  const std::string selected = join(columns, ",", [&](const std::string& column) {
+    return present.contains(column) ? "[" + column + "]" : "NULL";
+  });
+  query(fmt::format("SELECT {} FROM {} WHERE {}", selected, table, where), visit);
 }
 
 void Database::query(const std::string& sql, const std::function<void(const Row&)>& visit) {
@@ -55,8 +52,8 @@ void Database::query(const std::string& sql, const std::function<void(const Row&
 }
 
 void Database::fail() const {
-  throw InputError(fmt::format("cannot read {}: SQLite says \"{}\"; copy or export it again",
-                               origin_, sqlite3_errmsg(connection_.get())));
+  throw InputError("cannot read {}: SQLite says \"{}\"; copy or export it again", origin_,
+                   sqlite3_errmsg(connection_.get()));
 }
 
 }  // namespace overlab::import

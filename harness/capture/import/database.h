@@ -41,15 +41,11 @@ class Database {
                 const std::function<void(const Row&)>& visit, const std::string& where = "1");
 
  private:
-  struct Closer {
-    void operator()(sqlite3* connection) const;
-  };
-
   void query(const std::string& sql, const std::function<void(const Row&)>& visit);
   [[noreturn]] void fail() const;
 
   std::string origin_;
-  std::unique_ptr<sqlite3, Closer> connection_;
+  std::shared_ptr<sqlite3> connection_;
   std::set<std::string> tables_;
 };
 

@@ -1,14 +1,11 @@
 #include "capture/import/import.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/sandbox/process.h"
 #include "base/text.h"
-#include "capture/import/nsight.h"
-#include "capture/import/pytorch.h"
+#include "capture/import/profilers.h"
 #include "model/format/decode.h"
 #include "model/format/file.h"
 #include "model/format/json_reader.h"
@@ -42,16 +39,15 @@ constexpr std::pair<std::string_view, std::string_view> mistakes[] = {
 
 [[noreturn]] void refuse(const std::string& origin, std::string_view head) {
   constexpr std::size_t tar_magic_at = 257;
-  if (head.find("ustar") == tar_magic_at) {
-    throw InputError(fmt::format("{} is a tar archive; unpack it first", origin));
-  }
+  if (head.find("ustar") == tar_magic_at)
+    throw InputError("{} is a tar archive; unpack it first", origin);
   for (const auto& [magic, what] : mistakes) {
-    if (trim(head).starts_with(magic)) throw InputError(fmt::format("{} is {}", origin, what));
+    if (trim(head).starts_with(magic)) throw InputError("{} is {}", origin, what);
   }
   throw InputError(
-      fmt::format("{} is not a trace; overlab reads its own traces, Nsight Systems exports "
-                  "(SQLite) and PyTorch profiles (JSON)",
-                  origin));
+      "{} is not a trace; overlab reads its own traces, Nsight Systems exports "
+      "(SQLite) and PyTorch profiles (JSON)",
+      origin);
 }
 
 std::uint64_t big_endian(std::string_view bytes) {
@@ -85,8 +81,8 @@ Trace read_database(Input& input, fs::path path) {
     path = plain_copy(input, folder.emplace().path() / "export.sqlite");
   }
   if (const std::uint64_t size = fs::file_size(path); size < promised) {
-    throw InputError(fmt::format("{} is cut off: it has {} of {} bytes; copy or export it again",
-                                 input.origin(), size, promised));
+    throw InputError("{} is cut off: it has {} of {} bytes; copy or export it again",
+                     input.origin(), size, promised);
   }
   return import::read_nsight(path, input.origin());
 }
@@ -95,10 +91,10 @@ Trace convert_report(Input& input, const fs::path& path) {
   if (sandbox::find_program("nsys").empty()) {
     const std::string exported = shell_word(fs::path(path).replace_extension(".sqlite").string());
     throw InputError(
-        fmt::format("{} is an Nsight Systems report, and nsys, which reads it, is not on PATH. "
-                    "Where it is, run\n  nsys export --type sqlite --output {} {}\nand then\n"
-                    "  overlab analyze {}",
-                    input.origin(), exported, shell_word(path.string()), exported));
+        "{} is an Nsight Systems report, and nsys, which reads it, is not on PATH. "
+        "Where it is, run\n  nsys export --type sqlite --output {} {}\nand then\n"
+        "  overlab analyze {}",
+        input.origin(), exported, shell_word(path.string()), exported);
   }
   const TempDir folder;
   const bool usable = path.extension() == ".nsys-rep" || path.extension() == ".qdrep";
@@ -108,8 +104,8 @@ Trace convert_report(Input& input, const fs::path& path) {
   const sandbox::Outcome outcome =
       sandbox::run({.argv = {"nsys", "export", "--type", "sqlite", "--output", exported, report}});
   if (!outcome.succeeded() || !fs::exists(exported)) {
-    throw InputError(fmt::format("nsys could not export {}: it {}\n{}", input.origin(),
-                                 outcome.describe(), trim(outcome.output)));
+    throw InputError("nsys could not export {}: it {}\n{}", input.origin(), outcome.describe(),
+                     trim(outcome.output));
   }
   return import::read_nsight(exported, input.origin());
 }
@@ -129,16 +125,15 @@ Trace read_json(Input& input, const fs::path& path) {
 
 Trace import_trace(const fs::path& path) {
   std::error_code unreadable;
-  if (fs::is_directory(path, unreadable)) {
-    throw InputError(fmt::format("{} is a folder; name one trace in it", path.string()));
-  }
+  if (fs::is_directory(path, unreadable))
+    throw InputError("{} is a folder; name one trace in it", path);
   Input input(path);
   const std::string head(input.peek().substr(0, 512));
   if (head.starts_with(sqlite_magic)) return read_database(input, path);
   if (head.starts_with(nsight_report_magic)) return convert_report(input, path);
   const char first = JsonReader(input).peek();
   if (first == '{' || first == '[') return read_json(input, path);
-  if (input.peek().empty()) throw InputError(fmt::format("{} is empty", input.origin()));
+  if (input.peek().empty()) throw InputError("{} is empty", input.origin());
   if (path.extension() == ".nsys-rep") return convert_report(input, path);
   refuse(input.origin(), head);
 }

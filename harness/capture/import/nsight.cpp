@@ -1,5 +1,3 @@
-#include "capture/import/nsight.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "base/text.h"
 #include "capture/import/api_names.h"
 #include "capture/import/database.h"
+#include "capture/import/profilers.h"
 #include "capture/import/records.h"
 
 namespace overlab::import {
@@ -55,23 +54,18 @@ class NsightReader {
       : origin_(origin), in_(path, origin) {}
 
   Trace read() && {
-    if (in_.has_table("StringTable")) {
-      throw InputError(
-          fmt::format("{} is from nvprof; record the program again with nsys profile", origin_));
-    }
+    if (in_.has_table("StringTable"))
+      throw InputError("{} is from nvprof; record the program again with nsys profile", origin_);
     if (!in_.has_table("StringIds") && !in_.has_table("CUPTI_ACTIVITY_KIND_KERNEL") &&
         !in_.has_table("CUPTI_ACTIVITY_KIND_MEMCPY")) {
-      throw InputError(
-          fmt::format("{} is an SQLite database, but not an Nsight Systems export", origin_));
+      throw InputError("{} is an SQLite database, but not an Nsight Systems export", origin_);
     }
     read_devices();
     read_calls();
     read_operations();
     count_graphs();
-    if (records_.calls.empty() && records_.operations.empty() && graphs_ == 0) {
-      throw InputError(
-          fmt::format("{} holds no CUDA activity; record with nsys profile --trace=cuda", origin_));
-    }
+    if (records_.calls.empty() && records_.operations.empty() && graphs_ == 0)
+      throw InputError("{} holds no CUDA activity; record with nsys profile --trace=cuda", origin_);
     read_syncs();
     read_streams();
     state_limits();

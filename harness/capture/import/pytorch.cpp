@@ -1,7 +1,3 @@
-#include "capture/import/pytorch.h"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -10,6 +6,7 @@
 #include "base/text.h"
 #include "capture/import/api_names.h"
 #include "capture/import/loose_json.h"
+#include "capture/import/profilers.h"
 #include "capture/import/records.h"
 
 namespace overlab::import {
@@ -88,14 +85,14 @@ class ProfileReader {
     }
     if (ours) return std::nullopt;
     if (!has_events) {
-      throw InputError(fmt::format(
+      throw InputError(
           "{} is JSON, but neither an overlab trace nor a PyTorch profile: it has no traceEvents",
-          origin_));
+          origin_);
     }
     in_.expect_end();
     if (records_.calls.empty() && records_.operations.empty()) {
-      throw InputError(fmt::format(
-          "{} holds no CUDA activity; in PyTorch, profile with ProfilerActivity.CUDA", origin_));
+      throw InputError("{} holds no CUDA activity; in PyTorch, profile with ProfilerActivity.CUDA",
+                       origin_);
     }
     name_operators();
     state_limits();
@@ -132,9 +129,7 @@ class ProfileReader {
     const std::string_view text = in_.scalar();
     const auto hash = static_cast<Number>(std::hash<std::string_view>()(text) >> 2 | 1UL << 62);
     const std::string_view digits = text.substr(text.rfind(' ') + 1);
-    Number value = hash;
-    const char* const end = digits.data() + digits.size();
-    if (std::from_chars(digits.data(), end, value).ptr != end) value = hash;
+    const Number value = to_number<Number>(digits).value_or(hash);
     return {value, digits.size() == text.size() ? value : hash};
   }
 

@@ -1,7 +1,7 @@
-#include "capture/import/tidy.h"
-
 #include <algorithm>
 #include <limits>
+
+#include "capture/import/records.h"
 
 namespace overlab::import {
 namespace {

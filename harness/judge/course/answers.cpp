@@ -22,9 +22,7 @@ using yaml::Node;
 
 std::string answer_text(const Node& node) {
   if (node.is_map()) return answer_text(node["answer"]);
-  std::vector<std::string> parts;
-  for (const Node& item : node.items()) parts.push_back(item.text());
-  return join(parts, ", ");
+  return join(node.items(), ", ", &Node::text);
 }
 
 void keep(Answers& answers, std::string_view id, std::string_view answer) {
@@ -151,7 +149,7 @@ Answers parse_answers(std::string_view bytes) {
       // A line with no space after its colon runs on into the next key.
       if (member.key().find(':') != std::string::npos) return read_by_line(text);
       const std::string answer = answer_text(member);
-      if (answer.find(':') != std::string::npos) return read_by_line(text);
+      if (contains(answer, ":")) return read_by_line(text);
       keep(answers, member.key(), answer);
     }
     return answers;

@@ -12,17 +12,21 @@ namespace overlab {
 namespace {
 
 fs::path find_file(const Course& course, const std::string& name) {
-  std::error_code ignored;
   for (const fs::path& file : {course.dir() / "assignments" / (name + ".yaml"), fs::path(name)}) {
-    if (fs::is_regular_file(file, ignored)) return file;
+    if (is_file(file)) return file;
   }
   const std::vector<std::string> names = assignment_names(course);
   if (names.empty()) {
-    throw InputError(fmt::format("there is no assignment '{}': {} has none", name,
-                                 (course.dir() / "assignments").string()));
+    throw InputError("there is no assignment '{}': {} has none", name,
+                     course.dir() / "assignments");
   }
-  throw InputError(fmt::format("there is no assignment '{}'; did you mean '{}'? The course has {}",
-                               name, nearest(name, names), join(names, ", ")));
+  throw InputError("there is no assignment '{}'; did you mean '{}'? The course has {}", name,
+                   nearest(name, names), join(names, ", "));
+}
+
+double above_zero(const yaml::Node& node) {
+  if (node.number() <= 0) node.fail("must be above zero");
+  return node.number();
 }
 
 Assignment::Part read_part(const Course& course, const yaml::Node& node) {
@@ -34,10 +38,7 @@ Assignment::Part read_part(const Course& course, const yaml::Node& node) {
   } catch (const InputError& error) {
     lab.fail(fmt::format("is wrong: {}", error.what()));
   }
-  if (node.is_map() && node["weight"]) {
-    part.weight = node["weight"].number();
-    if (part.weight <= 0) node["weight"].fail("must be above zero");
-  }
+  if (node.is_map() && node["weight"]) part.weight = above_zero(node["weight"]);
   return part;
 }
 
@@ -52,10 +53,7 @@ Assignment load_assignment(const Course& course, const std::string& name) {
   assignment.name = assignment.file.stem().string();
   assignment.title = root["title"].text_or(assignment.name);
   assignment.column = root["column"].text_or(assignment.title);
-  if (root["points"]) {
-    assignment.points = root["points"].number();
-    if (*assignment.points <= 0) root["points"].fail("must be above zero");
-  }
+  if (root["points"]) assignment.points = above_zero(root["points"]);
   for (const yaml::Node& node : root.required("labs").items()) {
     const Assignment::Part part = read_part(course, node);
     if (std::ranges::count(assignment.labs, part.lab, &Assignment::Part::lab) > 0) {
@@ -69,9 +67,8 @@ Assignment load_assignment(const Course& course, const std::string& name) {
 
 std::vector<std::string> assignment_names(const Course& course) {
   std::vector<std::string> names;
-  std::error_code none_there;
-  for (const auto& entry : fs::directory_iterator(course.dir() / "assignments", none_there)) {
-    if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem().string());
+  for (const fs::path& file : entries_of(course.dir() / "assignments")) {
+    if (file.extension() == ".yaml") names.push_back(file.stem());
   }
   std::ranges::sort(names);
   return names;

@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "judge/course/fact_arguments.h"
+#include "judge/course/rubric.h"
 
 namespace overlab {
 namespace {
@@ -39,21 +40,18 @@ std::vector<LabName> list_labs(const fs::path& labs_dir) {
       return other.number == lab->number || other.name == lab->name;
     });
     if (twin != lab) {
-      throw InputError(fmt::format("{} has both {} and {}; each lab needs its own number and name",
-                                   labs_dir.string(), twin->folder, lab->folder));
+      throw InputError("{} has both {} and {}; each lab needs its own number and name", labs_dir,
+                       twin->folder, lab->folder);
     }
   }
   return labs;
 }
 
 void add_headers(Digest& digest, const fs::path& dir) {
-  std::vector<fs::path> headers;
-  for (const fs::directory_entry& entry : fs::directory_iterator(dir)) {
-    const fs::path extension = entry.path().extension();
-    if (extension == ".h" || extension == ".cuh") headers.push_back(entry.path());
+  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(dir), {})) {
+    if (file.extension() == ".h" || file.extension() == ".cuh")
+      digest.add(decode_text(read_file(file)));
   }
-  std::ranges::sort(headers);
-  for (const fs::path& header : headers) digest.add(decode_text(read_file(header)));
 }
 
 fs::path find_driver(const fs::path& course, const yaml::Node& name) {
@@ -61,7 +59,7 @@ fs::path find_driver(const fs::path& course, const yaml::Node& name) {
   for (const fs::path& dir : {course, Course::stock_dir()}) {
     if (fs::exists(dir / file)) return dir / file;
   }
-  name.fail(fmt::format("is '{}', but there is no {}", name.text(), (course / file).string()));
+  name.fail(fmt::format("is '{}', but there is no {}", name.text(), course / file));
 }
 
 }  // namespace
@@ -71,19 +69,15 @@ Course::Course(const fs::path& dir)
   std::error_code ignored;
   if (!fs::is_directory(dir_ / "labs", ignored)) {
     if (dir.empty())
-      throw MachineError(
-          fmt::format("the course is missing from {}; install overlab again", dir_.string()));
-    throw InputError(fmt::format("{} is not a course: it has no labs folder", dir.string()));
+      throw MachineError("the course is missing from {}; install overlab again", dir_);
+    throw InputError("{} is not a course: it has no labs folder", dir);
   }
   labs_ = list_labs(dir_ / "labs");
 }
 
 fs::path Course::stock_dir() { return layout::share_dir() / "course"; }
 
-bool Course::is_stock() const {
-  std::error_code ignored;
-  return fs::equivalent(dir_, stock_dir(), ignored);
-}
+bool Course::is_stock() const { return is_same_file(dir_, stock_dir()); }
 
 const LabName* Course::find(std::string_view word) const {
   const std::string text = plain(word);
@@ -96,16 +90,14 @@ const LabName* Course::find(std::string_view word) const {
 
 const LabName& Course::name_of(std::string_view word) const {
   if (const LabName* lab = find(word)) return *lab;
-  if (labs_.empty()) throw InputError(fmt::format("the course in {} has no labs", dir_.string()));
+  if (labs_.empty()) throw InputError("the course in {} has no labs", dir_);
   if (to_number<int>(word)) {
-    throw InputError(
-        fmt::format("there is no lab {}; they go from {} to {}, and `overlab list` shows them",
-                    word, labs_.front().number, labs_.back().number));
+    throw InputError("there is no lab {}; they go from {} to {}, and `overlab list` shows them",
+                     word, labs_.front().number, labs_.back().number);
   }
   std::vector<std::string> names;
   for (const LabName& lab : labs_) names.push_back(lab.name);
-  throw InputError(
-      fmt::format("there is no lab '{}'; did you mean '{}'?", word, nearest(word, names)));
+  throw InputError("there is no lab '{}'; did you mean '{}'?", word, nearest(word, names));
 }
 
 Lab Course::lab(std::string_view word) const {
@@ -119,8 +111,7 @@ Lab Course::lab(std::string_view word) const {
   const yaml::Node rubric_tree = yaml::Node::parse(rubric, rubric_file.string());
   lab.rubric = parse_rubric(rubric_tree);
   lab.driver = find_driver(dir_, rubric_tree["driver"]);
-  if (!fs::exists(lab.dir / "lab.h"))
-    throw InputError(fmt::format("{} has no lab.h", lab.dir.string()));
+  if (!fs::exists(lab.dir / "lab.h")) throw InputError("{} has no lab.h", lab.dir);
   const std::string driver = decode_text(read_file(lab.driver));
   check_fact_arguments(rubric_tree, decode_text(read_file(lab.dir / "lab.h")) + "\n" + driver);
 

@@ -1,11 +1,10 @@
-#include "judge/course/fact_arguments.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 
 #include "base/text.h"
+#include "judge/course/rubric.h"
 #include "judge/facts.h"
 
 namespace overlab {

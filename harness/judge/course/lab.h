@@ -21,8 +21,6 @@ struct LabName {
 struct LabVersion {
   std::string runs;     ///< the lab's headers and its driver
   std::string scoring;  ///< the rubric and the answer key
-
-  bool operator==(const LabVersion&) const = default;
 };
 
 struct Lab : LabName {

@@ -135,7 +135,7 @@ ManualItem read_manual(const Node& node, std::vector<std::string>& ids) {
   item.title = node["title"].text_or(item.id);
   item.points = node.required("points").non_negative();
   item.file = node["file"].text_or("");
-  if (item.file.find('/') != std::string::npos) node["file"].fail("must be a name with no folder");
+  if (contains(item.file, "/")) node["file"].fail("must be a name with no folder");
   return item;
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "judge/course/yaml.h"
@@ -67,5 +68,10 @@ struct Rubric {
 
 /// Throws InputError, naming the file, the line and the key.
 Rubric parse_rubric(const yaml::Node& root);
+
+/// Refuses a well-formed rubric whose facts name a kernel that is not in `lab_source`, or a
+/// function that the CUDA runtime lacks. Such a fact is always 0, so its bound would pass everyone
+/// or no one.
+void check_fact_arguments(const yaml::Node& rubric, std::string_view lab_source);
 
 }  // namespace overlab

@@ -5,7 +5,6 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <set>
 
@@ -19,10 +18,8 @@ namespace {
 
 void check_size(std::uintmax_t size, const std::string& origin, const Limits& limits) {
   if (size <= limits.bytes) return;
-  throw InputError(
-      fmt::format("{} is larger than {} KiB, the limit for such a file; is it the "
-                  "right one?",
-                  origin, limits.bytes >> 10));
+  throw InputError("{} is larger than {} KiB, the limit for such a file; is it the right one?",
+                   origin, limits.bytes >> 10);
 }
 
 /// Ruby, which writes Gradescope's files, puts some names in base 64.
@@ -103,19 +100,19 @@ Node Node::parse(std::string_view bytes, const std::string& origin, const Limits
   try {
     Converter(limits).fill(root, YAML::Load(decode_text(bytes)), 0);
   } catch (const YAML::DeepRecursion& error) {
-    throw InputError(fmt::format("{}:{}: this is nested too deeply", origin, error.mark.line + 1));
+    throw InputError("{}:{}: this is nested too deeply", origin, error.mark.line + 1);
   } catch (const YAML::Exception& error) {
     throw InputError(
-        fmt::format("{}:{}: this is not valid YAML: {}; look at its indentation, and put text that "
-                    "has any of : ? # [ {{ in quotes",
-                    origin, std::max(error.mark.line + 1, 1), error.msg));
+        "{}:{}: this is not valid YAML: {}; look at its indentation, and put text that "
+        "has any of : ? # [ {{ in quotes",
+        origin, std::max(error.mark.line + 1, 1), error.msg);
   }
   return root;
 }
 
 void Node::fail(std::string_view problem) const {
   const std::string subject = key_.empty() ? "the file" : "'" + key_ + "'";
-  throw InputError(fmt::format("{}:{}: {} {}", *origin_, line_, subject, problem));
+  throw InputError("{}:{}: {} {}", *origin_, line_, subject, problem);
 }
 
 const std::vector<Node>& Node::members() const {
@@ -164,13 +161,10 @@ std::string Node::text_or(std::string_view fallback) const {
 }
 
 double Node::number() const {
-  double value = 0;
-  const char* end = text_.data() + text_.size();
-  const auto [stop, error] = std::from_chars(text_.data(), end, value);
-  if (!is_scalar() || error != std::errc() || stop != end || !std::isfinite(value)) {
-    fail(is_scalar() ? fmt::format("must be a number, not '{}'", text_) : "must be a number");
-  }
-  return value;
+  if (!is_scalar()) fail("must be a number");
+  const std::optional<double> value = to_number<double>(text_);
+  if (!value || !std::isfinite(*value)) fail(fmt::format("must be a number, not '{}'", text_));
+  return *value;
 }
 
 double Node::non_negative() const {

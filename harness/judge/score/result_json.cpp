@@ -1,7 +1,5 @@
 #include "judge/score/result_json.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
 namespace overlab {
@@ -69,8 +67,8 @@ void json_fields(auto& io, Result& result) {
   int format = result_format;
   io.field("format", format);
   if (format != result_format) {
-    throw InputError(fmt::format("a result has format {}, and this overlab reads format {}", format,
-                                 result_format));
+    throw InputError("a result has format {}, and this overlab reads format {}", format,
+                     result_format);
   }
   io.field("lab", result.lab).field("backend", result.backend).field("status", result.status);
   const bool judged = result.status != Status::unjudged;

@@ -33,17 +33,10 @@ std::string shown(double value) {
 }
 
 std::string message_of(const Bound& bound, double value) {
-  if (bound.message.empty()) {
-    const bool low = bound.at_least && value < *bound.at_least;
-    return fmt::format("{} is {}, and this lab asks for at {} {}", bound.fact, shown(value),
-                       low ? "least" : "most", shown(low ? *bound.at_least : *bound.at_most));
-  }
-  constexpr std::string_view slot = "{value}";
-  std::string message = bound.message;
-  for (std::size_t at; (at = message.find(slot)) != std::string::npos;) {
-    message.replace(at, slot.size(), shown(value));
-  }
-  return message;
+  if (!bound.message.empty()) return replace_all(bound.message, "{value}", shown(value));
+  const bool low = bound.at_least && value < *bound.at_least;
+  return fmt::format("{} is {}, and this lab asks for at {} {}", bound.fact, shown(value),
+                     low ? "least" : "most", shown(low ? *bound.at_least : *bound.at_most));
 }
 
 Finding finding_of(const Bound& bound, const Fact& fact, const Trace& trace) {
@@ -108,9 +101,7 @@ Mark mark_criterion(const Criterion& criterion, const Rubric& rubric, const Trac
   }
 
   if (!causes.empty()) {
-    std::vector<std::string> names;
-    for (const Code code : causes) names.emplace_back(to_string(code));
-    mark.note = join(names, ", ");
+    mark.note = join(causes, ", ", [](Code code) { return to_string(code); });
   } else if (unknown.empty()) {
     mark.outcome = Verdict::met;
     mark.score = mark.max_score;
@@ -221,12 +212,11 @@ Result score(const Lab& lab, const Trace& trace, const Analysis& analysis,
 
 void award(Result& result, std::string_view item, double points, std::string note) {
   const auto mark = std::ranges::find(result.manual, item, &Mark::id);
-  if (mark == result.manual.end()) {
-    throw InputError(fmt::format("{} has no manually scored item '{}'", result.lab, item));
-  }
+  if (mark == result.manual.end())
+    throw InputError("{} has no manually scored item '{}'", result.lab, item);
   if (!(points >= 0 && points <= mark->max_score)) {
-    throw InputError(fmt::format("'{}' of {} takes from 0 to {:g} points, not {:g}", item,
-                                 result.lab, mark->max_score, points));
+    throw InputError("'{}' of {} takes from 0 to {:g} points, not {:g}", item, result.lab,
+                     mark->max_score, points);
   }
   mark->outcome = points == mark->max_score ? Verdict::met : Verdict::missed;
   mark->score = points;

@@ -63,7 +63,7 @@ Failure failure_of(const sandbox::Outcome& outcome, const Toolkit& toolkit, cons
                            said.text);
   }
   failure.site = somewhere;
-  if (said.text.find("At end of source") != std::string::npos) {
+  if (contains(said.text, "At end of source")) {
     failure.site.frames[0].line = static_cast<int>(split(trim(sources.main().text), '\n').size());
     failure.help = "a brace, a bracket or a comment is not closed";
   }

@@ -1,17 +1,10 @@
 #include "run/compile/cache.h"
 
-#include <fmt/core.h>
-
 #include "base/error.h"
 #include "base/text.h"
 #include "run/compile/blame.h"
 
 namespace overlab::compile {
-namespace {
-
-fs::path output_file(fs::path entry) { return entry.replace_extension(".txt"); }
-
-}  // namespace
 
 fs::path cache_entry(const Toolkit& toolkit, const Options& options, Digest key,
                      const Words& words) {
@@ -26,13 +19,10 @@ bool is_cached(const fs::path& entry) {
   return fs::file_size(entry, missing) > 0 && !missing;
 }
 
-void store(const Stage& stage, const fs::path& entry, std::string_view output) {
-  if (!output.empty()) write_file(output_file(entry), output);
+void store(const Stage& stage, const fs::path& entry) {
   fs::create_directories(entry.parent_path());
   fs::rename(stage.dir() / product_name, entry);
 }
-
-std::string stored_output(const fs::path& entry) { return read_if_there(output_file(entry)); }
 
 fs::path build_course_code(const Toolkit& toolkit, const Sources& sources, const Words& words,
                            Options options) {
@@ -48,10 +38,9 @@ fs::path build_course_code(const Toolkit& toolkit, const Sources& sources, const
     const Failure failure = failure_of(outcome, toolkit, sources, options);
     if (failure.kind == Failure::Kind::machine)
       throw MachineError(failure.message + "\n" + failure.detail);
-    throw InputError(
-        fmt::format("the course's {} does not compile:\n{}", sources.main().shown, failure.detail));
+    throw InputError("the course's {} does not compile:\n{}", sources.main().shown, failure.detail);
   }
-  store(stage, entry, "");
+  store(stage, entry);
   return entry;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "base/digest.h"
 #include "run/compile/stage.h"
 
@@ -18,9 +16,8 @@ fs::path cache_entry(const Toolkit& toolkit, const Options& options, Digest key,
 
 bool is_cached(const fs::path& entry);
 
-/// Keeps the stage's product, and what the compiler said while making it.
-void store(const Stage& stage, const fs::path& entry, std::string_view output);
-std::string stored_output(const fs::path& entry);
+/// Keeps the stage's product.
+void store(const Stage& stage, const fs::path& entry);
 
 /// A cached compile of code that the course supplies, which needs no sandbox. Throws InputError
 /// with nvcc's text if it does not compile, and MachineError.

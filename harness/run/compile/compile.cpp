@@ -43,11 +43,7 @@ Compiled compile_or_throw(const Toolkit& toolkit, const Sources& sources, const 
   Digest key;
   key.add(sources.digest()).add(host_only ? "host" : std::to_string(options.architecture));
   const fs::path object = cache_entry(toolkit, options, key, words);
-  if (is_cached(object)) {
-    return {.object = object,
-            .warnings = diagnose(stored_output(object), sources).text,
-            .cached = true};
-  }
+  if (is_cached(object)) return {.object = object, .cached = true};
 
   const Stage stage(toolkit, sources, options);
   std::optional<sandbox::Outcome> outcome;
@@ -58,8 +54,8 @@ Compiled compile_or_throw(const Toolkit& toolkit, const Sources& sources, const 
     outcome = stage.nvcc(words);
   }
   if (!outcome->succeeded()) return {.failure = failure_of(*outcome, toolkit, sources, options)};
-  store(stage, object, outcome->output);
-  return {.object = object, .warnings = diagnose(outcome->output, sources).text};
+  store(stage, object);
+  return {.object = object};
 }
 
 /// A copy of the stock course, such as the checkout, can use the stock course's drivers.

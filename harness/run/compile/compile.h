@@ -25,7 +25,6 @@ struct Compiled {
   fs::path object;  ///< in the cache; empty when there is a failure
   /// `compile`, with nvcc's text and the first error's line; or `machine`, which is never cached.
   std::optional<Failure> failure;
-  std::string warnings;  ///< nvcc's text when it succeeded
   bool cached = false;
 };
 

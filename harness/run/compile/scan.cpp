@@ -14,14 +14,7 @@ namespace {
 /// Joins continued lines and blanks comments. A literal ends with its line at the latest, so an
 /// apostrophe in a number or an #error cannot hide the rest of the file.
 std::string without_comments(std::string_view source) {
-  std::string joined;
-  for (std::size_t i = 0; i < source.size(); ++i) {
-    if (source.substr(i, 2) == "\\\n") {
-      ++i;
-    } else {
-      joined += source[i];
-    }
-  }
+  const std::string joined = replace_all(source, "\\\n", "");
   const std::string_view text = joined;
   std::string code;
   char quote = 0;
@@ -65,7 +58,7 @@ std::optional<Include> named_in(std::string_view text) {
 
 /// The standard library, POSIX and the runtime API launch nothing; Thrust and CUB do.
 bool is_host_header(std::string_view name) {
-  if (name.find('/') == std::string::npos) return !name.ends_with(".cuh");
+  if (!contains(name, "/")) return !name.ends_with(".cuh");
   return name.starts_with("sys/") || name.starts_with("bits/") || name.starts_with("nvtx3/");
 }
 
@@ -163,9 +156,7 @@ bool needs_device_pass(const Sources& sources) {
     }
   }
   // Pasting can spell any word, and a raw string can hide one from this scan.
-  if (code.find("##") != std::string::npos || code.find("R\"(") != std::string::npos ||
-      uses_the_device(code))
-    return true;
+  if (contains(code, "##") || contains(code, "R\"(") || uses_the_device(code)) return true;
   return std::ranges::any_of(split(code, '\n'), [&](const std::string& line) {
     const std::optional<std::string_view> included = directive(line, "include");
     if (!included) return false;

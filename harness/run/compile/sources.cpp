@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/digest.h"
 #include "base/encoding.h"
@@ -38,12 +39,10 @@ NotebookFile solution_among(std::vector<NotebookFile> cells, const fs::path& not
   prefer(cells, [](const NotebookFile& c) { return c.overwritten_by.empty(); });
   prefer(cells, [](const NotebookFile& c) { return contains(to_lower(c.path), "solution"); });
   if (cells.size() == 1) return cells[0];
-  if (cells.empty()) {
-    throw InputError(
-        fmt::format("no cell of {} starts with `%%writefile solution.cu`", notebook.string()));
-  }
-  throw InputError(fmt::format("{} writes both {} and {}; keep one, or check the file itself",
-                               notebook.string(), cells[0].path, cells[1].path));
+  if (cells.empty())
+    throw InputError("no cell of {} starts with `%%writefile solution.cu`", notebook);
+  throw InputError("{} writes both {} and {}; keep one, or check the file itself", notebook,
+                   cells[0].path, cells[1].path);
 }
 
 class Collector {
@@ -52,12 +51,8 @@ class Collector {
       : solution_(solution),
         lab_dir_(lab_dir),
         root_(root.empty() ? root : fs::weakly_canonical(fs::absolute(root))) {
-    std::vector<fs::path> headers;
-    for (const fs::directory_entry& entry : fs::directory_iterator(lab_dir)) {
-      if (is_header_name(entry.path().native())) headers.push_back(entry.path());
-    }
-    std::ranges::sort(headers);
-    for (const fs::path& header : headers) {
+    for (const fs::path& header : std::set<fs::path>(fs::directory_iterator(lab_dir), {})) {
+      if (!is_header_name(header.native())) continue;
       const std::string name = header.filename().string();
       sources_.supplied.push_back({name, name, header, decode_text(read_file(header))});
     }
@@ -67,9 +62,9 @@ class Collector {
     std::error_code ignored;
     if (fs::exists(solution_, ignored) && !may_read(solution_)) {
       throw InputError(
-          fmt::format("{} is not a source file: it is a folder or a device, is larger "
-                      "than 16 MB, or is a link that leads elsewhere",
-                      solution_.string()));
+          "{} is not a source file: it is a folder or a device, is larger "
+          "than 16 MB, or is a link that leads elsewhere",
+          solution_);
     }
     if (is_notebook(solution_.native())) {
       cells_ = files_in_notebook(read_file(solution_), solution_.string());
@@ -183,12 +178,8 @@ Sources read_sources(const fs::path& solution, const fs::path& lab_dir, const fs
 
 void supply_lab_api(Sources& sources) {
   const fs::path dir = layout::share_dir() / "include";
-  std::vector<fs::path> headers;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(dir)) {
-    if (entry.is_regular_file()) headers.push_back(entry.path());
-  }
-  std::ranges::sort(headers);
-  for (const fs::path& header : headers) {
+  for (const fs::path& header : std::set<fs::path>(fs::recursive_directory_iterator(dir), {})) {
+    if (!fs::is_regular_file(header)) continue;
     const std::string name = header.lexically_relative(dir).string();
     sources.supplied.push_back({name, name, header, read_file(header)});
   }

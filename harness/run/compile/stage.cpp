@@ -23,9 +23,8 @@ fs::path staging_area(const fs::path& cache) {
   fs::create_directories(area, error);
   if (error) {
     throw MachineError(
-        fmt::format("cannot make the compile cache {}: {}; set OVERLAB_CACHE to a "
-                    "folder that you can write",
-                    cache.string(), error.message()));
+        "cannot make the compile cache {}: {}; set OVERLAB_CACHE to a folder that you can write",
+        cache, error.message());
   }
   const auto abandoned = fs::file_time_type::clock::now() - std::chrono::hours(6);
   for (const fs::directory_entry& entry : fs::directory_iterator(area, error)) {
@@ -69,8 +68,8 @@ sandbox::Command Stage::command(Words argv) const {
   for (const char* name : nvcc_settings) {
     if (const char* value = std::getenv(name)) command.environment[name] = value;
   }
-  command.environment["PATH"] = fmt::format("{}:{}", toolkit_.nvcc.parent_path().string(),
-                                            environment_value("PATH", "/usr/bin:/bin"));
+  command.environment["PATH"] =
+      fmt::format("{}:{}", toolkit_.nvcc.parent_path(), environment_value("PATH", "/usr/bin:/bin"));
 
   command.isolation = options_.isolation;
   if (command.isolation) {

@@ -1,6 +1,5 @@
 #include "run/compile/toolkit.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,15 +10,6 @@
 
 namespace overlab::compile {
 namespace {
-
-/// Sorted; none if the folder is not there.
-std::vector<fs::path> entries_of(const fs::path& dir) {
-  std::error_code none_there;
-  std::vector<fs::path> entries;
-  for (const auto& entry : fs::directory_iterator(dir, none_there)) entries.push_back(entry);
-  std::ranges::sort(entries);
-  return entries;
-}
 
 std::vector<fs::path> candidates() {
   if (const std::string chosen = environment_value("OVERLAB_NVCC"); !chosen.empty())
@@ -97,9 +87,8 @@ std::optional<Toolkit> find_toolkit() {
 
 Toolkit require_toolkit() {
   if (std::optional<Toolkit> toolkit = find_toolkit()) return *toolkit;
-  if (const std::string chosen = environment_value("OVERLAB_NVCC"); !chosen.empty()) {
-    throw MachineError(fmt::format("OVERLAB_NVCC is {}, which is not a program", chosen));
-  }
+  if (const std::string chosen = environment_value("OVERLAB_NVCC"); !chosen.empty())
+    throw MachineError("OVERLAB_NVCC is {}, which is not a program", chosen);
   throw MachineError(
       "there is no nvcc on PATH, in CUDA_HOME or in /usr/local/cuda; install the CUDA Toolkit 12 "
       "or later (it needs no GPU), or set CUDA_HOME to where it is");

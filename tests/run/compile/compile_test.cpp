@@ -68,7 +68,7 @@ TEST_F(Compile, OneEntryServesEqualTextUnderAnyName) {
   const std::string text =
       "#include <cstring>\r\n#include \"lab.h\"\r\n// \xD6\xD0\xCE\xC4\x95\x5C\r\n"
       "#include \"../common/twice.h\"\r\n"
-      "void run(Job j, char* p) { 1 == 1; memcpy(p, p + 9, twice(j)); k<<<1, 1>>>(1); }\r\n";
+      "void run(Job j, char* p) { memcpy(p, p + 9, twice(j)); k<<<1, 1>>>(1); }\r\n";
   const Sources first = read("a/Solution (1).CU.txt", text);
   auto racer =
       std::async(std::launch::async, [&] { return compile_solution(toolkit, first, options); });
@@ -83,7 +83,6 @@ TEST_F(Compile, OneEntryServesEqualTextUnderAnyName) {
 
   const Compiled again = compile_solution(toolkit, read("b/x.cu", text), options);
   EXPECT_TRUE(again.cached);
-  EXPECT_TRUE(has(again.warnings, (work / "b/x.cu(5): warning").string())) << again.warnings;
 
   write_file(work / "common/twice.h", "\nint twice(Job j) { return nope; }\n");
   const Compiled edited = compile_solution(toolkit, read("b/x.cu", text, work), options);

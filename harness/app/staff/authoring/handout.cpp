@@ -1,6 +1,6 @@
 #include "app/staff/authoring/handout.h"
 
-#include <fmt/core.h>
+#include <algorithm>
 
 #include "app/student/workspace/workspace.h"
 #include "base/error.h"
@@ -14,15 +14,12 @@ namespace {
 
 void require_empty(const fs::path& dir) {
   if (!fs::exists(dir)) return;
-  bool empty = fs::is_directory(dir);
-  if (empty) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(dir))
-      empty &= entry.path().filename() == ".git";
-  }
-  if (!empty) {
-    throw InputError(fmt::format(
-        "{} is not empty, and what it holds would reach the students; name a new folder",
-        dir.string()));
+  const auto is_git = [](const fs::directory_entry& entry) {
+    return entry.path().filename() == ".git";
+  };
+  if (!fs::is_directory(dir) || !std::ranges::all_of(fs::directory_iterator(dir), is_git)) {
+    throw InputError(
+        "{} is not empty, and what it holds would reach the students; name a new folder", dir);
   }
 }
 
@@ -64,11 +61,7 @@ void copy_lab(const Course& course, const Lab& lab, const fs::path& dir) {
 std::size_t write_handout(const fs::path& dir, const Course& course,
                           const std::optional<Assignment>& assignment) {
   require_empty(dir);
-  std::vector<Lab> labs;
-  for (const LabName& name : workspace::labs_of(course, assignment))
-    labs.push_back(course.lab(name.name));
-  if (labs.empty())
-    throw InputError(fmt::format("the course in {} has no labs", course.dir().string()));
+  const std::vector<Lab> labs = workspace::labs_of(course, assignment);
   std::vector<Assignment> assignments;
   if (assignment) {
     assignments = {*assignment};

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/layout.h"
+#include "base/text.h"
 #include "judge/course/course.h"
 
 namespace overlab::authoring {
@@ -17,9 +18,9 @@ void check_name(const std::string& name) {
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos;
   if (!fit) {
     throw InputError(
-        fmt::format("'{}' cannot name a lab; use lower-case words with dashes, as in "
-                    "two-inputs, and no number in front: it gets the next one",
-                    name));
+        "'{}' cannot name a lab; use lower-case words with dashes, as in "
+        "two-inputs, and no number in front: it gets the next one",
+        name);
   }
 }
 
@@ -31,18 +32,13 @@ int next_number(const fs::path& course_dir, const std::string& name) {
         "the stock course is replaced by every build and install; give --course a folder of your "
         "own");
   }
-  if (const LabName* taken = course.find(name)) {
-    throw InputError(
-        fmt::format("{} has that lab already: {}", course_dir.string(), taken->folder));
-  }
+  if (const LabName* taken = course.find(name))
+    throw InputError("{} has that lab already: {}", course_dir, taken->folder);
   return course.labs().empty() ? 1 : course.labs().back().number + 1;
 }
 
 std::string fill_in(std::string text, const std::map<std::string, std::string>& slots) {
-  for (const auto& [slot, value] : slots) {
-    for (std::size_t at; (at = text.find(slot)) != std::string::npos;)
-      text.replace(at, slot.size(), value);
-  }
+  for (const auto& [slot, value] : slots) text = replace_all(text, slot, value);
   return text;
 }
 
@@ -54,10 +50,8 @@ std::vector<fs::path> scaffold_lab(const fs::path& course_dir, const std::string
   if (!fs::is_directory(from)) {
     throw InputError("this overlab was built from a handout, which has no model lab to copy");
   }
-  if (fs::exists(course_dir) && !fs::is_directory(course_dir)) {
-    throw InputError(
-        fmt::format("{} is a file; name a folder for the course", course_dir.string()));
-  }
+  if (fs::exists(course_dir) && !fs::is_directory(course_dir))
+    throw InputError("{} is a file; name a folder for the course", course_dir);
 
   const int number = next_number(course_dir, name);
   const std::map<std::string, std::string> slots = {
@@ -68,8 +62,7 @@ std::vector<fs::path> scaffold_lab(const fs::path& course_dir, const std::string
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
     if (!entry.is_regular_file()) continue;
     const fs::path file = course_dir / fill_in(entry.path().lexically_relative(from), slots);
-    if (fs::exists(file))
-      throw InputError(fmt::format("{} is there already; choose another name", file.string()));
+    if (fs::exists(file)) throw InputError("{} is there already; choose another name", file);
     files[file] = fill_in(read_file(entry), slots);
   }
 

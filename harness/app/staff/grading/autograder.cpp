@@ -72,11 +72,9 @@ void export_gradescope(const GradeRequest& request, const fs::path& path) {
   const TempDir scratch;
   assignment.name = "gradescope";
   if (assignment.file.empty()) {
-    std::vector<std::string> labs;
-    for (const Assignment::Part& part : assignment.labs) labs.push_back(part.lab);
+    const std::string labs = join(assignment.labs, ", ", &Assignment::Part::lab);
     assignment.file = scratch.path() / "assignment.yaml";
-    write_file(assignment.file,
-               fmt::format("title: {}\nlabs: [{}]\n", assignment.title, join(labs, ", ")));
+    write_file(assignment.file, fmt::format("title: {}\nlabs: [{}]\n", assignment.title, labs));
   }
   const fs::path handout = scratch.path() / "handout";
   authoring::write_handout(handout, course, assignment);

@@ -1,5 +1,3 @@
-#include "app/staff/grading/decisions.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -52,32 +50,26 @@ void decide(const sheet::Override& entry, const Lab& lab, Decisions& decisions) 
   }
 }
 
-/// Applies rows, and refuses two that say different things of one person.
-class Decider {
- public:
-  void apply(const sheet::Override& entry, const Lab& lab, Person& person) {
-    const sheet::Override* first =
-        seen_.emplace(std::tuple(&person, &lab, entry.set), &entry).first->second;
-    if (first->value != entry.value) {
-      entry.refuse(fmt::format("{} sets this to {} already; keep one of the two rows", first->place,
-                               first->value));
-    }
-    decide(entry, lab, person.decisions[lab.name]);
-  }
+/// The first row that set each thing, by person, lab and what it sets.
+using Applied =
+    std::map<std::tuple<const Person*, const Lab*, std::string>, const sheet::Override*>;
 
-  bool has_decided(const sheet::Override& entry, const Lab& lab, const Person& person) const {
-    return seen_.contains({&person, &lab, entry.set});
+/// Refuses two rows that say different things of one person.
+void apply_row(const sheet::Override& entry, const Lab& lab, Person& person, Applied& applied) {
+  const sheet::Override* first =
+      applied.emplace(std::tuple(&person, &lab, entry.set), &entry).first->second;
+  if (first->value != entry.value) {
+    entry.refuse(fmt::format("{} sets this to {} already; keep one of the two rows", first->place,
+                             first->value));
   }
-
- private:
-  std::map<std::tuple<const Person*, const Lab*, std::string>, const sheet::Override*> seen_;
-};
+  decide(entry, lab, person.decisions[lab.name]);
+}
 
 }  // namespace
 
 void apply_overrides(const std::vector<sheet::Override>& overrides, Plan& plan) {
-  Decider for_students;
-  Decider for_groups;
+  Applied for_students;
+  Applied for_groups;
   for (const sheet::Override& entry : overrides) {
     if (entry.set == "roster") continue;
     const Lab* lab = lab_in(entry, plan);
@@ -87,9 +79,10 @@ void apply_overrides(const std::vector<sheet::Override>& overrides, Plan& plan) 
     }
     const std::vector<Person*> members = find_group(plan.people, entry.student, entry.place);
     if (members.empty())
-      for_students.apply(entry, *lab, find_person(plan.people, entry.student, entry.place));
+      apply_row(entry, *lab, find_person(plan.people, entry.student, entry.place), for_students);
     for (Person* member : members) {
-      if (!for_students.has_decided(entry, *lab, *member)) for_groups.apply(entry, *lab, *member);
+      if (!for_students.contains({member, lab, entry.set}))
+        apply_row(entry, *lab, *member, for_groups);
     }
   }
 }

@@ -25,12 +25,6 @@ fs::path place_of(const Journal& journal, const Person& person, const Lab& lab) 
   return journal.dir() / Journal::place_of(person.id, lab.name) / "handed-in.json";
 }
 
-std::optional<HandedIn> load(const fs::path& path) try {
-  return json::load(path).as<HandedIn>();
-} catch (const InputError&) {
-  return std::nullopt;
-}
-
 /// An id need not stay one person's: Moodle gives one number to a group and to a participant, and
 /// to others in another section.
 bool is_theirs(const std::optional<HandedIn>& kept, const Person& person) {
@@ -49,7 +43,7 @@ bool is_theirs(const std::optional<HandedIn>& kept, const Person& person) {
 std::optional<EarlierWork> earlier_work(const Journal& journal, const Person& person,
                                         const Lab& lab) {
   const std::optional<Record> record = journal.load(person.id, lab.name);
-  const std::optional<HandedIn> kept = load(place_of(journal, person, lab));
+  const auto kept = json::load_if_whole<HandedIn>(place_of(journal, person, lab));
   if (!record || !is_theirs(kept, person)) return std::nullopt;
   EarlierWork work{journal.sources_of(person.id, *record), record->result.solution};
   for (const Mark& question : record->result.questions) {
@@ -64,7 +58,7 @@ void remember_work(const Journal& journal, const Person& person, const Lab& lab,
   if (person.submission == nullptr) return;
   const fs::path path = place_of(journal, person, lab);
   const HandedIn now{person.submission->name, person.name, writeups};
-  if (load(path) != now) json::save(path, now);
+  if (json::load_if_whole<HandedIn>(path) != now) json::save(path, now);
 }
 
 }  // namespace overlab::grading

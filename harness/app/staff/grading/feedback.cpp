@@ -1,7 +1,6 @@
-#include "app/staff/grading/feedback.h"
-
 #include <algorithm>
 
+#include "app/staff/grading/outputs.h"
 #include "app/staff/grading/reports.h"
 #include "app/staff/intake/archive.h"
 #include "base/controls.h"
@@ -27,9 +26,8 @@ std::vector<File> pages_of(const fs::path& out, const Plan& plan, const Marks& m
 }
 
 std::string text_of(const fs::path& out, const Marks& marks) {
-  std::vector<std::string> texts;
-  for (const Row& row : marks.rows) texts.push_back(read_file(text_beside(out / row.report)));
-  return join(texts, '\n' + std::string(80, '=') + "\n\n");
+  const auto text = [&](const Row& row) { return read_file(text_beside(out / row.report)); };
+  return join(marks.rows, '\n' + std::string(80, '=') + "\n\n", text);
 }
 
 std::string as_zip(const std::vector<File>& files) {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "app/staff/grading/marker.h"
+#include "app/staff/grading/outputs.h"
 #include "app/staff/grading/pass.h"
 #include "app/staff/grading/progress.h"
 #include "app/staff/grading/slurm.h"
-#include "app/staff/grading/summary.h"
 #include "base/encoding.h"
 
 namespace overlab::grading {
@@ -25,17 +25,12 @@ void check_call(const GradeRequest& request) {
     throw InputError("--groups and --replace-grades need --roster, with the gradebook's export");
   }
   if (!request.encoding.empty()) check_encoding(request.encoding);
-  if (!fs::exists(request.submissions)) {
-    throw InputError(fmt::format("there is no file or folder {}", request.submissions));
-  }
-  std::error_code missing;
-  if (fs::equivalent(request.submissions, request.out, missing)) {
+  if (!fs::exists(request.submissions))
+    throw InputError("there is no file or folder {}", request.submissions);
+  if (is_same_file(request.submissions, request.out))
     throw InputError("--out must be another folder than the submissions");
-  }
-  if (request.rescore && Journal(request.out).students().empty()) {
-    throw InputError(
-        fmt::format("{} has no results to rescore; grade without --rescore first", request.out));
-  }
+  if (request.rescore && Journal(request.out).students().empty())
+    throw InputError("{} has no results to rescore; grade without --rescore first", request.out);
 }
 
 /// Settles the request's back end, and what the folder's results will have in common.
@@ -45,10 +40,10 @@ BatchState state_for(GradeRequest& request, const Journal& journal) {
   const bool redoes_all = request.rerun && request.only.empty();
   if (state.backend != request.backend && !state.backend.empty() && !redoes_all &&
       !journal.students().empty()) {
-    throw InputError(fmt::format(
+    throw InputError(
         "{0} was graded with --backend {1}, and a batch does not mix back ends. Add --backend {1}; "
         "or grade everyone again with --backend {2} --rerun; or use another --out",
-        request.out, state.backend, request.backend));
+        request.out, state.backend, request.backend);
   }
   state.backend = request.backend;
   const std::string scope = fmt::format("{}@", request.only);
@@ -75,11 +70,10 @@ Exit grade_share(const GradeRequest& request) {
   const Policy policy{
       .backend = request.backend, .rerun = journal.state().rerun, .machine = &machine};
   const std::vector<const Person*> share = share_of(plan, request.slurm.task, request.slurm.tasks);
-  const TaskReport report(request);
   const Marker marker(plan, journal, policy, scratch.path());
   mark_all(std::bind_front(&Marker::mark, &marker), share, threads_for(request, policy),
-           [&](std::size_t done, std::size_t worked) { report.progress(done, worked); });
-  report.finished();
+           std::bind_front(report_progress, request));
+  report_finished(request);
   return Exit::ok;
 }
 
@@ -134,8 +128,8 @@ Exit grade(GradeRequest request) {
     fmt::print("{}", summary(request, plan, journal, marks, changes, spent.count()));
     return exit_of(plan, marks);
   } catch (const MachineError& error) {
-    throw MachineError(fmt::format(
-        "{}\nThe finished results are kept; the same command goes on from there.", error.what()));
+    throw MachineError("{}\nThe finished results are kept; the same command goes on from there.",
+                       error.what());
   }
 }
 

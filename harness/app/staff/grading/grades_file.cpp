@@ -41,18 +41,12 @@ std::string move_of(const GradeLine& before, const Row& row) {
 
 std::string grades_csv(const Plan& plan, const ClassMarks& marks) {
   std::string csv = "student,name,lab,status,score,max_score,backend,findings,late,note\n";
-  for (std::size_t p = 0; p < marks.size(); ++p) {
-    const Person& person = plan.people[p];
-    for (std::size_t l = 0; l < plan.labs.size(); ++l) {
-      const Row& row = marks[p].rows[l];
-      std::vector<std::string> codes;
-      for (Code code : row.errors) codes.emplace_back(to_string(code));
-      csv += sheet::csv_line({person.id, person.name, plan.labs[l].name,
-                              std::string(to_string(row.standing)), score_cell(row),
-                              sheet::format_number(row.max_score), row.backend, join(codes, " "),
-                              is_late(person) ? "late" : "", note_cell(person, row)});
-    }
-  }
+  each_row(plan, marks, [&](const Person& person, const Lab& lab, const Row& row) {
+    const std::string codes = join(row.errors, " ", [](Code code) { return to_string(code); });
+    csv += sheet::csv_line({person.id, person.name, lab.name, std::string(to_string(row.standing)),
+                            score_cell(row), sheet::format_number(row.max_score), row.backend,
+                            codes, is_late(person) ? "late" : "", note_cell(person, row)});
+  });
   return csv;
 }
 
@@ -62,10 +56,7 @@ std::vector<GradeLine> read_grades(const fs::path& out) try {
   });
   std::vector<GradeLine> lines;
   for (const sheet::Row& row : table.rows) {
-    const auto cell = [&](std::string_view name) {
-      const auto column = table.column({name});
-      return column ? row.cells[*column] : "";
-    };
+    const auto cell = [&](std::string_view name) { return table.cell(row, name); };
     lines.push_back({cell("student"), cell("name"), cell("lab"), cell("status"), cell("score"),
                      cell("max_score")});
   }
@@ -79,16 +70,11 @@ std::vector<std::string> moves_since_last(const fs::path& out, const Plan& plan,
   std::map<std::pair<std::string, std::string>, GradeLine> before;
   for (const GradeLine& line : read_grades(out)) before[{line.student, line.lab}] = line;
   std::vector<std::string> moves;
-  for (std::size_t p = 0; p < marks.size(); ++p) {
-    const Person& person = plan.people[p];
-    for (std::size_t l = 0; l < plan.labs.size(); ++l) {
-      const std::string& lab = plan.labs[l].name;
-      const std::string move =
-          move_of(before[{without_controls(person.id), lab}], marks[p].rows[l]);
-      if (!move.empty())
-        moves.push_back(fmt::format("{}, {}: {}", name_and_id(person.name, person.id), lab, move));
-    }
-  }
+  each_row(plan, marks, [&](const Person& person, const Lab& lab, const Row& row) {
+    const std::string move = move_of(before[{without_controls(person.id), lab.name}], row);
+    if (move.empty()) return;
+    moves.push_back(fmt::format("{}, {}: {}", name_and_id(person.name, person.id), lab.name, move));
+  });
   return moves;
 }
 

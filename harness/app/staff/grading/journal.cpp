@@ -36,34 +36,27 @@ Descriptor Journal::lock() const {
   fs::create_directories(dir_, ignored);
   Descriptor lock(::open((dir_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!lock) {
-    const std::string message =
-        fmt::format("cannot write in {}: {}", dir_.string(), std::strerror(errno));
+    const std::string message = fmt::format("cannot write in {}: {}", dir_, std::strerror(errno));
     if (errno == ENOSPC || errno == EDQUOT) throw MachineError(message);
     throw InputError(message);
   }
   // Some cluster file systems have no locks. Results are safe without one; only work is wasted.
   if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    fmt::print(stderr, "Another overlab grade is using {}; waiting for it to finish.\n",
-               dir_.string());
+    fmt::print(stderr, "Another overlab grade is using {}; waiting for it to finish.\n", dir_);
     ::flock(lock.get(), LOCK_EX);
   }
   return lock;
 }
 
 BatchState Journal::state() const {
-  try {
-    return json::load(dir_ / state_file).as<BatchState>();
-  } catch (const InputError&) {
-    return {backend_of_a_result()};  // the folder is new, or the file was lost
-  }
+  if (auto kept = json::load_if_whole<BatchState>(dir_ / state_file)) return *kept;
+  return {backend_of_a_result()};  // the folder is new, or the file was lost
 }
 
 std::string Journal::backend_of_a_result() const {
   for (const std::string& student : students()) {
-    std::error_code ignored;
-    for (const fs::directory_entry& lab :
-         fs::directory_iterator(dir_ / "results" / student, ignored)) {
-      if (const auto record = load(student, lab.path().filename())) return record->backend;
+    for (const fs::path& lab : entries_of(dir_ / "results" / student)) {
+      if (const auto record = load(student, lab.filename())) return record->backend;
     }
   }
   return "";
@@ -128,10 +121,8 @@ void Journal::save_rubric(const Course& course, const Lab& lab) const {
 
 std::vector<std::string> Journal::students() const {
   std::vector<std::string> names;
-  std::error_code missing;
-  for (const fs::directory_entry& entry : fs::directory_iterator(dir_ / "results", missing)) {
-    if (entry.path().filename() != intake::file_name_for(starter_owner))
-      names.push_back(entry.path().filename());
+  for (const fs::path& entry : entries_of(dir_ / "results")) {
+    if (entry.filename() != intake::file_name_for(starter_owner)) names.push_back(entry.filename());
   }
   return names;
 }

@@ -1,6 +1,5 @@
 #include "app/staff/grading/machine.h"
 
-#include <fmt/core.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -16,9 +15,8 @@ namespace {
 /// memory, and an allocation that failed for that reason would look like the student's mistake.
 int runners_for(const check::Gpu& gpu) {
   constexpr std::uint64_t memory_each = std::uint64_t{2} << 30;
-  return gpu.exclusive
-             ? 1
-             : static_cast<int>(std::clamp<std::uint64_t>(gpu.memory / memory_each, 1, 8));
+  if (gpu.exclusive) return 1;
+  return static_cast<int>(std::clamp<std::uint64_t>(gpu.memory / memory_each, 1, 8));
 }
 
 /// Whether points were lost for what a GPU to itself might cure: its memory ran out, or the
@@ -36,9 +34,9 @@ std::vector<check::Gpu> required_gpus() {
   try {
     return check::list_gpus();
   } catch (const MachineError& error) {
-    throw MachineError(fmt::format(
+    throw MachineError(
         "{}\nGrading needs a GPU. Add --backend sim to use the simulator, or --slurm on a cluster.",
-        error.what()));
+        error.what());
   }
 }
 
@@ -48,10 +46,10 @@ sandbox::Isolation required_isolation(const GradeRequest& request, const Course&
                                       check::Backend backend) {
   const std::string problem = sandbox::isolation_problem(backend != check::Backend::sim);
   if (!problem.empty()) {
-    throw MachineError(fmt::format(
+    throw MachineError(
         "{}\nWithout a sandbox, students' code can read and change whatever you can, the grades "
         "included. To grade that way all the same, add --no-sandbox.",
-        problem));
+        problem);
   }
   return {.hidden = {course.dir(), request.submissions, request.out, request.roster,
                      fs::temp_directory_path()}};

@@ -115,11 +115,9 @@ void set_score(Result& result, const Lab& lab, const Points& changed) {
 
 /// For the TA's tables.
 void set_score(Row& row, const Lab& lab, const Points& changed) {
-  const std::string before =
-      row.judged() ? sheet::format_number(row.score) : std::string(to_string(row.standing));
   // Better work may have come in since the score was set.
   row.needs_a_look = row.judged() && changed.points < row.score;
-  row.notes = {fmt::format("changed from {}: {}", before, changed.reason)};
+  row.notes = {fmt::format("changed from {}: {}", row.grade(), changed.reason)};
   row.looks = row.needs_a_look ? row.notes : std::vector<std::string>();
   row.score = changed.points;
   row.max_score = lab.rubric.points;

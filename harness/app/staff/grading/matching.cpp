@@ -21,7 +21,8 @@ using sheet::Roster;
 Match among(Students students) {
   if (students.empty()) return {.doubt = "not on the roster"};
   std::string doubt;
-  if (students.size() > 1) doubt = fmt::format("could be {} on the roster", either_of(students));
+  if (students.size() > 1)
+    doubt = fmt::format("could be {} on the roster", join(students, " or ", &sheet::Student::id));
   return {std::move(students), std::move(doubt)};
 }
 
@@ -210,12 +211,6 @@ std::vector<Match> match_to_roster(const intake::Download& download, const Roste
   for (const Submission& submission : download.submissions)
     matches.push_back(matcher.match(submission));
   return matches;
-}
-
-std::string either_of(const Students& students) {
-  std::vector<std::string> ids;
-  for (const sheet::Student* student : students) ids.push_back(student->id);
-  return join(ids, " or ");
 }
 
 }  // namespace overlab::grading

@@ -20,7 +20,4 @@ struct Match {
 /// One for each of the download's submissions.
 std::vector<Match> match_to_roster(const intake::Download& download, const sheet::Roster& roster);
 
-/// "7 or 8".
-std::string either_of(const Students& students);
-
 }  // namespace overlab::grading

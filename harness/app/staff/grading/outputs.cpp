@@ -1,6 +1,5 @@
 #include "app/staff/grading/outputs.h"
 
-#include "app/staff/grading/feedback.h"
 #include "app/staff/grading/grades_file.h"
 #include "app/staff/grading/journal.h"
 #include "app/staff/grading/page.h"

@@ -81,167 +81,145 @@ Markup name_of(const Person& person) {
 }
 
 std::string grade_of(const Row& row) {
-  if (!row.judged()) return std::string(to_string(row.standing));
-  return sheet::format_number(row.score) + '/' + sheet::format_number(row.max_score);
+  return row.judged() ? row.grade() + '/' + sheet::format_number(row.max_score) : row.grade();
 }
 
-class ClassPage {
- public:
-  ClassPage(const Plan& plan, const ClassMarks& marks) : plan_(plan), marks_(marks) {}
+Markup overview(const Plan& plan, const ClassMarks& marks) {
+  std::map<Standing, int> counts;
+  std::set<std::string> ways;
+  each_row(plan, marks, [&](const Person&, const Lab&, const Row& row) {
+    ++counts[row.standing];
+    if (!row.backend.empty())
+      ways.insert(row.backend == "gpu" ? "measured on a GPU" : "predicted by the simulator");
+  });
+  std::vector<std::string> parts;
+  for (const auto& [standing, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, to_string(standing)));
+  const std::string times =
+      ways.empty() ? "" : fmt::format(" Times are {}.", join({ways.begin(), ways.end()}, " or "));
+  return Markup().add(
+      "<p>{0}: {1}.{2} <a href=\"{3}\">{3}</a> says what became of each file.</p>\n",
+      count_of(marks.size(), "student"), join(parts, ", "), times, file::files);
+}
 
-  Markup body(const GradebookNews& news) const {
-    Markup html = overview();
-    for (std::size_t lab = 0; lab < plan_.labs.size(); ++lab)
-      html.add("{}{}", spread(lab), findings(lab));
-    return html.add("{}{}{}{}{}", needs_a_look(), waiting(),
-                    list_section("Left as the gradebook has it", news.kept),
-                    list_section("The upload changes", news.replaced), everyone());
+Markup needs_a_look(const Plan& plan, const ClassMarks& marks) {
+  Markup urgent;
+  Markup rest;
+  for (const Person& person : plan.people) {
+    if (!person.doubt.empty()) urgent.add("{}", table_row(name_of(person), "", "", person.doubt));
+    if (!person.caution.empty()) rest.add("{}", table_row(name_of(person), "", "", person.caution));
   }
+  each_row(plan, marks, [&](const Person& person, const Lab& lab, const Row& row) {
+    if (!row.needs_a_look) return;
+    std::vector<std::string> why = row.notes;
+    for (Code code : row.errors) why.emplace_back(to_string(code));
+    (row.judged() ? rest : urgent)
+        .add("{}", table_row(link(row.report, name_of(person)), lab.name, grade_of(row),
+                             join(why, "; ")));
+  });
+  for (const intake::FileNote& stray : plan.download.strays) {
+    if (stray.may_be_work) rest.add("{}", table_row(stray.path, "", "", stray.note));
+  }
+  return section("Needs a look", {"Student", "Lab", "Grade", "Why"}, urgent.add("{}", rest));
+}
 
- private:
-  void each_row(const auto& visit) const {
-    for (std::size_t p = 0; p < marks_.size(); ++p) {
-      for (std::size_t l = 0; l < plan_.labs.size(); ++l)
-        visit(plan_.people[p], plan_.labs[l], marks_[p].rows[l]);
+Markup waiting(const Plan& plan, const ClassMarks& marks) {
+  Markup rows;
+  each_row(plan, marks, [&](const Person& person, const Lab& lab, const Row& row) {
+    for (const Waiting& item : row.waiting) {
+      const std::string line =
+          sheet::csv_line({person.called(), lab.name, item.item, "POINTS", "COMMENT"});
+      rows.add("{}", table_row(link(row.report, name_of(person)), item.handed_in,
+                               sheet::format_number(item.points),
+                               Markup().add("<code>{}</code>", trim(line))));
+    }
+  });
+  return section("Waiting for your score",
+                 {"Student", "Handed in", "Out of", "Row for overrides.csv"}, rows);
+}
+
+Markup spread(const Plan& plan, const ClassMarks& marks, std::size_t lab) {
+  std::vector<double> percents;
+  std::array<int, 11> bins{};
+  double sum = 0;
+  for (const Marks& own : marks) {
+    const Row& row = own.rows[lab];
+    if (!row.judged() || row.max_score <= 0) continue;
+    sum += percents.emplace_back(100 * row.score / row.max_score);
+    ++bins.at(static_cast<std::size_t>(percents.back() / 10 + 1e-9));
+  }
+  Markup html;
+  if (percents.empty()) return html;
+  std::ranges::sort(percents);
+  const std::size_t count = percents.size();
+  html.add(
+      "<h2>{}: scores</h2>\n<p>{} judged; mean {:.0f}%, median {:.0f}%.</p>\n<div "
+      "class=\"spread\">",
+      plan.labs[lab].name, count, sum / count,
+      (percents[(count - 1) / 2] + percents[count / 2]) / 2);
+  for (std::size_t bin = 0; bin < bins.size(); ++bin) {
+    html.add("<div>{}<i style=\"height:{:.2f}rem\"></i><small>{}</small></div>",
+             bins[bin] > 0 ? std::to_string(bins[bin]) : "",
+             7.0 * bins[bin] / std::ranges::max(bins),
+             bin == 10 ? "100%" : fmt::format("{}–{}", 10 * bin, 10 * bin + 9));
+  }
+  return html.add("</div>\n");
+}
+
+Markup commonest_findings(const Plan& plan, const ClassMarks& marks, std::size_t lab) {
+  std::map<Code, std::pair<std::size_t, Markup>> makers;
+  for (std::size_t p = 0; p < marks.size(); ++p) {
+    const Row& row = marks[p].rows[lab];
+    for (Code code : row.errors) {
+      auto& [count, names] = makers[code];
+      names.add("{}{}", count++ > 0 ? "; " : "", link(row.report, name_of(plan.people[p])));
     }
   }
-
-  Markup overview() const {
-    std::map<Standing, int> counts;
-    std::set<std::string> ways;
-    each_row([&](const Person&, const Lab&, const Row& row) {
-      ++counts[row.standing];
-      if (!row.backend.empty())
-        ways.insert(row.backend == "gpu" ? "measured on a GPU" : "predicted by the simulator");
-    });
-    std::vector<std::string> parts;
-    for (const auto& [standing, count] : counts)
-      parts.push_back(fmt::format("{} {}", count, to_string(standing)));
-    const std::string times =
-        ways.empty() ? "" : fmt::format(" Times are {}.", join({ways.begin(), ways.end()}, " or "));
-    return Markup().add(
-        "<p>{0}: {1}.{2} <a href=\"{3}\">{3}</a> says what became of each file.</p>\n",
-        count_of(marks_.size(), "student"), join(parts, ", "), times, file::files);
+  std::multimap<std::size_t, Markup, std::greater<>> commonest;
+  for (const auto& [code, made] : makers) {
+    constexpr std::size_t few = 8;
+    const auto& [count, names] = made;
+    const Markup who =
+        count <= few ? names : Markup().add("<details><summary>show</summary>{}</details>", names);
+    commonest.emplace(count,
+                      table_row(Markup().add("<code>{}</code>", to_string(code)), count, who));
   }
+  Markup rows;
+  for (const auto& [count, row] : commonest) rows.add("{}", row);
+  return section(plan.labs[lab].name + ": commonest findings", {"Finding", "Students", "Who"},
+                 rows);
+}
 
-  Markup needs_a_look() const {
-    Markup urgent;
-    Markup rest;
-    for (const Person& person : plan_.people) {
-      if (!person.doubt.empty()) urgent.add("{}", table_row(name_of(person), "", "", person.doubt));
-      if (!person.caution.empty())
-        rest.add("{}", table_row(name_of(person), "", "", person.caution));
+Markup everyone(const Plan& plan, const ClassMarks& marks) {
+  std::vector<std::string> header{"Student"};
+  for (const Lab& lab : plan.labs) header.push_back(lab.name);
+  header.insert(header.end(), {"Total", "Notes"});
+  Markup rows;
+  for (std::size_t p = 0; p < marks.size(); ++p) {
+    rows.add("{}", table_row(name_of(plan.people[p])));
+    std::vector<std::string> notes;
+    if (is_late(plan.people[p])) notes.emplace_back("late");
+    for (const Row& row : marks[p].rows) {
+      rows.add("<td>{}", link(row.report, Markup().add("{}", grade_of(row))));
+      if (!row.needs_a_look) notes.insert(notes.end(), row.notes.begin(), row.notes.end());
     }
-    each_row([&](const Person& person, const Lab& lab, const Row& row) {
-      if (!row.needs_a_look) return;
-      std::vector<std::string> why = row.notes;
-      for (Code code : row.errors) why.emplace_back(to_string(code));
-      (row.judged() ? rest : urgent)
-          .add("{}", table_row(link(row.report, name_of(person)), lab.name, grade_of(row),
-                               join(why, "; ")));
-    });
-    for (const intake::FileNote& stray : plan_.download.strays) {
-      if (stray.may_be_work) rest.add("{}", table_row(stray.path, "", "", stray.note));
-    }
-    return section("Needs a look", {"Student", "Lab", "Grade", "Why"}, urgent.add("{}", rest));
+    const std::optional<double> share = total_share(plan, marks[p]);
+    rows.add("<td>{}<td>{}", share ? sheet::format_number(100 * *share) + '%' : "",
+             join(notes, "; "));
   }
-
-  Markup waiting() const {
-    Markup rows;
-    each_row([&](const Person& person, const Lab& lab, const Row& row) {
-      for (const Waiting& item : row.waiting) {
-        const std::string line =
-            sheet::csv_line({person.called(), lab.name, item.item, "POINTS", "COMMENT"});
-        rows.add("{}", table_row(link(row.report, name_of(person)), item.handed_in,
-                                 sheet::format_number(item.points),
-                                 Markup().add("<code>{}</code>", trim(line))));
-      }
-    });
-    return section("Waiting for your score",
-                   {"Student", "Handed in", "Out of", "Row for overrides.csv"}, rows);
-  }
-
-  Markup spread(std::size_t lab) const {
-    std::vector<double> percents;
-    std::array<int, 11> bins{};
-    double sum = 0;
-    for (const Marks& marks : marks_) {
-      const Row& row = marks.rows[lab];
-      if (!row.judged() || row.max_score <= 0) continue;
-      sum += percents.emplace_back(100 * row.score / row.max_score);
-      ++bins.at(static_cast<std::size_t>(percents.back() / 10 + 1e-9));
-    }
-    Markup html;
-    if (percents.empty()) return html;
-    std::ranges::sort(percents);
-    const std::size_t count = percents.size();
-    html.add(
-        "<h2>{}: scores</h2>\n<p>{} judged; mean {:.0f}%, median {:.0f}%.</p>\n<div "
-        "class=\"spread\">",
-        plan_.labs[lab].name, count, sum / count,
-        (percents[(count - 1) / 2] + percents[count / 2]) / 2);
-    for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-      html.add("<div>{}<i style=\"height:{:.2f}rem\"></i><small>{}</small></div>",
-               bins[bin] > 0 ? std::to_string(bins[bin]) : "",
-               7.0 * bins[bin] / std::ranges::max(bins),
-               bin == 10 ? "100%" : fmt::format("{}–{}", 10 * bin, 10 * bin + 9));
-    }
-    return html.add("</div>\n");
-  }
-
-  Markup findings(std::size_t lab) const {
-    std::map<Code, std::pair<std::size_t, Markup>> makers;
-    for (std::size_t p = 0; p < marks_.size(); ++p) {
-      const Row& row = marks_[p].rows[lab];
-      for (Code code : row.errors) {
-        auto& [count, names] = makers[code];
-        names.add("{}{}", count++ > 0 ? "; " : "", link(row.report, name_of(plan_.people[p])));
-      }
-    }
-    std::multimap<std::size_t, Markup, std::greater<>> commonest;
-    for (const auto& [code, made] : makers) {
-      constexpr std::size_t few = 8;
-      const auto& [count, names] = made;
-      const Markup who = count <= few
-                             ? names
-                             : Markup().add("<details><summary>show</summary>{}</details>", names);
-      commonest.emplace(count,
-                        table_row(Markup().add("<code>{}</code>", to_string(code)), count, who));
-    }
-    Markup rows;
-    for (const auto& [count, row] : commonest) rows.add("{}", row);
-    return section(plan_.labs[lab].name + ": commonest findings", {"Finding", "Students", "Who"},
-                   rows);
-  }
-
-  Markup everyone() const {
-    std::vector<std::string> header{"Student"};
-    for (const Lab& lab : plan_.labs) header.push_back(lab.name);
-    header.insert(header.end(), {"Total", "Notes"});
-    Markup rows;
-    for (std::size_t p = 0; p < marks_.size(); ++p) {
-      rows.add("{}", table_row(name_of(plan_.people[p])));
-      std::vector<std::string> notes;
-      if (is_late(plan_.people[p])) notes.emplace_back("late");
-      for (const Row& row : marks_[p].rows) {
-        rows.add("<td>{}", link(row.report, Markup().add("{}", grade_of(row))));
-        if (!row.needs_a_look) notes.insert(notes.end(), row.notes.begin(), row.notes.end());
-      }
-      const std::optional<double> share = total_share(plan_, marks_[p]);
-      rows.add("<td>{}<td>{}", share ? sheet::format_number(100 * *share) + '%' : "",
-               join(notes, "; "));
-    }
-    return section("Everyone", header, rows);
-  }
-
-  const Plan& plan_;
-  const ClassMarks& marks_;
-};
+  return section("Everyone", header, rows);
+}
 
 }  // namespace
 
 std::string class_page(const Plan& plan, const ClassMarks& marks, const GradebookNews& news) {
-  return document(plan.assignment.title, ClassPage(plan, marks).body(news));
+  Markup html = overview(plan, marks);
+  for (std::size_t lab = 0; lab < plan.labs.size(); ++lab)
+    html.add("{}{}", spread(plan, marks, lab), commonest_findings(plan, marks, lab));
+  html.add("{}{}{}{}{}", needs_a_look(plan, marks), waiting(plan, marks),
+           list_section("Left as the gradebook has it", news.kept),
+           list_section("The upload changes", news.replaced), everyone(plan, marks));
+  return document(plan.assignment.title, html);
 }
 
 std::string notice_page(const Person& person, const Lab& lab, const Row& row) {

@@ -15,10 +15,9 @@ namespace {
 
 using sheet::Roster;
 
-std::string either_of(const std::vector<Person*>& people) {
-  std::vector<std::string> ids;
-  for (const Person* person : people) ids.push_back(person->id);
-  return join(ids, " or ");
+/// "7 or 8".
+std::string either_of(const auto& people) {
+  return join(people, " or ", [](const auto* person) { return person->id; });
 }
 
 Students called(const std::string& word, const Roster& roster) {
@@ -36,8 +35,7 @@ Students as_the_ta_says(const sheet::Override& entry, const Roster& roster) {
     const Students found = called(word, roster);
     if (found.empty())
       entry.refuse(fmt::format("{} has no student '{}'", roster.table.origin, word));
-    if (found.size() > 1)
-      entry.refuse(fmt::format("'{}' could be {}", word, grading::either_of(found)));
+    if (found.size() > 1) entry.refuse(fmt::format("'{}' could be {}", word, either_of(found)));
     if (std::ranges::count(students, found[0]) == 0) students.push_back(found[0]);
   }
   return students;
@@ -134,9 +132,8 @@ std::vector<Person> match_people(const intake::Download& download, const Roster*
     apply_roster_rows(overrides, *roster, people, matches);
     for (std::size_t i = 0; i < matches.size(); ++i) {
       if (matches[i].unread.empty()) continue;
-      throw InputError(fmt::format("the work of {} can be matched only by name, and {}",
-                                   without_controls(people[i].id),
-                                   sheet::not_utf8(matches[i].unread)));
+      throw InputError("the work of {} can be matched only by name, and {}",
+                       without_controls(people[i].id), sheet::not_utf8(matches[i].unread));
     }
     people = Linker(people, matches).link(*roster);
   }
@@ -167,10 +164,9 @@ Person& find_person(std::vector<Person>& people, const std::string& word,
     if (best > 0 && closeness(person) == best) found.push_back(&person);
   }
   if (found.size() == 1) return *found[0];
-  if (!found.empty())
-    throw InputError(fmt::format("{}: '{}' could be {}", place, word, either_of(found)));
-  throw InputError(fmt::format("{}: there is no student '{}'; the nearest is '{}'", place, word,
-                               nearest(word, ids)));
+  if (!found.empty()) throw InputError("{}: '{}' could be {}", place, word, either_of(found));
+  throw InputError("{}: there is no student '{}'; the nearest is '{}'", place, word,
+                   nearest(word, ids));
 }
 
 std::vector<Person*> find_group(std::vector<Person>& people, const std::string& word,
@@ -186,10 +182,10 @@ std::vector<Person*> find_group(std::vector<Person>& people, const std::string& 
   const auto namesake = std::ranges::find(people, word, &Person::id);
   if (members.empty() || namesake == people.end()) return members;
   if (members == std::vector{&*namesake}) return members;
-  throw InputError(fmt::format(
+  throw InputError(
       "{}: '{}' could be the group {} or a student. Write the group's name, or the student's name "
       "or address, or on Moodle their whole identifier",
-      place, word, members[0]->group));
+      place, word, members[0]->group);
 }
 
 }  // namespace overlab::grading

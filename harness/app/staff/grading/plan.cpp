@@ -1,10 +1,7 @@
 #include "app/staff/grading/plan.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "app/staff/grading/decisions.h"
 #include "app/staff/grading/journal.h"
 #include "app/staff/grading/people.h"
 #include "app/staff/sheet/groups.h"
@@ -64,10 +61,8 @@ double Plan::points() const {
 
 void Plan::read_gradebook(const GradeRequest& request) {
   for (const char* name : {file::grades, file::upload, file::files}) {
-    std::error_code missing;
-    if (!fs::equivalent(request.roster, fs::path(request.out) / name, missing)) continue;
-    throw InputError(
-        fmt::format("grading writes {}, so keep the roster under another name", request.roster));
+    if (is_same_file(request.roster, fs::path(request.out) / name))
+      throw InputError("grading writes {}, so keep the roster under another name", request.roster);
   }
   roster = sheet::read_roster(request.roster, request.encoding);
   if (roster->table.unread) unread.push_back(request.roster);
@@ -91,9 +86,9 @@ Plan::Plan(const GradeRequest& request, const fs::path& scratch)
   }
   download = intake::read_download(request.submissions, course, options);
   if (download.submissions.empty()) {
-    throw InputError(fmt::format(
+    throw InputError(
         "{} holds no submissions: it needs a folder, a .cu file or an archive for each student",
-        request.submissions));
+        request.submissions);
   }
 
   const auto has_unread_name = [](const intake::Submission& submission) {
@@ -113,7 +108,7 @@ Plan::Plan(const GradeRequest& request, const fs::path& scratch)
     if (!request.only.empty()) only = &find_person(people, request.only, "--only");
   } catch (const InputError& error) {
     if (unread.empty() || contains(error.what(), "--encoding")) throw;
-    throw InputError(fmt::format("{}\n{}", error.what(), sheet::not_utf8(unread[0])));
+    throw InputError("{}\n{}", error.what(), sheet::not_utf8(unread[0]));
   }
 }
 

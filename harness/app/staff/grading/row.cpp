@@ -10,6 +10,10 @@ std::string_view to_string(Standing standing) {
   return names[static_cast<int>(standing)];
 }
 
+std::string Row::grade() const {
+  return judged() ? sheet::format_number(score) : std::string(to_string(standing));
+}
+
 void Row::ask_for_a_look(const std::string& why) {
   if (why.empty()) return;
   notes.push_back(why);

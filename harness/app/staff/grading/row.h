@@ -40,6 +40,8 @@ struct Row {
   bool worth_retrying = false;  ///< it ran, and may be unjudged only because the machine was busy
 
   bool judged() const { return standing == Standing::passed || standing == Standing::failed; }
+  /// The score, or else the standing.
+  std::string grade() const;
   /// Does nothing with an empty reason.
   void ask_for_a_look(const std::string& why);
 };
@@ -55,6 +57,14 @@ struct Marks {
 
 /// In the order of the plan's people.
 using ClassMarks = std::vector<Marks>;
+
+/// Calls `visit(person, lab, row)` for each of the class's rows.
+void each_row(const Plan& plan, const ClassMarks& marks, auto visit) {
+  for (std::size_t p = 0; p < marks.size(); ++p) {
+    for (std::size_t l = 0; l < plan.labs.size(); ++l)
+      visit(plan.people[p], plan.labs[l], marks[p].rows[l]);
+  }
+}
 
 /// The share of the assignment's points, with a lab that was not handed in as zero. Nothing if no
 /// lab was, or while any part is unjudged or waits for a person.

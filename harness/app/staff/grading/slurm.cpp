@@ -112,8 +112,8 @@ class Array {
     for (const std::string& task : unfinished()) {
       const fs::path log = dir_ / fmt::format("task-{}.log", task);
       const std::string said = read_if_there(log);
-      fmt::print(stderr, "Task {} failed {} times. The end of {}:\n{}\n", task, most_attempts,
-                 log.string(), said.substr(said.size() - std::min<std::size_t>(said.size(), 600)));
+      fmt::print(stderr, "Task {} failed {} times. The end of {}:\n{}\n", task, most_attempts, log,
+                 said.substr(said.size() - std::min<std::size_t>(said.size(), 600)));
     }
     fs::remove(dir_ / "task.sh");  // so that the next call starts afresh
     fs::remove(dir_ / "job");
@@ -125,15 +125,15 @@ class Array {
     if (job_.id.empty()) return;
     const JobState other = state_of(job_);
     if (other.kind == JobState::Kind::unknown) {
-      throw MachineError(fmt::format(
+      throw MachineError(
           "Slurm job {} may still be grading into {}, and squeue does not say: {}\nTry again, or "
           "if that job is gone, delete {}",
-          job_.id, request_.out, other.detail, (dir_ / "job").string()));
+          job_.id, request_.out, other.detail, dir_ / "job");
     }
     if (other.kind == JobState::Kind::at_work) {
-      throw InputError(fmt::format(
+      throw InputError(
           "Slurm job {} is grading into {} with other options; repeat that command, or run `{}`",
-          job_.id, request_.out, job_.scancel_line()));
+          job_.id, request_.out, job_.scancel_line());
     }
   }
 
@@ -182,7 +182,7 @@ class Array {
     fmt::print(stderr,
                "\nsqueue does not say how job {} is: {}\nWaiting, so that nothing is submitted "
                "twice. If the job is gone, press Ctrl-C and delete {}.\n",
-               job_.id, detail, (dir_ / "job").string());
+               job_.id, detail, dir_ / "job");
   }
 
   /// False on Ctrl-C.
@@ -249,14 +249,14 @@ std::vector<const Person*> share_of(const Plan& plan, int task, int tasks) {
   return share;
 }
 
-TaskReport::TaskReport(const GradeRequest& request)
-    : stem_(folder_of(request) / fmt::format("task-{}", request.slurm.task)) {}
-
-void TaskReport::progress(std::size_t done, std::size_t worked) const {
-  write_file(stem_.string() + ".progress", fmt::format("{} {}", done, worked));
+void report_progress(const GradeRequest& request, std::size_t done, std::size_t worked) {
+  write_file(folder_of(request) / fmt::format("task-{}.progress", request.slurm.task),
+             fmt::format("{} {}", done, worked));
 }
 
-void TaskReport::finished() const { write_file(stem_.string() + ".done", ""); }
+void report_finished(const GradeRequest& request) {
+  write_file(folder_of(request) / fmt::format("task-{}.done", request.slurm.task), "");
+}
 
 bool grade_through_slurm(const GradeRequest& request, const Plan& plan) {
   return Array(request, share_of(plan, 0, 1).size()).run();

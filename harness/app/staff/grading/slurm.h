@@ -10,16 +10,8 @@ namespace overlab::grading {
 std::vector<const Person*> share_of(const Plan& plan, int task, int tasks);
 
 /// How a task tells its submitter, through the shared folder, how far it is.
-class TaskReport {
- public:
-  explicit TaskReport(const GradeRequest& request);
-
-  void progress(std::size_t done, std::size_t worked) const;
-  void finished() const;
-
- private:
-  fs::path stem_;
-};
+void report_progress(const GradeRequest& request, std::size_t done, std::size_t worked);
+void report_finished(const GradeRequest& request);
 
 /// Submits the array, or finds the one that an earlier call left running; shows its progress; and
 /// submits again the tasks that did not finish. False if the TA left before the end.

@@ -17,8 +17,7 @@ using Words = std::vector<std::string>;
 
 void require_program(const std::string& name) {
   if (sandbox::find_program(name).empty())
-    throw MachineError(
-        fmt::format("{} is not on PATH; use --slurm on a cluster's login node", name));
+    throw MachineError("{} is not on PATH; use --slurm on a cluster's login node", name);
 }
 
 /// A user's defaults, such as SQUEUE_PARTITION or SLURM_CLUSTERS, could hide the job from squeue
@@ -43,10 +42,6 @@ sandbox::Outcome ask_about(const SlurmJob& job, const std::string& program,
   return sandbox::run({.argv = std::move(words),
                        .streams = sandbox::Streams::separate,
                        .limits = {.time = std::chrono::minutes(2)}});
-}
-
-bool is_made_of(std::string_view word, std::string_view letters) {
-  return !word.empty() && word.find_first_not_of(letters) == word.npos;
 }
 
 /// "42[;CLUSTER]", or where a site's wrapper drops --parsable, "Submitted batch job 42[ on cluster
@@ -78,7 +73,7 @@ JobState state_in(const std::string& listing) {
   for (const std::string& line : split(listing, '\n')) {
     const std::string_view state = trim(line);
     if (state.empty() || state.starts_with("CLUSTER: ") || endings.contains(state)) continue;
-    if (is_made_of(state, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")) {
+    if (state.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == state.npos) {
       ++counts[to_lower(state)];
     } else {
       stray = state;
@@ -114,12 +109,11 @@ SlurmJob submit_job(const Words& arguments) {
       sandbox::run({.argv = std::move(words), .streams = sandbox::Streams::separate});
   // With --wait, sbatch ends with the status of a job that it did submit.
   if (const std::optional<SlurmJob> job = SlurmJob::parse(outcome.output)) return *job;
-  if (!outcome.succeeded())
-    throw MachineError(fmt::format("sbatch refused the job: {}", trim(outcome.errors)));
-  throw MachineError(fmt::format(
+  if (!outcome.succeeded()) throw MachineError("sbatch refused the job: {}", trim(outcome.errors));
+  throw MachineError(
       "sbatch named no job, so overlab cannot follow one; look at `squeue --me` before you try "
       "again. It said: {}",
-      trim(outcome.output + outcome.errors)));
+      trim(outcome.output + outcome.errors));
 }
 
 JobState state_of(const SlurmJob& job) {

@@ -1,10 +1,9 @@
-#include "app/staff/grading/summary.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "app/staff/grading/outputs.h"
 #include "app/staff/grading/progress.h"
 #include "app/staff/intake/rules.h"
 #include "base/text.h"
@@ -226,10 +225,8 @@ std::string summary(const GradeRequest& request, const Plan& plan, const Journal
   if (plan.only != nullptr) {
     Lines grades;
     for (const Row& row : marks[plan.only - plan.people.data()].rows) {
-      const std::string grade =
-          row.judged() ? sheet::format_number(row.score) : std::string(to_string(row.standing));
       grades.push_back(
-          fmt::format("{}: {} {}", plan.labs[grades.size()].name, grade,
+          fmt::format("{}: {} {}", plan.labs[grades.size()].name, row.grade(),
                       row.report.empty() ? "" : (journal.dir() / row.report).string()));
     }
     text.list("The student you asked for", grades, grades.size());

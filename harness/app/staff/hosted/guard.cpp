@@ -1,6 +1,5 @@
 #include "app/staff/hosted/guard.h"
 
-#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <array>
@@ -32,11 +31,11 @@ std::vector<fs::path> secrets_of(const Course& course) {
 
 Confinement required_confinement() {
   if (const std::optional<Confinement> best = sandbox::best_confinement()) return *best;
-  throw MachineError(fmt::format(
+  throw MachineError(
       "this machine cannot confine students' code, which could then read the answer keys and write "
       "its own grade. The course's staff can allow that with --no-sandbox.\n{}\nNor can an "
       "unprivileged user: {}.",
-      sandbox::isolation_problem(), sandbox::problem_with(Confinement::user)));
+      sandbox::isolation_problem(), sandbox::problem_with(Confinement::user));
 }
 
 }  // namespace
@@ -57,10 +56,8 @@ void Guard::close_files(const Course& course) {
     fs::permissions(cache_, fs::perms::others_exec, fs::perm_options::add);
   }
   closed_->close(secrets_of(course), {layout::lib_dir(), compile::require_toolkit().root, cache_});
-  if (const fs::path results = fs::canonical("/proc/self/fd/1", ignored);
-      fs::is_regular_file(results, ignored)) {
-    closed_->protect(results);
-  }
+  const fs::path results = fs::canonical("/proc/self/fd/1", ignored);
+  if (is_file(results)) closed_->protect(results);
 }
 
 check::Options Guard::confine(check::Options options) const {
@@ -78,7 +75,7 @@ void refuse_included_keys(const Course& course, const Lab& lab,
     if (!sandbox::holds(root, keys)) continue;
     for (const compile::SourceFile& file : sources.files) {
       if (!sandbox::holds(keys, fs::canonical(file.path))) continue;
-      throw InputError(fmt::format("the solution takes in {}, which is the course's", file.shown));
+      throw InputError("the solution takes in {}, which is the course's", file.shown);
     }
   }
 }

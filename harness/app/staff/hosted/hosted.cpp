@@ -154,10 +154,8 @@ std::string prairielearn_results(const std::vector<Part>& parts) {
               outline.max_score > 0 ? std::min(1.0, outline.score / outline.max_score) : 0);
     out.key("tests").begin_array();
     for (const Test& test : outline.tests) {
-      out.begin_object()
-          .field("name", test.name)
-          .field("points", test.score)
-          .field("max_points", test.max_score);
+      out.begin_object().field("name", test.name);
+      out.field("points", test.score).field("max_points", test.max_score);
       out.field("message", test.note).end_object();
     }
     out.end_array();

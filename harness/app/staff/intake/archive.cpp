@@ -2,7 +2,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -134,8 +133,7 @@ void ZipWriter::finish() {
 void ZipWriter::expect(bool worked) const {
   if (worked) return;
   const int error = ::archive_errno(archive_.get());
-  throw MachineError(
-      fmt::format("cannot write {}: {}", path_.string(), std::strerror(error > 0 ? error : errno)));
+  throw MachineError("cannot write {}: {}", path_, std::strerror(error > 0 ? error : errno));
 }
 
 std::size_t archive_suffix(std::string_view name) {

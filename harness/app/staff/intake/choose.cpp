@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "app/staff/intake/rules.h"
 #include "base/controls.h"
@@ -52,7 +53,7 @@ std::string lab_in_name(const std::string& file, const std::vector<Lab>& labs) {
   std::string stem = to_lower(stem_of(file));
   std::ranges::replace_if(
       stem, [](char c) { return c == '_' || c == ' '; }, '-');
-  const auto mentioned = [&](const Lab& lab) { return stem.find(lab.name) != stem.npos; };
+  const auto mentioned = [&](const Lab& lab) { return contains(stem, lab.name); };
   return std::ranges::count_if(labs, mentioned) == 1 ? std::ranges::find_if(labs, mentioned)->name
                                                      : "";
 }
@@ -144,13 +145,9 @@ Candidates newest(const Candidates& pool, const Unpacked& work) {
 
 std::string listed(const Candidates& pool) {
   constexpr std::size_t most = 4;
-  std::vector<std::string> names;
-  for (const Candidate& candidate : pool) names.push_back(candidate.file);
-  if (names.size() > most) {
-    names.resize(most);
-    names.push_back(fmt::format("{} more", pool.size() - most));
-  }
-  return join(names, ", ");
+  const std::string names =
+      join(std::span(pool).first(std::min(most, pool.size())), ", ", &Candidate::file);
+  return pool.size() > most ? fmt::format("{}, {} more", names, pool.size() - most) : names;
 }
 
 Choice one_of(const Candidates& pool) {
@@ -189,9 +186,8 @@ Choice chosen_by_name(const Unpacked& work, const std::string& file) {
 
 Choice named_file(const Unpacked& work, const std::string& name) {
   if (std::ranges::count(work.files, name) > 0) return chosen_by_name(work, name);
-  std::vector<std::string> matches = work.files;
-  std::erase_if(matches, [&](const std::string& file) {
-    return !('/' + without_controls(file)).ends_with('/' + name);
+  const std::vector<std::string> matches = those(work.files, [&](const std::string& file) {
+    return ('/' + without_controls(file)).ends_with('/' + name);
   });
   if (matches.size() == 1) return chosen_by_name(work, matches[0]);
   const auto is_resubmitted = [&](const std::string& file) { return is_later_copy(file, name); };

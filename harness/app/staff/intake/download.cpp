@@ -65,16 +65,14 @@ class Sorter {
     for (const Own& own : by_owner(tops, course_)) gather(own);
 
     if (std::ranges::count(tops, metadata_file, &Top::name) > 1)
-      throw InputError(
-          fmt::format("{} holds several Gradescope exports; grade each one apart", name_));
+      throw InputError("{} holds several Gradescope exports; grade each one apart", name_);
     const auto metadata = std::ranges::find(tops, metadata_file, &Top::name);
     if (metadata != tops.end()) {
       check_metadata_size(source_.entries()[metadata->entries[0]].size);
       wanted_.push_back(metadata->entries[0]);
     }
     for (const auto& [entry, cause] : source_.fetch(wanted_)) {
-      if (!owner_of_.contains(entry))
-        throw InputError(fmt::format("cannot read {}: {}", metadata->name, cause));
+      if (!owner_of_.contains(entry)) throw InputError("cannot read {}: {}", metadata->name, cause);
       download_.submissions[owner_of_[entry]].refusal =
           fmt::format("{} cannot be read: {}", source_.entries()[entry].path, cause);
     }
@@ -189,11 +187,10 @@ class Sorter {
       if (entry.kind == Entry::Kind::folder) continue;
       entry.path = top.label.file + entry.path.substr(top.parent.size() + top.name.size());
       if (top.label.file.empty() && top.folder) entry.path.erase(0, 1);
-      if (entry.path.empty()) throw InputError(fmt::format("{} cannot be read", top.name));
+      if (entry.path.empty()) throw InputError("{} cannot be read", top.name);
       entry.path.insert(0, top.lab_folder);
-      if (entry.kind == Entry::Kind::link && !top.folder) {
-        throw InputError(fmt::format("{} is a link, and links are not followed", top.name));
-      }
+      if (entry.kind == Entry::Kind::link && !top.folder)
+        throw InputError("{} is a link, and links are not followed", top.name);
       const std::string why_not = budget.admit(entry, source_.is_archive());
       if (why_not.empty()) {
         budget.spend(entry.size);

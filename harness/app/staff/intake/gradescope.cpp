@@ -1,7 +1,5 @@
 #include "app/staff/intake/gradescope.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <ctime>
 #include <fstream>
@@ -77,9 +75,9 @@ std::string without_results(const fs::path& metadata) {
     values += 1 + std::ranges::count_if(line, [](char c) { return contains(",[{", {&c, 1}); });
     if (bytes > most_bytes_of_names || values > most_values) {
       throw InputError(
-          fmt::format("{} has more than {} MiB or {} values besides its results, the limit for "
-                      "such a file; is it Gradescope's?",
-                      metadata_file, most_bytes_of_names >> 20, most_values));
+          "{} has more than {} MiB or {} values besides its results, the limit for "
+          "such a file; is it Gradescope's?",
+          metadata_file, most_bytes_of_names >> 20, most_values);
     }
     text += line;
   }
@@ -144,8 +142,8 @@ void keep_the_newest(const NewestFirst& newest_first, Download& download) {
 
 void check_metadata_size(std::uint64_t size) {
   if (size <= largest_metadata) return;
-  throw InputError(fmt::format("{} is larger than {} GiB, the limit for such a file", metadata_file,
-                               largest_metadata >> 30));
+  throw InputError("{} is larger than {} GiB, the limit for such a file", metadata_file,
+                   largest_metadata >> 30);
 }
 
 void apply_gradescope_metadata(const fs::path& metadata, Download& download) {

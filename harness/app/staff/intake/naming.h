@@ -24,8 +24,8 @@ struct Label {
   std::string prefix;  ///< what a file name must start with to find the student on a re-upload
   std::uint64_t file_id = 0;  ///< Canvas's, which grows with each upload
   bool late = false;
-  bool typed =
-      false;  ///< text or a link entered in the browser, or a receipt: not a file of theirs
+  /// Text or a link entered in the browser, or a receipt: not a file of theirs.
+  bool typed = false;
 };
 
 struct TopName {

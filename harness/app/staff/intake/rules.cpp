@@ -1,7 +1,5 @@
 #include "app/staff/intake/rules.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
@@ -93,38 +91,33 @@ std::string file_name_for(std::string_view id) {
 std::string Budget::admit(const Entry& entry, bool archived) {
   constexpr std::size_t longest_path = 1000;
   constexpr std::size_t longest_name = 240;
-  if (escapes(entry.path)) throw InputError(fmt::format("the path {} leads out of it", entry.path));
+  if (escapes(entry.path)) throw InputError("the path {} leads out of it", entry.path);
   if (++entries_ > 10 * most_files)
-    throw InputError(fmt::format("it has more than {} entries", 10 * most_files));
+    throw InputError("it has more than {} entries", 10 * most_files);
   if (!clutter_in(entry.path).empty()) return "a tool's file";
-  if (++files_ > most_files) throw InputError(fmt::format("it has more than {} files", most_files));
+  if (++files_ > most_files) throw InputError("it has more than {} files", most_files);
 
   if (entry.kind == Entry::Kind::link) {
     const std::string leads_to =
         (fs::path(entry.path).parent_path() / entry.target).lexically_normal();
-    if (escapes(leads_to) && (archived || extension_of(entry.path) == ".cu")) {
-      throw InputError(fmt::format("the link {} leads out of it, to {}", entry.path, entry.target));
-    }
+    if (escapes(leads_to) && (archived || extension_of(entry.path) == ".cu"))
+      throw InputError("the link {} leads out of it, to {}", entry.path, entry.target);
     return "a link, which is not followed";
   }
   const bool has_name = fs::path(entry.path).lexically_normal().has_filename() && entry.path != ".";
   if (entry.kind != Entry::Kind::file) return "not a file";
-  if (!has_name) throw InputError(fmt::format("'{}' cannot be read as a file", entry.path));
+  if (!has_name) throw InputError("'{}' cannot be read as a file", entry.path);
   const auto too_long = [](const std::string& part) { return part.size() > longest_name; };
-  if (entry.path.size() > longest_path || std::ranges::any_of(split(entry.path, '/'), too_long)) {
-    throw InputError(
-        fmt::format("the path {}... is too long", valid_utf8(entry.path.substr(0, 40))));
-  }
+  if (entry.path.size() > longest_path || std::ranges::any_of(split(entry.path, '/'), too_long))
+    throw InputError("the path {}... is too long", valid_utf8(entry.path.substr(0, 40)));
   if (entry.size <= size_limit(entry.path)) return "";
   if (!may_be_work(entry.path)) return too_large;
-  throw InputError(
-      fmt::format("{} is larger than {} MiB", entry.path, size_limit(entry.path) >> 20));
+  throw InputError("{} is larger than {} MiB", entry.path, size_limit(entry.path) >> 20);
 }
 
 void Budget::spend(std::uint64_t bytes) {
-  if (bytes > most_bytes - bytes_) {
-    throw InputError(fmt::format("it unpacks to more than {} MiB", most_bytes >> 20));
-  }
+  if (bytes > most_bytes - bytes_)
+    throw InputError("it unpacks to more than {} MiB", most_bytes >> 20);
   bytes_ += bytes;
 }
 

@@ -1,7 +1,5 @@
 #include "app/staff/intake/source.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -14,8 +12,7 @@ namespace overlab::intake {
 Source::Source(const fs::path& path, fs::path scratch, const fs::path& skipped,
                std::string encoding)
     : scratch_(std::move(scratch)), encoding_(std::move(encoding)) {
-  if (!fs::exists(path))
-    throw InputError(fmt::format("there is no file or folder {}", path.string()));
+  if (!fs::exists(path)) throw InputError("there is no file or folder {}", path);
   if (fs::is_directory(path)) {
     list_folder(path, "", skipped);
   } else if (may_be_work(path.string()) && archive_suffix(path.string()) == 0) {
@@ -28,9 +25,8 @@ Source::Source(const fs::path& path, fs::path scratch, const fs::path& skipped,
       ArchiveReader reader(path, encoding_);
       while (auto entry = reader.next()) entries_.push_back(std::move(*entry));
     } catch (const InputError& error) {
-      throw InputError(
-          fmt::format("{} is not an archive of submissions, or is cut off ({}); download it again",
-                      path.string(), error.what()));
+      throw InputError("{} is not an archive of submissions, or is cut off ({}); download it again",
+                       path, error.what());
     }
   }
   find_results();
@@ -67,9 +63,7 @@ void Source::list_folder(const fs::path& folder, const std::string& prefix,
                          const fs::path& skipped) {
   std::error_code error;
   std::vector<fs::path> children(fs::directory_iterator(folder, error), fs::directory_iterator{});
-  if (error && prefix.empty()) {
-    throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
-  }
+  if (error && prefix.empty()) throw InputError("cannot read {}: {}", folder, error.message());
   if (error) {  // as a file, so that reading it fails where its owner is known
     entries_.back().kind = Entry::Kind::file;
     entries_.back().path += "/";

@@ -65,9 +65,8 @@ class Unpacker {
 
   /// An archive becomes a folder of the same name, so that messages can say where a file was.
   void open(const std::string& path, const std::string& bytes, int depth) {
-    if (depth > deepest_nesting) {
-      throw InputError(fmt::format("archives are nested more than {} deep", deepest_nesting));
-    }
+    if (depth > deepest_nesting)
+      throw InputError("archives are nested more than {} deep", deepest_nesting);
     const fs::path copy = scratch_ / fmt::format("archive-{}", depth);
     write_file(copy, bytes);
     try {
@@ -86,11 +85,11 @@ class Unpacker {
         } else if (const auto content = reader.read(entry.size)) {
           add(path + '/' + entry.path, *content, depth);
         } else {
-          throw InputError(fmt::format("{} is larger than the archive says", entry.path));
+          throw InputError("{} is larger than the archive says", entry.path);
         }
       }
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", fs::path(path).filename().string(), error.what()));
+      throw InputError("{}: {}", fs::path(path).filename(), error.what());
     }
   }
 

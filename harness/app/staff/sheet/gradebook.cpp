@@ -30,16 +30,16 @@ Gradebook::Gradebook(const Roster& roster, const ColumnRequest& request)
   if (const std::size_t mark = points_cell_.find_first_of(",.");
       roster.kind != Roster::Kind::moodle && mark != std::string::npos && mark < 3 &&
       points_cell_.size() == mark + 4 && parse_number(points_cell_)) {
-    throw InputError(fmt::format(
-        "{}: the maximum for \"{}\" is '{}'; write it as {} or {}, whichever is meant",
-        roster.table.origin, title_, points_cell_, std::string(points_cell_).erase(mark, 1),
-        format_number(*parse_number(points_cell_))));
+    throw InputError("{}: the maximum for \"{}\" is '{}'; write it as {} or {}, whichever is meant",
+                     roster.table.origin, title_, points_cell_,
+                     std::string(points_cell_).erase(mark, 1),
+                     format_number(*parse_number(points_cell_)));
   }
   if (const auto points = parse_number(points_cell_); points && *points > 0) {
     points_ = *points;
   } else if (!points && !points_cell_.empty()) {
-    throw InputError(fmt::format("{}: the maximum for \"{}\" is '{}', which is not a number",
-                                 roster.table.origin, title_, points_cell_));
+    throw InputError("{}: the maximum for \"{}\" is '{}', which is not a number",
+                     roster.table.origin, title_, points_cell_);
   } else if (column_) {
     warnings_.push_back(fmt::format("{} gives no maximum for \"{}\", so its grades are out of {}.",
                                     roster.table.origin, title_, format_number(points_)));
@@ -57,14 +57,13 @@ void Gradebook::find_titled_column(const ColumnRequest& request) {
       column_ = i;
     }
     if (found.size() > 1) {
-      throw InputError(fmt::format("{} has the columns \"{}\"; choose one with --column",
-                                   table.origin, join(found, "\" and \"")));
+      throw InputError("{} has the columns \"{}\"; choose one with --column", table.origin,
+                       join(found, "\" and \""));
     }
     if (!column_) continue;
     if (std::ranges::count(roster_.identity, *column_) > 0) {
-      throw InputError(
-          fmt::format("the column \"{}\" of {} says who a student is; name another with --column",
-                      found[0], table.origin));
+      throw InputError("the column \"{}\" of {} says who a student is; name another with --column",
+                       found[0], table.origin);
     }
     points_cell_ = roster_.points_row ? table.rows[*roster_.points_row].cells[*column_]
                                       : points_in_header(table.header[*column_]);
@@ -85,8 +84,8 @@ void Gradebook::find_titled_column(const ColumnRequest& request) {
   });
   const std::string likely = nearest(title_, assignments);
   if (request.must_exist && !likely.empty()) {
-    throw InputError(fmt::format("{} has no column \"{}\"; the nearest is \"{}\"", table.origin,
-                                 title_, likely));
+    throw InputError("{} has no column \"{}\"; the nearest is \"{}\"", table.origin, title_,
+                     likely);
   }
   warnings_.push_back(fmt::format(
       "{} has no column \"{}\", so uploading creates a new assignment in Canvas.{}", table.origin,
@@ -99,10 +98,10 @@ void Gradebook::find_moodle_column() {
   column_ = grade;
   uploaded_ = to_upload;
   if (!column_) {
-    throw InputError(fmt::format(
+    throw InputError(
         "{} looks like a Moodle worksheet, but has no grade column beside a maximum; give the "
         "assignment a grade in points, and download it again",
-        table.origin));
+        table.origin);
   }
   for (const Student& student : roster_.students) {
     if (maximum && !parse_number(points_cell_))

@@ -1,7 +1,5 @@
 #include "app/staff/sheet/groups.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "app/staff/sheet/moodle.h"
@@ -54,10 +52,10 @@ std::vector<std::string> read_groups(const fs::path& path, Roster& roster,
   const Roster sheet = read_roster(path, encoding);
   roster.groups_origin = sheet.table.origin;
   if (!sheet.table.column(group_headers)) {
-    throw InputError(fmt::format(
+    throw InputError(
         "{} has no column of groups. Use Canvas's export of the group set, or a CSV that starts "
         "`id,group`",
-        path.string()));
+        path);
   }
   for (Student& student : roster.students) student.groups.clear();
   std::vector<std::string> unknown;

@@ -11,15 +11,13 @@ namespace {
 
 /// "#N/A", "#REF!" and "#NAME?" begin as a comment does.
 bool is_spreadsheet_error(std::string_view cell) {
-  return cell.starts_with('#') && cell.find(' ') == cell.npos &&
+  return cell.starts_with('#') && !contains(cell, " ") &&
          (cell == "#N/A" || cell.ends_with('!') || cell.ends_with('?'));
 }
 
 }  // namespace
 
-void Override::refuse(std::string_view why) const {
-  throw InputError(fmt::format("{}: {}", place, why));
-}
+void Override::refuse(std::string_view why) const { throw InputError("{}: {}", place, why); }
 
 std::vector<Override> read_overrides(const fs::path& path, const std::string& encoding) {
   const auto is_header = [](const Table& candidate) {
@@ -27,16 +25,12 @@ std::vector<Override> read_overrides(const fs::path& path, const std::string& en
            candidate.column({"value"});
   };
   const Table table = read_table(path, is_header, encoding);
-  if (table.header.empty() && !trim(decode_text(read_file(path))).empty()) {
-    throw InputError(fmt::format("{} needs the header `{}`", table.origin, trim(overrides_header)));
-  }
+  if (table.header.empty() && !trim(decode_text(read_file(path))).empty())
+    throw InputError("{} needs the header `{}`", table.origin, trim(overrides_header));
 
   std::vector<Override> overrides;
   for (const Row& row : table.rows) {
-    const auto cell = [&](std::string_view name) {
-      const auto column = table.column({name});
-      return column ? row.cells[*column] : std::string();
-    };
+    const auto cell = [&](std::string_view name) { return table.cell(row, name); };
     Override entry{cell("student"), cell("lab"),    to_lower(narrow(cell("set"))),
                    cell("value"),   cell("reason"), fmt::format("{}:{}", table.origin, row.line)};
     if (is_spreadsheet_error(entry.student)) {

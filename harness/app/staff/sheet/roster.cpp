@@ -125,7 +125,7 @@ Student student_in(const Roster& roster, const Columns& columns, std::size_t ind
     }
     if (student.id.empty()) student.id = roster.kind == Roster::Kind::plain ? id : id_key(id);
     student.keys.push_back(id_key(id));
-    if (id.find('@') != id.npos) student.keys.push_back(id_key(id.substr(0, id.find('@'))));
+    if (contains(id, "@")) student.keys.push_back(id_key(id.substr(0, id.find('@'))));
   }
   if (roster.kind == Roster::Kind::moodle)  // "Participant 7", for where 7 is a group's id too
     student.keys.push_back(id_key(row.cells.at(columns.ids[0])));
@@ -133,10 +133,8 @@ Student student_in(const Roster& roster, const Columns& columns, std::size_t ind
     student.id = student.name;
     student.keys = {id_key(student.id)};
   }
-  if (const auto status = roster.table.column({"Status"});
-      status && roster.kind == Roster::Kind::moodle) {
-    student.late = row.cells[*status].find(" late") != std::string::npos;
-  }
+  if (roster.kind == Roster::Kind::moodle)
+    student.late = contains(roster.table.cell(row, "Status"), " late");
   return student;
 }
 
@@ -176,10 +174,10 @@ Roster read_roster(const fs::path& path, const std::string& encoding) {
   Roster roster{.table = read_table(path, is_roster, encoding)};
   const Table& table = roster.table;
   if (table.header.empty()) {
-    throw InputError(fmt::format(
+    throw InputError(
         "{} is not a roster: no row is a header with a column such as ID, Username, Email or Name. "
         "Use Canvas's gradebook export, Moodle's grading worksheet, or a CSV that starts `id,name`",
-        table.origin));
+        table.origin);
   }
   if (is_canvas(table)) {
     roster.kind = Roster::Kind::canvas;
@@ -217,8 +215,7 @@ Roster read_roster(const fs::path& path, const std::string& encoding) {
       }
       continue;
     }
-    const bool like_an_id =
-        !squash(student.id).empty() && student.id.find(' ') == std::string::npos;
+    const bool like_an_id = !squash(student.id).empty() && !contains(student.id, " ");
     if (alone && table.header.size() > 1 && (!like_an_id || roster.kind == Roster::Kind::moodle))
       continue;  // a note below the table
     if (table.unread && !columns.ids.empty() && has_unread(student.id))
@@ -233,7 +230,7 @@ Roster read_roster(const fs::path& path, const std::string& encoding) {
                                     student.id, other.name, table.rows[other.rows[0]].line));
     }
   }
-  if (roster.students.empty()) throw InputError(fmt::format("{} lists no students", table.origin));
+  if (roster.students.empty()) throw InputError("{} lists no students", table.origin);
   read_group_column(roster);
   return roster;
 }

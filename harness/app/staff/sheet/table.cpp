@@ -20,12 +20,10 @@ bool starts_formula(std::string_view cell) {
 
 std::string clean(std::string cell) {
   std::erase(cell, '\0');
-  for (std::string_view space : {"\u00A0", "\u202F", "\u3000"}) {
-    for (std::size_t at; (at = cell.find(space)) != cell.npos;) cell.replace(at, space.size(), " ");
-  }
-  for (std::string_view unseen : {"\u200B", "\u200E", "\uFEFF"}) {
-    for (std::size_t at; (at = cell.find(unseen)) != cell.npos;) cell.erase(at, unseen.size());
-  }
+  for (std::string_view space : {"\u00A0", "\u202F", "\u3000"})
+    cell = replace_all(cell, space, " ");
+  for (std::string_view unseen : {"\u200B", "\u200E", "\uFEFF"})
+    cell = replace_all(cell, unseen, "");
   // These are the two ways to make a spreadsheet keep a cell as text.
   const std::string_view text = trim(cell);
   if (text.size() > 2 && text.starts_with("=\"") && text.find('"', 2) == text.size() - 1) {
@@ -97,8 +95,13 @@ std::optional<std::size_t> Table::column(const std::vector<std::string_view>& na
   return std::nullopt;
 }
 
+std::string Table::cell(const Row& row, std::string_view name) const {
+  const std::optional<std::size_t> found = column({name});
+  return found ? row.cells[*found] : "";
+}
+
 void Table::refuse(const Row& row, std::string_view why) const {
-  throw InputError(fmt::format("{}:{}: {}", origin, row.line, why));
+  throw InputError("{}:{}: {}", origin, row.line, why);
 }
 
 std::string not_utf8(std::string_view what) {
@@ -108,16 +111,12 @@ std::string not_utf8(std::string_view what) {
 
 Table read_table(const fs::path& path, const HeaderTest& is_header, const std::string& encoding) {
   const std::string bytes = read_file(path);
-  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
-    throw InputError(
-        fmt::format("{} is a workbook or an archive; save the sheet as CSV", path.string()));
-  }
+  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0"))
+    throw InputError("{} is a workbook or an archive; save the sheet as CSV", path);
   const std::string text = decode_text(bytes, encoding);
   const bool unread = !is_unicode(bytes) && has_unread(text);
-  if (unread && !encoding.empty()) {
-    throw InputError(fmt::format("{} is neither UTF-8 nor {}; give --encoding another name",
-                                 path.string(), encoding));
-  }
+  if (unread && !encoding.empty())
+    throw InputError("{} is neither UTF-8 nor {}; give --encoding another name", path, encoding);
   if (text.find('\0') < text.find('\n')) throw InputError(not_utf8(path.string()));
   Table best;
   int open_quote = 0;
@@ -140,11 +139,8 @@ std::string csv_line(const Cells& cells, char separator, UnreadBytes unread) {
   for (const std::string& text : cells) {
     std::string cell = without_controls(text, unread);
     if (starts_formula(trim(cell)) && !parse_number(cell)) cell.insert(0, "'");
-    if (cell.find_first_of(std::string("\";") + separator) != cell.npos) {
-      std::string quoted = "\"";
-      for (char c : cell) quoted.append(c == '"' ? 2 : 1, c);
-      cell = quoted + '"';
-    }
+    if (cell.find_first_of(std::string("\";") + separator) != cell.npos)
+      cell = '"' + replace_all(cell, "\"", "\"\"") + '"';
     written.push_back(std::move(cell));
   }
   return join(written, {&separator, 1}) + '\n';
@@ -167,7 +163,7 @@ std::string id_key(std::string_view id) {
     if (digits.ends_with(zeros)) digits.resize(digits.size() - zeros.size());
   }
   const std::string_view group_marks = ",. '";
-  for (std::size_t end = digits.size(); end > 4 && group_marks.find(digits[end - 4]) != id.npos;
+  for (std::size_t end = digits.size(); end > 4 && contains(group_marks, digits.substr(end - 4, 1));
        end -= 4) {
     digits.erase(end - 4, 1);
   }

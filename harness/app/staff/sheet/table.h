@@ -29,6 +29,8 @@ struct Table {
 
   /// The column with the first of these names that the header has, compared by `squash`.
   std::optional<std::size_t> column(const std::vector<std::string_view>& names) const;
+  /// Empty if there is no such column.
+  std::string cell(const Row& row, std::string_view name) const;
   /// Throws InputError, naming the file and the line.
   [[noreturn]] void refuse(const Row& row, std::string_view why) const;
 };

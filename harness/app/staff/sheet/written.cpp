@@ -4,7 +4,6 @@
 
 #include "app/staff/sheet/header.h"
 #include "app/staff/sheet/table.h"
-#include "base/error.h"
 #include "base/json.h"
 
 namespace overlab::sheet {
@@ -17,12 +16,10 @@ bool is_same_column(const std::string& earlier, const std::string& now) {
 
 }  // namespace
 
-WrittenRecord WrittenRecord::load(const fs::path& path) try {
+WrittenRecord WrittenRecord::load(const fs::path& path) {
   WrittenRecord record;
-  record.columns_ = json::load(path).as<Columns>();
+  record.columns_ = json::load_if_whole<Columns>(path).value_or(Columns());
   return record;
-} catch (const InputError&) {
-  return {};
 }
 
 void WrittenRecord::save(const fs::path& path) const {

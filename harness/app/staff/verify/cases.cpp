@@ -5,23 +5,19 @@
 #include <algorithm>
 #include <set>
 
+#include "base/lists.h"
 #include "base/text.h"
 
 namespace overlab::verify {
 namespace {
 
-std::set<fs::path> solutions_in(const fs::path& folder) {
-  std::set<fs::path> files;
-  std::error_code missing;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
-    if (entry.path().extension() == ".cu") files.insert(entry.path());
-  }
-  return files;
+std::vector<fs::path> solutions_in(const fs::path& folder) {
+  return those(entries_of(folder), [](const fs::path& file) { return file.extension() == ".cu"; });
 }
 
 std::string place_of(const Finding& finding) {
   return fmt::format("{}[{}] at {}:{}", to_string(finding.severity), to_string(finding.code),
-                     fs::path(finding.file).filename().string(), finding.line);
+                     fs::path(finding.file).filename(), finding.line);
 }
 
 bool matches(const Declared& declared, const Finding& finding, const Result& result) {
@@ -31,17 +27,16 @@ bool matches(const Declared& declared, const Finding& finding, const Result& res
 }
 
 std::string describe(const Declared& declared) {
-  std::vector<std::string> lines;
-  for (const int line : declared.lines) lines.push_back(std::to_string(line));
+  const std::string lines =
+      join(declared.lines, " or ", [](int line) { return std::to_string(line); });
   return fmt::format("{}[{}]{}", to_string(declared.severity), to_string(declared.code),
-                     lines.empty() ? "" : " at line " + join(lines, " or "));
+                     lines.empty() ? "" : " at line " + lines);
 }
 
 /// Whether an error accounts for a criterion that was missed: the mark's note lists such codes.
 bool is_explained(const Mark& mark, const Result& result) {
   return std::ranges::any_of(result.findings, [&](const Finding& finding) {
-    return finding.severity == Severity::error &&
-           mark.note.find(to_string(finding.code)) != std::string::npos;
+    return finding.severity == Severity::error && contains(mark.note, to_string(finding.code));
   });
 }
 
@@ -49,20 +44,16 @@ bool is_explained(const Mark& mark, const Result& result) {
 
 std::vector<Case> cases_of(const Lab& lab) {
   const fs::path reference = lab.reference / "solution.cu";
-  if (!fs::exists(reference)) {
-    throw InputError(fmt::format("{} cannot be verified: it has no reference, {}", lab.name,
-                                 reference.string()));
-  }
+  if (!fs::exists(reference))
+    throw InputError("{} cannot be verified: it has no reference, {}", lab.name, reference);
   std::vector<Case> cases{{&lab, "solution", reference, true}};
   for (const fs::path& file : solutions_in(lab.reference / "right")) {
     cases.push_back({&lab, "right/" + file.stem().string(), file, true});
   }
 
   const auto add_wrong = [&](Case test, const fs::path& origin, const char* example) {
-    if (test.declared.empty()) {
-      throw InputError(
-          fmt::format("{} must name the finding to expect, as in `{}`", origin.string(), example));
-    }
+    if (test.declared.empty())
+      throw InputError("{} must name the finding to expect, as in `{}`", origin, example);
     cases.push_back(std::move(test));
   };
   const fs::path expectations = lab.reference / starter_expectations;

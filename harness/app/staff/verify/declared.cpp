@@ -1,7 +1,5 @@
 #include "app/staff/verify/declared.h"
 
-#include <fmt/core.h>
-
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -24,8 +22,8 @@ Declared parse_one(std::string_view words, const std::string& origin, std::size_
   }
   const std::optional<Code> code = parse_code(words);
   if (!code) {
-    throw InputError(fmt::format("{}:{}: there is no finding '{}'; did you mean '{}'?", origin,
-                                 index + 1, words, nearest(words, code_names())));
+    throw InputError("{}:{}: there is no finding '{}'; did you mean '{}'?", origin, index + 1,
+                     words, nearest(words, code_names()));
   }
   declared.code = *code;
   return declared;
@@ -69,13 +67,10 @@ std::vector<Declared> declared_for_starter(std::string_view expectations, const 
     if (colon == line.npos) continue;
     const std::string_view text = trim(line.substr(colon + 1));
     for (std::size_t at = 0; at < code.size(); ++at) {
-      if (code[at].find(text) != std::string::npos)
-        declared.lines.push_back(static_cast<int>(at) + 1);
+      if (contains(code[at], text)) declared.lines.push_back(static_cast<int>(at) + 1);
     }
-    if (declared.lines.empty()) {
-      throw InputError(
-          fmt::format("{}:{}: no line of the starter has '{}'", origin, index + 1, text));
-    }
+    if (declared.lines.empty())
+      throw InputError("{}:{}: no line of the starter has '{}'", origin, index + 1, text);
   }
   return all;
 }

@@ -41,7 +41,7 @@ Probe probe_toolkit() {
   try {
     const compile::Toolkit toolkit = compile::require_toolkit();
     const std::string found =
-        fmt::format("CUDA {}, {}", version_text(toolkit.version), toolkit.nvcc.string());
+        fmt::format("CUDA {}, {}", version_text(toolkit.version), toolkit.nvcc);
     if (toolkit.version >= 12000) return {"toolkit", State::ok, found};
     return {"toolkit", State::broken, found,
             "install CUDA 12 or later, or set OVERLAB_NVCC to its nvcc"};

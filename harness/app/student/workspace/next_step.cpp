@@ -15,7 +15,7 @@ std::string after_a_miss(const Target& target, const Result& result) {
   const auto error = std::ranges::find(result.findings, Severity::error, &Finding::severity);
   if (error == result.findings.end()) {
     return fmt::format("Next: the code is done. The other points are for {}.\n",
-                       (target.solution.parent_path() / answers_file).string());
+                       target.solution.parent_path() / answers_file);
   }
   if (error->code == Code::compile_error) return "";
   const bool of_this_lab = error->code == Code::wrong_technique;
@@ -34,8 +34,8 @@ std::string after_a_pass(const Target& target, const Result& result) {
   const Workspace workspace{.root = target.workspace};
   std::string text;
   if (std::ranges::any_of(result.questions, [](const Mark& mark) { return mark.answer.empty(); })) {
-    text = fmt::format("Questions are waiting in {}.\n",
-                       (target.solution.parent_path() / answers_file).string());
+    text =
+        fmt::format("Questions are waiting in {}.\n", target.solution.parent_path() / answers_file);
   }
 
   std::vector<Standing> open = standings(workspace, target.course);
@@ -51,8 +51,8 @@ std::string after_a_pass(const Target& target, const Result& result) {
   text += fmt::format("Next: lab {}, {}.\n", next.number, next.name);
   // Inside a lab's folder, a bare `overlab check` would go on checking that lab.
   if (folder.native().starts_with(".."))
-    return text + fmt::format("      cd {} and read README.md\n", folder.string());
-  return text + fmt::format("      Read {}\n", (folder / "README.md").string());
+    return text + fmt::format("      cd {} and read README.md\n", folder);
+  return text + fmt::format("      Read {}\n", folder / "README.md");
 }
 
 }  // namespace
@@ -65,9 +65,8 @@ std::vector<std::string> reading_notes(const Target& target) {
         "{} has {}, as pasted code does. overlab reads past that, but nvcc by itself may not",
         file.shown, file.mended));
   }
-  std::vector<std::string> ids;
-  for (const Question& question : target.lab.rubric.questions) ids.push_back(question.id);
-  if (ids.empty()) return sentences;
+  const std::vector<Question>& questions = target.lab.rubric.questions;
+  if (questions.empty()) return sentences;
   const MatchedAnswers matched =
       match_answers(answers_beside(target.solution).value_or(Answers()), target.lab.rubric);
   for (const auto& [key, id] : matched.respelled)
@@ -75,7 +74,7 @@ std::vector<std::string> reading_notes(const Target& target) {
         fmt::format("{} answers '{}', which is read as '{}'", answers_file, key, id));
   for (const std::string& key : matched.strays) {
     sentences.push_back(fmt::format("{} answers '{}', which is not asked; the questions are {}",
-                                    answers_file, key, join(ids, ", ")));
+                                    answers_file, key, join(questions, ", ", &Question::id)));
   }
   return sentences;
 }

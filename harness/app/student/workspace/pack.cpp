@@ -72,13 +72,13 @@ std::vector<std::string> Pack::add(const Target& target) {
     const fs::path file = target.solution.parent_path() / item.file;
     if (!fs::is_regular_file(file)) {
       reminders.push_back(
-          fmt::format("there is no {}, which is worth {:g} points", file.string(), item.points));
+          fmt::format("there is no {}, which is worth {:g} points", file, item.points));
       continue;
     }
     files_[folder / item.file] = read_file(file);
     if (!holds_writing(file, target.lab, item)) {
-      reminders.push_back(fmt::format("{} is not written yet, and is worth {:g} points",
-                                      file.string(), item.points));
+      reminders.push_back(
+          fmt::format("{} is not written yet, and is worth {:g} points", file, item.points));
     }
   }
   return reminders;

@@ -31,11 +31,7 @@ void json_fields(auto& io, Progress& progress) {
 }
 
 Progress load_progress(const fs::path& file) {
-  try {
-    return json::load(file).as<Progress>();
-  } catch (const InputError&) {
-    return {};
-  }
+  return json::load_if_whole<Progress>(file).value_or(Progress());
 }
 
 void save_progress(const fs::path& file, const Progress& progress) {

@@ -1,7 +1,5 @@
 #include "app/student/workspace/target.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "app/student/workspace/progress.h"
@@ -11,25 +9,18 @@
 namespace overlab::workspace {
 namespace {
 
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
 /// solution.cu, or else the folder's only CUDA source; empty if it has none.
 fs::path solution_in(const fs::path& dir) {
   if (is_file(dir / "solution.cu")) return (dir / "solution.cu").lexically_normal();
   std::vector<std::string> names;
-  std::error_code unreadable;
-  for (const fs::directory_entry& entry : fs::directory_iterator(dir, unreadable)) {
-    const std::string name = entry.path().filename().string();
+  for (const fs::path& entry : entries_of(dir)) {
+    const std::string name = entry.filename();
     if (is_file(entry) && !name.starts_with('.') && to_lower(name).ends_with(".cu"))
       names.push_back(name);
   }
-  std::ranges::sort(names);
   if (names.size() > 1) {
-    throw InputError(fmt::format("{} has no solution.cu, and could mean any of {}; name the file",
-                                 dir == "." ? "this folder" : dir.string(), join(names, ", ")));
+    throw InputError("{} has no solution.cu, and could mean any of {}; name the file",
+                     dir == "." ? "this folder" : dir.string(), join(names, ", "));
   }
   return names.empty() ? fs::path() : (dir / names.front()).lexically_normal();
 }
@@ -42,8 +33,7 @@ const LabName* lab_around(const fs::path& path, const Workspace& workspace, cons
 fs::path own_solution(const Workspace& workspace, const LabName& lab) {
   const fs::path solution = workspace.solution(lab);
   if (is_file(solution)) return solution;
-  throw InputError(fmt::format("there is no {}; `overlab reset {}` puts the starter there",
-                               solution.string(), lab.name));
+  throw InputError("there is no {}; `overlab reset {}` puts the starter there", solution, lab.name);
 }
 
 fs::path solution_in_workspace(const fs::path& dir, const Workspace& workspace,
@@ -58,8 +48,8 @@ fs::path solution_in_workspace(const fs::path& dir, const Workspace& workspace,
 
   const std::vector<Standing> all = standings(workspace, course);
   if (all.empty()) {
-    throw InputError(fmt::format("this workspace has no labs; `overlab init {}` adds them",
-                                 fs::proximate(workspace.root).string()));
+    throw InputError("this workspace has no labs; `overlab init {}` adds them",
+                     fs::proximate(workspace.root));
   }
   const Standing* next = at_hand(all);
   return own_solution(workspace, (next != nullptr ? *next : all.back()).lab);
@@ -73,9 +63,9 @@ fs::path solution_in_plain_folder(const fs::path& dir, const LabName* asked) {
     }
   }
   if (fs::path solution = solution_in(dir); !solution.empty()) return solution;
-  throw InputError(fmt::format(
+  throw InputError(
       "there is no solution.cu in {}; name a file, or start the course with `overlab init DIR`",
-      dir == "." ? "this folder" : dir.string()));
+      dir == "." ? "this folder" : dir.string());
 }
 
 /// For a notebook, what its cells write, the last first.
@@ -92,9 +82,9 @@ const LabName& lab_of(const fs::path& solution, const Course& course) {
   if (const LabName* lab = course.infer(solution, text)) return *lab;
   if (const std::string marked = marked_lab(text); !marked.empty()) return course.name_of(marked);
   throw InputError(
-      fmt::format("which lab is {} for? Say so with --lab LAB (`overlab list` has the names), "
-                  "or keep the starter's `// overlab: LAB` line",
-                  solution.string()));
+      "which lab is {} for? Say so with --lab LAB (`overlab list` has the names), "
+      "or keep the starter's `// overlab: LAB` line",
+      solution);
 }
 
 const LabName* checked_last(const Course& course) {
@@ -120,9 +110,8 @@ Target locate(const TargetRequest& request) {
   bool named = !request.path.empty();
   if (!fs::exists(path, error)) {
     // `overlab check 2` in a workspace.
-    if (!workspace || asked != nullptr || request.path.find_first_of("./") != std::string::npos) {
-      throw InputError(fmt::format("there is no file or folder {}", request.path));
-    }
+    if (!workspace || asked != nullptr || request.path.find_first_of("./") != std::string::npos)
+      throw InputError("there is no file or folder {}", request.path);
     asked = &course.name_of(request.path);
     path = ".";
     named = false;
@@ -139,13 +128,12 @@ Target locate(const TargetRequest& request) {
     solution = workspace ? solution_in_workspace(path, *workspace, course, asked, named)
                          : solution_in_plain_folder(path, asked);
   } else if (!is_file(path)) {
-    throw InputError(
-        fmt::format("{} is not a plain file; save the solution and name that", path.string()));
+    throw InputError("{} is not a plain file; save the solution and name that", path);
   }
 
   Target target{course, course.lab((asked != nullptr ? *asked : lab_of(solution, course)).name),
                 solution};
-  if (workspace && fs::equivalent(solution, workspace->solution(target.lab), error))
+  if (workspace && is_same_file(solution, workspace->solution(target.lab)))
     target.workspace = workspace->root;
   target.state = state_of(solution, target.lab.dir);
   return target;

@@ -40,9 +40,8 @@ std::vector<Watched> files_to_watch(const TargetRequest& request, const Target& 
                      first.course.dir() / "labs" / lab.folder});
     files.back().seen = files.back().look();
   };
-  std::error_code ignored;
   if (!first.workspace.empty() && request.lab.empty() &&
-      (request.path.empty() || fs::equivalent(request.path, first.workspace, ignored))) {
+      (request.path.empty() || is_same_file(request.path, first.workspace))) {
     const Workspace workspace{.root = first.workspace};
     for (const LabName& lab : workspace.labs(first.course)) add(workspace.solution(lab), lab);
   } else {
@@ -71,7 +70,7 @@ void show(const Target& target, const std::function<void(const Target&)>& check)
     std::fputs("\033[H\033[2J", stdout);
   }
   std::fflush(stdout);
-  fmt::print(stderr, "Checking {}\n", target.solution.string());
+  fmt::print(stderr, "Checking {}\n", target.solution);
   check(target);
 }
 

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/layout.h"
+#include "base/lists.h"
 #include "run/compile/scan.h"
 #include "run/compile/toolkit.h"
 
@@ -16,9 +17,8 @@ namespace {
 constexpr const char* settings_file = ".overlab/workspace.json";
 
 std::optional<Workspace> read_workspace(const fs::path& root) {
-  std::error_code ignored;
   const fs::path file = root / settings_file;
-  if (!fs::is_regular_file(file, ignored)) return std::nullopt;
+  if (!is_file(file)) return std::nullopt;
   const json::Value settings = json::load(file);
   return Workspace{root, settings["course"].string(), settings["assignment"].string()};
 }
@@ -39,7 +39,7 @@ std::string compile_flags() {
       "-Wno-unknown-cuda-version\n-include\n.overlab/clangd.h\n";
   // Naming /usr/include again would put it before the C++ library's own headers.
   if (!include.empty() && include != "/usr/include")
-    flags += fmt::format("-isystem\n{}\n", include.string());
+    flags += fmt::format("-isystem\n{}\n", include);
   return flags;
 }
 
@@ -64,9 +64,8 @@ fs::path own_course_around() {
 }  // namespace
 
 std::vector<LabName> Workspace::labs(const Course& from) const {
-  std::vector<LabName> here = from.labs();
-  std::erase_if(here, [&](const LabName& lab) { return !fs::is_directory(root / lab.folder); });
-  return here;
+  return those(from.labs(),
+               [&](const LabName& lab) { return fs::is_directory(root / lab.folder); });
 }
 
 fs::path Workspace::solution(const LabName& lab) const {
@@ -87,19 +86,20 @@ Course open_course(const std::string& option, const std::optional<Workspace>& wo
   if (!option.empty() || workspace->course.empty()) return Course(option);
   if (!fs::exists(workspace->course)) {
     throw InputError(
-        fmt::format("this workspace's course was in {}, which is gone; say where it is now with "
-                    "`overlab init {} --course DIR`",
-                    workspace->course.string(), fs::proximate(workspace->root).string()));
+        "this workspace's course was in {}, which is gone; say where it is now with "
+        "`overlab init {} --course DIR`",
+        workspace->course, fs::proximate(workspace->root));
   }
   return Course(workspace->course);
 }
 
-std::vector<LabName> labs_of(const Course& course, const std::optional<Assignment>& assignment) {
-  std::vector<LabName> labs = course.labs();
-  std::erase_if(labs, [&](const LabName& lab) {
-    return assignment &&
-           std::ranges::count(assignment->labs, lab.name, &Assignment::Part::lab) == 0;
-  });
+std::vector<Lab> labs_of(const Course& course, const std::optional<Assignment>& assignment) {
+  std::vector<Lab> labs;
+  for (const LabName& lab : course.labs()) {
+    if (!assignment || std::ranges::count(assignment->labs, lab.name, &Assignment::Part::lab) > 0)
+      labs.push_back(course.lab(lab.name));
+  }
+  if (labs.empty()) throw InputError("the course in {} has no labs", course.dir());
   return labs;
 }
 
@@ -117,17 +117,13 @@ std::vector<fs::path> student_files(const Lab& lab) {
 }
 
 Made init(const fs::path& dir, const Course& course, const std::optional<Assignment>& assignment) {
-  if (is_there(dir) && !fs::is_directory(dir)) {
-    throw InputError(fmt::format("{} is a file; name a folder for the workspace", dir.string()));
-  }
-  std::vector<Lab> labs;
-  for (const LabName& name : labs_of(course, assignment)) labs.push_back(course.lab(name.name));
-  if (labs.empty())
-    throw InputError(fmt::format("the course in {} has no labs", course.dir().string()));
+  if (is_there(dir) && !fs::is_directory(dir))
+    throw InputError("{} is a file; name a folder for the workspace", dir);
+  const std::vector<Lab> labs = labs_of(course, assignment);
 
   std::error_code error;
   fs::create_directories(dir, error);
-  if (error) throw InputError(fmt::format("cannot make {}: {}", dir.string(), error.message()));
+  if (error) throw InputError("cannot make {}: {}", dir, error.message());
 
   Made made{.workspace = {fs::canonical(dir), course.is_stock() ? "" : course.dir()}};
   const fs::path& root = made.workspace.root;
@@ -171,8 +167,8 @@ std::vector<fs::path> reset(const Workspace& workspace, const Lab& lab) {
       // The ending keeps a grader that is given the whole workspace from taking it for a solution.
       fs::path backup;
       for (int number = 1; backup.empty() || is_there(backup); ++number) {
-        backup = workspace.notes() / "backups" / lab.folder /
-                 fmt::format("{}.{}.bak", name.string(), number);
+        backup =
+            workspace.notes() / "backups" / lab.folder / fmt::format("{}.{}.bak", name, number);
       }
       write_file(backup, old);
       backups.push_back(backup);

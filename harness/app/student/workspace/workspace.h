@@ -29,8 +29,8 @@ std::optional<Workspace> find_workspace(const fs::path& path);
 /// folder lies in, else the stock one.
 Course open_course(const std::string& option, const std::optional<Workspace>& workspace);
 
-/// The labs of an assignment, or with none those of the whole course.
-std::vector<LabName> labs_of(const Course& course, const std::optional<Assignment>& assignment);
+/// The labs of an assignment, or else of the whole course. Throws InputError if there are none.
+std::vector<Lab> labs_of(const Course& course, const std::optional<Assignment>& assignment);
 
 /// A lab's files that students get, relative to its folder.
 std::vector<fs::path> student_files(const Lab& lab);
