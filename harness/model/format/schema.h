@@ -39,8 +39,14 @@ void growing_tables(auto&& visit, auto mark) {
 FIELDS_OF(Trace) {
   FIELD(origin); FIELD(has_addresses); FIELD(has_events); FIELD(dropped_records); FIELD(devices);
   FIELD(limits); FIELD(program); FIELD(lab); FIELD(sources); FIELD(output); FIELD(problem);
-  FIELD(fault);
+  FIELD(fault); FIELD(exact); FIELD(variables); FIELD(ranges); FIELD(migrations);
 }
+FIELDS_OF(Variable) { FIELD(name); FIELD(address); FIELD(size); }
+FIELDS_OF(NamedRange) { FIELD(name); FIELD(first_call); FIELD(end_call); }
+FIELDS_OF(Migration) {
+  FIELD(to_device); FIELD(prefetched); FIELD(device); FIELD(bytes); FIELD(start); FIELD(end);
+}
+FIELDS_OF(Witness) { FIELD(delayed_site); FIELD(delay); FIELD(usual); FIELD(delayed); }
 FIELDS_OF(KernelFault) {
   FIELD(kind); FIELD(kernel); FIELD(thread); FIELD(what); FIELD(site); FIELD(launch_site);
   FIELD(allocation_site); FIELD(variable);
@@ -69,9 +75,11 @@ FIELDS_OF(Device) {
   FIELD(name); FIELD(uuid); FIELD(copy_engines); FIELD(concurrent_kernels); FIELD(multiprocessors);
 }
 FIELDS_OF(Stream) { FIELD(kind); FIELD(process); FIELD(device); FIELD(priority); FIELD(label); }
-FIELDS_OF(Site) { FIELD(frames); }
+FIELDS_OF(Site) { FIELD(frames); FIELD(library); }
 FIELDS_OF(Frame) { FIELD(file); FIELD(line); FIELD(function); FIELD(module); FIELD(offset); }
-FIELDS_OF(ProgramEnd) { FIELD(command); FIELD(exit_code); FIELD(signal); FIELD(failure); }
+FIELDS_OF(ProgramEnd) {
+  FIELD(command); FIELD(exit_code); FIELD(signal); FIELD(failure); FIELD(witness);
+}
 FIELDS_OF(LabRun) {
   FIELD(lab); FIELD(solution); FIELD(seed); FIELD(jobs); FIELD(phases); FIELD(failures);
   FIELD(entry_points); FIELD(probes);

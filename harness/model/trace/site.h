@@ -18,6 +18,8 @@ struct Frame {
 /// Where a call was made, innermost first. Once resolved it holds only the user's own frames.
 struct Site {
   std::vector<Frame> frames;
+  /// The library function that the user's code called, and that made this call: "cublasDnrm2".
+  std::string library;
 };
 
 }  // namespace overlab

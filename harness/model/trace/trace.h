@@ -10,6 +10,7 @@
 #include "model/trace/kernel_fault.h"
 #include "model/trace/lab_run.h"
 #include "model/trace/operation.h"
+#include "model/trace/program_run.h"
 #include "model/trace/site.h"
 
 namespace overlab {
@@ -41,23 +42,14 @@ struct Stream {
 
 enum class Origin : std::uint8_t { gpu, sim, nsight, pytorch };
 
-/// How a traced program ended.
-struct ProgramEnd {
-  std::vector<std::string> command;
-  int exit_code = 0;
-  int signal = 0;
-  /// It did not compile, ran past its time limit, or crashed before it called CUDA.
-  std::optional<Failure> failure;
-
-  bool ran() const { return !failure || failure->kind != Failure::Kind::compile; }
-};
-
 /// Everything that analysis needs, as plain data. Addresses of different processes never meet:
 /// whoever merges processes adds the process's number times 2^52 to them.
 struct Trace {
   Origin origin = Origin::gpu;
   bool has_addresses = true;  ///< operations carry their bytes, so races can be judged
   bool has_events = true;     ///< records and waits say which event and stream they are for
+  /// Kernels' bytes were measured wherever they can be, and the host's own accesses were watched.
+  bool exact = false;
   std::uint64_t dropped_records = 0;
   std::vector<Device> devices;
   std::vector<Stream> streams;
@@ -70,6 +62,9 @@ struct Trace {
   std::string output;                          ///< what the program printed; only ever shown
   std::string problem;  ///< why a traced program could not be recorded, wholly or in part
   std::optional<KernelFault> fault;  ///< the first, since it ends the use of the device
+  std::vector<Variable> variables;
+  std::vector<NamedRange> ranges;
+  std::vector<Migration> migrations;
   std::optional<LabRun> lab;
   std::optional<ProgramEnd> program;
 
