@@ -2,7 +2,6 @@
 
 #include "base/layout.h"
 #include "base/text.h"
-#include "judge/score/result.h"
 #include "report/html_parts.h"
 #include "report/timeline.h"
 #include "report/wording.h"

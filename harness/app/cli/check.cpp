@@ -1,5 +1,3 @@
-#include "run/check/check.h"
-
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -7,8 +5,8 @@
 #include <future>
 
 #include "app/cli/check_settings.h"
+#include "app/cli/command.h"
 #include "app/cli/course_options.h"
-#include "app/cli/outputs.h"
 #include "app/staff/hosted/guard.h"
 #include "app/staff/hosted/hosted.h"
 #include "app/student/workspace/target.h"
@@ -19,6 +17,7 @@
 #include "report/html.h"
 #include "report/json.h"
 #include "report/terminal.h"
+#include "run/check/check.h"
 
 namespace overlab::cli::check_command {
 namespace {

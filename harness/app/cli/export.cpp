@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "app/cli/command.h"
 #include "app/cli/course_options.h"
-#include "app/cli/outputs.h"
 #include "app/staff/grading/autograder.h"
 
 namespace overlab::cli::export_command {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/course_options.h"
-#include "app/staff/authoring/scaffold.h"
+#include "app/staff/authoring/authoring.h"
 #include "base/text.h"
 
 namespace overlab::cli::new_lab_command {

@@ -1,7 +1,6 @@
-#include "app/cli/outputs.h"
-
 #include <algorithm>
 
+#include "app/cli/command.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "model/format/input.h"

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "app/cli/outputs.h"
+#include "app/cli/command.h"
 #include "app/cli/trace_report.h"
 #include "model/format/file.h"
 #include "run/program/trace_program.h"

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "app/cli/outputs.h"
+#include "app/cli/command.h"
 #include "base/text.h"
 #include "judge/score/result.h"
 #include "model/format/input.h"

@@ -1,6 +1,5 @@
-#include "base/sandbox/bubblewrap.h"
-
 #include "base/error.h"
+#include "base/sandbox/view.h"
 
 namespace overlab::sandbox {
 namespace {

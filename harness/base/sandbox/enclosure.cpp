@@ -1,8 +1,8 @@
 #include "base/sandbox/enclosure.h"
 
 #include "base/error.h"
-#include "base/sandbox/bubblewrap.h"
 #include "base/sandbox/other_user.h"
+#include "base/sandbox/view.h"
 
 namespace overlab::sandbox {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
-#include "base/sandbox/bubblewrap.h"
 #include "base/sandbox/process.h"
+#include "base/sandbox/view.h"
 
 namespace overlab::sandbox {
 namespace {

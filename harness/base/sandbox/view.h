@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/sandbox/isolation.h"
+#include "base/sandbox/process.h"
 
 // The files that a confined program sees, whichever way it is confined.
 namespace overlab::sandbox {
@@ -42,5 +43,12 @@ bool holds(const fs::path& folder, const fs::path& path);
 std::vector<fs::path> all_but(const fs::path& top, const std::vector<fs::path>& spared);
 
 std::vector<fs::path> entries_starting(const fs::path& folder, std::string_view start);
+
+/// Empty if bubblewrap is not installed.
+fs::path find_bwrap();
+
+/// A View in bubblewrap's terms: the words that go before the keeper's.
+std::vector<std::string> bubblewrap_words(const Command& command, const View& view,
+                                          const std::map<std::string, std::string>& environment);
 
 }  // namespace overlab::sandbox

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/sandbox/process.h"
 #include "base/text.h"
-#include "capture/import/profilers.h"
+#include "capture/import/records.h"
 #include "model/format/decode.h"
 #include "model/format/file.h"
 #include "model/format/json_reader.h"

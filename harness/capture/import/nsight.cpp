@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "capture/import/api_names.h"
 #include "capture/import/database.h"
-#include "capture/import/profilers.h"
 #include "capture/import/records.h"
 
 namespace overlab::import {

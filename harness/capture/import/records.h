@@ -3,6 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "model/format/input.h"
 #include "model/trace/trace.h"
 
 // Other profilers save CUPTI's activity records much as they got them. Each reader gathers those
@@ -93,5 +94,13 @@ inline std::pair<Number, Number> call_key(const Place& place) {
 void tidy(Records& records);
 
 Trace assemble(Records records);
+
+/// Reads what `nsys export --type sqlite` writes. An export also holds its user's environment,
+/// so only the CUDA tables are read, and only the strings that they name.
+Trace read_nsight(const fs::path& path, const std::string& origin);
+
+/// Reads the Trace Event JSON that PyTorch's profiler (Kineto) writes. Gives nothing when the
+/// document turns out to be one of our own traces with its keys in another order.
+std::optional<Trace> read_pytorch(Input& input);
 
 }  // namespace overlab::import

@@ -1,5 +1,3 @@
-#include "capture/record/attributes.h"
-
 #include <driver_types.h>
 
 #include <span>

@@ -1,4 +1,4 @@
-#include "capture/record/batch.h"
+#include "capture/record/request.h"
 
 #include <cuda.h>
 #include <driver_types.h>

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <utility>
 
-#include "capture/record/errors.h"
+#include "capture/record/request.h"
 #include "capture/record/state.h"
 
 namespace overlab::record {

@@ -1,4 +1,4 @@
-#include "capture/record/direction.h"
+#include "capture/record/request.h"
 
 namespace overlab::record {
 namespace {

@@ -1,9 +1,9 @@
 // What a call that succeeded does to the tables, and the operations that it makes.
 #include <driver_types.h>
 
-#include "capture/record/batch.h"
 #include "capture/record/fields.h"
 #include "capture/record/inference.h"
+#include "capture/record/request.h"
 #include "capture/record/state.h"
 
 namespace overlab::record {

@@ -3,8 +3,6 @@
 #include <cuda.h>
 #include <driver_types.h>
 
-#include "capture/record/attributes.h"
-
 namespace overlab::record {
 
 std::uint64_t digest_of_ipc_handle(const void* handle) {

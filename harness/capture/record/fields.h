@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstring>
+#include <span>
 
 #include "capture/record/request.h"
 
@@ -58,5 +60,21 @@ void driver_any_node(Cursor&, Request&);
 
 /// Tells one cudaIpcEventHandle_t from another. It is never 0, and fits a call's `size`.
 std::uint64_t digest_of_ipc_handle(const void* handle);
+
+/// Launches and streams share one list of attributes, which both APIs number and lay out alike.
+/// `value` points to a cudaLaunchAttributeValue.
+void read_attribute(int id, const void* value, Attributes& attributes);
+
+/// `list` points to cudaLaunchAttributes. A null one is left for CUDA to refuse.
+Attributes read_attributes(const void* list, unsigned count);
+
+/// Functions that take the same arguments to the same end.
+struct Signature {
+  std::string_view names;  ///< separated by spaces
+  Verb verb = Verb::other;
+  std::array<Field, 11> fields{};  ///< those after the last that matters are left out
+};
+
+std::span<const Signature> signatures();
 
 }  // namespace overlab::record

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "capture/record/direction.h"
+#include "capture/record/request.h"
 
 namespace overlab::record {
 namespace {

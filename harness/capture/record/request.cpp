@@ -6,7 +6,7 @@
 #include <charconv>
 #include <unordered_map>
 
-#include "capture/record/signatures.h"
+#include "capture/record/fields.h"
 
 namespace overlab::record {
 namespace {

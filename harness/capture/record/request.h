@@ -183,4 +183,20 @@ Request decode(std::string_view name, const void* params);
 /// Whether this function has a bearing on order or memory.
 bool is_decoded(std::string_view name);
 
+/// Makes the request for a batch that CUDA has accepted describe one of the batch's copies.
+void select_copy(Request& request, std::size_t index);
+
+/// One end of a copy: its bytes, and where the call says that they are.
+struct End {
+  Access access;
+  Side::Place said = Side::Place::unsaid;
+};
+
+/// A copy of `amount` bytes, with its kind. The allocations decide that, except for managed memory,
+/// which is where the call says, or else across the bus from the other end.
+Operation copy_between(const End& source, const End& target, std::uint64_t amount);
+
+/// "cudaErrorInvalidValue". The driver API numbers its errors alike.
+std::string error_name(int error);
+
 }  // namespace overlab::record

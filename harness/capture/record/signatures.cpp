@@ -1,6 +1,6 @@
-#include "capture/record/signatures.h"
-
 #include <type_traits>
+
+#include "capture/record/fields.h"
 
 namespace overlab::record {
 // The fields have short names, which the rest of the library should not see.

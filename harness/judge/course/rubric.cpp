@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "judge/course/yaml.h"
 #include "judge/facts.h"
 
 namespace overlab {

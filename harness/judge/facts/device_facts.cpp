@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "judge/facts/definition.h"
-#include "judge/lab/priorities.h"
+#include "judge/lab/resources.h"
 
 namespace overlab::analysis {
 namespace {

@@ -1,5 +1,3 @@
-#include "run/check/gpu_lock.h"
-
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -7,6 +5,8 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+
+#include "run/check/gpus.h"
 
 namespace overlab::check {
 namespace {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/descriptor.h"
 #include "base/files.h"
 #include "run/runner/gpu.h"
 
@@ -23,5 +24,15 @@ void forget_gpus(const fs::path& cache);
 
 /// Where that note is. Processes share one only if CUDA shows them the same GPUs.
 fs::path gpu_note_path(const fs::path& cache);
+
+/// Keeps other checks' timed rounds off these GPUs, whichever user runs them. A lock that cannot
+/// be had is done without: noise can leave a solution unjudged, but never fails it.
+class GpuLock {
+ public:
+  explicit GpuLock(std::vector<std::string> uuids);
+
+ private:
+  std::vector<Descriptor> files_;
+};
 
 }  // namespace overlab::check

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "judge/lab/own_waits.h"
-#include "judge/lab/priorities.h"
+#include "judge/lab/resources.h"
 #include "run/check/steps.h"
 
 namespace overlab::check {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "run/check/runner_process.h"
-#include "run/check/source_lines.h"
+#include "run/check/steps.h"
 
 namespace overlab::check {
 

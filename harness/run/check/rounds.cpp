@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "run/check/gpu_lock.h"
+#include "run/check/gpus.h"
 
 namespace overlab::check {
 namespace {

@@ -1,5 +1,4 @@
-#include "run/check/source_lines.h"
-
+#include "run/check/steps.h"
 #include "run/runner/protocol.h"
 
 namespace overlab::check {

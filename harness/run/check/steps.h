@@ -1,10 +1,25 @@
 #pragma once
 
+#include "capture/lines/resolver.h"
 #include "run/check/runner_process.h"
-#include "run/check/source_lines.h"
 #include "run/check/time_limit.h"
+#include "run/compile/sources.h"
 
 namespace overlab::check {
+
+/// Turns the addresses that a runner sends into the student's own files and lines.
+class SourceLines {
+ public:
+  SourceLines(const fs::path& object, const compile::Sources& sources);
+
+  lines::Resolver& resolver() { return resolver_; }
+
+  Site resolve(Site site);
+
+ private:
+  fs::path object_;
+  lines::Resolver resolver_;
+};
 
 /// Asks a runner for one step at a time, within the solution's time limit. The trace gets each
 /// step's calls and phase, and the failure that ends them.

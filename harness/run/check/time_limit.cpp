@@ -1,6 +1,5 @@
 #include "run/check/time_limit.h"
 
-#include <algorithm>
 #include <ctime>
 
 namespace overlab::check {

@@ -1,5 +1,3 @@
-#include "run/compile/blame.h"
-
 #include <algorithm>
 
 #include "base/text.h"

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "run/compile/blame.h"
+#include "run/compile/diagnosis.h"
 
 namespace overlab::compile {
 

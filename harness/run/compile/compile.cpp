@@ -1,7 +1,6 @@
 #include "run/compile/compile.h"
 
 #include "base/error.h"
-#include "run/compile/blame.h"
 #include "run/compile/cache.h"
 #include "run/compile/diagnosis.h"
 #include "run/compile/scan.h"

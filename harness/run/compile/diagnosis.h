@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/sandbox/process.h"
+#include "run/compile/compile.h"
 #include "run/compile/sources.h"
 
 // Reads what nvcc and its host compiler print.
@@ -17,5 +19,11 @@ struct Diagnosis {
 };
 
 Diagnosis diagnose(std::string_view output, const Sources& sources);
+
+/// Decides whether a failed compile is the student's fault or the machine's.
+Failure failure_of(const sandbox::Outcome& outcome, const Toolkit& toolkit, const Sources& sources,
+                   const Options& options);
+
+Failure machine_failure(const std::string& cause, const std::string& detail = "");
 
 }  // namespace overlab::compile

@@ -3,9 +3,9 @@
 #include <future>
 
 #include "base/error.h"
-#include "run/compile/blame.h"
 #include "run/compile/cache.h"
 #include "run/compile/compile.h"
+#include "run/compile/diagnosis.h"
 
 namespace overlab::compile {
 namespace {

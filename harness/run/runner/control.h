@@ -8,9 +8,27 @@
 #include <vector>
 
 #include "run/runner/backend.h"
-#include "run/runner/mirror.h"
+#include "run/runner/ranges.h"
 
 namespace overlab::runner {
+
+/// The harness's own memory, laid out like the memory that a round touched. Its CUDA calls must be
+/// hidden.
+class Mirror {
+ public:
+  /// Throws MachineError when memory runs out.
+  explicit Mirror(std::vector<Range> ranges);
+  Mirror(const Mirror&) = delete;
+  Mirror& operator=(const Mirror&) = delete;
+  ~Mirror();
+
+  /// What stands in for an address inside one of the ranges.
+  void* at(std::uint64_t address) const;
+
+ private:
+  std::vector<Range> ranges_;
+  std::vector<void*> copies_;
+};
 
 /// Submits a recorded round again, in its order and from as many threads, but with the harness's
 /// own streams, memory and kernel, and with none of the host's pauses. If this overlaps and the

@@ -24,4 +24,10 @@ void json_fields(auto& io, Gpu& gpu) {
   io.field("driver_version", gpu.driver_version);
 }
 
+/// How many GPUs CUDA shows. Throws MachineError, with the cause and the fix, if there are none.
+int count_gpus();
+
+/// {"gpus": [...]}, or {"error": "..."}. It makes no context.
+std::string describe_gpus();
+
 }  // namespace overlab::runner

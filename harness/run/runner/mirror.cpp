@@ -1,8 +1,7 @@
-#include "run/runner/mirror.h"
-
 #include <cstdlib>
 
 #include "base/error.h"
+#include "run/runner/control.h"
 #include "run/runner/device_scope.h"
 
 namespace overlab::runner {

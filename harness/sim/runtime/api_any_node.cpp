@@ -38,7 +38,7 @@ NodeContent other_node(Runtime& runtime, const cudaGraphNodeParams& what, CpuSco
     }
     case cudaGraphNodeTypeMemcpy:
       require(what.memcpy.flags == 0);
-      return copy_node(make_copy(runtime.memory, &what.memcpy.copyParams));
+      return copy_node(runtime, &what.memcpy.copyParams);
     case cudaGraphNodeTypeMemset: {
       const auto& given = what.memset;
       const cudaMemsetParams fill{given.dst,         given.pitch, given.value,
@@ -50,7 +50,7 @@ NodeContent other_node(Runtime& runtime, const cudaGraphNodeParams& what, CpuSco
       return host_node(&function, owner);
     }
     case cudaGraphNodeTypeGraph: {
-      NodeContent content = child_node(what.graph.graph);
+      NodeContent content = child_node(runtime, what.graph.graph);
 #if CUDART_VERSION >= 12090
       content.moves_child = what.graph.ownership == cudaGraphChildGraphOwnershipMove;
 #endif

@@ -1,7 +1,7 @@
 #include <mutex>
 #include <set>
 
-#include "capture/record/errors.h"
+#include "capture/record/request.h"
 #include "sim/runtime/request.h"
 
 using namespace overlab::sim;

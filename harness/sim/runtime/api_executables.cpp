@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "capture/record/recorder.h"
-#include "sim/runtime/graph_update.h"
+#include "sim/runtime/nodes.h"
 #include "sim/runtime/request.h"
 
 using namespace overlab;

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "sim/runtime/long_polls.h"
+#include "sim/runtime/clocks.h"
 #include "sim/runtime/nodes.h"
 
 using namespace overlab;

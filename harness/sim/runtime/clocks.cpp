@@ -15,7 +15,6 @@
 #include <ctime>
 
 #include "sim/runtime/host_thread.h"
-#include "sim/runtime/next_definition.h"
 
 namespace overlab::sim {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "capture/record/recorder.h"
 #include "sim/runtime/host_thread.h"
-#include "sim/runtime/mutexes.h"
 
 namespace overlab::sim {
 namespace {

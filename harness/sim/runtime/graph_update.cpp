@@ -1,8 +1,7 @@
-#include "sim/runtime/graph_update.h"
-
 #include <algorithm>
 
 #include "capture/record/pairing.h"
+#include "sim/runtime/nodes.h"
 
 namespace overlab::sim {
 namespace {

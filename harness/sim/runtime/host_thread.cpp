@@ -11,9 +11,6 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "sim/runtime/mutexes.h"
-#include "sim/runtime/next_definition.h"
-
 namespace overlab::sim {
 namespace {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dlfcn.h>
 #include <driver_types.h>
 #include <sys/types.h>
 
@@ -67,5 +68,21 @@ void align_clocks(Nanos time);
 /// time that it spent spinning.
 void begin_signal();
 void end_signal(Nanos time);
+
+/// The calling thread has been waiting for the device from `since` until now. A mutex carries time
+/// only from such a holder, whose next holder waits for the device too. If every mutex did, even
+/// one that only guards a queue, predictions would depend on which thread happened to take it
+/// first.
+void note_device_wait(Nanos since);
+
+/// Moves the calling thread's clock up to what its mutexes carry. It is asked at every call, since
+/// a condition variable takes its mutex back unseen.
+void follow_held_mutexes();
+
+/// The C library's own version of a function that the simulator stands in front of.
+template <typename Function>
+Function* next_definition(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
 
 }  // namespace overlab::sim

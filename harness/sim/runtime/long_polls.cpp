@@ -1,5 +1,3 @@
-#include "sim/runtime/long_polls.h"
-
 #include <algorithm>
 #include <vector>
 

@@ -1,11 +1,10 @@
 #include "sim/runtime/make_work.h"
 
-#include <cstdlib>
 #include <cstring>
 #include <limits>
 
 #include "base/demangle.h"
-#include "capture/record/direction.h"
+#include "capture/record/request.h"
 #include "capture/record/work.h"
 #include "sim/runtime/device_limits.h"
 #include "sim/runtime/registry.h"

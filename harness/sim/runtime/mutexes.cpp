@@ -1,5 +1,3 @@
-#include "sim/runtime/mutexes.h"
-
 #include <pthread.h>
 
 #include <algorithm>
@@ -9,7 +7,6 @@
 #include <unordered_map>
 
 #include "sim/runtime/host_thread.h"
-#include "sim/runtime/next_definition.h"
 
 namespace overlab::sim {
 namespace {

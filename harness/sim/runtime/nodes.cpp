@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include "sim/runtime/graph_update.h"
-
 namespace overlab::sim {
 namespace {
 
@@ -24,13 +22,25 @@ NodeContent kernel_node(Runtime& runtime, const cudaKernelNodeParams* what) {
   return work_node(cudaGraphNodeTypeKernel, make_launch(runtime, out(what)));
 }
 
-NodeContent copy_node(std::shared_ptr<Work> copy) {
-  return work_node(cudaGraphNodeTypeMemcpy, std::move(copy));
+NodeContent copy_node(Runtime& runtime, const cudaMemcpy3DParms* what) {
+  return work_node(cudaGraphNodeTypeMemcpy, make_copy(runtime.memory, what));
+}
+
+NodeContent to_symbol_node(Runtime& runtime, const void* symbol, const void* from, std::size_t size,
+                           std::size_t offset, cudaMemcpyKind kind) {
+  return work_node(cudaGraphNodeTypeMemcpy,
+                   make_copy_to_symbol(runtime.memory, symbol, from, size, offset, kind));
+}
+
+NodeContent from_symbol_node(Runtime& runtime, void* to, const void* symbol, std::size_t size,
+                             std::size_t offset, cudaMemcpyKind kind) {
+  return work_node(cudaGraphNodeTypeMemcpy,
+                   make_copy_from_symbol(runtime.memory, to, symbol, size, offset, kind));
 }
 
 NodeContent flat_copy_node(Runtime& runtime, void* to, const void* from, std::size_t size,
                            cudaMemcpyKind kind) {
-  return copy_node(make_copy(runtime.memory, {to}, {from}, size, 1, kind));
+  return work_node(cudaGraphNodeTypeMemcpy, make_copy(runtime.memory, {to}, {from}, size, 1, kind));
 }
 
 NodeContent fill_node(Runtime& runtime, const cudaMemsetParams* what) {
@@ -42,7 +52,7 @@ NodeContent host_node(const cudaHostNodeParams* what, CpuScope::Owner owner) {
   return work_node(cudaGraphNodeTypeHost, make_host_function(function));
 }
 
-NodeContent child_node(cudaGraph_t child) {
+NodeContent child_node(Runtime&, cudaGraph_t child) {
   return {.type = cudaGraphNodeTypeGraph, .child = child};
 }
 

@@ -7,12 +7,20 @@
 namespace overlab::sim {
 
 NodeContent kernel_node(Runtime& runtime, const cudaKernelNodeParams* what);
-NodeContent copy_node(std::shared_ptr<Work> copy);
+NodeContent copy_node(Runtime& runtime, const cudaMemcpy3DParms* what);
+NodeContent to_symbol_node(Runtime& runtime, const void* symbol, const void* from, std::size_t size,
+                           std::size_t offset, cudaMemcpyKind kind);
+NodeContent from_symbol_node(Runtime& runtime, void* to, const void* symbol, std::size_t size,
+                             std::size_t offset, cudaMemcpyKind kind);
 NodeContent flat_copy_node(Runtime& runtime, void* to, const void* from, std::size_t size,
                            cudaMemcpyKind kind);
 NodeContent fill_node(Runtime& runtime, const cudaMemsetParams* what);
 NodeContent host_node(const cudaHostNodeParams* what, CpuScope::Owner owner);
-NodeContent child_node(cudaGraph_t child);
+/// For `host_node` with the calling code as its owner, which is known only before a call is served.
+inline auto host_node_maker() {
+  return [owner = this_thread().owner](Runtime&, auto what) { return host_node(what, owner); };
+}
+NodeContent child_node(Runtime& runtime, cudaGraph_t child);
 NodeContent record_node(Runtime& runtime, cudaEvent_t event);
 NodeContent wait_node(Runtime& runtime, cudaEvent_t event);
 /// Writes the allocation's address into `what`.
@@ -41,5 +49,14 @@ void add_node(Request& request, NewPlace place, NodeContent content);
 void set_node(Request& request, cudaGraphNode_t node, NodeContent content);
 void set_node(Request& request, cudaGraphExec_t executable, cudaGraphNode_t node,
               NodeContent content);
+
+/// Gives the executable graph's own graph, or one inside it, what the nodes of `newer` do. It
+/// changes nothing unless the result is a success.
+cudaGraphExecUpdateResultInfo update_graph(Runtime& runtime, const Executable& executable,
+                                           cudaGraph_t graph, cudaGraph_t newer);
+
+/// Changes what the executable graph made of this node of its source, or refuses.
+void update_node(Runtime& runtime, cudaGraphExec_t executable, cudaGraphNode_t node,
+                 NodeContent content);
 
 }  // namespace overlab::sim

@@ -1,5 +1,3 @@
-#include "app/staff/grading/pass.h"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -7,6 +5,8 @@
 #include <chrono>
 #include <numeric>
 #include <thread>
+
+#include "app/staff/grading/marker.h"
 
 namespace overlab::grading {
 namespace {

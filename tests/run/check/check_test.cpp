@@ -10,7 +10,6 @@
 #include "base/sandbox/process.h"
 #include "judge/score/result_json.h"
 #include "model/format/file.h"
-#include "run/check/gpu_lock.h"
 #include "run/check/gpus.h"
 #include "run/check/pipeline.h"
 #include "support/paths.h"

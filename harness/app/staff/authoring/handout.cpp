@@ -1,7 +1,6 @@
-#include "app/staff/authoring/handout.h"
-
 #include <algorithm>
 
+#include "app/staff/authoring/authoring.h"
 #include "app/student/workspace/workspace.h"
 #include "base/error.h"
 #include "base/layout.h"

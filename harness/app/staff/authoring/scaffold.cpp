@@ -1,9 +1,8 @@
-#include "app/staff/authoring/scaffold.h"
-
 #include <fmt/core.h>
 
 #include <map>
 
+#include "app/staff/authoring/authoring.h"
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"

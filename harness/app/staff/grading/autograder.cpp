@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "app/staff/authoring/handout.h"
+#include "app/staff/authoring/authoring.h"
 #include "app/staff/grading/marker.h"
 #include "app/staff/hosted/guard.h"
 #include "app/staff/intake/archive.h"

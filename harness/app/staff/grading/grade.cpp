@@ -6,7 +6,6 @@
 
 #include "app/staff/grading/marker.h"
 #include "app/staff/grading/outputs.h"
-#include "app/staff/grading/pass.h"
 #include "app/staff/grading/progress.h"
 #include "app/staff/grading/slurm.h"
 #include "base/encoding.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "app/staff/grading/journal.h"
 #include "base/controls.h"
 #include "base/text.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "app/staff/intake/companions.h"
 #include "app/staff/intake/rules.h"
 #include "base/text.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/staff/grading/page.h"
+#include "app/staff/grading/outputs.h"
 #include "judge/score/score.h"
 
 namespace overlab::grading {

@@ -1,8 +1,6 @@
 #include "app/staff/grading/outputs.h"
 
 #include "app/staff/grading/grades_file.h"
-#include "app/staff/grading/journal.h"
-#include "app/staff/grading/page.h"
 #include "app/staff/sheet/overrides.h"
 
 namespace overlab::grading {

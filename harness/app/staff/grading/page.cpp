@@ -1,5 +1,3 @@
-#include "app/staff/grading/page.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <set>
 
 #include "app/staff/grading/journal.h"
+#include "app/staff/grading/outputs.h"
 #include "base/controls.h"
 #include "base/text.h"
 #include "report/markup.h"

@@ -1,10 +1,10 @@
-#include "app/staff/grading/pass.h"
-
 #include <algorithm>
 #include <mutex>
 #include <numeric>
 #include <thread>
 #include <utility>
+
+#include "app/staff/grading/marker.h"
 
 namespace overlab::grading {
 namespace {

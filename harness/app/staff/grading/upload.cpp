@@ -1,5 +1,3 @@
-#include "app/staff/grading/upload.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "app/staff/grading/grades_file.h"
 #include "app/staff/grading/journal.h"
+#include "app/staff/grading/outputs.h"
 
 namespace overlab::grading {
 namespace {

@@ -1,7 +1,6 @@
-#include "app/staff/intake/blackboard.h"
-
 #include <algorithm>
 
+#include "app/staff/intake/download.h"
 #include "base/encoding.h"
 #include "base/text.h"
 

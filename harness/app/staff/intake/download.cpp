@@ -6,8 +6,6 @@
 #include <map>
 #include <tuple>
 
-#include "app/staff/intake/blackboard.h"
-#include "app/staff/intake/gradescope.h"
 #include "app/staff/intake/layout.h"
 #include "app/staff/intake/rules.h"
 #include "base/encoding.h"

@@ -80,4 +80,24 @@ struct DownloadOptions {
 /// only; InputError means that the download itself cannot be read.
 Download read_download(const fs::path& path, const Course& course, const DownloadOptions& options);
 
+/// Refuses Gradescope's submission_metadata.yml, before it is unpacked, if it is too large.
+void check_metadata_size(std::uint64_t size);
+
+/// Gives each submitter in that file their newest submission folder. Throws InputError.
+void apply_gradescope_metadata(const fs::path& metadata, Download& download);
+
+/// Blackboard's file names run the assignment and the user together; its receipts tell them apart.
+/// Sets the user and the name from "Name: Ada Example (aexample)". False if there is no such line.
+bool apply_receipt(std::string_view receipt, Submission& submission);
+
+/// What a Blackboard download's names start with.
+struct BlackboardHeads {
+  std::vector<std::string> all;  ///< "Assignment_user"
+  std::set<std::string> titles;  ///< "Assignment_", where a receipt shows it
+};
+
+/// The user in "Assignment_user" where there is no receipt. Either part may hold underscores.
+std::string blackboard_user(const std::string& head, const BlackboardHeads& heads,
+                            const DownloadOptions& options);
+
 }  // namespace overlab::intake

@@ -1,10 +1,9 @@
-#include "app/staff/intake/gradescope.h"
-
 #include <algorithm>
 #include <ctime>
 #include <fstream>
 #include <map>
 
+#include "app/staff/intake/download.h"
 #include "app/staff/intake/rules.h"
 #include "base/error.h"
 #include "base/text.h"

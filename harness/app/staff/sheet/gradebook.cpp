@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/staff/sheet/header.h"
 #include "app/staff/sheet/moodle.h"
 #include "app/staff/sheet/names.h"
 #include "base/error.h"

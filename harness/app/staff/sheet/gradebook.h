@@ -4,9 +4,29 @@
 
 #include "app/staff/sheet/cell.h"
 #include "app/staff/sheet/roster.h"
-#include "app/staff/sheet/written.h"
 
 namespace overlab::sheet {
+
+/// By roster id, the grades that overlab has put in one column of a sheet to upload, oldest first.
+/// Any of them may be the one that the TA uploaded.
+using WrittenGrades = std::map<std::string, std::vector<double>>;
+
+/// The same for each column that a results' folder has filled. It tells overlab's grades in a
+/// gradebook from a person's.
+class WrittenRecord {
+ public:
+  /// A damaged file reads as empty, so that no grade is taken for overlab's.
+  static WrittenRecord load(const fs::path& path);
+  void save(const fs::path& path) const;
+
+  /// A column is the same one after it has gained an id, and after a new title if it has an id.
+  WrittenGrades& column(const std::string& header);
+
+ private:
+  using Columns = std::map<std::string, WrittenGrades>;
+
+  Columns columns_;
+};
 
 /// The gradebook column that a batch fills.
 struct ColumnRequest {
@@ -64,5 +84,11 @@ class Gradebook {
   double points_;
   std::vector<std::string> warnings_;
 };
+
+// The header of an assignment's column. Canvas writes "Week 1 (4711)", and Blackboard
+// "Week 1 [Total Pts: 10 Score] |4711". A part that a header lacks is empty.
+std::string title_in_header(std::string_view header);
+std::string id_in_header(std::string_view header);
+std::string points_in_header(const std::string& header);
 
 }  // namespace overlab::sheet

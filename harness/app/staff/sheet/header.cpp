@@ -1,5 +1,4 @@
-#include "app/staff/sheet/header.h"
-
+#include "app/staff/sheet/gradebook.h"
 #include "base/spelling.h"
 
 namespace overlab::sheet {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "app/staff/sheet/groups.h"
 #include "app/staff/sheet/moodle.h"

@@ -1,8 +1,6 @@
-#include "app/staff/sheet/written.h"
-
 #include <algorithm>
 
-#include "app/staff/sheet/header.h"
+#include "app/staff/sheet/gradebook.h"
 #include "app/staff/sheet/table.h"
 #include "base/json.h"
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/sandbox/process.h"
 #include "base/text.h"
 #include "run/check/check.h"

@@ -1,5 +1,3 @@
-#include "run/runner/gpu/inventory.h"
-
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
 

@@ -12,7 +12,7 @@
 #include "run/runner/channel.h"
 #include "run/runner/device_scope.h"
 #include "run/runner/ending.h"
-#include "run/runner/gpu/inventory.h"
+#include "run/runner/gpu.h"
 
 namespace overlab::runner {
 namespace {
