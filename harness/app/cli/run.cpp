@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "app/cli/outputs.h"
+#include "app/cli/command.h"
 #include "app/cli/trace_report.h"
 #include "model/format/file.h"
 #include "report/style.h"

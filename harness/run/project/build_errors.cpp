@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "capture/lines/ownership.h"
 #include "capture/lines/resolver.h"
-#include "run/compile/blame.h"
 #include "run/compile/diagnosis.h"
 #include "run/project/closed_libraries.h"
 

@@ -6,7 +6,6 @@
 #include <ctime>
 
 #include "sim/runtime/host_thread.h"
-#include "sim/runtime/next_definition.h"
 
 using namespace overlab;
 

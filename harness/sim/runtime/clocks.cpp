@@ -16,7 +16,6 @@
 #include <utility>
 
 #include "sim/runtime/host_thread.h"
-#include "sim/runtime/next_definition.h"
 
 namespace overlab::sim {
 namespace {
