@@ -27,7 +27,7 @@ void visit_fields(Is<Device> auto& device, auto&& visit) {
 }
 
 void visit_fields(Is<Access> auto& one, auto&& visit) {
-  visit(one.address, one.size, one.pitch, one.rows, one.memory, one.kind, one.mask);
+  visit(one.address, one.size, one.pitch, one.rows, one.memory, one.kind, one.element, one.mask);
 }
 
 void visit_fields(Is<Operation> auto& one, auto&& visit) {

@@ -69,7 +69,7 @@ FIELDS_OF(OperationRow) {
 }
 FIELDS_OF(AccessRow) {
   FIELD(address); FIELD(size); FIELD(memory); FIELD(write); FIELD(inferred); FIELD(rows);
-  FIELD(pitch); FIELD(atomic); visit("mask", &T::mask_words);
+  FIELD(pitch); FIELD(atomic); visit("mask", &T::mask_words); FIELD(element);
 }
 FIELDS_OF(Device) {
   FIELD(name); FIELD(uuid); FIELD(copy_engines); FIELD(concurrent_kernels); FIELD(multiprocessors);

@@ -54,6 +54,9 @@ struct Access {
   std::uint32_t rows = 1;
   Memory memory = Memory::unknown;
   AccessKind kind = AccessKind::read;
+  /// Of a kernel that is given a pointer into this buffer: the size of what that points to, or 1
+  /// if the type does not tell. Else 0.
+  std::uint8_t element = 0;
   RowMask mask;  ///< empty when every row is touched
 
   bool writes() const { return kind != AccessKind::read; }
