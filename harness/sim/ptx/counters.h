@@ -38,6 +38,9 @@ inline constexpr double cycles_per_ns = 1.5;
 /// What a block's cycles allow for each wait for global memory.
 inline constexpr std::uint32_t global_load_cycles = 300;
 
+/// Global memory moves in pieces of this size.
+inline constexpr std::uint64_t sector_bytes = 32;
+
 /// What a launch did, for the duration model. Sums are over the whole grid.
 struct Counters {
   std::uint64_t blocks = 0;

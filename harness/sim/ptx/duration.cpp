@@ -11,7 +11,6 @@ namespace {
 constexpr double launch_ns = 900;
 constexpr double gpu_multiprocessors = 132;
 constexpr double boosted_cycles_per_ns = 1.98;
-constexpr double sector_bytes = 32;
 
 /// The counters as the model needs them.
 struct Work {

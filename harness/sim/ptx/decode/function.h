@@ -68,7 +68,6 @@ enum class LaunchValue : u8 {
   nctaid_z,
   multiprocessors,
   dynamic_shared_bytes,
-  total_shared_bytes,
   grid_sync_high,
   grid_sync_low,
 };

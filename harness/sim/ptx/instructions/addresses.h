@@ -28,8 +28,6 @@ using Pointers = std::array<std::byte*, warp_size>;
 std::byte* locate_bytes(const Step& step, Core& core, u32 lane, u64 address, u32 bytes,
                         Access access);
 
-inline constexpr u64 sector_bytes = 32;
-
 inline void add_sectors(Core& core, Access access, u64 sectors) {
   if (access == Access::read) core.counters.sectors_read += sectors;
   if (access == Access::write) core.counters.sectors_written += sectors;

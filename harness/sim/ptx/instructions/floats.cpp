@@ -162,6 +162,7 @@ u64 coarse_reciprocal(const Inputs& in, const Mode& mode) {
 
 void decode_root_or_reciprocal(Instruction& i) {
   const bool coarse = i.peek_type().wide() && i.has("ftz");
+  if (coarse && !i.has("approx")) throw Unsupported();
   const FloatInstruction f(i);
   i.unit = division_unit(f.type, i.take("approx"));
   if (coarse) {

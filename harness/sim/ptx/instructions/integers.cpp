@@ -25,6 +25,7 @@ void write_sum(Instruction& i, Type type, Value a, Value b, bool minus) {
   if (!carry_in && !carry_out && !mode.saturate) {
     return i.write(minus ? subtract(code, a, b) : code.sum(a, b));
   }
+  if (type.bits < 32 || (mode.saturate && (carry_in || carry_out))) throw Unsupported();
   if (minus) b = code.invert(b);
   const Value carry = carry_in ? code.carry : code.literal(minus);
   const LaneFunction adds = [](const Inputs& in, const Mode& m) -> u64 {
@@ -182,29 +183,37 @@ void decode_dot_product(Instruction& i) {
       mode, false, i.read(1, b32_type), i.read(2, b32_type), i.read(3, b32_type)));
 }
 
-/// The one video instruction that a GPU still has. `variant` is 1 to add up the differences.
+/// What becomes of the differences.
+enum class Packing : u8 { wrap, sum, saturate_signed, saturate_unsigned };
+
+u64 packed_difference(const Inputs& in, const Mode& mode) {
+  const auto packing = static_cast<Packing>(mode.variant);
+  const u64 most = low_bits(mode.type.bits - (packing == Packing::saturate_signed));
+  u64 result = packing == Packing::sum ? in.c : 0;
+  for (u32 shift = 0; shift < 32; shift += mode.type.bits) {
+    const s64 difference =
+        extend(in.a >> shift, mode.type) - extend(in.b >> shift, mode.source_type);
+    const u64 distance = std::abs(difference);
+    if (packing == Packing::sum) {
+      result += distance;
+    } else {
+      result |= (packing == Packing::wrap ? distance & most : std::min(distance, most)) << shift;
+    }
+  }
+  return result;
+}
+
+/// The one video instruction that a GPU still has.
 void decode_packed_difference(Instruction& i) {
   const u8 bits = i.name().ends_with('4') ? 8 : 16;
-  const Type result_type = {i.take_type().kind, bits};
+  const Packing saturated =
+      i.take_type().is_signed() ? Packing::saturate_signed : Packing::saturate_unsigned;
+  const Packing packing = i.take("add") ? Packing::sum : i.take("sat") ? saturated : Packing::wrap;
   const Mode mode = {.type = {i.take_type().kind, bits},
                      .source_type = {i.take_type().kind, bits},
-                     .variant = i.take("add"),
-                     .saturate = i.take("sat") && result_type.is_signed()};
-  i.write(i.code.each_lane(
-      [](const Inputs& in, const Mode& m) {
-        u64 result = m.variant != 0 ? in.c : 0;
-        for (u32 shift = 0; shift < 32; shift += m.type.bits) {
-          const s64 difference =
-              extend(in.a >> shift, m.type) - extend(in.b >> shift, m.source_type);
-          const u64 distance = std::abs(difference);
-          const u64 most = low_bits(m.type.bits - m.saturate);
-          result += m.variant != 0
-                        ? distance
-                        : (m.saturate ? std::min(distance, most) : distance & most) << shift;
-        }
-        return result;
-      },
-      mode, false, i.read(1, b32_type), i.read(2, b32_type), i.read(3, b32_type)));
+                     .variant = static_cast<u8>(packing)};
+  i.write(i.code.each_lane(packed_difference, mode, false, i.read(1, b32_type), i.read(2, b32_type),
+                           i.read(3, b32_type)));
 }
 
 }  // namespace

@@ -63,7 +63,6 @@ Value special_register(std::string_view name, Builder& code) {
   if (name == "%smid") return row_of(Bank::block, sm_id);
   if (name == "%nsmid") return launch_value(code, LaunchValue::multiprocessors);
   if (name == "%dynamic_smem_size") return launch_value(code, LaunchValue::dynamic_shared_bytes);
-  if (name == "%total_smem_size") return launch_value(code, LaunchValue::total_shared_bytes);
   // Where cooperative groups look for the address of the grid's counter.
   if (name == "%envreg1") return launch_value(code, LaunchValue::grid_sync_high);
   if (name == "%envreg2") return launch_value(code, LaunchValue::grid_sync_low);

@@ -136,6 +136,10 @@ void decode_texture(Instruction& i) {
       i.argument_count() != 2 + level_arguments) {
     throw Unsupported();
   }
+  // CUDA C++ gathers only from plain pictures, and has whole coordinates only for linear memory.
+  if ((i.name() == "tld4" && !i.has("2d")) || (!step.mode.source_type.is_float() && !i.has("1d"))) {
+    throw Unsupported();
+  }
   set_coordinates(step, i, i.argument(1), step.mode.source_type);
   add_with_results(i, step);
 }

@@ -64,8 +64,6 @@ u32 Grid::value_of(LaunchValue value) const {
       return launch.multiprocessors;
     case LaunchValue::dynamic_shared_bytes:
       return launch.dynamic_shared_bytes;
-    case LaunchValue::total_shared_bytes:
-      return shared_bytes;
     case LaunchValue::grid_sync_high:
       return grid_sync >> 32;
     case LaunchValue::grid_sync_low:
