@@ -16,6 +16,10 @@ function(overlab_module name)
   add_library(overlab::${name} ALIAS overlab_${name})
   target_include_directories(overlab_${name} PUBLIC ${PROJECT_SOURCE_DIR}/harness)
   target_link_libraries(overlab_${name} PUBLIC ${arg_USES})
+  # These have no hot loop, and optimising them would double their compile time.
+  if(CMAKE_CURRENT_SOURCE_DIR MATCHES "harness/(app/.*|run/(compile|project)|judge/(course|score))$")
+    target_compile_options(overlab_${name} PRIVATE $<$<CONFIG:Release>:-Og>)
+  endif()
 endfunction()
 
 # Makes the test program test_<name> from this folder's sources.
