@@ -108,6 +108,9 @@ TEST(Module, NamesWhatItLacksOnlyIfAThreadGetsThere) {
   const std::vector<std::pair<std::string, std::string>> lacking = {
       {"wgmma.fence.sync.aligned;", "the instruction wgmma.fence.sync.aligned"},
       {"add.novel.s32 %r0, %r0, 1;", "the instruction add.novel.s32"},
+      {"rcp.rn.ftz.f64 %rd0, %rd1;", "the instruction rcp.rn.ftz.f64"},
+      {"madc.hi.sat.s32 %r0, %r0, %r0, %r0;", "the instruction madc.hi.sat.s32"},
+      {"mov.u32 %r0, %total_smem_size;", "the register %total_smem_size"},
       {"mov.u32 %r0, %pm0;", "the register %pm0"},
       {"call nvshmem_quiet, ();", "the external function nvshmem_quiet"},
       {"call __cudaCDP2LaunchDeviceV2, ();", "dynamic parallelism"},

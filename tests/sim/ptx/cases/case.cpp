@@ -19,6 +19,23 @@ std::string built_ptx(const std::string& name) {
   return read_file(fs::path(moved != nullptr ? moved : OVERLAB_BUILT_PTX) / name);
 }
 
+std::vector<Case> all_cases() {
+  std::vector<Case> all;
+  for (const auto cases : {form_cases, matrix_cases, texture_cases, kernel_cases, surface_cases}) {
+    for (Case& one : cases()) all.push_back(std::move(one));
+  }
+  return all;
+}
+
+std::map<std::string, std::string> read_recording(std::string_view text) {
+  std::map<std::string, std::string> summaries;
+  for (const std::string& line : split(text, '\n')) {
+    const std::size_t tab = line.find('\t');
+    if (tab != line.npos) summaries[line.substr(0, tab)] = line.substr(tab + 1);
+  }
+  return summaries;
+}
+
 std::string ptx_of(const Case& tried) {
   return tried.ptx.ends_with(".ptx") ? built_ptx(tried.ptx) : tried.ptx;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,13 +12,16 @@
 namespace overlab::ptx::test {
 
 struct CaseTexture {
-  enum class Kind { linear, pitched, array, layered, surface };
+  enum class Kind { linear, pitched, array, layered, surface, layered_surface };
 
   Kind kind = Kind::array;
   u32 dimensions = 1;
   /// All but its address.
   Texture texture;
   std::vector<u8> bytes;
+
+  bool has_layers() const { return kind == Kind::layered || kind == Kind::layered_surface; }
+  bool is_surface() const { return kind == Kind::surface || kind == Kind::layered_surface; }
 };
 
 /// For results that PTX does not define to the last bit.
@@ -54,9 +58,16 @@ struct Outcome {
 
 /// One for each form of each instruction.
 std::vector<Case> form_cases();
+std::vector<Case> matrix_cases();
 std::vector<Case> texture_cases();
+std::vector<Case> surface_cases();
 /// The kernels in `kernels/`, each from two builds.
 std::vector<Case> kernel_cases();
+
+std::vector<Case> all_cases();
+
+/// Each case's summary by its name, from the text of a recording.
+std::map<std::string, std::string> read_recording(std::string_view text);
 
 std::string ptx_of(const Case& tried);
 std::vector<u64> input_of(const Case& tried);

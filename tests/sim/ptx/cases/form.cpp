@@ -12,7 +12,7 @@ namespace {
 constexpr u32 threads = 3072;
 constexpr u32 block_threads = 128;
 
-constexpr std::string_view kernel_start = R"(.version 8.0
+constexpr std::string_view kernel_start = R"(.version 8.2
 .target sm_90
 .address_size 64
 .visible .entry form(.param .u64 input, .param .u64 output, .param .u64 handle) {
@@ -126,7 +126,7 @@ std::vector<Case> cases_of(const Forms& forms) {
     // A choice in the operands is made along with the same one in the text.
     for (const std::string& both :
          choices_of(replaced(forms.text + '\n' + forms.operands, "$", type))) {
-      const std::size_t end = both.find('\n');
+      const std::size_t end = both.rfind('\n');
       cases.push_back(case_of(forms, both.substr(0, end), both.substr(end + 1)));
     }
   }

@@ -13,7 +13,8 @@ struct Forms {
   std::string text;
   /// The results, `=`, and the sources, each a type or `$`. A source may also be `random` bits;
   /// `small`, for a count of bits; `unit`, for a float near the range from 0 to 1; `position`, for
-  /// one near the range from 0 to 16; or `index`, for a whole number near that.
+  /// one near the range from 0 to 16; `index`, for a whole number near that; or `coarse_` and a
+  /// type of float, for values of three digits between 1 and 2 in size.
   std::string operands;
   std::string types = "-";
   /// If either is not 0, how far a result may be from the GPU's.

@@ -55,6 +55,14 @@ u64 random_value(std::mt19937_64& random, Type type) {
   return from_double(std::ldexp(digits, exponent), type);
 }
 
+/// Keeps a sign and two bits of fraction from each float. A tf32 also keeps the bits that it
+/// ignores.
+u64 coarse_value(u64 bits, std::string_view type) {
+  if (type == "f16") return (bits & 0x8300830083008300) | 0x3C003C003C003C00;
+  if (type == "bf16") return (bits & 0x8060806080608060) | 0x3F803F803F803F80;
+  return (bits & (type == "tf32" ? 0x80601FFF80601FFF : 0x8060000080600000)) | 0x3F8000003F800000;
+}
+
 }  // namespace
 
 std::vector<u64> source_values(const std::string& kind, std::size_t position, std::size_t count) {
@@ -77,6 +85,8 @@ std::vector<u64> source_values(const std::string& kind, std::size_t position, st
   for (std::size_t i = 0; i < count; ++i) {
     if (kind == "random") {
       values[i] = random();
+    } else if (kind.starts_with("coarse_")) {
+      values[i] = coarse_value(random(), kind.substr(kind.find('_') + 1));
     } else if (kind == "small") {
       values[i] = random() % 72;
     } else if (kind == "index") {

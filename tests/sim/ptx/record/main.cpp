@@ -1,10 +1,11 @@
-// Runs every case on a GPU, through the driver API, and writes the lines of recorded.txt. Given a
-// folder, it also saves each case's whole output there, for finding where the engine differs.
+// usage: record_ptx RECORDING [FOLDER]
+// Runs each case that the recording lacks on a GPU, through the driver API, and writes the
+// recording again. Where the engine differs it prints the first such words, and saves the GPU's
+// whole output in the folder.
 #include <cuda.h>
+#include <fmt/core.h>
 
 #include <cstdio>
-#include <fstream>
-#include <iostream>
 #include <stdexcept>
 
 #include "base/digest.h"
@@ -58,10 +59,9 @@ CUDA_RESOURCE_DESC resource_of(const CaseTexture& made) {
                             texture.row_bytes};
     return resource;
   }
-  const unsigned flags = made.kind == Kind::layered   ? CUDA_ARRAY3D_LAYERED
-                         : made.kind == Kind::surface ? CUDA_ARRAY3D_SURFACE_LDST
-                         : made.dimensions == 2       ? CUDA_ARRAY3D_TEXTURE_GATHER
-                                                      : 0;
+  unsigned flags = made.has_layers() ? CUDA_ARRAY3D_LAYERED : 0;
+  if (made.is_surface()) flags |= CUDA_ARRAY3D_SURFACE_LDST;
+  if (made.kind == Kind::array && made.dimensions == 2) flags |= CUDA_ARRAY3D_TEXTURE_GATHER;
   const CUDA_ARRAY3D_DESCRIPTOR shape = {
       width, height > 1 ? height : 0, depth > 1 ? depth : 0, format_of(texture), texture.channels,
       flags};
@@ -84,7 +84,7 @@ unsigned long long object_of(const CaseTexture& made) {
   const Texture& texture = made.texture;
   const CUDA_RESOURCE_DESC resource = resource_of(made);
   unsigned long long handle = 0;
-  if (made.kind == CaseTexture::Kind::surface) {
+  if (made.is_surface()) {
     check(cuSurfObjectCreate(&handle, &resource));
     return handle;
   }
@@ -131,6 +131,36 @@ Outcome run_on_gpu(const Case& tried, const fs::path& printed) {
   return outcome;
 }
 
+void show_differences(const Case& tried, const Outcome& gpu, const Outcome& engine) {
+  constexpr int most_shown = 4;
+  const std::vector<u64> input = input_of(tried);
+  int shown = 0;
+  for (std::size_t word = 0; word < gpu.output.size() && shown < most_shown; ++word) {
+    if (gpu.output[word] == engine.output[word]) continue;
+    fmt::print(stderr, "  word {} is {:#x}, and the GPU's is {:#x}, from", word,
+               engine.output[word], gpu.output[word]);
+    for (std::size_t i = word % tried.source_count; i < input.size(); i += tried.source_count) {
+      fmt::print(stderr, " {:#x}", input[i]);
+    }
+    fmt::print(stderr, "\n");
+    ++shown;
+  }
+}
+
+bool engine_agrees(const Case& tried, const Outcome& gpu, const std::optional<fs::path>& outputs) {
+  const Outcome engine = run_in_engine(tried, false);
+  const std::string why = difference(tried, summary(tried, engine), summary(tried, gpu));
+  if (why.empty()) return true;
+  fmt::print(stderr, "{}: {}\n", tried.name, why);
+  show_differences(tried, gpu, engine);
+  if (outputs) {
+    const std::string words(reinterpret_cast<const char*>(gpu.output.data()),
+                            gpu.output.size() * sizeof(u64));
+    write_file(*outputs / sha256(tried.name), words + gpu.printed);
+  }
+  return false;
+}
+
 int record(const fs::path& recording, const std::optional<fs::path>& outputs) {
   const TempDir folder;
   const fs::path printed = folder.path() / "printed";
@@ -140,21 +170,25 @@ int record(const fs::path& recording, const std::optional<fs::path>& outputs) {
   check(cuDevicePrimaryCtxRetain(&context, 0));
   check(cuCtxSetCurrent(context));
 
-  std::ofstream lines(recording);
+  const auto earlier = read_recording(fs::exists(recording) ? read_file(recording) : "");
+  std::string lines;
   int failures = 0;
-  for (const auto cases : {form_cases, texture_cases, kernel_cases}) {
-    for (const Case& tried : cases()) try {
-        const Outcome outcome = run_on_gpu(tried, printed);
-        lines << tried.name << '\t' << summary(tried, outcome) << std::endl;
-        if (!outputs) continue;
-        const std::string words(reinterpret_cast<const char*>(outcome.output.data()),
-                                outcome.output.size() * sizeof(u64));
-        std::ofstream(*outputs / sha256(tried.name)) << words << outcome.printed;
-      } catch (const std::runtime_error& error) {
-        std::cerr << tried.name << ": " << error.what() << '\n';
-        ++failures;
-      }
+  for (const Case& tried : all_cases()) {
+    if (const auto found = earlier.find(tried.name); found != earlier.end()) {
+      lines += tried.name + '\t' + found->second + '\n';
+      continue;
+    }
+    try {
+      const Outcome outcome = run_on_gpu(tried, printed);
+      lines += tried.name + '\t' + summary(tried, outcome) + '\n';
+      if (!engine_agrees(tried, outcome, outputs)) ++failures;
+    } catch (const std::runtime_error& error) {
+      fmt::print(stderr, "{}: {}\n", tried.name, error.what());
+      ++failures;
+    }
   }
+  write_file(recording, lines);
+  fmt::print(stderr, "{} cases failed or differ\n", failures);
   return failures > 0 ? 1 : 0;
 }
 
@@ -163,7 +197,7 @@ int record(const fs::path& recording, const std::optional<fs::path>& outputs) {
 
 int main(int argc, char** argv) {
   if (argc != 2 && argc != 3) {
-    std::cerr << "usage: record_ptx RECORDING [FOLDER]\n";
+    fmt::print(stderr, "usage: record_ptx RECORDING [FOLDER]\n");
     return 2;
   }
   return overlab::ptx::test::record(argv[1], argc == 3 ? std::optional(argv[2]) : std::nullopt);
