@@ -25,15 +25,6 @@ bool any_run_within(const Access& access, ByteRange range, auto holds) {
   return false;
 }
 
-/// The first bit at or after `from` that has this value, or the number of bits.
-std::uint64_t find_bit(std::span<const std::uint64_t> bits, std::uint64_t from, bool value) {
-  for (; from < bits.size() * 64; from = (from / 64 + 1) * 64) {
-    const std::uint64_t rest = (value ? bits[from / 64] : ~bits[from / 64]) >> (from % 64);
-    if (rest != 0) return from + std::countr_zero(rest);
-  }
-  return bits.size() * 64;
-}
-
 /// Makes the run the access's next row, if it has a row's size and lies where the next would.
 bool add_row(Access& access, ByteRange run) {
   if (run.size() != access.size) return false;
@@ -64,6 +55,14 @@ bool touches(const Access& access, ByteRange range) {
 bool meet(const Access& one, const Access& other, ByteRange range) {
   range = {std::max(range.begin, other.address), std::min(range.end, other.end())};
   return any_run_within(one, range, [&](ByteRange run) { return touches(other, run); });
+}
+
+std::uint64_t find_bit(std::span<const std::uint64_t> bits, std::uint64_t from, bool value) {
+  for (; from < bits.size() * 64; from = (from / 64 + 1) * 64) {
+    const std::uint64_t rest = (value ? bits[from / 64] : ~bits[from / 64]) >> (from % 64);
+    if (rest != 0) return from + std::countr_zero(rest);
+  }
+  return bits.size() * 64;
 }
 
 std::vector<Access> accesses_from_bitmap(std::uint64_t address, std::uint64_t unit,

@@ -32,6 +32,9 @@ bool touches(const Access& access, ByteRange range);
 /// Whether both touch one byte of the range.
 bool meet(const Access& one, const Access& other, ByteRange range);
 
+/// The first bit at or after `from` that has this value, or the number of bits.
+std::uint64_t find_bit(std::span<const std::uint64_t> bits, std::uint64_t from, bool value);
+
 /// The accesses that touch exactly the marked bytes: a few runs or strides where those do, and else
 /// one with a mask. Bit `i` of `bits` stands for the `unit` bytes at `address + i * unit`.
 std::vector<Access> accesses_from_bitmap(std::uint64_t address, std::uint64_t unit,

@@ -1,1 +1,1 @@
-overlab_module(cupti USES overlab::record cuda::cupti ${CMAKE_DL_LIBS})
+overlab_module(cupti USES overlab::callbacks cuda::cupti)

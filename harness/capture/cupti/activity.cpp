@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <ctime>
 #include <utility>
 
 #include "base/error.h"
+#include "capture/callbacks/call_feed.h"
 
 namespace overlab::record {
 namespace {
@@ -41,12 +41,6 @@ void require(CUptiResult result, std::string_view what) {
     message += "; another profiler or debugger is attached, and only one can be";
   }
   throw MachineError(message);
-}
-
-Nanos monotonic_time() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000 * millisecond + time.tv_nsec;
 }
 
 Activity::Activity(Nanos epoch) : epoch_(epoch) {

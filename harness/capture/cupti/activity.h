@@ -11,9 +11,6 @@ namespace overlab::record {
 /// Throws MachineError, saying what could not be done.
 void require(CUptiResult result, std::string_view what);
 
-/// CLOCK_MONOTONIC, which CUPTI is told to use too.
-Nanos monotonic_time();
-
 /// Collects CUPTI's records of kernels, copies and memsets.
 class Activity {
  public:

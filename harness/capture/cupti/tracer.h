@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "capture/record/recorder.h"
+#include "capture/callbacks/call_feed.h"
 
 namespace overlab::record {
 
@@ -11,9 +11,6 @@ namespace overlab::record {
 /// CUDA call.
 class Tracer {
  public:
-  /// With the driver's, it leaves out calls such as cudaGetLastError that order nothing.
-  enum class Apis { runtime, runtime_and_driver };
-
   /// Sets the options that describe the device, and the clock, which counts from `epoch` on
   /// CLOCK_MONOTONIC; 0 is now. Throws MachineError when CUPTI refuses.
   explicit Tracer(Recorder::Options options, Apis apis = Apis::runtime, Nanos epoch = 0);

@@ -30,6 +30,8 @@ enum class Entry : char {
   problem,
   origin,
   fault,
+  exact,
+  variable,
 };
 
 /// Not thread-safe. When the disk is full it says so in the journal, and writes no more.
@@ -59,8 +61,10 @@ class JournalWriter {
   bool full_ = false;
   std::string bytes_;
   std::size_t names_ = 0, sites_ = 0, streams_ = 0, devices_ = 0, limits_ = 0;
+  std::size_t variables_ = 0;
   std::uint64_t dropped_ = 0;
   Origin origin_ = Origin::gpu;
+  bool exact_ = false;
   bool has_fault_ = false;
 };
 

@@ -26,6 +26,10 @@ void visit_fields(Is<Device> auto& device, auto&& visit) {
         device.multiprocessors);
 }
 
+void visit_fields(Is<Variable> auto& variable, auto&& visit) {
+  visit(variable.name, variable.address, variable.size);
+}
+
 void visit_fields(Is<Access> auto& one, auto&& visit) {
   visit(one.address, one.size, one.pitch, one.rows, one.memory, one.kind, one.element, one.mask);
 }

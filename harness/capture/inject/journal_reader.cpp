@@ -56,6 +56,12 @@ class Reader {
         case Entry::fault:
           get(trace.fault.emplace());
           break;
+        case Entry::exact:
+          get(trace.exact);
+          break;
+        case Entry::variable:
+          get(trace.variables.emplace_back());
+          break;
         default:
           require(false);
       }

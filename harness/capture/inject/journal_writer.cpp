@@ -57,6 +57,11 @@ void JournalWriter::log(const Trace& trace, Id call, Id operation) {
   log_rows(Entry::stream, trace.streams, streams_);
   log_rows(Entry::device, trace.devices, devices_);
   log_rows(Entry::limit, trace.limits, limits_);
+  log_rows(Entry::variable, trace.variables, variables_);
+  if (exact_ != trace.exact) {
+    put(bytes_, exact_ = trace.exact);
+    commit(Entry::exact);
+  }
   if (dropped_ != trace.dropped_records) {
     put(bytes_, dropped_ = trace.dropped_records);
     commit(Entry::dropped);

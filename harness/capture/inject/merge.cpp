@@ -71,6 +71,8 @@ Offsets renumber(Trace& whole, Trace& part, const Offsets& by) {
     for (Access& access : operation.accesses) access.address += base;
   }
 
+  for (Variable& variable : part.variables) variable.address += base;
+
   if (part.fault && !whole.fault) {
     KernelFault& fault = whole.fault.emplace(*part.fault);
     for (Id* site : {&fault.site, &fault.launch_site, &fault.allocation_site})
@@ -80,6 +82,8 @@ Offsets renumber(Trace& whole, Trace& part, const Offsets& by) {
   append(whole.names, part.names);
   append(whole.sites, part.sites);
   append(whole.streams, part.streams);
+  append(whole.variables, part.variables);
+  whole.exact |= part.exact;
   whole.dropped_records += part.dropped_records;
   for (const std::string& limit : part.limits) {
     if (std::count(whole.limits.begin(), whole.limits.end(), limit) == 0) {

@@ -43,6 +43,8 @@ TEST(Journal, HoldsTheWholeTraceAndItsLaterTimes) {
   trace.operations[7].source_order = SourceOrder::any;
   trace.devices.push_back({"A made-up GPU", "GPU-1", 1, false, 4});
   trace.dropped_records = 3;
+  trace.exact = true;
+  trace.variables.push_back({"total", 4096, 8});
   journal.log(trace, none, 7);
   EXPECT_TRUE(encode_trace(read_only_journal(folder)) == encode_trace(trace));
 }

@@ -10,6 +10,17 @@
 // own runtime decides which driver that is. An answer is empty when the driver cannot give it.
 namespace overlab::record::driver {
 
+/// Null if the driver lacks it.
+void* find(const char* name);
+
+/// Whether the function exists and succeeds. The arguments must have the types that it declares.
+template <typename... Arguments>
+bool call(const char* name, Arguments... arguments) {
+  void* function = find(name);
+  return function != nullptr &&
+         reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
+}
+
 std::vector<Device> devices();
 std::optional<Id> current_device();
 /// `context` is a CUcontext, or a CUgreenCtx.

@@ -1,4 +1,4 @@
-#include "capture/cupti/host_functions.h"
+#include "capture/callbacks/host_functions.h"
 
 #include <cupti.h>
 

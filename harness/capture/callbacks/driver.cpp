@@ -1,4 +1,4 @@
-#include "capture/cupti/driver.h"
+#include "capture/callbacks/driver.h"
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -7,15 +7,6 @@
 
 namespace overlab::record::driver {
 namespace {
-
-/// Whether the function exists and succeeds. The arguments must have the types that it declares.
-template <typename... Arguments>
-bool call(const char* name, Arguments... arguments) {
-  static void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
-  void* function = library != nullptr ? dlsym(library, name) : nullptr;
-  return function != nullptr &&
-         reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...) == CUDA_SUCCESS;
-}
 
 int attribute(CUdevice_attribute which, CUdevice device) {
   int value = 0;
@@ -38,6 +29,11 @@ std::string uuid_of(CUdevice device) {
 }
 
 }  // namespace
+
+void* find(const char* name) {
+  static void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
+  return library != nullptr ? dlsym(library, name) : nullptr;
+}
 
 std::vector<Device> devices() {
   int count = 0;
