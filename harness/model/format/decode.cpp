@@ -103,6 +103,8 @@ class Decoder {
     number = static_cast<int>(integer_in(Limits::min(), Limits::max()));
   }
 
+  void read(std::uint8_t& number) { number = static_cast<std::uint8_t>(integer_in(0, 255)); }
+
   void read(bool& flag) {
     const std::string_view text = in_.literal();
     flag = text == "1" || text == "true";

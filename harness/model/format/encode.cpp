@@ -53,6 +53,7 @@ class Encoder {
   void write(bool flag) { in_row_ ? out_.Uint(flag) : out_.Bool(flag); }
   void write(Id id) { id == none ? out_.Int(-1) : out_.Uint(id); }
   void write(int number) { out_.Int(number); }
+  void write(std::uint8_t number) { out_.Int(number); }
   void write(std::int64_t number) { out_.Int64(number); }
   void write(std::uint64_t number) { out_.Uint64(number); }
   void write(double number) { std::isfinite(number) ? out_.Double(number) : out_.Null(); }

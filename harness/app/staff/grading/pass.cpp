@@ -11,7 +11,7 @@ namespace {
 
 class Pass {
  public:
-  Pass(const Mark& mark, const std::vector<const Person*>& people)
+  Pass(const Marking& mark, const std::vector<const Person*>& people)
       : mark_(mark), people_(people), marks_(people.size()) {}
 
   void mark_together(const std::vector<std::size_t>& who, int threads, const Observer& observer) {
@@ -84,14 +84,14 @@ class Pass {
       marks_[index].rows[lab].ran |= earlier.rows[lab].ran;
   }
 
-  const Mark& mark_;
+  const Marking& mark_;
   const std::vector<const Person*>& people_;
   ClassMarks marks_;
 };
 
 }  // namespace
 
-ClassMarks mark_all(const Mark& mark, const std::vector<const Person*>& people, int threads,
+ClassMarks mark_all(const Marking& mark, const std::vector<const Person*>& people, int threads,
                     const Observer& observer) {
   Pass pass(mark, people);
   pass.mark_together(pass.indices_from(0), threads, observer);
