@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "run/compile/diagnosis.h"
+#include "run/compile/outdated.h"
 #include "run/compile/pasted.h"
 #include "run/compile/stage.h"
 
@@ -52,6 +53,7 @@ Failure failure_of(const sandbox::Outcome& outcome, const Toolkit& toolkit, cons
   if (said.place.line > 0) {
     const auto file = std::ranges::find(sources.files, said.place.file, &SourceFile::shown);
     if (file != sources.files.end()) failure.help = pasting_advice(file->text, said.place.line);
+    if (failure.help.empty()) failure.help = outdated_advice(said.message, said.text);
     return failure;
   }
 

@@ -12,6 +12,7 @@
 #include "capture/lines/ownership.h"
 #include "capture/lines/resolver.h"
 #include "run/compile/diagnosis.h"
+#include "run/compile/outdated.h"
 #include "run/project/closed_libraries.h"
 
 namespace overlab::project {
@@ -73,6 +74,9 @@ std::string help_for(const Failure& failure, const Project& project) {
   const auto add_flag = [&](std::string_view flag) {
     return of_files ? fmt::format("add --nvcc \"{}\"", flag) : fmt::format("build with {}", flag);
   };
+  if (std::string advice = compile::outdated_advice(message, failure.detail); !advice.empty()) {
+    return advice;
+  }
   if (contains(message, "undefined reference to `main'")) {
     return "name the file that has main too; a lab's solution has none, and is run by "
            "`overlab check`";
