@@ -67,6 +67,18 @@ Activity::Batch Activity::take(bool forced) {
   return std::exchange(batch_, {});
 }
 
+bool Activity::watch_migrations() {
+  static const bool watching = [] {
+    constexpr auto scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES;
+    CUpti_ActivityUnifiedMemoryCounterConfig counters[] = {
+        {scope, CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD, 0, 1},
+        {scope, CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH, 0, 1}};
+    return cuptiActivityConfigureUnifiedMemoryCounter(counters, 2) == CUPTI_SUCCESS &&
+           cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
+  }();
+  return watching;
+}
+
 void Activity::note_clone(CUgraphNode clone, CUgraphNode original) {
   const std::uint64_t tag = tag_of(clone);
   std::uint64_t first = tag_of(original);
@@ -111,6 +123,27 @@ void Activity::add(Timing timing, const auto& record) {
   batch_.timings.push_back(timing);
 }
 
+/// Later versions of the record only add fields at its end.
+void Activity::add_migration(const CUpti_ActivityUnifiedMemoryCounter2& record) {
+  const bool to_device =
+      record.counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD;
+  const Migration migration{
+      .to_device = to_device,
+      .prefetched = record.flags == CUPTI_ACTIVITY_UNIFIED_MEMORY_MIGRATION_CAUSE_USER,
+      .device = to_device ? record.dstId : record.srcId,
+      .bytes = record.value,
+      .start = static_cast<Nanos>(record.start) - epoch_,
+      .end = static_cast<Nanos>(record.end) - epoch_};
+  constexpr Id most_devices = 1024;
+  const bool on_our_clock = 0 <= migration.start && migration.start <= migration.end &&
+                            migration.end < 2 * (monotonic_time() - epoch_);
+  if (on_our_clock && migration.device < most_devices) {
+    batch_.migrations.push_back(migration);
+  } else {
+    ++batch_.dropped;
+  }
+}
+
 void Activity::read(const CUpti_Activity& record) {
   const void* bytes = &record;
   if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
@@ -127,6 +160,8 @@ void Activity::read(const CUpti_Activity& record) {
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     const auto& fill = *static_cast<const CUpti_ActivityMemset4*>(bytes);
     add({.kind = Timing::Kind::memset, .bytes = fill.bytes}, fill);
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) {
+    add_migration(*static_cast<const CUpti_ActivityUnifiedMemoryCounter2*>(bytes));
   }
 }
 

@@ -16,6 +16,7 @@ class Activity {
  public:
   struct Batch {
     std::vector<Timing> timings;
+    std::vector<Migration> migrations;
     std::uint64_t dropped = 0;
   };
 
@@ -27,6 +28,10 @@ class Activity {
   /// What has arrived since the last time. Forcing gives up the times of work still in flight.
   Batch take(bool forced);
 
+  /// Asks for the page migrations of managed memory too, and says whether CUPTI can give them here.
+  /// The driver must have started.
+  static bool watch_migrations();
+
   /// Instantiating a graph clones its nodes, and records name the clones.
   void note_clone(CUgraphNode clone, CUgraphNode original);
   static std::uint64_t tag_of(CUgraphNode node);
@@ -36,6 +41,7 @@ class Activity {
   static void CUPTIAPI read_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t,
                                    std::size_t used);
   void read(const CUpti_Activity& record);
+  void add_migration(const CUpti_ActivityUnifiedMemoryCounter2& record);
   void add(Timing timing, const auto& record);
 
   Nanos epoch_;

@@ -26,7 +26,7 @@ struct Subscription {
 class Tracer::Subscriber {
  public:
   Subscriber(Recorder::Options options, Apis apis, Nanos epoch)
-      : feed_(std::move(options), epoch), activity_(epoch) {
+      : apis_(apis), feed_(std::move(options), epoch), activity_(epoch) {
     runtime_ = enable(CUPTI_CB_DOMAIN_RUNTIME_API, apis);
     driver_ = enable(CUPTI_CB_DOMAIN_DRIVER_API, apis);
     for (const auto id :
@@ -46,6 +46,8 @@ class Tracer::Subscriber {
     feed_.learn_devices();
     const auto trace = recorder().lock();
     trace->dropped_records += batch.dropped;
+    trace->migrations.insert(trace->migrations.end(), batch.migrations.begin(),
+                             batch.migrations.end());
     timings_.apply(std::move(batch.timings));
   }
 
@@ -102,10 +104,16 @@ class Tracer::Subscriber {
   void exit(const ApiCall& call, std::uint32_t correlation) {
     auto made = feed_.exit(call);
     if (made.call == none) return;
+    const bool lacks_migrations = apis_ == Apis::runtime_and_driver && call.result == 0 &&
+                                  call.function.name.ends_with("llocManaged") &&
+                                  !Activity::watch_migrations();
     const auto lock = recorder().lock();
+    if (lacks_migrations)
+      recorder().state().rows.add_limit("CUPTI gives no page migrations on this machine.");
     timings_.expect(correlation, std::move(made), call.symbol);
   }
 
+  const Apis apis_;
   std::atomic<bool> ready_ = false;
   CallFeed feed_;
   Timings timings_{feed_.recorder().state()};

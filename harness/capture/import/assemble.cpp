@@ -51,6 +51,7 @@ class Assembler {
       if (!joined_[index]) add_operation(in_.operations[index], nullptr);
     }
     mark_returns();
+    add_ranges();
     state_limits(trace_.operations.size() - with_calls);
     return std::move(trace_);
   }
@@ -259,6 +260,18 @@ class Assembler {
       if (next == calls.end() || next->start >= call->end) continue;
       call->returned_before =
           std::ranges::lower_bound(next, calls.end(), call->end, {}, &Call::start) - calls.begin();
+    }
+  }
+
+  void add_ranges() {
+    const auto call_at = [&](Nanos time) {
+      const auto& calls = trace_.calls;
+      return static_cast<Id>(std::ranges::lower_bound(calls, time, {}, &Call::start) -
+                             calls.begin());
+    };
+    for (RangeRecord& record : in_.ranges) {
+      NamedRange range{std::move(record.name), call_at(record.start), call_at(record.end)};
+      if (range.first_call < range.end_call) trace_.ranges.push_back(std::move(range));
     }
   }
 

@@ -34,10 +34,15 @@ Memory memory_of(Number kind) {
   return kind >= 0 && kind < std::ssize(kinds) ? kinds[kind] : unknown;
 }
 
-/// ENUM_CUDA_MEMCPY_OPER: linear memory, arrays, and pages of managed memory.
+/// ENUM_CUDA_MEMCPY_OPER: pages of managed memory that go to a device, to the host, or between two.
+constexpr Number pages_to_device = 11, pages_to_host = 12, pages_between_devices = 13;
+/// ENUM_CUDA_UNIF_MEM_MIGRATION: the program asked for it.
+constexpr Number migrated_by_user = 1;
+
+/// ENUM_CUDA_MEMCPY_OPER: linear memory and arrays.
 OperationKind direction_of(Number kind) {
-  if (kind == 1 || kind == 3 || kind == 11) return OperationKind::upload;
-  if (kind == 2 || kind == 4 || kind == 12) return OperationKind::download;
+  if (kind == 1 || kind == 3) return OperationKind::upload;
+  if (kind == 2 || kind == 4) return OperationKind::download;
   return kind == 9 ? OperationKind::host_copy : OperationKind::device_copy;
 }
 
@@ -67,6 +72,7 @@ class NsightReader {
       throw InputError("{} holds no CUDA activity; record with nsys profile --trace=cuda", origin_);
     read_syncs();
     read_streams();
+    read_ranges();
     state_limits();
     return assemble(std::move(records_));
   }
@@ -107,6 +113,7 @@ class NsightReader {
     });
   }
 
+  /// `describe(row, operation)` completes each one, and says whether it is an operation at all.
   void each_operation(const std::string& kind, std::vector<std::string> columns, auto describe) {
     const int first = columns.size();
     columns.insert(columns.end(), {"start", "end", "bytes", "deviceId"});
@@ -118,8 +125,7 @@ class NsightReader {
                                 .device = row.integer(first + 3, 0)};
       const auto gpu = gpus_.find({place.process, operation.device});
       if (gpu != gpus_.end()) operation.device = gpu->second;
-      describe(row, operation);
-      records_.operations.push_back(operation);
+      if (describe(row, operation)) records_.operations.push_back(operation);
     });
   }
 
@@ -136,18 +142,46 @@ class NsightReader {
           operation.name = name(row.integer(0, row.integer(1, absent)), false);
           const auto side = [&](int column) -> Number { return small_number(row, column, 1); };
           operation.narrow = side(2) * side(3) * side(4) < multiprocessors(operation.device);
+          return true;
         });
-    each_operation("MEMCPY", {"copyKind", "srcKind", "dstKind"},
-                   [](const Row& row, OperationRecord& operation) {
-                     operation.kind = direction_of(row.integer(0, 0));
-                     if (operation.kind == OperationKind::device_copy) return;
-                     const int host_side = operation.kind == OperationKind::download ? 2 : 1;
-                     operation.host_memory = memory_of(row.integer(host_side, absent));
-                   });
+    each_operation("MEMCPY", {"copyKind", "srcKind", "dstKind", "migrationCause"},
+                   [&](const Row& row, OperationRecord& copy) { return read_copy(row, copy); });
     each_operation("MEMSET", {"memKind"}, [](const Row& row, OperationRecord& operation) {
       operation.kind = OperationKind::memset;
       operation.host_memory = memory_of(row.integer(0, absent));
+      return true;
     });
+  }
+
+  /// False for a migration of managed memory, which is filed among the copies.
+  bool read_copy(const Row& row, OperationRecord& copy) {
+    const Number kind = row.integer(0, 0);
+    if (kind == pages_to_device || kind == pages_to_host || kind == pages_between_devices) {
+      records_.trace.migrations.push_back({.to_device = kind != pages_to_host,
+                                           .prefetched = row.integer(3, 0) == migrated_by_user,
+                                           .device = static_cast<Id>(copy.device),
+                                           .bytes = copy.bytes,
+                                           .start = copy.start,
+                                           .end = copy.end});
+      return false;
+    }
+    copy.kind = direction_of(kind);
+    if (copy.kind == OperationKind::device_copy) return true;
+    const int host_side = copy.kind == OperationKind::download ? 2 : 1;
+    copy.host_memory = memory_of(row.integer(host_side, absent));
+    return true;
+  }
+
+  /// Libraries name their own ranges in domains of their own, which are left out.
+  void read_ranges() {
+    in_.each_row("NVTX_EVENTS", {"start", "end", "text", "textId", "domainId"},
+                 [&](const Row& row) {
+                   const Number text = row.integer(3, absent);
+                   if (row.integer(1, absent) == absent || row.integer(4, 0) != 0) return;
+                   records_.ranges.push_back(
+                       {time_in(row, 0), time_in(row, 1),
+                        text == absent ? row.text(2) : records_.trace.names[name(text, false)]});
+                 });
   }
 
   /// By default a graph's launch is one row, which says nothing of its kernels and copies.

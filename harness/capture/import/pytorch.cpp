@@ -188,6 +188,7 @@ class ProfileReader {
   void add(const Event& event) {
     const std::string_view category = event.category;
     const Nanos end = std::clamp(event.start + event.duration, -latest_time, latest_time);
+    const bool is_operator = category == "cpu_op" || category == "operator";
     if (category == "cuda_runtime" || category == "cuda_driver" || category == "runtime") {
       rocm_ = rocm_ || event.name.starts_with("hip");
       records_.calls.push_back({.process = event.pid.identity,
@@ -198,9 +199,11 @@ class ProfileReader {
                                 .name = records_.intern(without_version(event.name))});
     } else if (category == "cuda_sync") {
       records_.syncs.push_back(event.sync);
-    } else if (category == "cpu_op" || category == "operator") {
+    } else if (category == "user_annotation" ||
+               (is_operator && event.name.starts_with("ProfilerStep#"))) {
       // Old versions file each step as an operator, which would hide all the others.
-      if (event.name.starts_with("ProfilerStep#")) return;
+      records_.ranges.push_back({event.start, end, event.name});
+    } else if (is_operator) {
       operators_.push_back({event.tid, event.start, end, records_.intern(event.name)});
     } else if (category == "kernel") {
       add_operation(event, end, OperationKind::kernel).name = records_.intern(event.name);

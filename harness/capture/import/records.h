@@ -55,6 +55,13 @@ struct SyncRecord {
   Number record_stream = absent;
 };
 
+/// A stretch of time that the program named.
+struct RangeRecord {
+  Nanos start = 0;
+  Nanos end = 0;
+  std::string name;
+};
+
 struct StreamRecord {
   StreamKind kind = StreamKind::unknown;
   int priority = 0;
@@ -62,11 +69,12 @@ struct StreamRecord {
 
 class Records {
  public:
-  /// Holds the origin, names, sites and limits; `assemble` fills in the rest.
+  /// Holds the origin, names, sites, migrations and limits; `assemble` fills in the rest.
   Trace trace;
   std::vector<CallRecord> calls;
   std::vector<OperationRecord> operations;
   std::vector<SyncRecord> syncs;
+  std::vector<RangeRecord> ranges;
   std::map<std::pair<Number, Number>, StreamRecord> streams;  ///< by process and stream
   std::map<Number, Device> devices;
 

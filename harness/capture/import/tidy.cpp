@@ -43,7 +43,13 @@ void settle_times(Records& records) {
            (row.start == 0 && zero_is_missing);
   };
   records.trace.dropped_records += std::erase_if(records.calls, is_wild);
+  std::erase_if(records.ranges, is_wild);
+  std::vector<Migration>& migrations = records.trace.migrations;
+  records.trace.dropped_records += std::erase_if(migrations, [&](const Migration& migration) {
+    return is_wild(migration) || migration.device >= most_devices || migration.bytes > most_bytes;
+  });
   Nanos first = latest_time;
+  for (const Migration& migration : migrations) first = std::min(first, migration.start);
   for (const CallRecord& call : records.calls) first = std::min(first, call.start);
   for (OperationRecord& operation : records.operations) {
     // CUPTI gives 0 for both when it could not time a record.
@@ -57,6 +63,8 @@ void settle_times(Records& records) {
     row.start -= first;
   };
   std::ranges::for_each(records.calls, shift);
+  std::ranges::for_each(records.ranges, shift);
+  std::ranges::for_each(migrations, shift);
   for (OperationRecord& operation : records.operations) {
     if (!operation.timed) operation.start = operation.end = first;
     shift(operation);

@@ -32,6 +32,8 @@ enum class Entry : char {
   fault,
   exact,
   variable,
+  range,
+  migration,
 };
 
 /// Not thread-safe. When the disk is full it says so in the journal, and writes no more.
@@ -62,6 +64,7 @@ class JournalWriter {
   std::string bytes_;
   std::size_t names_ = 0, sites_ = 0, streams_ = 0, devices_ = 0, limits_ = 0;
   std::size_t variables_ = 0;
+  std::size_t ranges_ = 0, migrations_ = 0;
   std::uint64_t dropped_ = 0;
   Origin origin_ = Origin::gpu;
   bool exact_ = false;

@@ -41,6 +41,10 @@ void visit_fields(Is<Operation> auto& one, auto&& visit) {
         one.nominal, one.faults);
 }
 
+void visit_fields(Is<NamedRange> auto& range, auto&& visit) {
+  visit(range.name, range.first_call, range.end_call);
+}
+
 void visit_fields(Is<KernelFault> auto& fault, auto&& visit) {
   visit(fault.kind, fault.kernel, fault.thread, fault.what, fault.site, fault.launch_site,
         fault.allocation_site, fault.variable);

@@ -38,6 +38,12 @@ class Reader {
         case Entry::limit:
           get(trace.limits.emplace_back());
           break;
+        case Entry::range:
+          get(trace.ranges.emplace_back());
+          break;
+        case Entry::migration:
+          get(trace.migrations.emplace_back());
+          break;
         case Entry::call:
           read_call();
           break;

@@ -62,6 +62,8 @@ void JournalWriter::log(const Trace& trace, Id call, Id operation) {
     put(bytes_, exact_ = trace.exact);
     commit(Entry::exact);
   }
+  log_rows(Entry::range, trace.ranges, ranges_);
+  log_rows(Entry::migration, trace.migrations, migrations_);
   if (dropped_ != trace.dropped_records) {
     put(bytes_, dropped_ = trace.dropped_records);
     commit(Entry::dropped);

@@ -72,6 +72,8 @@ Offsets renumber(Trace& whole, Trace& part, const Offsets& by) {
   }
 
   for (Variable& variable : part.variables) variable.address += base;
+  for (Migration& migration : part.migrations) place(migration.device);
+  append(whole.migrations, part.migrations);
 
   if (part.fault && !whole.fault) {
     KernelFault& fault = whole.fault.emplace(*part.fault);
@@ -124,6 +126,13 @@ void interleave(Trace& whole, std::vector<Trace>& parts) {
     moved.push_back(static_cast<Id>(whole.calls.size()));
     move_call(whole, part, part.calls[moved.size() - 1]);
     if (moved.size() < part.calls.size()) queue.emplace(part.calls[moved.size()].start, process);
+  }
+  for (Id process = 0; process < parts.size(); ++process) {
+    const std::vector<Id>& moved = moved_to[process];
+    for (const NamedRange& range : parts[process].ranges) {
+      if (range.first_call == range.end_call) continue;
+      whole.ranges.push_back({range.name, moved[range.first_call], moved[range.end_call - 1] + 1});
+    }
   }
   for (Call& call : whole.calls) {
     if (call.returned_before == none) continue;

@@ -66,6 +66,26 @@ bool is_library_function(std::string_view function) {
                                        "std::", "thrust::", "cub::", "cuda::", "cudart::"});
 }
 
+std::string library_of(const Frame& frame) {
+  const std::string name = plain_name(frame.function);
+  if (frame.line > 0) {
+    if (!is_library_file(frame.file)) return "";
+    if (holds_any(frame.file, {"/thrust/"})) return "thrust::" + name;
+    return holds_any(frame.file, {"/cub/"}) ? "cub::" + name : "";
+  }
+  if (starts_with_any(frame.module, {"libtorch", "libc10"})) return "PyTorch";
+  const std::string_view qualified = qualified_name(frame.function);
+  if (qualified.starts_with("thrust::")) return "thrust::" + name;
+  if (qualified.starts_with("cub::")) return "cub::" + name;
+  for (const std::string prefix :
+       {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "cutensor", "nccl", "npp"}) {
+    // A name alone tells it where the library is linked statically.
+    if (frame.function == name && name.starts_with(prefix)) return name.substr(0, name.find("_v2"));
+    if (frame.module.starts_with("lib" + prefix)) return "lib" + prefix;
+  }
+  return "";
+}
+
 void drop_launch_stubs(std::vector<Frame>& frames) {
   std::vector<Frame> kept;
   std::string stub;

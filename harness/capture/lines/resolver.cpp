@@ -71,7 +71,11 @@ Site Resolver::resolve(const Site& site) {
 
   Site with_lines;
   Site without;
+  std::string library;  // the outermost below the user's innermost line
   for (Frame& frame : frames) {
+    if (std::string name = library_of(frame); !name.empty() && with_lines.frames.empty()) {
+      library = std::move(name);
+    }
     if (frame.line > 0) {
       frame.file = is_library_file(frame.file) ? "" : options_.shown_name(frame.file);
       if (!frame.file.empty()) with_lines.frames.push_back(std::move(frame));
@@ -80,7 +84,7 @@ Site Resolver::resolve(const Site& site) {
       without.frames.push_back(std::move(frame));
     }
   }
-  return with_lines.frames.empty() ? without : with_lines;
+  return {std::move(with_lines.frames.empty() ? without : with_lines).frames, library};
 }
 
 std::optional<Frame> Resolver::find_definition(std::string_view function) {

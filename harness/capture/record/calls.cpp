@@ -301,6 +301,7 @@ Id Recorder::State::write(Pending& pending) {
     if (attachment) attachments[first + index] = attachment;
   }
   watches.observe(call, pending.operations);
+  if (sources) sources->observe(call, pending.operations);
   const Id row = rows.finish(std::exchange(pending.row, none), call, std::move(pending.operations),
                              self.polling);
   write_events_after(pending);

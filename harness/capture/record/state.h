@@ -10,6 +10,7 @@
 #include "capture/record/recorder.h"
 #include "capture/record/rows.h"
 #include "capture/record/sites.h"
+#include "capture/record/sources.h"
 #include "capture/record/watches.h"
 
 // How a call is recorded. `enter` decodes its arguments, looks up its handles and holds its place
@@ -131,6 +132,7 @@ struct Recorder::State {
   Graphs graphs;
   Captures captures;
   Watches watches{memory};
+  std::optional<Sources> sources;  ///< kept for a whole program, whose phases have to be found
   std::unordered_map<std::uint64_t, Thread> threads;
   Id numbered_threads = 0;
   std::unordered_map<Id, Attachment> attachments;

@@ -87,6 +87,16 @@ class Validator {
     }
   }
 
+  void check(const NamedRange& range) const {
+    require(range.first_call <= range.end_call && range.end_call <= trace_.calls.size(), "call");
+  }
+
+  void check(const Migration& migration) const {
+    require(migration.device < most_devices, "device");
+    require(migration.bytes < largest_size, "size");
+    require(sane(migration.start, migration.end), "time");
+  }
+
   void check(const LabJob& job) const {
     require(job.chunks > 0, "number of chunks");
     for (std::size_t index = 0; index < job.plan.size(); ++index) {
@@ -128,6 +138,8 @@ void validate_trace(const Trace& trace, std::string_view origin, const TraceMark
   validator.check_rows("call", trace.calls, from.calls);
   validator.check_rows("operation", trace.operations, from.operations);
   if (trace.fault) validator.check_rows("fault", std::span(&*trace.fault, 1), 0);
+  validator.check_rows("range", trace.ranges, 0);
+  validator.check_rows("migration", trace.migrations, 0);
   if (!trace.lab) return;
   validator.check_rows("job", trace.lab->jobs, 0);
   validator.check_rows("phase", trace.lab->phases, 0);

@@ -40,12 +40,11 @@ std::optional<fs::path> prove_loadable() {
       fmt::format("the tracing library does not load: {}; see `overlab doctor`", reason));
 }
 
-/// The folder of the simulator's own libcudart.
-fs::path simulator_folder() {
-  const fs::path folder = layout::lib_dir() / "sim";
+/// The simulator's own libcudart.
+fs::path simulator_library() {
   const int major = compile::require_toolkit().version / 1000;
-  const fs::path library = folder / fmt::format("libcudart.so.{}", major);
-  if (major == 0 || fs::exists(library)) return folder;
+  const fs::path library = layout::lib_dir() / "sim" / fmt::format("libcudart.so.{}", major);
+  if (major == 0 || fs::exists(library)) return library;
   throw MachineError(
       fmt::format("there is no {}, so the simulator cannot run what CUDA {}'s nvcc compiles; build "
                   "overlab with that toolkit, or set CUDA_HOME to the one that it was built with",
@@ -65,13 +64,16 @@ std::map<std::string, std::string> recording_environment(const TraceOptions& opt
   }
 
   if (options.simulated) {
-    path.insert(path.begin(), simulator_folder());
+    const fs::path library = simulator_library();
+    path.insert(path.begin(), library.parent_path());
+    environment["NVTX_INJECTION64_PATH"] = library;
     if (options.timeout.count() > 0) {
       environment[sim::timeout_variable] =
           std::to_string(std::chrono::nanoseconds(options.timeout).count());
     }
   } else {
     environment["CUDA_INJECTION64_PATH"] = tracing_library();
+    environment["NVTX_INJECTION64_PATH"] = tracing_library();
     if (const auto folder = prove_loadable()) path.push_back(*folder);
   }
   if (!path.empty()) environment["LD_LIBRARY_PATH"] = join(path, ":");

@@ -15,6 +15,7 @@
 
 #include "capture/inject/journal.h"
 #include "capture/inject/process/last_words.h"
+#include "capture/inject/process/phase_hints.h"
 #include "capture/record/state.h"
 #include "sim/program/variables.h"
 #include "sim/runtime/clocks.h"
@@ -77,6 +78,7 @@ void make_recorder() {
       {.clock = now, .flooded = flooded, .most_calls = most_calls, .changed = log});
   recorder->lock()->origin = Origin::sim;
   recorder->watch_sources(true);
+  inject::record_phase_hints(*recorder);
 }
 
 /// Runs what the program left queued, for its bytes and its times.

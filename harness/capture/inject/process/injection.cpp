@@ -5,6 +5,7 @@
 
 #include "capture/inject/journal.h"
 #include "capture/inject/process/last_words.h"
+#include "capture/inject/process/phase_hints.h"
 #include "capture/record/state.h"
 
 namespace overlab::inject {
@@ -18,6 +19,7 @@ void log_change(const Trace& trace, Id call, Id operation) {
 
 void follow(const Tool& tool) {
   tool.recorder.watch_sources(true);
+  record_phase_hints(tool.recorder);
   const auto at_end = [tool](std::span<const std::uintptr_t> crash) {
     tool.recorder.watch_sources(false);  // CUDA is about to unmap pinned memory
     if (!crash.empty()) tool.recorder.state().crashed(crash);
