@@ -7,3 +7,6 @@ target_sources(overlab_ptx PRIVATE ${parts})
 target_compile_options(overlab_ptx PRIVATE
   -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math
   -fvisibility-inlines-hidden -fno-semantic-interposition)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  target_compile_options(overlab_ptx PRIVATE -Wno-pass-failed) # a loop that stays scalar is no error
+endif()

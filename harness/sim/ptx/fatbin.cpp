@@ -40,6 +40,7 @@ constexpr std::uint32_t fatbin_magic = 0xBA55ED50;
 constexpr std::uint16_t ptx_entry = 1;
 constexpr std::uint64_t lz4_flag = 0x2000;
 constexpr std::uint64_t zstd_flag = 0x8000;
+constexpr std::uint64_t lz4_best_ratio = 255;
 constexpr std::uint64_t largest_text = 256 << 20;
 
 [[noreturn]] void damaged() { throw InputError("the program's device code is damaged"); }
@@ -68,11 +69,15 @@ std::string decompress(const EntryHeader& entry, std::string_view payload) {
   }
   const std::string_view packed = take_bytes(payload, entry.compressed_size);
   if (packed.size() > largest_text) damaged();
+  // Memory is taken only for a size that the payload bears out.
+  const bool zstd = (entry.flags & zstd_flag) != 0;
+  const std::uint64_t most = zstd ? ZSTD_getFrameContentSize(packed.data(), packed.size())
+                                  : packed.size() * lz4_best_ratio;
+  if (most == ZSTD_CONTENTSIZE_ERROR || entry.text_size > most) damaged();
   std::string text(entry.text_size, '\0');
   const std::size_t size =
-      (entry.flags & zstd_flag) != 0
-          ? ZSTD_decompress(text.data(), text.size(), packed.data(), packed.size())
-          : LZ4_decompress_safe(packed.data(), text.data(), packed.size(), text.size());
+      zstd ? ZSTD_decompress(text.data(), text.size(), packed.data(), packed.size())
+           : LZ4_decompress_safe(packed.data(), text.data(), packed.size(), text.size());
   if (size != text.size()) damaged();
   return text;
 }

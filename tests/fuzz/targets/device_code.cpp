@@ -16,10 +16,12 @@ void read_ptx(std::string_view bytes) {
   ptx::test::Device device{std::string(bytes)};
   const std::uint64_t input = device.upload(std::vector<std::uint32_t>(1 << 15, 3));
   const std::uint64_t output = device.add_buffer(1 << 18);
-  device.textures.push_back({.address = input, .size = {8, 8, 2}, .row_bytes = 32, .slice_bytes = 256});
+  device.textures.push_back(
+      {.address = input, .size = {8, 8, 2}, .row_bytes = 32, .slice_bytes = 256});
   for (const ptx::Kernel& kernel : device.module.kernels()) {
     device.module.unsupported_in(kernel);
-    device.run(kernel.name, {.grid = {2, 1, 1}, .block = {40, 1, 1}, .cooperative = true, .budget = 3000},
+    device.run(kernel.name,
+               {.grid = {2, 1, 1}, .block = {40, 1, 1}, .cooperative = true, .budget = 3000},
                {input, output, 1});
   }
 }
@@ -28,10 +30,12 @@ void read_fatbin(std::string_view bytes) { ptx::read_fatbins(bytes); }
 
 std::vector<std::string> ptx_seeds() {
   std::vector<std::string> seeds;
-  for (const auto& cases : {ptx::test::form_cases(), ptx::test::texture_cases()}) {
+  for (const auto& cases : {ptx::test::form_cases(), ptx::test::matrix_cases(),
+                            ptx::test::texture_cases(), ptx::test::surface_cases()}) {
     for (std::size_t i = 0; i < cases.size(); i += 17) seeds.push_back(cases[i].ptx);
   }
-  for (const char* name : {"language.optimised", "language.debug", "together.optimised", "behaviour.optimised"}) {
+  for (const char* name :
+       {"language.optimised", "language.debug", "together.optimised", "behaviour.optimised"}) {
     seeds.push_back(ptx::test::built_ptx(std::string(name) + ".ptx"));
   }
   return seeds;

@@ -111,6 +111,7 @@ TEST(Module, NamesWhatItLacksOnlyIfAThreadGetsThere) {
       {"rcp.rn.ftz.f64 %rd0, %rd1;", "the instruction rcp.rn.ftz.f64"},
       {"madc.hi.sat.s32 %r0, %r0, %r0, %r0;", "the instruction madc.hi.sat.s32"},
       {"mov.u32 %r0, %total_smem_size;", "the register %total_smem_size"},
+      {"mbarrier.expect_tx.shared.b64 [%r0], 4;", "the instruction mbarrier.expect_tx.shared.b64"},
       {"mov.u32 %r0, %pm0;", "the register %pm0"},
       {"call nvshmem_quiet, ();", "the external function nvshmem_quiet"},
       {"call __cudaCDP2LaunchDeviceV2, ();", "dynamic parallelism"},
@@ -123,6 +124,16 @@ TEST(Module, NamesWhatItLacksOnlyIfAThreadGetsThere) {
     EXPECT_EQ(failure.kind, Failure::Kind::unsupported);
     EXPECT_EQ(failure.message, name);
   }
+}
+
+TEST(Module, ASlowInstructionCostsMoreOfTheBudget) {
+  const auto cost = [](const std::string& statement) {
+    Device device(module_text(kernel_with(statement + " st.u32 [%out], %r0;")));
+    return device.run("k", {.block = {32, 1, 1}}, {device.add_buffer(4)}).instructions;
+  };
+  EXPECT_EQ(cost("add.s32 %r0, %r1, %r2;"), 3);
+  EXPECT_EQ(cost("add.f16x2 %r0, %r1, %r2;"), 7);
+  EXPECT_EQ(cost("atom.add.u32 %r0, [%out], 1;"), 11);
 }
 
 TEST(Module, RefusesTextThatIsNotPtx) {

@@ -6,6 +6,7 @@ namespace overlab::ptx {
 namespace {
 
 void run_lane_function(const Step& step, Core& core, void*) {
+  core.charge_for_every(8);
   for (const u32 lane : Lanes(core.mask)) {
     const Inputs in = {core.get(step.in[0], lane), core.get(step.in[1], lane),
                        core.get(step.in[2], lane), core.get(step.in[3], lane)};

@@ -68,13 +68,14 @@ enum class LaunchValue : u8 {
   nctaid_z,
   multiprocessors,
   dynamic_shared_bytes,
+  reserved_shared_offset,
   grid_sync_high,
   grid_sync_low,
 };
 
 /// A value in the constant bank, which each launch fills.
 struct Constant {
-  enum Kind : u8 { literal, variable, shared, parameter, launch };
+  enum Kind : u8 { literal, variable, shared, parameter, launch_value };
 
   Kind kind = literal;
   bool wide = false;

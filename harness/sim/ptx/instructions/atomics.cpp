@@ -108,6 +108,7 @@ void count_hot_address(Core& core, u64 address, bool first_of_instruction) {
 }
 
 void run_atomic(const Step& step, Core& core, void*) {
+  core.charge_for_every(4);
   Pointers pointers;
   locate(step, core, Access::atomic, pointers);
   bool first = true;

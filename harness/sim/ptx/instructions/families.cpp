@@ -5,9 +5,10 @@ namespace {
 
 Decoders all_decoders() {
   Decoders decoders;
-  for (const auto add_family : {add_integers, add_bits, add_floats, add_halves, add_conversions,
-                                add_comparisons, add_moves, add_loads_and_stores, add_atomics,
-                                add_control, add_collectives, add_textures, add_matrices}) {
+  for (const auto add_family :
+       {add_integers, add_bits, add_floats, add_halves, add_conversions, add_comparisons, add_moves,
+        add_loads_and_stores, add_atomics, add_mbarriers, add_control, add_collectives,
+        add_textures, add_matrices}) {
     add_family(decoders);
   }
   return decoders;

@@ -26,9 +26,13 @@ void add_comparisons(Decoders& decoders);
 void add_moves(Decoders& decoders);
 void add_loads_and_stores(Decoders& decoders);
 void add_atomics(Decoders& decoders);
+void add_mbarriers(Decoders& decoders);
 void add_control(Decoders& decoders);
 void add_collectives(Decoders& decoders);
 void add_textures(Decoders& decoders);
 void add_matrices(Decoders& decoders);
+
+/// The rest of `cp.async.mbarrier`.
+void decode_arrival_of_copies(Instruction& instruction);
 
 }  // namespace overlab::ptx

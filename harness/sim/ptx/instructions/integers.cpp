@@ -60,7 +60,6 @@ Value product(Instruction& i, Type type, Part part) {
     if (part == Part::wide) return whole;
     return code.apply(lanewise([](u64 x) { return static_cast<u32>(x >> 32); }), whole);
   }
-  if (part == Part::wide) throw Unsupported();
   return code.each_lane(
       [](const Inputs& in, const Mode& m) -> u64 {
         const auto widen = [&](u64 x) -> u128 {
@@ -83,6 +82,7 @@ Value product_of_24_bits(Instruction& i, Type type, Part part) {
 void decode_integer_multiply(Instruction& i) {
   const auto part = static_cast<Part>(i.take_one({"lo", "hi", "wide"}));
   const Type type = i.take_type();
+  if (part == Part::wide && (type.wide() || i.name().ends_with("24"))) throw Unsupported();
   const bool adds = i.name().starts_with("mad");
   if (i.name() == "mad" && part == Part::low && type.bits <= 32 && i.all_taken()) {
     return i.write(i.code.apply(lanewise([](u32 a, u32 b, u32 c) { return a * b + c; }),

@@ -60,7 +60,8 @@ template <class T>
   locate(step, core, Access::write, pointers);
   for (u32 k = 0; k < step.count; ++k) {
     const auto* from = core.row<RegisterFor<T>>(step.in[1 + k]);
-    for (const u32 lane : Lanes(core.mask)) put_value<T>(pointers[lane] + k * sizeof(T), from[lane]);
+    for (const u32 lane : Lanes(core.mask))
+      put_value<T>(pointers[lane] + k * sizeof(T), from[lane]);
   }
 }
 
@@ -97,7 +98,8 @@ template <class T>
 Handlers handlers_for(const Step& step) {
   const bool loads = step.role == Role::load;
   if constexpr (sizeof(T) >= 4) {
-    if (step.count == 1) return loads ? vectorised<run_load<T, true>> : vectorised<run_store<T, true>>;
+    if (step.count == 1)
+      return loads ? vectorised<run_load<T, true>> : vectorised<run_store<T, true>>;
   }
   return {loads ? run_load<T, false> : run_store<T, false>};
 }
@@ -179,6 +181,7 @@ void decode_async_copy(Instruction& i) {
   if (!i.take("async")) throw Unsupported();
   i.unit = Unit::memory;
   if (i.take_any({"commit_group", "wait_group", "wait_all"})) return;
+  if (i.take("mbarrier")) return decode_arrival_of_copies(i);
   take_ordering(i);
   Step source = {.space = Space::global};
   Step step = {.run = {run_async_copy}, .space = Space::shared};

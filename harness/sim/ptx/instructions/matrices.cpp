@@ -198,6 +198,8 @@ void decode_matrix_product(Instruction& i) {
   if (types.size() == 2)
     types.insert(types.begin() + 1, 2, tf32 ? f32_type : Type{Type::floating, 16});
   if (types.size() != 4 || types[0] != types[3] || types[1] != types[2]) throw Unsupported();
+  const bool whole = types[0] == s32_type && types[1].bits == 8;
+  if (!whole && !(types[0].is_float() && types[1].is_float())) throw Unsupported();
   step.mode = {.type = types[0], .source_type = types[1]};
   for (const Matrix matrix : {matrix_a, matrix_b, matrix_c}) give_fragment(i, 1 + matrix, matrix);
   i.add_guarded(step);

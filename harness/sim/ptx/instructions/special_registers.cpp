@@ -32,7 +32,7 @@ Value clock_value(Builder& code, Clock clock, u32 shift = 0) {
 Value row_of(Bank bank, u32 row) { return {static_cast<u32>(row * sizeof(Row)), bank}; }
 
 Value launch_value(Builder& code, LaunchValue value, u32 axis = 0) {
-  return code.constant({.kind = Constant::launch, .value = static_cast<u64>(value) + axis});
+  return code.constant({.kind = Constant::launch_value, .value = static_cast<u64>(value) + axis});
 }
 
 Value index_register(std::string_view name, Builder& code) {
@@ -63,7 +63,9 @@ Value special_register(std::string_view name, Builder& code) {
   if (name == "%smid") return row_of(Bank::block, sm_id);
   if (name == "%nsmid") return launch_value(code, LaunchValue::multiprocessors);
   if (name == "%dynamic_smem_size") return launch_value(code, LaunchValue::dynamic_shared_bytes);
-  // Where cooperative groups look for the address of the grid's counter.
+  // Where cooperative groups look for their scratch space, and for the grid's counter.
+  if (name == "%reserved_smem_offset_1")
+    return launch_value(code, LaunchValue::reserved_shared_offset);
   if (name == "%envreg1") return launch_value(code, LaunchValue::grid_sync_high);
   if (name == "%envreg2") return launch_value(code, LaunchValue::grid_sync_low);
   if (name == "%clock" || name == "%clock64") return clock_value(code, cycles);

@@ -38,6 +38,7 @@ TexelIndex whole_coordinates(const Step& step, const Core& core, u32 lane) {
 
 /// `variant` is 0 for `tex`, and for `tld4` one more than its channel.
 void run_texture(const Step& step, Core& core, void*) {
+  core.charge_for_every(1);
   u64 bytes = 0;
   for (const u32 lane : Lanes(core.mask)) {
     const Texture& texture = find_object(step, core, lane, false);
@@ -86,6 +87,7 @@ std::byte* locate_in_surface(const Step& step, Core& core, u32 lane, Access acce
 }
 
 void run_surface(const Step& step, Core& core, void*) {
+  core.charge_for_every(2);
   const Access access = step.out[0] ? Access::read : Access::write;
   const std::size_t size = step.mode.type.bytes();
   for (const u32 lane : Lanes(core.mask)) {

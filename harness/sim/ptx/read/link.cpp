@@ -12,6 +12,8 @@ namespace {
 constexpr u64 most_parameter_bytes = 1 << 20;
 constexpr u64 most_shared_bytes = 16 << 20;
 
+constexpr u64 reserved_shared_bytes = 1 << 10;
+
 bool is_function(const Symbol* symbol) {
   return symbol != nullptr && symbol->kind == Symbol::function;
 }
@@ -70,8 +72,10 @@ void spread_clock_reads(Program& program) {
 
 void lay_out_shared(const Program& program, Entry& entry, Kernel& kernel) {
   std::set<u32> used;
+  bool uses_reserved = false;
   for (const u32 index : entry.reachable) {
     const Definition& user = program.definitions[index];
+    uses_reserved |= user.uses_reserved_shared;
     for (const std::string_view name : user.mentioned) {
       const Symbol* symbol = program.find(name, user);
       if (symbol != nullptr && symbol->kind == Symbol::shared) used.insert(symbol->index);
@@ -91,6 +95,10 @@ void lay_out_shared(const Program& program, Entry& entry, Kernel& kernel) {
     if (end > most_shared_bytes) throw InputError(kernel.name + " has too much shared memory");
   }
   kernel.static_shared_bytes = end;
+  if (uses_reserved) {
+    entry.reserved_shared_offset = round_up(end, 16);
+    end = entry.reserved_shared_offset + reserved_shared_bytes;
+  }
   entry.dynamic_shared_offset = round_up(end, dynamic_alignment);
 }
 

@@ -64,6 +64,7 @@ struct Definition {
   bool calls_indirectly = false;
   bool reads_clock = false;
   bool uses_grid_group = false;
+  bool uses_reserved_shared = false;
 
   mutable std::once_flag decoding;
   mutable std::shared_ptr<const Function> decoded;
@@ -76,6 +77,8 @@ struct Entry {
   std::vector<u32> reachable;
   /// Where each shared variable that those use lies, by index.
   std::map<u32, u32> shared_offsets;
+  /// Of the part that CUDA keeps for itself, which is there only if the kernel uses it.
+  u32 reserved_shared_offset = 0;
   u32 dynamic_shared_offset = 0;
 };
 

@@ -191,6 +191,8 @@ class TextReader {
         function.reads_clock = true;
       } else if (word.starts_with("%envreg")) {
         function.uses_grid_group = true;
+      } else if (word.starts_with("%reserved_smem")) {
+        function.uses_reserved_shared = true;
       } else if (is_name && word[0] != '%' && word.find('.') == word.npos &&
                  tokens_.peek() != ":") {
         (in_call ? function.called : function.mentioned).push_back(word);

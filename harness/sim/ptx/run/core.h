@@ -91,6 +91,8 @@ struct Core {
   void need_order() const {
     if (speculative) throw NeedsOrder();
   }
+  /// For a step that is slow here: every `lanes` of its lanes cost the budget one more instruction.
+  void charge_for_every(u32 lanes) { instructions += std::popcount(mask) / lanes; }
   void check_limit() {
     if (instructions > limit.load(std::memory_order_relaxed)) at_limit();
   }

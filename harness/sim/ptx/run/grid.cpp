@@ -64,6 +64,8 @@ u32 Grid::value_of(LaunchValue value) const {
       return launch.multiprocessors;
     case LaunchValue::dynamic_shared_bytes:
       return launch.dynamic_shared_bytes;
+    case LaunchValue::reserved_shared_offset:
+      return entry.reserved_shared_offset;
     case LaunchValue::grid_sync_high:
       return grid_sync >> 32;
     case LaunchValue::grid_sync_low:
@@ -88,7 +90,7 @@ u64 Grid::value_of(const Constant& constant) const {
         std::memcpy(&bits, &launch.parameters[constant.value], constant.size);
       }
       return bits;
-    case Constant::launch:
+    case Constant::launch_value:
       return value_of(static_cast<LaunchValue>(constant.value));
   }
   return bits;

@@ -20,6 +20,7 @@ std::vector<Forms> comparison_forms();
 std::vector<Forms> memory_forms();
 std::vector<Forms> ordering_forms();
 std::vector<Forms> async_copy_forms();
+std::vector<Forms> mbarrier_forms();
 std::vector<Forms> warp_forms();
 
 }  // namespace overlab::ptx::test

@@ -102,6 +102,26 @@ std::vector<Forms> async_copy_forms() {
   };
 }
 
+/// Each thread has a barrier of its own, which expects three arrivals.
+std::vector<Forms> mbarrier_forms() {
+  const std::string start = "mbarrier.init.shared.b64 [in_shared], 3; ";
+  const std::string arrive = "mbarrier.arrive.shared.b64 _, [in_shared]; ";
+  const std::string end = "mbarrier.inval.shared.b64 [in_shared];";
+  return {
+      {start +
+           "mbarrier.<arrive|arrive_drop><|.noComplete>.shared.b64 offset, [in_shared], 2; @a0 " +
+           arrive + "mbarrier.<test_wait|try_wait>.shared.b64 d0, [in_shared], offset; @a1 " +
+           arrive + "mbarrier.<test_wait|try_wait>.parity.shared.b64 d1, [in_shared], 0; " + end,
+       "pred pred = pred pred"},
+      {start + arrive + "@a0 " + arrive +
+           "cp.async.mbarrier.arrive<|.noinc>.shared.b64 [in_shared]; "
+           "cp.async.wait_all; nanosleep.u32 2000; mbarrier.test_wait.parity.shared.b64 d0, "
+           "[in_shared], 0; " +
+           end,
+       "pred = pred"},
+  };
+}
+
 std::vector<Forms> warp_forms() {
   // Each quarter of the warp by itself.
   const std::string quarter = "and.b32 word, thread, 24; shl.b32 word, 255, word; ";

@@ -1,4 +1,6 @@
 // What the toolkit's headers turn into.
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_pipeline_primitives.h>
@@ -7,8 +9,15 @@
 
 #include <cub/block/block_radix_sort.cuh>
 #include <cub/block/block_scan.cuh>
+#include <cuda/barrier>
+#include <cuda/pipeline>
 
 #include "common.cuh"
+
+// cuda::barrier belongs in shared memory, where no constructor runs.
+#pragma nv_diag_suppress static_var_with_dynamic_init
+
+namespace cg = cooperative_groups;
 
 template <class T>
 __device__ void maths(const unsigned* in, unsigned long long* out) {
@@ -132,4 +141,49 @@ COMPARED(pipelined_copy) {
   __pipeline_wait_prior(0);
   __syncthreads();
   out[thread_number()] = staged[63 - t].x + 3ULL * staged[63 - t].z + staged[t].w;
+}
+
+COMPARED(tiles_of_several_warps) {
+  __shared__ cg::block_tile_memory<256> scratch;
+  const auto tile = cg::tiled_partition<64>(cg::this_thread_block(scratch));
+  const unsigned i = thread_number();
+  out[i] = cg::reduce(tile, in[i] % 1000, cg::plus<unsigned>());
+  out[i] += 1000000ULL * tile.shfl(in[i] % 1000, 40);
+}
+
+COMPARED(split_barriers) {
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  __shared__ unsigned values[96];
+  const cg::thread_block block = cg::this_thread_block();
+  const unsigned t = threadIdx.x;
+  if (t == 0) init(&barrier, 96);
+  block.sync();
+  cuda::memcpy_async(block, values, in + 96 * blockIdx.x, sizeof values, barrier);
+  barrier.arrive_and_wait();
+  if (t >= 50) return barrier.arrive_and_drop();
+  for (unsigned turn = 0; turn < 5; ++turn) {
+    const unsigned other = values[(t * 7 + turn) % 96];
+    barrier.wait(barrier.arrive());
+    values[t] += other;
+    barrier.arrive_and_wait();
+  }
+  out[thread_number()] = values[49 - t];
+}
+
+COMPARED(staged_pipeline) {
+  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  __shared__ unsigned stages[2][64];
+  const cg::thread_block block = cg::this_thread_block();
+  auto pipeline = cuda::make_pipeline(block, &state);
+  for (unsigned turn = 0; turn <= 6; ++turn) {
+    if (turn < 6) {
+      pipeline.producer_acquire();
+      cuda::memcpy_async(block, stages[turn % 2], in + 64 * turn, sizeof stages[0], pipeline);
+      pipeline.producer_commit();
+    }
+    if (turn == 0) continue;
+    pipeline.consumer_wait();
+    out[thread_number()] = 3 * out[thread_number()] + stages[(turn - 1) % 2][63 - threadIdx.x];
+    pipeline.consumer_release();
+  }
 }
