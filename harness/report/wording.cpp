@@ -119,6 +119,7 @@ std::string program_ending(const Trace& trace) {
   if (!trace.program->ran()) return "was not built";
   const std::optional<Failure>& failure = trace.program->failure;
   if (failure && failure->kind == Failure::Kind::timeout) return "was stopped at its time limit";
+  if (trace.problem.starts_with("the simulator cannot")) return "was stopped by the simulator";
   const int signal = trace.program->signal;
   return signal != 0 ? fmt::format("was ended by signal {} ({})", signal, ::strsignal(signal))
                      : fmt::format("exited with status {}", trace.program->exit_code);

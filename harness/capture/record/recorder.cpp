@@ -71,7 +71,7 @@ void Recorder::State::apply_host_run(Id operation, HostRun run) {
   rows.changed(none, operation);
 }
 
-void Recorder::State::crashed(std::span<const std::uintptr_t> stack) {
+void Recorder::State::crashed(std::span<const std::uintptr_t> stack, std::uint64_t address) {
   const std::lock_guard lock(mutex);
   Call call = new_call("fatal signal", rows.site(stack));
   for (const Frame& frame : trace.sites[call.site].frames) {
@@ -87,6 +87,11 @@ void Recorder::State::crashed(std::span<const std::uintptr_t> stack) {
       rows.add(failed, {});
     }
     break;
+  }
+  // So that the report can say whose memory the host touched.
+  if (const auto touched = memory.find(address)) {
+    call.memory = touched->memory;
+    call.address = touched->address;
   }
   rows.add(call, {});
 }

@@ -83,8 +83,8 @@ struct Recorder::State {
   // These take the lock themselves.
   void enter(std::string_view name, const void* params, std::string_view symbol);
   Result exit(int result, Attachment attachment, const Seen& seen);
-  /// Adds a row that says where a fatal signal struck.
-  void crashed(std::span<const std::uintptr_t> stack);
+  /// Adds a row that says where a fatal signal struck, and the address of a bad access.
+  void crashed(std::span<const std::uintptr_t> stack, std::uint64_t address);
   HostRun run_host_function(const std::function<void()>& body);
   void apply_host_run(Id operation, HostRun run);
 

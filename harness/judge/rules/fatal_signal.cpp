@@ -10,7 +10,8 @@ namespace {
 
 Failure crash_by_signal(int signal) {
   return {.kind = Failure::Kind::crash,
-          .message = fmt::format("the program was ended by signal {} ({})", signal, ::strsignal(signal)),
+          .message =
+              fmt::format("the program was ended by signal {} ({})", signal, ::strsignal(signal)),
           .help = "the trace holds what was recorded until then"};
 }
 
@@ -25,7 +26,12 @@ void find_fatal_signal(const Inquiry& inquiry, Findings& findings) {
   const auto struck = std::find_if(trace.calls.rbegin(), trace.calls.rend(), [&](const Call& call) {
     return trace.name(call.name) == "fatal signal";
   });
-  if (struck != trace.calls.rend() && struck->site != none) failure.site = trace.sites[struck->site];
+  if (struck != trace.calls.rend() && struck->site != none)
+    failure.site = trace.sites[struck->site];
+  if (struck != trace.calls.rend() && struck->memory == Memory::device) {
+    failure.message += ", since the host used a pointer to device memory";
+    failure.help = "only kernels and CUDA's copies can reach memory from cudaMalloc";
+  }
   findings.add({none, none}, Findings::of(failure));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "judge/rules/rules.h"
 
 namespace overlab::analysis {
@@ -50,6 +51,11 @@ void find_kernel_fault(const Inquiry& inquiry, Findings& findings) {
                                 Severity::error);
   finding.message = fault_message(fault);
   finding.help = fault_help(fault.kind);
+  if (fault.kind == Kind::out_of_bounds && contains(fault.what, "of shared memory")) {
+    finding.help =
+        "check each index against the array's size; an `extern __shared__` array has as many bytes "
+        "as the third number between <<< and >>> says";
+  }
   if (site != fault.launch_site && trace.frame(fault.launch_site) != nullptr) {
     finding.related.push_back(findings.related(fault.launch_site, "launched here"));
   }

@@ -78,7 +78,7 @@ std::string outdated_advice(std::string_view message, std::string_view output) {
   }
 
   if (contains(message, "cudaMemLocation") || contains(message, "cudaMemPrefetchAsync")) {
-    if (contains(output, "cudaMemPrefetchAsync")) {
+    if (output.find("cudaMemPrefetchAsync") < output.find("cudaMemAdvise")) {
       return "since CUDA 13 the call is cudaMemPrefetchAsync(data, bytes, "
              "{cudaMemLocationTypeDevice, device}, 0, stream); for the CPU write "
              "{cudaMemLocationTypeHost}";

@@ -89,6 +89,18 @@ void make_recorder() {
   simulator->close();
 }
 
+/// A student who sees nothing happen takes the program to hang.
+void explain_long_wait() {
+  constexpr std::chrono::seconds long_wait(10);
+  static bool said = false;
+  if (said || engine_time.total() < long_wait) return;
+  said = true;
+  if (isatty(STDERR_FILENO) == 0) return;
+  dprintf(
+      STDERR_FILENO,
+      "overlab: still simulating; this is much work for a CPU, and a smaller size is quicker\n");
+}
+
 void make_simulator() {
   Options options{.device_count = static_cast<int>(number_in(devices_variable, 1)),
                   .unsupported = [](const Unsupported& met) { end_unjudged(met.what, met.advice); },
@@ -97,9 +109,10 @@ void make_simulator() {
   simulator = new Simulator(*recorder, std::move(options));
   recorder->lock()->devices = simulator->devices();
 
-  inject::prepare_last_words({.at_end = [](std::span<const std::uintptr_t> crash) {
-    if (!crash.empty()) recorder->state().crashed(crash);
-  }});
+  const auto at_end = [](const inject::Crash& crash) {
+    if (!crash.stack.empty()) recorder->state().crashed(crash.stack, crash.address);
+  };
+  inject::prepare_last_words({.meanwhile = explain_long_wait, .at_end = at_end});
   std::atexit(close_simulator);
   // As with CUDA, the child of a process that has used it cannot.
   pthread_atfork(nullptr, nullptr, [] {

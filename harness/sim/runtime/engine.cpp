@@ -83,7 +83,12 @@ class Engine::Services final : public ptx::Host {
   int device_;
 };
 
+Engine::Engine(Runtime& runtime) : budget(runtime.options.budget), runtime_(runtime) {}
+
 Engine::Outcome Engine::run(const Launch& launch, const Occasion& occasion) {
+  if (const double rest = budget.hopeless_rest(); rest > 0) {
+    return {microsecond, refuse_work(launch, rest)};
+  }
   const std::vector<std::byte> parameters = parameters_of(launch);
   ptx::Launch prepared = prepare(launch, occasion);
   prepared.parameters = parameters;
@@ -96,8 +101,10 @@ Engine::Outcome Engine::run(const Launch& launch, const Occasion& occasion) {
       ptx::launch(launch.own.binary->module(), *launch.own.code, prepared, services);
   std::vector<Access> accesses = accesses_of(result, memory);
   if (time != nullptr) time->end();
-  instructions_ += result.instructions;
-  if (result.failure) return {microsecond, report(*result.failure, launch, occasion)};
+  const cudaError_t error =
+      result.failure ? report(*result.failure, launch, occasion) : cudaSuccess;
+  budget.charge(launch, result.instructions);
+  if (error != cudaSuccess) return {microsecond, error};
 
   const auto duration = static_cast<Nanos>(std::clamp<std::uint64_t>(
       ptx::predict_duration(*launch.own.code, prepared, result.counters), 1, longest_kernel));
@@ -110,7 +117,6 @@ Engine::Outcome Engine::run(const Launch& launch, const Occasion& occasion) {
 
 ptx::Launch Engine::prepare(const Launch& launch, const Occasion& occasion) {
   static const unsigned cores = usable_cores();
-  const std::uint64_t budget = runtime_.options.budget;
   return {.grid = {launch.grid.x, launch.grid.y, launch.grid.z},
           .block = {launch.block.x, launch.block.y, launch.block.z},
           .dynamic_shared_bytes = launch.shared_bytes,
@@ -118,8 +124,15 @@ ptx::Launch Engine::prepare(const Launch& launch, const Occasion& occasion) {
           .cooperative = launch.cooperative,
           .multiprocessors = limits::multiprocessors,
           .start_ns = static_cast<std::uint64_t>(occasion.start),
-          .budget = budget - std::min(budget, instructions_),
+          .budget = budget.left(),
           .threads = cores};
+}
+
+void Engine::move_bytes(const std::function<void()>& move, Nanos predicted) const {
+  EngineTime* const time = runtime_.options.engine_time;
+  if (time != nullptr) time->begin();
+  move();
+  if (time != nullptr) time->end(std::chrono::nanoseconds(predicted));
 }
 
 void Engine::print(std::string_view text) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "sim/ptx/launch.h"
+#include "sim/runtime/budget.h"
 #include "sim/runtime/kernel_memory.h"
 #include "sim/runtime/work.h"
 
@@ -26,11 +28,17 @@ class Engine {
     cudaError_t error = cudaSuccess;  ///< a sticky one
   };
 
-  explicit Engine(Runtime& runtime) : runtime_(runtime) {}
+  /// The runtime has its options already.
+  explicit Engine(Runtime& runtime);
 
   Outcome run(const Launch& launch, const Occasion& occasion);
   /// Writes out what kernels have printed. CUDA does so only when the host waits for the device.
   void flush_output();
+  /// Moves bytes, which takes a GPU `predicted`. Whatever it takes longer here is the engine's
+  /// time.
+  void move_bytes(const std::function<void()>& move, Nanos predicted) const;
+
+  Budget budget;
 
  private:
   class Services;
@@ -40,11 +48,13 @@ class Engine {
 
   // In engine_failures.cpp.
   cudaError_t report(const ptx::Failure& failure, const Launch& launch, const Occasion& occasion);
+  cudaError_t refuse(const Unsupported& unsupported) const;
+  /// The program would take at least this many more instructions.
+  cudaError_t refuse_work(const Launch& launch, double instructions) const;
   void record_fault(KernelFault fault, const ptx::Failure& failure, Id operation);
 
   Runtime& runtime_;
   Heap heap_;
-  std::uint64_t instructions_ = 0;
   std::deque<std::string> output_;
   std::size_t output_bytes_ = 0;
 };

@@ -49,32 +49,59 @@ std::string position(const ptx::Dim3& at, dim3 size) {
   return std::to_string(at[0]);
 }
 
-Id allocation_site(const Trace& trace, Id launch, std::uint64_t address) {
+/// The last call before the launch that allocated this byte, be it freed since or not; else null.
+const Call* allocating_call(const Trace& trace, Id launch, std::uint64_t address) {
   for (Id id = launch; id-- > 0;) {
     const Call& call = trace.calls[id];
     const bool allocates = call.kind == CallKind::allocate || call.kind == CallKind::allocate_async;
-    if (allocates && call.outcome == Outcome::ok && call.address == address) return call.site;
+    if (allocates && call.outcome == Outcome::ok && address - call.address < call.size)
+      return &call;
   }
-  return none;
+  return nullptr;
+}
+
+/// The call that allocated the very byte of a bad access, unless a live allocation has its place.
+const Call* former_allocation(const Trace& trace, Id launch, const ptx::Failure& failure) {
+  if (failure.kind != Stop::out_of_bounds) return nullptr;
+  const Call* const call = allocating_call(trace, launch, failure.address);
+  if (call == nullptr || !failure.allocation) return call;
+  const ptx::Allocation& live = *failure.allocation;
+  const bool meet =
+      live.address < call->address + call->size && call->address < live.address + live.size;
+  return meet ? nullptr : call;
+}
+
+/// "reads 4 bytes of global memory", without what the engine has guessed of the cause.
+std::string access_in(const std::string& message) {
+  constexpr std::string_view last_word = " memory";
+  return message.substr(0, message.find(last_word) + last_word.size());
 }
 
 }  // namespace
 
+cudaError_t Engine::refuse(const Unsupported& unsupported) const {
+  if (runtime_.options.unsupported) runtime_.options.unsupported(unsupported);
+  return cudaErrorNotSupported;
+}
+
+cudaError_t Engine::refuse_work(const Launch& launch, double instructions) const {
+  const std::string kernel = shortened(launch.own.name);
+  const double multiple = budget.multiple_with(instructions);
+  const std::string excess =
+      multiple < 2 ? "past its budget of instructions, or never ends"
+                   : fmt::format("to {:.0f} times its budget of instructions, or more", multiple);
+  return refuse({fmt::format("this much work: the kernel {} takes the program {}", kernel, excess),
+                 "use a smaller size, fewer repeats or a GPU"});
+}
+
 cudaError_t Engine::report(const ptx::Failure& failure, const Launch& launch,
                            const Occasion& occasion) {
   const std::string kernel = shortened(launch.own.name);
-  const auto refuse = [&](const Unsupported& unsupported) {
-    if (runtime_.options.unsupported) runtime_.options.unsupported(unsupported);
-    return cudaErrorNotSupported;
-  };
   if (failure.kind == Stop::unsupported) {
     return refuse({fmt::format("{}, which the kernel {} uses", failure.message, kernel)});
   }
   if (failure.kind == Stop::over_budget) {
-    return refuse({fmt::format("this much work: the kernel {} takes the program past {:.2g} warp "
-                               "instructions, or never ends",
-                               kernel, static_cast<double>(runtime_.options.budget)),
-                   "use a smaller size, or a GPU"});
+    return refuse_work(launch, static_cast<double>(failure.instructions_needed));
   }
   if (failure.kind == Stop::stuck && failure.address != 0) {
     // Kernels run one at a time here, and the host stands still meanwhile.
@@ -106,13 +133,17 @@ void Engine::record_fault(KernelFault fault, const ptx::Failure& failure, Id ope
     fault.site = trace->sites.size();
     trace->sites.push_back({{{failure.file, static_cast<int>(failure.line), fault.kernel}}});
   }
-  if (failure.allocation) {
-    const std::uint64_t address = failure.allocation->address;
-    fault.variable = runtime_.variables.name_at(address);
-    if (fault.variable.empty()) {
-      fault.allocation_site = allocation_site(*trace, trace->operations[operation].call, address);
-    }
+  const Id launch = trace->operations[operation].call;
+  const Call* allocator = former_allocation(*trace, launch, failure);
+  if (allocator != nullptr) {
+    const bool is_freed = runtime_.memory.find(failure.address) == nullptr;
+    fault.what = access_in(fault.what) + (is_freed ? " that has been freed" : " of another device");
+  } else if (failure.allocation) {
+    const std::uint64_t start = failure.allocation->address;
+    fault.variable = runtime_.variables.name_at(start);
+    if (fault.variable.empty()) allocator = allocating_call(*trace, launch, start);
   }
+  if (allocator != nullptr) fault.allocation_site = allocator->site;
   trace->fault = std::move(fault);
   runtime_.recorder.amend(operation, [](Operation& row) { row.faults = true; });
 }

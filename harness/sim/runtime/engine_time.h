@@ -1,20 +1,22 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 
 namespace overlab::sim {
 
-/// How long this machine has spent running kernels that a GPU would have run in no time. A time
-/// limit leaves it out. It may lie in memory that another process reads.
+/// How long this machine has spent on kernels and copies that a GPU would have run in no time. A
+/// time limit leaves it out. It may lie in memory that another process reads.
 class EngineTime {
  public:
   using Clock = std::chrono::steady_clock;
 
   void begin() { running_since_ = Clock::now(); }
 
-  void end() {
-    finished_ = total();
+  /// `on_a_gpu` is the part of the stretch that the program would have waited there too.
+  void end(Clock::duration on_a_gpu = {}) {
+    finished_ = std::max(finished_.load(), total() - on_a_gpu);
     running_since_ = Clock::time_point();
   }
 

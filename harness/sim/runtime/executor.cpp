@@ -72,6 +72,7 @@ model::Added Executor::perform(std::string_view name, Call call, std::vector<Ste
       Step& step = pending_[id] = std::move(steps[node.operation - call.first_operation]);
       if (step.recorded != none) to_report_[id] = step.recorded;
       if (step.work->operation.kind == OperationKind::host_function) host_functions_.insert(id);
+      if (const Launch* launch = step.work->own_launch()) engine_.budget.enqueue(*launch);
     } else if (node.kind == model::NodeKind::marker) {
       pending_.try_emplace(id);
     } else if (node.kind == model::NodeKind::resume) {
@@ -269,8 +270,11 @@ void Executor::take_effect(Id node) {
   }
   if (step.faults) sticky_error = cudaErrorIllegalAddress;
   if (step.work && sticky_error == cudaSuccess) {
-    if (const auto* copy = std::get_if<Copy>(&step.work->effect)) copy->run();
-    if (const auto* fill = std::get_if<Fill>(&step.work->effect)) fill->run();
+    const auto move = [&effect = step.work->effect] {
+      if (const auto* copy = std::get_if<Copy>(&effect)) copy->run();
+      if (const auto* fill = std::get_if<Fill>(&effect)) fill->run();
+    };
+    engine_.move_bytes(move, model::nominal_duration(step.work->operation, device_));
     if (const auto* launch = std::get_if<Launch>(&step.work->effect)) launch->run();
   }
   retire(node);

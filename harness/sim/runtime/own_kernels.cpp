@@ -26,6 +26,7 @@ Nanos Executor::start_own_kernel(Id node, Nanos start) {
 Nanos Executor::run_own_kernel(Id node, Nanos start) {
   const Step& step = pending_.at(node);
   const Launch& launch = *step.work->own_launch();
+  engine_.budget.dequeue(launch);
   Engine::Outcome outcome{.duration = microsecond};
   if (step.faults) sticky_error = cudaErrorIllegalAddress;
   if (sticky_error == cudaSuccess) {

@@ -174,6 +174,13 @@ target_link_libraries(prog data)
   EXPECT_HAS(error_in({"hw"}), "hw/CMakeLists.txt:2: Unknown CMake command");
 }
 
+TEST_F(Building, WhatCudaLacksComesWithAdvice) {
+  write_file("hw/status.h", "#include <helper_cuda.h>\n");
+  EXPECT_HAS(error_in({"hw/main.c"}), "helper_cuda.h is not part of CUDA");
+  write_file("hw/status.h", "struct cudaDeviceProp {} device;\n#define STATUS device.clockRate\n");
+  EXPECT_HAS(error_in({"hw/main.c"}), "cudaDevAttrClockRate");
+}
+
 TEST_F(Building, AWrongPathOrFlagSaysWhatToType) {
   EXPECT_HAS(refusal({"hw/mian.c"}), "did you mean hw/main.c?");
   EXPECT_HAS(refusal({"hw/main.c", "1000"}), "arguments after --");

@@ -107,6 +107,7 @@ TEST(SimulatedProgram, WorkThatIsNeverAwaitedIsMeasuredAtExit) {
 
 TEST(SimulatedProgram, EveryTimerReadsPredictedTime) {
   EXPECT_EQ(play("timers").outcome.output, "20 20 120 120");
+  EXPECT_EQ(play("rare_timers").outcome.output, "20 20 20 20 ");
 }
 
 TEST(SimulatedProgram, OpenMpThreadsShareTheirTimeButNotTheirNullStream) {
@@ -132,6 +133,33 @@ TEST(SimulatedProgram, AnOverrunIsStickyAndOneFindingThatATraceKeeps) {
   EXPECT_HOLDS(errors[0].message, "thread 232 of block 3 of the kernel add");
   EXPECT_HOLDS(errors[0].message, "just past the end of an allocation of 4000 bytes");
   EXPECT_HOLDS(played.line(errors[0].related.at(1)), "// the allocation");
+}
+
+TEST(SimulatedProgram, FreedMemoryIsToldFromAnOverrun) {
+  const Played played = play("freed");
+  const Finding error = played.errors().at(0);
+  EXPECT_HOLDS(error.message, "reads 4 bytes of global memory that has been freed");
+  EXPECT_HOLDS(played.line(error.related.at(1)), "// the freed allocation");
+  EXPECT_HOLDS(play("overrun_where_more_was").errors().at(0).message, "just past the end");
+}
+
+TEST(SimulatedProgram, TheHostsUseOfADevicePointerIsOneCrashThatSaysSo) {
+  Played played = play("host_reads_the_device");
+  ASSERT_EQ(played.outcome.code, SIGSEGV);
+  played.trace.program = {.signal = SIGSEGV};
+  const std::vector<Finding> errors = played.errors();
+  ASSERT_EQ(errors.size(), 1U);
+  EXPECT_HOLDS(errors[0].message, "the host used a pointer to device memory");
+  EXPECT_HOLDS(played.line(errors[0]), "// the host's access");
+}
+
+TEST(SimulatedProgram, ALongQueueThatCannotFitTheBudgetIsRefusedEarly) {
+  const Played refused = play("long_queue", {{sim::budget_variable, "50000"}});
+  EXPECT_HOLDS(refused.trace.problem, "times its budget");
+  const std::vector<Operation> kernels = refused.kernels();
+  const auto ran = [](const Operation& kernel) { return !kernel.accesses.empty(); };
+  EXPECT_LT(std::ranges::count_if(kernels, ran), 10);
+  EXPECT_EQ(play("long_queue", {{sim::budget_variable, "1000000"}}).outcome.output, "1000");
 }
 
 TEST(SimulatedProgram, AKernelThatCannotProgressIsOneFinding) {

@@ -20,9 +20,9 @@ void log_change(const Trace& trace, Id call, Id operation) {
 void follow(const Tool& tool) {
   tool.recorder.watch_sources(true);
   record_phase_hints(tool.recorder);
-  const auto at_end = [tool](std::span<const std::uintptr_t> crash) {
+  const auto at_end = [tool](const Crash& crash) {
     tool.recorder.watch_sources(false);  // CUDA is about to unmap pinned memory
-    if (!crash.empty()) tool.recorder.state().crashed(crash);
+    if (!crash.stack.empty()) tool.recorder.state().crashed(crash.stack, crash.address);
     tool.at_end();
     log_change(*tool.recorder.lock(), none, none);
   };

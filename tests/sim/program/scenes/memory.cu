@@ -98,6 +98,29 @@ SCENE(overrun) {
   printf("%s", cudaGetErrorName(cudaFree(data)));
 }
 
+SCENE(freed) {
+  int* data = nullptr;
+  cudaMalloc(&data, 1024 * sizeof(int));  // the freed allocation
+  cudaFree(data);
+  add<<<1, 1>>>(data, 1, 1);
+  cudaDeviceSynchronize();
+}
+
+SCENE(overrun_where_more_was) {
+  int* data = nullptr;
+  cudaMalloc(&data, 1024 * sizeof(int));
+  cudaFree(data);
+  overrun();
+}
+
+SCENE(host_reads_the_device) {
+  int* data = nullptr;
+  cudaMalloc(&data, sizeof(int));
+  add<<<1, 1>>>(data, 1, 1);
+  cudaDeviceSynchronize();
+  printf("%d", *data);  // the host's access
+}
+
 SCENE(misaligned) {
   add<<<1, 1>>>(reinterpret_cast<int*>(managed<char>(8) + 1), 1, 1);
   printf("%s", cudaGetErrorName(cudaDeviceSynchronize()));

@@ -1,8 +1,11 @@
 // Order, time and the process.
 #include <omp.h>
+#include <sys/resource.h>
+#include <sys/times.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
@@ -90,6 +93,34 @@ SCENE(timers) {
   std::this_thread::sleep_for(std::chrono::seconds(100));
   const std::chrono::duration<double> passed = std::chrono::steady_clock::now() - start;
   printf("%.0f %.0f", passed.count(), omp_get_wtime() - seconds);
+}
+
+/// The same for the C library's other timers.
+SCENE(rare_timers) {
+  const auto read = [] {
+    timespec date{};
+    rusage used{};
+    tms ticks{};
+    timespec_get(&date, TIME_UTC);
+    getrusage(RUSAGE_SELF, &used);
+    const double tick = 1.0 / sysconf(_SC_CLK_TCK);
+    const double elapsed = times(&ticks) * tick;
+    return std::array{date.tv_sec + date.tv_nsec * 1e-9,
+                      used.ru_utime.tv_sec + used.ru_utime.tv_usec * 1e-6, elapsed,
+                      ticks.tms_utime * tick};
+  };
+  const auto before = read();
+  nap<<<1, 1>>>(30'000'000'000);
+  cudaDeviceSynchronize();
+  const auto after = read();
+  for (int i = 0; i < 4; ++i) printf("%.0f ", after[i] - before[i]);
+}
+
+SCENE(long_queue) {
+  int* data = managed<int>(1024);
+  for (int i = 0; i < 1000; ++i) add<<<4, 256>>>(data, 1024, 1);
+  cudaDeviceSynchronize();
+  printf("%d", *data);
 }
 
 SCENE(openmp) {
