@@ -84,6 +84,7 @@ struct Constant {
   /// The literal, a variable's index, a parameter's offset, or a LaunchValue.
   u64 value = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): Clang 14 takes the implied "<=> 0" for a pointer
   auto operator<=>(const Constant&) const = default;
 };
 

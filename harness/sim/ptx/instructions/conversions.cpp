@@ -14,7 +14,9 @@ u64 largest_integer(Type type) { return low_bits(type.bits - type.is_signed()); 
 s64 smallest_integer(Type type) { return type.is_signed() ? ~largest_integer(type) : 0; }
 
 f64 float_source(u64 bits, const Mode& mode) {
-  const bool flush = mode.ftz && mode.source_type == f32_type;
+  // Whatever PTX says, a GPU does not flush a single on its way to a half.
+  const bool to_half = mode.type == Type{Type::floating, 16};
+  const bool flush = mode.ftz && mode.source_type == f32_type && !to_half;
   const f64 value = to_double(flush ? flush_subnormal(bits, f32_type) : bits, mode.source_type);
   if (mode.variant == 0) return value;
   switch (mode.rounding) {

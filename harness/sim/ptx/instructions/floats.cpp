@@ -205,7 +205,7 @@ void decode_float_sign(Instruction& i) {
 template <bool most, class T>
 T float_extreme(T a, T b) {
   const T tie = std::bit_cast<T>(most ? bits_of(a) & bits_of(b) : bits_of(a) | bits_of(b));
-  const T winner = ((most ? a > b : a < b) | (b != b)) ? a : b;
+  const T winner = ((most ? a > b : a < b) | std::isnan(b)) ? a : b;
   return canonical(a == b ? tie : winner);
 }
 
