@@ -171,6 +171,7 @@ std::string describe(const Trace& trace, const Operation& operation) {
     case OperationKind::host_work:
       break;
   }
+  if (is_host_access(operation)) return name;
   return name.empty() || operation.noticed ? "write by the host" : fmt::format("call of {}", name);
 }
 

@@ -107,15 +107,6 @@ Resources count_resources(const Inquiry& inquiry) {
   return resources;
 }
 
-const Call* allocation_of(const Trace& trace, const Operation& operation, const Access& access) {
-  for (Id id = operation.call; id-- > 0;) {
-    const Call& call = trace.calls[id];
-    const bool allocates = call.kind == CallKind::allocate || call.kind == CallKind::allocate_async;
-    if (allocates && access.address - call.address < call.size) return &call;
-  }
-  return nullptr;
-}
-
 const Call* remote_allocation(const Trace& trace, const Operation& kernel) {
   if (kernel.is_guessed()) return nullptr;
   for (const Access& access : kernel.accesses) {

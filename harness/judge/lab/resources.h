@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "judge/order/buffers.h"
 #include "judge/scope.h"
 
 namespace overlab::analysis {
@@ -19,9 +20,6 @@ struct Resources {
 };
 
 Resources count_resources(const Inquiry& inquiry);
-
-/// The call that allocated the memory of one of an operation's accesses, or null.
-const Call* allocation_of(const Trace& trace, const Operation& operation, const Access& access);
 
 /// The call that allocated memory on another device which this kernel touches, or null.
 const Call* remote_allocation(const Trace& trace, const Operation& kernel);

@@ -35,12 +35,37 @@ bool own_stream_covers(const Window& window, Id writer, Id upload) {
   return false;
 }
 
+/// The call takes a pageable source at once, whatever its stream has still to do.
+bool takes_source_too_soon(const Window& window, const Need& need) {
+  const Operation* writer = window.operation_of(need.first);
+  const Operation* upload = window.operation_of(need.second);
+  return writer != nullptr && writer->kind == OperationKind::host_function && upload != nullptr &&
+         upload->kind == OperationKind::upload && upload->host_memory == Memory::pageable &&
+         window.call_of(need.second).kind == CallKind::submit &&
+         writer->provenance == Provenance::measured &&
+         !window.observed_order.known_before(need.first, upload->call + 1);
+}
+
 }  // namespace
 
 void find_early_reads(const Scope& scope, Findings& findings) {
   const Window& window = scope.window;
   ByLine found(window.trace, findings);
   for (const Need& need : window.needs) {
+    if (need.met && need.flow && takes_source_too_soon(window, need)) {
+      found.note(
+          window.graph.nodes[need.second].call, Code::race, Severity::error, [&](Finding& finding) {
+            const Id site = window.site_of(need.first);
+            finding.message = fmt::format(
+                "this upload takes its pageable source at once, before the host function at {} has "
+                "written it",
+                findings.where(site));
+            finding.help =
+                "allocate the buffer with cudaMallocHost, so that the copy reads it in its "
+                "stream's order";
+            finding.related.push_back(findings.related(site, "the host function that writes it"));
+          });
+    }
     if (!need.met || !need.flow || window.operation_of(need.first) == nullptr ||
         !is_small_async_upload(window, need.second)) {
       continue;

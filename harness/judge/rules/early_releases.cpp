@@ -10,6 +10,7 @@ void find_early_releases(const Scope& scope, Findings& findings) {
   ByLine found(window.trace, findings);
   for (const Need& need : window.needs) {
     if (need.met || !window.is_release(need.second)) continue;
+    if (!need.certain && window.trace.exact) continue;
     const Id id = window.graph.nodes[need.second].call;
     const Call& call = window.trace.calls[id];
     // cudaFree waits in practice, though CUDA does not promise it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/rules/race_wording.h"
 #include "judge/rules/rules.h"
 
 namespace overlab::analysis {
@@ -9,127 +10,83 @@ namespace {
 
 constexpr std::size_t most_related = 5;
 
-/// The latest cudaStreamWaitEvent between a need's two sides whose event follows the first.
-const Call* stream_wait_between(const Window& window, const Need& need) {
-  for (Id node = need.second; node-- > need.first;) {
-    for (const model::Edge& edge : window.graph.edges_into(node)) {
-      if (edge.cause == model::Cause::event && window.precedence.ordered(need.first, edge.from)) {
-        return &window.call_of(node);
-      }
-    }
-  }
-  return nullptr;
-}
-
-std::string help_for(const Window& window, const Need& need, const Findings& findings) {
-  const Operation* first = window.operation_of(need.first);
-  const Operation& second = *window.operation_of(need.second);
-  if (second.kind == OperationKind::host_work) {
-    if (const Call* wait = stream_wait_between(window, need)) {
-      return fmt::format(
-          "the wait at {} holds back only a stream, and it is the host that touches the buffer: "
-          "use cudaEventSynchronize",
-          findings.where(wait->site));
-    }
-    return "wait for that work, with an event recorded after it, before the host touches the "
-           "buffer; or give each chunk its own";
-  }
-  if (first != nullptr && first->call == second.call &&
-      second.source_order != SourceOrder::unbatched) {
-    return "the copies of one batch run in any order: put the second into a later batch";
-  }
-  const auto is_on = [&](const Operation* operation, StreamKind kind) {
-    return operation != nullptr && operation->stream != none &&
-           window.trace.streams[operation->stream].kind == kind;
-  };
-  if ((is_on(first, StreamKind::legacy) && is_on(&second, StreamKind::non_blocking)) ||
-      (is_on(first, StreamKind::non_blocking) && is_on(&second, StreamKind::legacy))) {
-    const std::string help =
-        "the null stream and a non-blocking stream do not wait for each other: put both on one "
-        "stream";
-    const std::string_view name = window.trace.name(window.call_of(need.first).name);
-    const bool seems_to_wait = name.starts_with("cudaMem") && name.find("Async") == name.npos;
-    return seems_to_wait ? fmt::format("{} may return before its work is done, and {}", name, help)
-                         : help;
-  }
-  return need.flow ? "put both on one stream, or record an event after the first and make the "
-                     "second's stream wait for it"
-                   : "give each chunk its own bytes, or wait for an event recorded after the "
-                     "earlier use before reusing them";
-}
-
-Finding describe_race(const Window& window, const Need& need, const Findings& findings) {
-  const Severity severity = need.certain ? Severity::error : Severity::warning;
-  const Id first_site = window.site_of(need.first);
-  const std::string first = describe(window, need.first);
-  if (window.operation_of(need.second)->noticed) {
-    Finding finding = findings.at(first_site, Code::race, severity);
-    finding.message =
-        fmt::format("the host changes the source of this {} while it may still be running", first);
-    finding.help = help_for(window, need, findings);
-    return finding;
-  }
-  Finding finding = findings.at(window.site_of(need.second), Code::race, severity);
-  if (window.operation_of(need.first) == nullptr) {
-    finding.message = fmt::format(
-        "{}this {} uses memory that the stream-ordered allocation at {} may not have made yet",
-        need.certain ? "" : "possible race: ", describe(window, need.second),
-        findings.where(first_site));
-    finding.help =
-        "allocate on the stream that uses the memory, or make that stream wait for an event "
-        "recorded after the allocation";
-    return finding;
-  }
-  finding.message = fmt::format(
-      need.flow ? fmt::runtime("{}this {} {} what the {} at {} writes, but nothing makes it wait")
-                : fmt::runtime("{}this {} {} bytes that the {} at {} may still be using"),
-      need.certain ? "" : "possible race: ", describe(window, need.second),
-      need.flow ? (need.certain ? "reads" : "may read")
-                : (need.certain ? "overwrites" : "may overwrite"),
-      first, findings.where(first_site));
-  finding.help = help_for(window, need, findings);
-  if (!need.certain) finding.detail = "A kernel's bytes are guessed from its pointer arguments.";
-  return finding;
-}
-
-struct Group {
-  Finding finding;
+/// The races that are shown at one line.
+struct RaceGroup {
+  Race race;
   std::vector<Line> others;
-  Id last_second = none;
+  Id last_culprit = none;
 };
+
+/// The call that queued the work had waited for it, as a copy to managed memory does.
+bool was_done_on_return(const Window& window, Id node) {
+  return window.observed_order.learnt_by(node) == window.graph.nodes[node].call;
+}
+
+bool is_race(const Window& window, const Need& need) {
+  if (need.met || window.is_release(need.second)) return false;
+  if (!need.certain && window.trace.exact) return false;  // that kernel is named as unchecked
+  return !is_host_access(*window.operation_of(need.second)) ||
+         !was_done_on_return(window, need.first);
+}
+
+void add_to_group(const Window& window, const Need& need, Id culprit, RaceGroup& group,
+                  const Findings& findings) {
+  Finding& finding = group.race.finding;
+  if (group.last_culprit != none && group.last_culprit != culprit) ++finding.count;
+  group.last_culprit = culprit;
+
+  const Id other = culprit == need.first ? need.second : need.first;
+  const Line line = findings.line_of(window.site_of(other), window.call_of(other).name);
+  if (!window.operation_of(need.second)->noticed && group.others.size() < most_related &&
+      std::ranges::find(group.others, line) == group.others.end()) {
+    const char* role = other == need.first ? "has to finish first" : "uses those bytes";
+    finding.related.insert(
+        finding.related.begin() + std::ssize(group.others),
+        findings.related(window.site_of(other),
+                         fmt::format("the {} that {}", describe(window, other), role)));
+    group.others.push_back(line);
+  }
+  if (window.operation_of(need.first) != nullptr) {
+    mark(finding.operations, window.graph.nodes[need.first].operation);
+    mark(finding.operations, window.graph.nodes[need.second].operation);
+  }
+}
 
 }  // namespace
 
 void find_races(const Scope& scope, Findings& findings) {
   const Window& window = scope.window;
-  std::map<std::pair<Line, bool>, Group> groups;
+  const auto line_of = [&](Id node) {
+    return findings.line_of(window.site_of(node), window.call_of(node).name);
+  };
+  std::map<std::pair<Line, bool>, RaceGroup> groups;
+  // Finding the cause takes a search, so the first race between two lines speaks for the rest.
+  std::map<std::tuple<Line, Line, bool>, bool> blames_first;
   for (const Need& need : window.needs) {
-    if (need.met || window.is_release(need.second)) continue;
-    const bool noticed = window.operation_of(need.second)->noticed;
-    const Id shown = noticed ? need.first : need.second;
-    const Line line = findings.line_of(window.site_of(shown), window.call_of(shown).name);
-    auto [found, added] = groups.try_emplace({line, need.certain});
-    Group& group = found->second;
-    if (added) group.finding = describe_race(window, need, findings);
-    if (!added && group.last_second != need.second) ++group.finding.count;
-    group.last_second = need.second;
-
-    const Id site = window.site_of(need.first);
-    const Line other = findings.line_of(site, window.call_of(need.first).name);
-    if (!noticed && group.others.size() < most_related &&
-        std::ranges::find(group.others, other) == group.others.end()) {
-      const auto place = group.finding.related.begin() + std::ssize(group.others);
-      group.finding.related.insert(
-          place, findings.related(site, fmt::format("the {} that has to finish first",
-                                                    describe(window, need.first))));
-      group.others.push_back(other);
+    if (!is_race(window, need)) continue;
+    const auto [known, is_new] =
+        blames_first.try_emplace({line_of(need.first), line_of(need.second), need.certain});
+    if (is_new) {
+      Race race = describe_race(window, need, scope.policy, findings);
+      known->second = race.culprit == need.first;
+      const std::pair key(line_of(race.culprit), need.certain);
+      const auto [group, added] = groups.try_emplace(key, RaceGroup{race});
+      // Of a kernel's two overruns, the one that writes says more.
+      if (!added && race.overwrites && !group->second.race.overwrites) {
+        Finding& kept = group->second.race.finding;
+        std::tie(kept.message, kept.help) = std::tie(race.finding.message, race.finding.help);
+        group->second.race.buffer = race.buffer;
+        group->second.race.overwrites = true;
+      }
     }
-    if (window.operation_of(need.first) != nullptr) {
-      mark(group.finding.operations, window.graph.nodes[need.first].operation);
-      mark(group.finding.operations, window.graph.nodes[need.second].operation);
-    }
+    const Id culprit = known->second ? need.first : need.second;
+    add_to_group(window, need, culprit, groups.at({line_of(culprit), need.certain}), findings);
   }
-  for (auto& [key, group] : groups) findings.add(key.first, std::move(group.finding));
+  for (auto& [key, group] : groups) {
+    Race& race = group.race;
+    if (race.buffer) race.finding.related.push_back(*race.buffer);
+    findings.add(key.first, std::move(race.finding));
+  }
 }
 
 }  // namespace overlab::analysis

@@ -23,6 +23,9 @@ void find_races(const Scope& scope, Findings& findings);
 void find_early_reads(const Scope& scope, Findings& findings);
 /// Memory that is released while work may still be using it.
 void find_early_releases(const Scope& scope, Findings& findings);
+/// Memory that is used after a stream-ordered free, or by a graph that outlived it.
+void find_stale_buffers(const Inquiry& inquiry, Findings& findings);
+const char* help_for_freed_memory(const Call& use);
 /// Waits on events that have no record yet.
 void find_empty_waits(const Scope& scope, Findings& findings);
 

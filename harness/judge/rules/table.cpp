@@ -37,6 +37,7 @@ constexpr Rule<Scope> about_each_scope[] = {
 };
 
 constexpr Rule<Inquiry> about_the_whole[] = {
+    {find_stale_buffers},
     {find_capture_escapes_in_setup},
     {find_wrong_results, Needs::plan},
     {trace_back_to_capture_escape, Needs::plan},
