@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "model/trace/access.h"
@@ -16,6 +17,21 @@ class RangeMap {
     for (auto run = split(range.begin); run != last;) {
       const auto current = run++;
       visit(ByteRange{current->first, run->first}, current->second);
+    }
+  }
+
+  /// The run that holds this byte, and its value. It allocates nothing.
+  std::pair<ByteRange, const Value&> at(std::uint64_t address) const {
+    const auto next = runs_.upper_bound(address);
+    const auto run = std::prev(next);
+    return {{run->first, next == runs_.end() ? ~std::uint64_t{0} : next->first}, run->second};
+  }
+
+  /// Joins equal neighbours within `range` and at its ends.
+  void join(ByteRange range) {
+    auto run = runs_.lower_bound(std::max<std::uint64_t>(range.begin, 1));
+    while (run != runs_.end() && run->first <= range.end) {
+      run = run->second == std::prev(run)->second ? runs_.erase(run) : std::next(run);
     }
   }
 

@@ -67,7 +67,13 @@ void HostFunction::run_callback(CUstream stream, CUresult status, void* self) {
 }
 
 void HostFunction::run(const std::function<void()>& body) {
-  HostRun finished = state_.run_host_function(body);
+  Id operation = none;
+  {
+    const std::lock_guard lock(state_.mutex);
+    if (begun_ < operations_.size()) operation = operations_[begun_];
+    ++begun_;
+  }
+  HostRun finished = state_.run_host_function(operation, body);
   const std::lock_guard lock(state_.mutex);
   runs_.push_back(std::move(finished));
   pair_up();
@@ -75,6 +81,7 @@ void HostFunction::run(const std::function<void()>& body) {
 
 void HostFunction::runs_as(Id operation) {
   const std::lock_guard lock(state_.mutex);
+  if (operations_.size() < begun_) state_.host_function_began(operation);
   operations_.push_back(operation);
   pair_up();
 }

@@ -36,6 +36,7 @@ class HostFunction {
   CUDA_HOST_NODE_PARAMS node_{};
   std::vector<Id> operations_;
   std::vector<HostRun> runs_;
+  std::size_t begun_ = 0;
   std::size_t paired_ = 0;
 };
 

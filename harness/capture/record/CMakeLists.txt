@@ -1,4 +1,4 @@
-overlab_module(record USES overlab::base cuda::headers)
+overlab_module(record USES overlab::model cuda::headers ${CMAKE_DL_LIBS})
 
 # The names of CUDA's errors come from its own header.
 find_file(CUDA_TYPES_HEADER driver_types.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)

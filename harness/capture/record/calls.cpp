@@ -72,6 +72,10 @@ CallKind kind_of(Verb verb) {
   }
 }
 
+bool is_query(CallKind kind) {
+  return kind == CallKind::stream_query || kind == CallKind::event_query;
+}
+
 bool queues_operations(Verb verb) {
   return verb == Verb::submit || verb == Verb::blocking_copy || verb == Verb::graph_launch;
 }
@@ -110,6 +114,7 @@ Thread& Recorder::State::thread() {
   thread_local const std::uint64_t serial = ++serials;
   Thread& found = threads[serial];
   found.serial = serial;
+  found.handle = pthread_self();
   return found;
 }
 
@@ -127,6 +132,7 @@ Call Recorder::State::new_call(std::string_view name, Id site) {
 }
 
 void Recorder::State::look_at_watches() {
+  if (host_watch) host_watch->collect();
   for (const Access& written : watches.changes()) {
     Call call = new_call("host write", none);
     call.kind = CallKind::host_work;
@@ -186,9 +192,13 @@ void Recorder::State::look_up(Pending& pending) {
     if (entry != nullptr && entry->address == call.address) {
       pending.released = *entry;
       watches.forget(entry->address, entry->end());
+      if (host_watch) host_watch->flights.forget({entry->address, entry->end()});
     }
   }
-  if (request.verb == Verb::device_reset || request.verb == Verb::context_end) watches.forget_all();
+  if (request.verb == Verb::device_reset || request.verb == Verb::context_end) {
+    watches.forget_all();
+    if (host_watch) host_watch->flights.forget({0, ~std::uint64_t{0}});
+  }
   if (request.verb == Verb::node_add && request.nodes != nullptr) {
     pending.dependencies.assign(request.nodes, request.nodes + request.count);
   }
@@ -196,6 +206,7 @@ void Recorder::State::look_up(Pending& pending) {
 }
 
 void Recorder::State::enter(std::string_view name, const void* params, std::string_view symbol) {
+  if (host_watch) host_watch->guard.enter_cuda();
   Pending pending{.request = decode(name, params), .hidden = Hidden::active()};
   pending.request.launch.symbol = symbol;
 
@@ -205,6 +216,9 @@ void Recorder::State::enter(std::string_view name, const void* params, std::stri
     const std::lock_guard lock(mutex);
     Thread& self = thread();
     if (!pending.hidden) {
+      const CallKind kind = kind_of(pending.request.verb);
+      if (host_watch && kind != CallKind::other && !is_query(kind)) host_watch->guard.end_polling();
+      if (host_watch) host_watch->staged.look_again();
       look_at_watches();
       pending.call = new_call(pending.request.name, self.sites.current(rows));
     }
@@ -263,7 +277,10 @@ Recorder::State::Result Recorder::State::exit(int result, Attachment attachment,
   }
 
   if (pending.paused_watches) watches.resume();
-  const bool is_query = call.kind == CallKind::stream_query || call.kind == CallKind::event_query;
+  if (host_watch) {
+    host_watch->collect();  // other threads' touches came before this call's news
+    host_watch->guard.leave_cuda();
+  }
   if (pending.stale_event && (result == cudaSuccess || result == cudaErrorNotReady)) {
     // The handle may have been given out again by a call that is not recorded.
     call.outcome = Outcome::ok;
@@ -272,7 +289,7 @@ Recorder::State::Result Recorder::State::exit(int result, Attachment attachment,
   if (result == cudaSuccess) {
     // A destroyed stream that CUDA happened to accept stays a failed call.
     if (call.outcome == Outcome::ok) apply(pending);
-  } else if (result == cudaErrorNotReady && is_query) {
+  } else if (result == cudaErrorNotReady && is_query(call.kind)) {
     call.outcome = Outcome::not_ready;
   } else if (is_harmless(result, request.name)) {
     call.kind = CallKind::other;
@@ -283,6 +300,7 @@ Recorder::State::Result Recorder::State::exit(int result, Attachment attachment,
     if (request.verb == Verb::capture_end) captures.end(call.stream);
   }
   if (pending.hidden) return {};
+  self.waits_after_exit = seen.goes_on;
   return {write(pending), pending.launched};
 }
 
@@ -302,6 +320,7 @@ Id Recorder::State::write(Pending& pending) {
   }
   watches.observe(call, pending.operations);
   if (sources) sources->observe(call, pending.operations);
+  if (host_watch) host_watch->staged.observe(call, pending.operations, self.serial);
   const Id row = rows.finish(std::exchange(pending.row, none), call, std::move(pending.operations),
                              self.polling);
   write_events_after(pending);

@@ -141,8 +141,8 @@ void Recorder::State::apply_to_memory(Pending& pending) {
       call.flags = request.flags;
       if (call.stream != none) call.device = trace.streams[call.stream].device;
       const bool registered = given && call.memory == Memory::pinned;
-      const Allocation made{call.address, call.size,  call.memory,
-                            call.device,  registered, pending.hidden};
+      Allocation made{call.address, call.size, call.memory, call.device, registered, pending.hidden};
+      made.shares_pages = registered && !is_mapped_by_malloc(made);
       memory.add(made);
       capture(pending, {.payload = Payload::allocation, .allocation = made});
       break;

@@ -81,6 +81,23 @@ bool is_number(std::string_view type) {
   return type == "double" || type == "long" || type.ends_with(" long");
 }
 
+/// 1 for a type that is not known.
+std::uint8_t size_of(std::string_view type) {
+  constexpr std::pair<std::string_view, std::uint8_t> sizes[] = {
+      {"short", 2},   {"__half", 2},    {"__nv_bfloat16", 2}, {"int", 4},    {"float", 4},
+      {"long", 8},    {"long long", 8}, {"double", 8},        {"float2", 8}, {"int2", 8},
+      {"float4", 16}, {"int4", 16},     {"double2", 16}};
+  for (const std::string_view qualifier : {" volatile", " const"}) {
+    if (type.ends_with(qualifier)) type.remove_suffix(qualifier.size());
+  }
+  constexpr std::string_view sign = "unsigned ";
+  if (type.starts_with(sign)) type.remove_prefix(sign.size());
+  for (const auto& [name, size] : sizes) {
+    if (type == name) return size;
+  }
+  return 1;
+}
+
 }  // namespace
 
 std::string kernel_name(std::string_view symbol) { return declaration_of(symbol).name; }
@@ -94,7 +111,7 @@ Inference::Kernel Inference::learn(std::string_view symbol, const std::vector<st
   for (std::size_t index = 0; index < types.size(); ++index) {
     const std::string_view type = types[index];
     if (const auto target = pointee(type)) {
-      kernel.parameters.push_back({1, !target->ends_with(" const")});
+      kernel.parameters.push_back({1, !target->ends_with(" const"), size_of(*target)});
     } else if (sizes.empty() || is_number(type)) {
       kernel.parameters.emplace_back();
     } else {
@@ -126,6 +143,7 @@ Work Inference::describe(const Launch& launch, const Sizes& sizes, const Recorde
       Access& access = same != work.accesses.end() ? *same : work.accesses.emplace_back();
       access.address = address;
       access.size = allocation->end() - address;
+      access.element = parameter.element;
       if (parameter.write) access.kind = AccessKind::write;
     }
   }

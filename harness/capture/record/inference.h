@@ -25,6 +25,7 @@ class Inference {
   struct Parameter {
     std::size_t words = 0;  ///< that may hold a pointer
     bool write = true;
+    std::uint8_t element = 1;
   };
   struct Kernel {
     std::string name;

@@ -39,14 +39,30 @@ bool is_mapped(const Access& access) {
          msync(reinterpret_cast<void*>(page), access.end() - page, MS_ASYNC) == 0;
 }
 
+// glibc puts two words in front of such a block: a zero, and the mapping's size with a flag.
+[[gnu::no_sanitize_address]] bool is_mapped_by_malloc(const Allocation& allocation) {
+  constexpr std::uint64_t header_size = 16;
+  constexpr std::uint64_t mapped_flag = 2;
+  if (allocation.address % getpagesize() != header_size ||
+      !is_mapped({.address = allocation.address, .size = 1})) {
+    return false;
+  }
+  const auto* const header = reinterpret_cast<const std::uint64_t*>(allocation.address) - 2;
+  return header[0] == 0 && header[1] % getpagesize() == mapped_flag &&
+         header[1] >= header_size + allocation.size;
+}
+
 void MemoryMap::add(const Allocation& allocation, bool variable) {
   if (allocation.size == 0) return;
   entries_.add({allocation, ++serial_, variable});
+  if (allocation.memory == Memory::managed) managed_.insert(allocation.address);
 }
 
 void MemoryMap::remove(const Entry& entry) {
   const Entry* found = find(entry.address);
-  if (found != nullptr && found->serial == entry.serial) entries_.remove(entry.address);
+  if (found == nullptr || found->serial != entry.serial) return;
+  managed_.erase(entry.address);
+  entries_.remove(entry.address);
 }
 
 void MemoryMap::reset_device(Id device) {

@@ -11,6 +11,9 @@ namespace overlab::record {
 /// Whether this process has all of these bytes.
 bool is_mapped(const Access& access);
 
+/// Whether these bytes, which the host can read, begin a block that malloc gave pages of its own.
+bool is_mapped_by_malloc(const Allocation& allocation);
+
 /// Brings a wild pointer into the range of addresses that a trace can hold.
 std::uint64_t bounded_address(std::uint64_t address);
 
@@ -34,6 +37,8 @@ class MemoryMap {
   /// The first that begins at this address or after it.
   const Entry* first_from(std::uint64_t address) const { return entries_.first_from(address); }
   std::vector<Allocation> all() const;
+  /// Where managed memory begins.
+  const std::set<std::uint64_t>& managed() const { return managed_; }
 
   Operation copy(const Request& request) const;
   Operation fill(const Request& request) const;
@@ -48,6 +53,7 @@ class MemoryMap {
   Id device_of(const Side& side) const;
 
   model::AllocationTable<Entry> entries_;
+  std::set<std::uint64_t> managed_;
   std::map<std::uint64_t, std::uint64_t> symbols_;
   std::set<std::pair<Id, Id>> peers_;
   std::uint64_t serial_ = 0;

@@ -1,9 +1,12 @@
 #include "capture/record/recorder.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <chrono>
 #include <utility>
 
+#include "capture/record/stack.h"
 #include "capture/record/state.h"
 
 namespace overlab::record {
@@ -37,11 +40,14 @@ Recorder::State::State(Options given) : options(std::move(given)) {
   }
 }
 
-HostRun Recorder::State::run_host_function(const std::function<void()>& body) {
+HostRun Recorder::State::run_host_function(Id operation, const std::function<void()>& body) {
   HostRun run;
   HostRun* outer = nullptr;
   {
     const std::lock_guard lock(mutex);
+    if (host_watch) host_watch->collect();
+    if (host_watch) host_watch->staged.look_again();
+    host_function_began(operation);
     outer = std::exchange(thread().host_run, &run);
     watches.host_function_begins();
     run.start = options.clock();
@@ -51,6 +57,7 @@ HostRun Recorder::State::run_host_function(const std::function<void()>& body) {
     const Finally restore{[&, depth = std::exchange(hidden_depth, 0)] {
       hidden_depth = depth;
       const std::lock_guard lock(mutex);
+      if (host_watch) host_watch->end_host_function(run.work);
       thread().host_run = outer;
       watches.host_function_ends();
       run.end = options.clock();
@@ -58,6 +65,11 @@ HostRun Recorder::State::run_host_function(const std::function<void()>& body) {
     body();
   }
   return run;
+}
+
+void Recorder::State::host_function_began(Id operation) {
+  // It can tell the host so by a flag.
+  if (host_watch) host_watch->flights.land(operation);
 }
 
 void Recorder::State::apply_host_run(Id operation, HostRun run) {
@@ -73,10 +85,10 @@ void Recorder::State::apply_host_run(Id operation, HostRun run) {
 
 void Recorder::State::crashed(std::span<const std::uintptr_t> stack, std::uint64_t address) {
   const std::lock_guard lock(mutex);
+  if (host_watch) host_watch->stop();
   Call call = new_call("fatal signal", rows.site(stack));
   for (const Frame& frame : trace.sites[call.site].frames) {
-    const std::string_view module =
-        std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+    const std::string_view module = module_name(frame);
     if (module.starts_with("liboverlab") || module.starts_with("libc.so")) continue;
     // CUDA follows a stream's handle before it announces the call, so a stale one is not seen.
     if (module.starts_with("libcuda")) {
@@ -110,6 +122,7 @@ Id Recorder::exit(int result, Attachment attachment) {
 void Recorder::returned(Id call) {
   const std::lock_guard lock(state_->mutex);
   state_->rows.returned(call, now());
+  state_->thread().waits_after_exit = false;
 }
 
 Id Recorder::host_work(Work work, const std::function<void()>& body) {
@@ -178,27 +191,61 @@ Id Recorder::sleep(std::string_view name, const std::function<void()>& body) {
 }
 
 void Recorder::run_host_function(Id operation, const std::function<void()>& body) {
-  state_->apply_host_run(operation, state_->run_host_function(body));
+  state_->apply_host_run(operation, state_->run_host_function(operation, body));
 }
 
 void Recorder::set_footprint(Id id, std::vector<Access> accesses) {
   const std::lock_guard lock(state_->mutex);
   state_->memory.locate(accesses);
   Operation& operation = state_->trace.operations.at(id);
+  for (const Access& guess : operation.accesses) {
+    const Allocation* const given = state_->memory.find(guess.address);
+    for (Access& access : accesses) {
+      const bool inside = given != nullptr ? access.address - given->address < given->size
+                                           : access.address - guess.address < guess.size;
+      if (inside) access.element = guess.element;
+    }
+  }
   operation.accesses = std::move(accesses);
   operation.provenance = Provenance::measured;
+  if (state_->host_watch) state_->host_watch->flights.update(id);
   state_->rows.changed(none, id);
 }
 
 void Recorder::amend(Id operation, const std::function<void(Operation&)>& change) {
   const std::lock_guard lock(state_->mutex);
-  change(state_->trace.operations.at(operation));
+  Operation& row = state_->trace.operations.at(operation);
+  const Provenance before = row.provenance;
+  change(row);
+  if (state_->host_watch && row.provenance != before) state_->host_watch->flights.update(operation);
   state_->rows.changed(none, operation);
 }
 
 void Recorder::watch_sources(bool on) {
   const std::lock_guard lock(state_->mutex);
   state_->watches.enable(on);
+}
+
+void Recorder::watch_host(bool on, const HostWatching& how) {
+  State& state = *state_;
+  const std::lock_guard lock(state.mutex);
+  const auto guard =
+      reinterpret_cast<host::Guard* (*)()>(dlsym(RTLD_DEFAULT, host::guard_function));
+  if (guard == nullptr) {
+    if (on) state.rows.add_limit("The host's own reads and writes were not watched.");
+    return watch_sources(on);
+  }
+  if (on) {
+    watch_sources(false);
+    state.host_watch.emplace(state, *guard(), how);
+    state.rows.on_written = [&state](Id row) { state.host_watch->flights.add_call(row); };
+  } else if (state.host_watch) {
+    state.host_watch->stop();
+  }
+}
+
+void Recorder::resume_watching() {
+  if (state_->host_watch) state_->host_watch->guard.close_again();
 }
 
 Id Recorder::settle() {
@@ -233,6 +280,12 @@ Id Recorder::current_device() {
 void Recorder::set_current_device(Id device) {
   const std::lock_guard lock(state_->mutex);
   state_->thread().device = device;
+}
+
+void Recorder::add_variable(std::string name, const Allocation& place) {
+  const std::lock_guard lock(state_->mutex);
+  state_->memory.add(place, true);
+  state_->trace.variables.push_back({std::move(name), place.address, place.size});
 }
 
 std::optional<Allocation> Recorder::find_allocation(std::uint64_t address) const {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "capture/host/guard.h"
 #include "capture/record/work.h"
 #include "model/trace/trace.h"
 
@@ -18,6 +19,11 @@ struct Submission {
   Id stream = none;
   Handle handle = nullptr;  ///< never null: cudaStreamLegacy and cudaStreamPerThread are spelt out
   CallKind kind = CallKind::submit;
+};
+
+struct HostWatching {
+  bool managed = false;  ///< managed memory too, which only a simulated device allows
+  host::Guard::Hooks hooks;
 };
 
 /// Turns CUDA calls into a Trace. CUPTI and the simulator feed it alike; any thread may call it.
@@ -101,6 +107,11 @@ class Recorder {
 
   /// While on, a pinned upload's source is sampled, and a change adds a `noticed` operation.
   void watch_sources(bool on);
+  /// Records the host's own reads and writes of pinned memory that work in flight is using. It
+  /// cannot be switched on again. Without the guard's library, it watches sources instead.
+  void watch_host(bool on, const HostWatching& how = {});
+  /// For a simulated device that has worked on such memory: protects it again.
+  void resume_watching();
   /// Marks either end of a phase: looks at watched sources a last time, and returns the number of
   /// calls. The rows so far change no more, but for their operations' times and host functions.
   Id settle();
@@ -115,6 +126,7 @@ class Recorder {
   Id current_device();
   void set_current_device(Id device);
 
+  void add_variable(std::string name, const Allocation& place);
   /// The allocation that holds this byte.
   std::optional<Allocation> find_allocation(std::uint64_t address) const;
   /// Registered memory that begins within these bytes.

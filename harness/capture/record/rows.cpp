@@ -80,6 +80,7 @@ Id Rows::finish(Id row, Call call, std::vector<Operation> operations, Polling& p
     polling.submissions = submissions_;
   }
   write(row, call, std::move(operations));
+  if (on_written) on_written(row);
   return row;
 }
 

@@ -40,6 +40,9 @@ class Rows {
   /// True once, when the trace has grown past its limit.
   bool newly_flooded();
 
+  /// Optional. A call has returned, and this is its row.
+  std::function<void(Id)> on_written;
+
  private:
   struct Hash {
     using is_transparent = void;

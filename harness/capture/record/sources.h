@@ -1,8 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <unordered_map>
 
+#include "capture/record/sample.h"
 #include "model/trace/operation.h"
 
 namespace overlab::record {
@@ -16,16 +16,6 @@ class Sources {
   void observe(Call& call, const std::vector<Operation>& operations);
 
  private:
-  /// Digests of a source's first, middle and last bytes.
-  struct Sample {
-    std::uint64_t size = 0;
-    std::size_t first = 0, middle = 0, last = 0;
-
-    bool operator==(const Sample&) const = default;
-  };
-
-  static std::optional<Sample> sample(const Access& source);
-
   std::unordered_map<std::uint64_t, Sample> seen_;  ///< by address
   int since_wait_ = 0;
 };

@@ -13,6 +13,11 @@ namespace overlab::record {
 std::span<std::uintptr_t> read_stack(std::span<std::uintptr_t> addresses,
                                      std::span<std::uintptr_t> tops = {});
 
+/// "libc.so.6".
+inline std::string_view module_name(const Frame& frame) {
+  return std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+}
+
 /// Each address as a module and an offset, which another process can resolve.
 Site site_of(std::span<const std::uintptr_t> addresses);
 

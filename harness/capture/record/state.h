@@ -6,6 +6,7 @@
 #include "capture/record/captures.h"
 #include "capture/record/graphs.h"
 #include "capture/record/handles.h"
+#include "capture/record/host_watch.h"
 #include "capture/record/memory_map.h"
 #include "capture/record/recorder.h"
 #include "capture/record/rows.h"
@@ -35,6 +36,8 @@ struct Seen {
   /// A kernel node's own copy of the arguments that were set. The call may have been given the
   /// node's earlier copy, and have freed that.
   void** arguments = nullptr;
+  /// The caller goes on with the call after `exit`, and says when it has `returned`.
+  bool goes_on = false;
 };
 
 /// A call between its entry and its exit.
@@ -63,9 +66,11 @@ struct Pending {
 
 struct Thread {
   std::uint64_t serial = 0;
+  pthread_t handle{};
   Id number = none;  ///< given with its first row
   Id device = 0;
-  std::vector<Pending> pending;  ///< more than one when a hook calls CUDA
+  std::vector<Pending> pending;   ///< more than one when a hook calls CUDA
+  bool waits_after_exit = false;  ///< in a simulated call, until `returned`
   Polling polling;
   Sites sites;
   HostRun* host_run = nullptr;
@@ -85,7 +90,8 @@ struct Recorder::State {
   Result exit(int result, Attachment attachment, const Seen& seen);
   /// Adds a row that says where a fatal signal struck, and the address of a bad access.
   void crashed(std::span<const std::uintptr_t> stack, std::uint64_t address);
-  HostRun run_host_function(const std::function<void()>& body);
+  /// `operation` is `none` if the function runs before its call has returned.
+  HostRun run_host_function(Id operation, const std::function<void()>& body);
   void apply_host_run(Id operation, HostRun run);
 
   // It must not be held for this, since the hooks call CUDA.
@@ -95,6 +101,7 @@ struct Recorder::State {
   Thread& thread();
   Call new_call(std::string_view name, Id site);
   void look_at_watches();
+  void host_function_began(Id operation);
   void warn_watches(Pending& pending);
   void look_up(Pending& pending);
   void apply(Pending& pending);
@@ -133,6 +140,7 @@ struct Recorder::State {
   Captures captures;
   Watches watches{memory};
   std::optional<Sources> sources;  ///< kept for a whole program, whose phases have to be found
+  std::optional<HostWatch> host_watch;
   std::unordered_map<std::uint64_t, Thread> threads;
   Id numbered_threads = 0;
   std::unordered_map<Id, Attachment> attachments;

@@ -50,6 +50,8 @@ struct Allocation {
   Id device = 0;
   bool registered = false;  ///< pinned by cudaHostRegister
   bool hidden = false;      ///< the harness's own
+  /// Its first and last page may also hold a lock, a stack or a stream's buffer.
+  bool shares_pages = false;
 
   std::uint64_t end() const { return address + size; }
 };

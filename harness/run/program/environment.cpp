@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
+#include "capture/host/guard.h"
 #include "capture/inject/journal.h"
 #include "run/compile/toolkit.h"
 #include "sim/program/variables.h"
@@ -51,6 +52,12 @@ fs::path simulator_library() {
                   library.string(), major));
 }
 
+/// By its name alone, since a path in LD_PRELOAD cannot hold a space. So its folder must be on the
+/// library path.
+std::string preloading_the_guard() {
+  return fmt::format("{} {}", environment_value("LD_PRELOAD"), host::guard_library);
+}
+
 }  // namespace
 
 std::map<std::string, std::string> recording_environment(const TraceOptions& options,
@@ -67,6 +74,8 @@ std::map<std::string, std::string> recording_environment(const TraceOptions& opt
     const fs::path library = simulator_library();
     path.insert(path.begin(), library.parent_path());
     environment["NVTX_INJECTION64_PATH"] = library;
+    path.push_back(layout::lib_dir());
+    environment["LD_PRELOAD"] = preloading_the_guard();
     if (options.timeout.count() > 0) {
       environment[sim::timeout_variable] =
           std::to_string(std::chrono::nanoseconds(options.timeout).count());

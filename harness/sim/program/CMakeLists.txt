@@ -26,3 +26,4 @@ set_target_properties(overlab-cudart PROPERTIES
   OUTPUT_NAME cudart SUFFIX .so.${CUDAToolkit_VERSION_MAJOR}
   LIBRARY_OUTPUT_DIRECTORY ${OVERLAB_LIB_DIR}/sim
   LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+add_dependencies(overlab-cudart overlab-guard)

@@ -19,6 +19,7 @@
 #include "capture/record/state.h"
 #include "sim/program/variables.h"
 #include "sim/runtime/clocks.h"
+#include "sim/runtime/host_thread.h"
 #include "sim/runtime/simulator.h"
 
 namespace overlab::sim {
@@ -77,14 +78,17 @@ void make_recorder() {
   recorder = new record::Recorder(
       {.clock = now, .flooded = flooded, .most_calls = most_calls, .changed = log});
   recorder->lock()->origin = Origin::sim;
-  recorder->watch_sources(true);
   inject::record_phase_hints(*recorder);
+  recorder->lock()->exact = true;
+  const auto runs_the_program = [] { return thread_running_the_program() != nullptr; };
+  recorder->watch_host(true, {.managed = true, .hooks = {runs_the_program, pause_clock}});
 }
 
 /// Runs what the program left queued, for its bytes and its times.
 [[gnu::destructor]] void close_simulator() {
   if (simulator == nullptr) return;
   const CpuScope scope(CpuScope::Owner::harness);
+  recorder->watch_host(false);
   recorder->settle();
   simulator->close();
 }

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "capture/record/memory_map.h"
 #include "sim/runtime/engine.h"
 #include "sim/runtime/runtime.h"
 
@@ -145,7 +146,11 @@ void Engine::record_fault(KernelFault fault, const ptx::Failure& failure, Id ope
   }
   if (allocator != nullptr) fault.allocation_site = allocator->site;
   trace->fault = std::move(fault);
-  runtime_.recorder.amend(operation, [](Operation& row) { row.faults = true; });
+  runtime_.recorder.amend(operation, [&](Operation& row) {
+    row.faults = true;
+    row.provenance = Provenance::measured;
+    row.accesses = {{.address = record::bounded_address(failure.address)}};  // it got no byte
+  });
 }
 
 }  // namespace overlab::sim

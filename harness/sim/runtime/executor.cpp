@@ -226,6 +226,7 @@ bool Executor::finish(const std::vector<Id>& nodes, Patience patience, Lock& loc
     }
   }
   fix_times();
+  recorder_.resume_watching();
   return finished;
 }
 

@@ -135,6 +135,16 @@ HostThread* thread_running_the_program() {
   return in_own_function ? &current : thread_in_own_code();
 }
 
+void pause_clock(bool paused) {
+  // Less than this between two pauses is mostly the system's own time in delivering a signal.
+  constexpr Nanos delivery = 15 * microsecond;
+  thread_local Nanos last = 0;
+  const Nanos time = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  if (!paused || time - last < delivery)
+    current.cpu_mark += time - std::max(last, current.cpu_mark);
+  last = time;
+}
+
 void visit_threads(const std::function<void(const HostThread&)>& visit) {
   const std::lock_guard lock(threads().mutex);
   for (const HostThread* thread : threads().living) visit(*thread);

@@ -49,6 +49,9 @@ HostThread* thread_in_own_code();
 /// The same, and in one of the solution's host functions too.
 HostThread* thread_running_the_program();
 
+/// While paused, the calling thread's CPU time is not added to its clock. Safe in a signal handler.
+void pause_clock(bool paused);
+
 /// None of the threads can end while it is being visited.
 void visit_threads(const std::function<void(const HostThread&)>& visit);
 bool solution_has_several_threads();

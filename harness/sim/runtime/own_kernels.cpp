@@ -39,6 +39,8 @@ Nanos Executor::run_own_kernel(Id node, Nanos start) {
                                    .removals = step.removals,
                                    .only_stream = trace_.streams.size() == 1 && !in_graph});
     sticky_error = outcome.error;
+  } else if (step.recorded != none) {
+    recorder_.set_footprint(step.recorded, {});
   }
   const Nanos duration = last_durations_[launch.stub] = outcome.duration + device_.delay;
   retire(node);

@@ -22,10 +22,13 @@ cudaError_t Request::serve(const Entry& entry, Body body) {
       null_stream_is_per_thread ? std::string_view(per_thread_name) : entry.name;
   served->recorder.enter(name, entry.params, entry.symbol);
   request.attempt(entry, body);
-  const auto [row, graph] = served->recorder.state().exit(
-      request.result_, request.attachment_,
-      {.node = {request.captured_node_}, .nodes = std::move(request.announced_nodes_)});
-  if (request.result_ == cudaSuccess && request.to_queue_) {
+  const bool queues = request.result_ == cudaSuccess && request.to_queue_;
+  const auto [row, graph] =
+      served->recorder.state().exit(request.result_, request.attachment_,
+                                    {.node = {request.captured_node_},
+                                     .nodes = std::move(request.announced_nodes_),
+                                     .goes_on = queues});
+  if (queues) {
     request.queue(row, graph.get());
     if (row != none) served->recorder.returned(row);
   }

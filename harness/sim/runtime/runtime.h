@@ -1,5 +1,6 @@
 #pragma once
 
+#include "capture/record/inference.h"
 #include "sim/runtime/captures.h"
 #include "sim/runtime/device_limits.h"
 #include "sim/runtime/engine.h"
@@ -54,6 +55,7 @@ class Runtime {
 
   record::Recorder& recorder;
   const Options options;
+  record::Inference inference;  ///< under the recorder's lock
   std::mutex mutex;
 
   MemoryMap memory;

@@ -51,13 +51,26 @@ void consume_source(Work& work) {
   }
 }
 
+/// Until a kernel has run, all that is known of its bytes is what it was given.
+record::Work guess_at(Runtime& runtime, const Launch& launch) {
+  const auto sizes = [&] {
+    std::vector<std::size_t> all;
+    for (const ptx::Parameter& parameter : launch.own.code->parameters)
+      all.push_back(parameter.size);
+    return all;
+  };
+  Arguments arguments(launch.arguments);
+  return runtime.inference.describe({launch.stub, launch.own.code->name, arguments.pointers()},
+                                    sizes, runtime.recorder);
+}
+
 /// Tells the recorder what the call's arguments do not.
-void complete_row(record::Recorder& recorder, Id row, const Work& work) {
+void complete_row(Runtime& runtime, Id row, const Work& work) {
+  record::Recorder& recorder = runtime.recorder;
   if (const Launch* launch = work.own_launch()) {
     recorder.amend(row, [&](Operation& operation) {
-      recorder.state().describe(operation, {.name = launch->own.name,
-                                            .provenance = Provenance::measured,
-                                            .narrow = work.operation.narrow});
+      recorder.state().describe(operation, guess_at(runtime, *launch));
+      operation.narrow = work.operation.narrow;
     });
   } else if (const auto* copy = std::get_if<Copy>(&work.effect); copy && copy->has_array) {
     recorder.amend(row, [&](Operation& operation) {
@@ -124,7 +137,7 @@ std::vector<Step> Request::steps_of(Id row) {
     if (!step.work) {
       step.work = std::static_pointer_cast<Work>(runtime.recorder.take_attachment(step.recorded));
     }
-    complete_row(runtime.recorder, step.recorded, *step.work);
+    complete_row(runtime, step.recorded, *step.work);
     const Operation& operation = trace->operations[step.recorded];
     const model::DeviceModel& device = runtime.options.device;
     step.priority =

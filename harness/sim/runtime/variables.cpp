@@ -52,9 +52,7 @@ const Block& Variables::find(const void* symbol) {
 
   // So that the recorder gives a copy the same addresses as a kernel's footprint has.
   const record::Recorder::Locked trace = recorder_.lock();
-  record::MemoryMap& recorded = recorder_.state().memory;
-  recorded.add({block.address, block.size, block.memory, static_cast<Id>(block.device)}, true);
-  recorded.add_symbol(symbol, block.address, block.size, device);
+  recorder_.state().memory.add_symbol(symbol, block.address, block.size, device);
   return block;
 }
 
@@ -79,6 +77,8 @@ std::uint64_t Variables::place(const ptx::Variable& variable, int device) {
   block.address = memory_.reserve(block);
   memory_.add(block);
   placed_[block.address] = &variable;
+  recorder_.add_variable(demangled(variable.name),
+                         {block.address, block.size, block.memory, static_cast<Id>(device)});
   if (managed) managed_[&variable] = block.address;
   return block.address;
 }

@@ -14,12 +14,6 @@
 
 constexpr int many = 1 << 18;
 
-static cudaStream_t new_stream() {
-  cudaStream_t stream = nullptr;
-  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
-  return stream;
-}
-
 __global__ void greet(int number) { printf("kernel %d, ", twice(number)); }
 
 SCENE(printing) {

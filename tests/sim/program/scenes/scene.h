@@ -23,6 +23,20 @@ T* managed(int count) {
   return data;
 }
 
+template <typename T>
+T* pinned(int count) {
+  T* data = nullptr;
+  cudaMallocHost(&data, count * sizeof(T));
+  for (int i = 0; i < count; ++i) data[i] = 0;
+  return data;
+}
+
+inline cudaStream_t new_stream() {
+  cudaStream_t stream = nullptr;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  return stream;
+}
+
 /// Defined in another file than its callers.
 __device__ int twice(int value);
 __global__ void add(int* data, int n, int value);

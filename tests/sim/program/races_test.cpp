@@ -1,0 +1,107 @@
+// Races in whole programs, where every byte is measured: the kernels' and the host's own.
+#include "base/environment.h"
+#include "sim/program/played.h"
+
+namespace overlab {
+namespace {
+
+/// The scene's only error, which must be at its marked line.
+Finding only_error(const Played& played, const std::string& scene) {
+  const std::vector<Finding> errors = played.errors();
+  EXPECT_EQ(errors.size(), 1U) << scene << ": " << played.outcome.errors;
+  if (errors.empty()) return {};
+  EXPECT_HOLDS(played.line(errors.front()), "// here") << scene;
+  return errors.front();
+}
+
+TEST(HostAccesses, OneThatComesTooSoonIsARaceAtItsLine) {
+  const std::map<std::string, std::string> messages = {
+      {"reads_too_soon", "(byte 400400 of the buffer from line"},
+      {"loops_too_far", "the host reads what the download at line"},
+      {"copies_too_soon", "the host reads"},
+      {"saves_too_soon", "(bytes 400400 to 800799 of"},
+      {"prints_too_soon", "the host reads"},
+      {"reads_registered_too_soon", "the host reads"},
+      {"reads_on_another_thread", "the host reads"},
+      {"reads_and_aborts", "the host reads"},
+      {"refills_too_soon", "the host overwrites bytes that the upload"},
+      {"reads_a_kernels_own_write_too_soon", "what the kernel add at"},
+      {"divides_by_what_has_not_come", "the host reads"},
+      {"reads_a_managed_variable_too_soon", "(byte 0 of managed_total)"},
+      {"fills_pageable_memory_in_a_host_function", "takes its pageable source at once"}};
+  for (const auto& [scene, message] : messages) {
+    const Finding race = only_error(play(scene), scene);
+    EXPECT_EQ(race.code, Code::race) << scene;
+    EXPECT_HOLDS(race.message, message) << scene;
+  }
+}
+
+TEST(HostAccesses, TheHelpNamesAWaitThatCoversSomethingElse) {
+  const Played played = play("saves_too_soon");
+  EXPECT_EQ(played.outcome.output, "200200");
+  EXPECT_HOLDS(only_error(played, "").help, "does not cover that work");
+}
+
+TEST(HostAccesses, ARightProgramGivesItsUsualOutput) {
+  const std::map<std::string, std::string> outputs = {
+      {"fills_managed_memory_ahead_of_its_kernels", "1 4"},
+      {"reads_what_is_being_uploaded", "5"},
+      {"makes_system_calls_beside_work", "100100 8 8 100100 1 1"},
+      {"handles_its_own_signals", "1 1 caught"},
+      {"works_beside_it_on_threads", "4000"},
+      {"hands_a_buffer_to_host_functions", "4000 21"},
+      {"polls_an_event", "2"},
+      {"polls_a_flag_that_a_copy_sets", "2"},
+      {"keeps_to_its_segment", ""}};
+  for (const auto& [scene, output] : outputs) {
+    const Played played = play(scene);
+    EXPECT_EQ(played.outcome.output, output) << scene;
+    EXPECT_EQ(played.outcome.code, 0) << scene;
+    for (const Finding& finding : analyze(played.trace).findings) {
+      EXPECT_FALSE(is_about_the_answer(finding.code)) << scene << ": " << finding.message;
+    }
+  }
+}
+
+TEST(RaceCauses, AnOverrunIsOneFindingAtItsLaunchWithItsBuffer) {
+  const Played played = play("overruns_its_segment");
+  const Finding race = only_error(played, "");
+  EXPECT_HOLDS(race.message, "this launch writes 95 elements past its segment, into the next");
+  ASSERT_FALSE(race.related.empty());
+  EXPECT_HOLDS(played.line(race.related.back()), "// the buffer");
+}
+
+TEST(RaceCauses, EachIsNamed) {
+  const std::map<std::string, std::string> causes = {
+      {"reads_a_halo", "reads 2 elements before its segment"},
+      {"shares_a_counter", "(bytes 0 to 3 of tally)"},
+      {"replays_a_graph_whose_buffer_was_replaced", "freed"}};
+  for (const auto& [scene, cause] : causes) {
+    EXPECT_HOLDS(only_error(play(scene), scene).message, cause) << scene;
+  }
+}
+
+TEST(RaceCauses, AKernelThatFaultsInFreedMemoryIsShownTheFree) {
+  const Played played = play("uses_it_after_an_asynchronous_free");
+  const std::vector<Finding> errors = played.errors();
+  ASSERT_EQ(errors.size(), 1U);
+  EXPECT_HOLDS(errors.front().message, "uses memory that was freed at line");
+  EXPECT_HOLDS(played.line(errors.front().related.back()), "cudaFreeAsync");
+}
+
+TEST(RandomWholePrograms, HaveARaceExactlyWhenTheirOwnAccountSaysSo) {
+  const int seeds = std::stoi(environment_value("OVERLAB_SEEDS", "120"));
+  int racy = 0;
+  for (int seed = 0; seed < seeds; ++seed) {
+    const Played played = play("random_program", {{"SEED", std::to_string(seed)}});
+    const std::vector<Finding> errors = played.errors();
+    const bool found = std::ranges::count(errors, Code::race, &Finding::code) > 0;
+    ASSERT_EQ(played.outcome.code, 0) << "seed " << seed;
+    EXPECT_EQ(found, played.outcome.output == "race") << "seed " << seed;
+    racy += found ? 1 : 0;
+  }
+  EXPECT_GT(racy, seeds / 5);
+}
+
+}  // namespace
+}  // namespace overlab
