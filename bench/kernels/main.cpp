@@ -97,13 +97,15 @@ double wall_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+double time_of(const std::function<void()>& work, double (*now)() = own_seconds) {
+  const double start = now();
+  work();
+  return now() - start;
+}
+
 double best_time(const std::function<void()>& work, double (*now)() = own_seconds) {
   double best = INFINITY;
-  for (int run = 0; run < runs; ++run) {
-    const double start = now();
-    work();
-    best = std::min(best, now() - start);
-  }
+  for (int run = 0; run < runs; ++run) best = std::min(best, time_of(work, now));
   return best;
 }
 
@@ -151,9 +153,13 @@ bool measure(const Benchmark& benchmark) {
                      : Launch{.grid = {tiles, tiles, 1}, .block = {16, 16, 1}};
   const auto engine = [&] { device.run(benchmark.name, shape, arguments); };
   std::vector<float> expected(count);
-  const double loop =
-      best_time([&] { benchmark.loop(in.data(), index.data(), expected.data(), benchmark.n); });
-  const double one_core = best_time(engine);
+  const auto plain = [&] { benchmark.loop(in.data(), index.data(), expected.data(), benchmark.n); };
+  double loop = INFINITY;
+  double one_core = INFINITY;
+  for (int run = 0; run < runs; ++run) {  // in turns, so that other load falls on both alike
+    loop = std::min(loop, time_of(plain));
+    one_core = std::min(one_core, time_of(engine));
+  }
   const bool right = std::ranges::equal(expected, device.view<float>(arguments[2]));
   shape.portable = true;
   const double portable = best_time(engine);

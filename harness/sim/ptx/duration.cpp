@@ -9,6 +9,8 @@ namespace overlab::ptx {
 namespace {
 
 constexpr double launch_ns = 900;
+/// What a kernel takes longer if it prints at all.
+constexpr double printing_ns = 21000;
 constexpr double gpu_multiprocessors = 132;
 constexpr double boosted_cycles_per_ns = 1.98;
 
@@ -137,7 +139,7 @@ double atomics_ns(const Counters& counters) {
 std::uint64_t predict_duration(const Kernel& kernel, const Launch& launch,
                                const Counters& counters) {
   const Work work(counters);
-  return launch_ns +
+  return launch_ns + (counters.printf_calls > 0 ? printing_ns : 0) +
          std::max({dispatch_ns(work), issue_ns(work), first_level_ns(work), memory_ns(work),
                    latency_ns(work, kernel.static_shared_bytes + launch.dynamic_shared_bytes),
                    atomics_ns(counters)});

@@ -166,9 +166,15 @@ class Launcher {
     for (const Touched& touched : result.footprint) {
       const u32 bits_per_sector = std::max(32 / touched.bytes_per_bit, 1U);
       const u64 first_of_each = ~u64{0} / low_bits(bits_per_sector);
+      const u32 sectors_per_word = 64 / bits_per_sector;
       u64 bits = 0;
       u64 sectors = 0;
       for (u64 word : touched.words) {
+        if (word == ~u64{0}) {  // as most are, which saves counting
+          bits += 64;
+          sectors += sectors_per_word;
+          continue;
+        }
         bits += std::popcount(word);
         for (u32 shift = 1; shift < bits_per_sector; shift *= 2) word |= word >> shift;
         sectors += std::popcount(word & first_of_each);
