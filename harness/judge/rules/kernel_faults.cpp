@@ -42,7 +42,7 @@ const char* fault_help(Kind kind) {
 
 /// The call that had freed the memory at which the kernel faults, or null.
 const Call* release_behind(const Trace& trace, const Operation& kernel) {
-  if (trace.fault->kind != Kind::out_of_bounds || kernel.accesses.empty()) return nullptr;
+  if (!trace.fault->what.ends_with("freed") || kernel.accesses.empty()) return nullptr;
   for (Id id = kernel.call; id-- > 0;) {
     const Call& call = trace.calls[id];
     if (call.outcome != Outcome::ok || call.captured || call.memory == Memory::unknown ||
@@ -73,21 +73,20 @@ void find_kernel_fault(const Inquiry& inquiry, Findings& findings) {
   if (site != fault.launch_site && trace.frame(fault.launch_site) != nullptr) {
     finding.related.push_back(findings.related(fault.launch_site, "launched here"));
   }
+  if (trace.frame(fault.allocation_site) != nullptr) {
+    finding.related.push_back(
+        findings.related(fault.allocation_site, "the memory is allocated here"));
+  }
   const auto kernel = std::ranges::find_if(trace.operations, &Operation::faults);
   const bool has_kernel = kernel != trace.operations.end();
   if (has_kernel) mark(finding.operations, kernel - trace.operations.begin());
   if (const Call* release = has_kernel ? release_behind(trace, *kernel) : nullptr) {
     const Call& launch = trace.calls[kernel->call];
-    finding.message = fmt::format("{} of the kernel {} uses memory that was freed at {}",
-                                  fault.thread, fault.kernel, findings.where(release->site));
     finding.help = help_for_freed_memory(launch);
     if (launch.kind == CallKind::graph_launch) {
       finding.related.push_back(findings.related(launch.site, "its graph is launched here"));
     }
     finding.related.push_back(findings.related(release->site, "freed here"));
-  } else if (trace.frame(fault.allocation_site) != nullptr) {
-    finding.related.push_back(
-        findings.related(fault.allocation_site, "the memory is allocated here"));
   }
   findings.add(findings.line_of(site, none), std::move(finding));
 }

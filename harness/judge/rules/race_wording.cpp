@@ -113,9 +113,6 @@ Finding describe_overrun(const Window& window, const Overrun& overrun, const Fin
         "; if it needs those elements, make its stream wait for an event recorded after "
         "they are written";
   }
-  const Operation& copy = window.trace.operations[overrun.copy];
-  finding.related.push_back(findings.related(
-      copy.site, fmt::format("its segment is what this {} copies", describe(window.trace, copy))));
   return finding;
 }
 
@@ -200,6 +197,9 @@ Race describe_race(const Window& window, const Need& need, const Policy& policy,
     if (clash && model::most_runs(*clash->second) > 1) clash->bytes.end = clash->bytes.begin + 1;
   } else if (const auto overrun = measured ? overrun_behind(window, need, *clash) : std::nullopt) {
     race = {overrun->kernel, describe_overrun(window, *overrun, findings), overrun->writes};
+    const Operation& copy = window.trace.operations[overrun->copy];
+    race.segment = findings.related(
+        copy.site, fmt::format("its segment is what this {} copies", describe(window.trace, copy)));
   } else {
     race.finding = describe_unordered(window, need, findings);
     if (measured && updates_in_place(window, need.first, clash->bytes) &&

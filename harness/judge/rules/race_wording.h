@@ -11,6 +11,7 @@ struct Race {
   Id culprit = none;  ///< the node at whose line it is shown
   Finding finding;
   bool overwrites = false;  ///< its cause is a kernel that writes beyond its segment
+  std::optional<Related> segment;
   std::optional<Related> buffer;
 };
 

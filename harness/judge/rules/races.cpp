@@ -84,7 +84,11 @@ void find_races(const Scope& scope, Findings& findings) {
   }
   for (auto& [key, group] : groups) {
     Race& race = group.race;
-    if (race.buffer) race.finding.related.push_back(*race.buffer);
+    std::vector<Related>& related = race.finding.related;
+    if (race.segment && std::ranges::count(related, race.segment->line, &Related::line) == 0) {
+      related.push_back(*race.segment);
+    }
+    if (race.buffer) related.push_back(*race.buffer);
     findings.add(key.first, std::move(race.finding));
   }
 }

@@ -110,7 +110,7 @@ TEST(SimulatedProgram, ALongQueueThatCannotFitTheBudgetIsRefusedEarly) {
   const Played refused = play("long_queue", {{sim::budget_variable, "50000"}});
   EXPECT_HOLDS(refused.trace.problem, "times its budget");
   const std::vector<Operation> kernels = refused.kernels();
-  const auto ran = [](const Operation& kernel) { return !kernel.accesses.empty(); };
+  const auto ran = [](const Operation& kernel) { return kernel.nominal > 0; };
   EXPECT_LT(std::ranges::count_if(kernels, ran), 10);
   EXPECT_EQ(play("long_queue", {{sim::budget_variable, "1000000"}}).outcome.output, "1000");
 }

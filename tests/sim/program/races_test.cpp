@@ -85,7 +85,7 @@ TEST(RaceCauses, AKernelThatFaultsInFreedMemoryIsShownTheFree) {
   const Played played = play("uses_it_after_an_asynchronous_free");
   const std::vector<Finding> errors = played.errors();
   ASSERT_EQ(errors.size(), 1U);
-  EXPECT_HOLDS(errors.front().message, "uses memory that was freed at line");
+  EXPECT_HOLDS(errors.front().message, "memory that has been freed");
   EXPECT_HOLDS(played.line(errors.front().related.back()), "cudaFreeAsync");
 }
 
