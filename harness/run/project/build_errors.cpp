@@ -94,6 +94,9 @@ std::string help_for(const Failure& failure, const Project& project) {
       contains(message, "separate compilation")) {
     return add_flag("-rdc=true");
   }
+  if (contains(message, "/nvcc: No such file") || contains(message, "/nvcc: not found")) {
+    return "the build names another machine's toolkit; write plain `nvcc` there";
+  }
   if (message.starts_with("missing separator")) return "a command's line must start with a tab";
   if (message.ends_with(": No such file or directory") && !failure.site.frames.empty()) {
     return "put the header beside the file, or " + add_flag("-IFOLDER");

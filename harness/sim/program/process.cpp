@@ -64,7 +64,8 @@ void adopt_process() {
     std::thread(enforce_time_limit, std::chrono::nanoseconds(limit)).detach();
   }
   set_host_clocks(HostClocks::predicted);
-  [[maybe_unused]] static const auto* const for_good = new CpuScope(CpuScope::Owner::solution);
+  // It never ends. The pointer is volatile so that a leak checker still finds it.
+  [[maybe_unused]] static const auto* volatile for_good = new CpuScope(CpuScope::Owner::solution);
 }
 
 void make_recorder() {
@@ -164,3 +165,6 @@ void end_unjudged(const std::string& what, const std::string& advice) {
 }
 
 }  // namespace overlab::sim
+
+/// A program built with -fsanitize=address would refuse to start behind this library.
+extern "C" const char* __asan_default_options() { return "verify_asan_link_order=0"; }

@@ -148,6 +148,8 @@ std::optional<int> attribute_of(const cudaDeviceProp& all, cudaDeviceAttr attrib
       {cudaDevAttrClockRate, clock_khz},
       {cudaDevAttrMemoryClockRate, memory_clock_khz},
       {cudaDevAttrComputeMode, cudaComputeModeDefault},
+      {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2},
+      {cudaDevAttrMultiGpuBoardGroupID, all.multiGpuBoardGroupID},
       {cudaDevAttrKernelExecTimeout, 0}};
   for (const auto& [known, value] : figures) {
     if (known == attribute) return static_cast<int>(value);

@@ -179,6 +179,8 @@ TEST_F(Building, WhatCudaLacksComesWithAdvice) {
   EXPECT_HAS(error_in({"hw/main.c"}), "helper_cuda.h is not part of CUDA");
   write_file("hw/status.h", "struct cudaDeviceProp {} device;\n#define STATUS device.clockRate\n");
   EXPECT_HAS(error_in({"hw/main.c"}), "cudaDevAttrClockRate");
+  write_file("hw/Makefile", "all:\n\t/no/cuda-10.1/bin/nvcc main.c\n");
+  EXPECT_HAS(error_in({"hw"}), "write plain `nvcc`");
 }
 
 TEST_F(Building, AWrongPathOrFlagSaysWhatToType) {

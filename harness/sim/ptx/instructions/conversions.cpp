@@ -66,15 +66,48 @@ u64 float_to_float(const Inputs& in, const Mode& mode) {
   return mode.type.pair ? convert(in.a) << 16 | convert(in.b) : convert(in.a);
 }
 
+template <Rounding rounding, class T>
+T whole_number(T value) {
+  if constexpr (rounding == Rounding::zero) return std::trunc(value);
+  if constexpr (rounding == Rounding::down) return std::floor(value);
+  if constexpr (rounding == Rounding::up) return std::ceil(value);
+  return std::nearbyint(value);
+}
+
+/// A NaN becomes 0 from a single, and the lowest integer from a double.
+template <class T>
+s32 saturated_s32(T a) {
+  const s32 inside = static_cast<s32>(std::abs(a) < 0x1p31F ? a : 0);
+  const bool lowest = sizeof(T) == 8 ? !(a > -0x1p31F) : a <= -0x1p31F;
+  return inside | (truth(a >= 0x1p31F) & INT32_MAX) | (truth(lowest) & 0x80000000);
+}
+
+/// Casts and `floorf` and its like, which the maths library also reduces its arguments with.
+template <Rounding rounding>
+std::optional<Operation> quick_rounding(Type to, Type from) {
+  if (from != f32_type && from != f64_type) return std::nullopt;
+  if (to == s32_type) {
+    return by_width<f32, f64>(from.wide(),
+                              [](auto a) { return saturated_s32(whole_number<rounding>(a)); });
+  }
+  if (to != f32_type || from != f32_type) return std::nullopt;
+  return lanewise([](f32 a) { return canonical(whole_number<rounding>(a)); });
+}
+
 std::optional<Operation> quick_conversion(const Mode& mode) {
   const Type to = mode.type;
   const Type from = mode.source_type;
-  if (mode.ftz || mode.saturate) return std::nullopt;
-  if (to == s32_type && from == f32_type && mode.rounding == Rounding::zero) {
-    return lanewise([](f32 a) {
-      const s32 inside = static_cast<s32>(std::abs(a) < 0x1p31F ? a : 0);
-      return inside | (truth(a >= 0x1p31F) & INT32_MAX) | (truth(a <= -0x1p31F) & 0x80000000);
-    });
+  const bool to_whole = mode.variant != 0;
+  if (mode.ftz || mode.relu) return std::nullopt;
+  if (mode.saturate) {  // every `expf` has one
+    if (to != f32_type || from != f32_type || to_whole) return std::nullopt;
+    return lanewise([](f32 a) { return a > 0 ? (a < 1 ? a : 1) : 0; });
+  }
+  if (to_whole) {
+    constexpr std::array by_rounding = {
+        quick_rounding<Rounding::nearest>, quick_rounding<Rounding::zero>,
+        quick_rounding<Rounding::down>, quick_rounding<Rounding::up>};
+    return by_rounding[static_cast<std::size_t>(mode.rounding)](to, from);
   }
   if (mode.rounding != Rounding::nearest) return std::nullopt;
   const bool from_u32 = from == Type{Type::unsigned_integer, 32};
@@ -85,6 +118,7 @@ std::optional<Operation> quick_conversion(const Mode& mode) {
   }
   if (to == f64_type) {
     if (from == s32_type) return lanewise([](s32 a) { return static_cast<f64>(a); });
+    if (from_u32) return lanewise([](u32 a) { return static_cast<f64>(a); });
     if (from == f32_type) return lanewise([](f32 a) { return static_cast<f64>(a); });
   }
   return std::nullopt;

@@ -5,6 +5,7 @@
 
 #include <cfenv>
 #include <cmath>
+#include <numbers>
 
 #include "sim/ptx/instructions/families.h"
 #include "sim/ptx/instructions/lanewise.h"
@@ -189,6 +190,24 @@ void decode_transcendental(Instruction& i) {
   i.write(f.flush(i.code.each_lane(each, {}, false, f.flush(f.source(1)))));
 }
 
+/// Every `expf` comes to this, so it is a series that vectorises. It is within 0.6 of a last place.
+f32 power_of_two(f32 exponent) {
+  constexpr f64 rounder = 0x1.8p52;  // a sum with it has the whole part in its lowest bits
+  const f64 x = exponent > 129 ? 129 : exponent < -151 ? -151 : exponent;
+  const f64 sum = x + rounder;
+  const f64 y = (x - (sum - rounder)) * std::numbers::ln2;
+  const f64 tail = 1.0 / 24 + y * (1.0 / 120 + y * (1.0 / 720 + y * (1.0 / 5040)));
+  const f64 series = 1 + y * (1 + y * (1.0 / 2 + y * (1.0 / 6 + y * tail)));
+  return canonical(static_cast<f32>(series * as_f64((bits_of(sum) + 1023) << 52)));
+}
+
+void decode_ex2(Instruction& i) {
+  const FloatInstruction f(i);
+  if (f.type.wide() || !i.take("approx")) throw Unsupported();
+  i.unit = Unit::special;
+  i.write(f.flush(i.code.apply(lanewise([](f32 a) { return power_of_two(a); }), f.source(1))));
+}
+
 void decode_float_sign(Instruction& i) {
   const FloatInstruction f(i);
   i.unit = Unit::none;  // a GPU does these on the way into another instruction
@@ -250,7 +269,7 @@ void add_floats(Decoders& decoders) {
   table["sin"] = decode_transcendental<sinf>;
   table["cos"] = decode_transcendental<cosf>;
   table["lg2"] = decode_transcendental<log2f>;
-  table["ex2"] = decode_transcendental<exp2f>;
+  table["ex2"] = decode_ex2;
   table["tanh"] = decode_transcendental<tanhf>;
   table["neg"] = table["abs"] = table["copysign"] = decode_float_sign;
   table["min"] = table["max"] = decode_float_extreme;
