@@ -1,3 +1,3 @@
 overlab_module(judge USES overlab::model)
-file(GLOB parts CONFIGURE_DEPENDS order/*.cpp cost/*.cpp rules/*.cpp lab/*.cpp facts/*.cpp)
+file(GLOB parts CONFIGURE_DEPENDS order/*.cpp phases/*.cpp cost/*.cpp rules/*.cpp lab/*.cpp facts/*.cpp)
 target_sources(overlab_judge PRIVATE ${parts})

@@ -29,18 +29,47 @@ std::vector<Id> operations_to_show(const Scope& scope) {
   return operations;
 }
 
-void show(const Scope& scope, Analysis& result) {
-  const Trace& trace = scope.trace;
-  std::vector<Id> operations = operations_to_show(scope);
-  result.metrics = measure(trace, operations);
-  result.timeline = outline(scope);
-  std::erase_if(operations, [&](Id id) { return !trace.operations[id].timed; });
-  result.timeline.operations = std::move(operations);
-  if (scope.policy.has_plan) return add_round_metrics(scope, result);
+Timeline timeline_of(const Scope& scope, std::vector<Id> operations) {
+  Timeline timeline = outline(scope);
+  std::erase_if(operations, [&](Id id) { return !scope.trace.operations[id].timed; });
+  timeline.operations = std::move(operations);
+  return timeline;
+}
+
+void show_round(const Scope& round, Analysis& result) {
+  std::vector<Id> operations = operations_to_show(round);
+  result.metrics = measure(round.trace, operations);
+  result.timeline = timeline_of(round, std::move(operations));
+  if (round.policy.has_plan) add_round_metrics(round, result);
+}
+
+/// The phase that matters most, unless only another has a line that is worth a warning.
+const Scope& phase_to_show(const Inquiry& inquiry, const std::vector<Finding>& findings) {
+  for (const Scope* scope : inquiry.by_interest) {
+    const auto slows_it = [&](const Finding& finding) {
+      return category_of(finding.code) == Category::slow_line &&
+             finding.severity != Severity::note && !finding.calls.empty() &&
+             scope->has_call(finding.calls.front());
+    };
+    if (scope->part != nullptr && std::ranges::any_of(findings, slows_it)) return *scope;
+  }
+  return *inquiry.by_interest.front();
+}
+
+/// All of a program is drawn, and one of its phases gives the figures.
+void show_program(const Inquiry& inquiry, Analysis& result) {
+  const Trace& trace = inquiry.trace;
+  const Scope& whole = inquiry.scopes.front();
+  const Scope& shown = phase_to_show(inquiry, result.findings);
+  result.timeline = timeline_of(whole, operations_to_show(whole));
+  result.metrics = shown.part->metrics;
+  if (trace.operations.empty()) return;
+  result.phases = inquiry.phases.list;
+  result.shown_phase = shown.part - inquiry.phases.list.data();
 
   // Operations whose calls are missing cannot be scheduled, and an ideal without them is too good.
   if (std::ranges::count(trace.operations, none, &Operation::call) > 0) return;
-  result.timeline.ideal = ideal_schedule(scope);
+  result.timeline.ideal = ideal_schedule(shown);
   if (result.timeline.ideal.empty()) return;
   const Nanos end = std::ranges::max(result.timeline.ideal, {}, &IdealBar::end).end;
   result.metrics.ideal_ms = std::min(to_ms(end), result.metrics.span_ms);
@@ -106,7 +135,8 @@ Analysis analyze(const Trace& trace, const Policy& policy, const std::vector<std
   }
 
   const Inquiry inquiry(trace, policy);
-  if (!inquiry.scopes.empty()) show(*inquiry.by_interest.front(), result);
+  const bool has_phases = !inquiry.phases.list.empty();
+  if (!has_phases && !inquiry.scopes.empty()) show_round(*inquiry.by_interest.front(), result);
   Findings findings(trace);
   if (apply_rules(inquiry, findings) && std::ranges::any_of(inquiry.by_interest, is_timed)) {
     for (const std::string& fact : facts) {
@@ -121,6 +151,7 @@ Analysis analyze(const Trace& trace, const Policy& policy, const std::vector<std
   if (result.unjudged.empty()) result.unjudged = findings.unjudged();
   result.findings = std::move(findings).take();
   put_in_order(result.findings, policy);
+  if (has_phases) show_program(inquiry, result);
   return result;
 }
 

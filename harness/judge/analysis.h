@@ -36,7 +36,7 @@ struct Timeline {
   std::vector<Id> operations;  ///< those that have times
   std::vector<Id> host_waits;  ///< calls during which the host waited for the device
   std::vector<EventLink> event_links;
-  std::vector<IdealBar> ideal;
+  std::vector<IdealBar> ideal;  ///< of the round or the phase that is shown
 };
 
 /// What a lab's timed rounds say of its overlap.
@@ -49,8 +49,10 @@ enum class Confirmation : std::uint8_t {
 
 struct Analysis {
   std::vector<Finding> findings;  ///< errors first; a lab's by code, others' by cost
-  Metrics metrics;
+  Metrics metrics;                ///< of the round or the phase that is shown
   Timeline timeline;
+  std::vector<ProgramPhase> phases;  ///< a program's, if it ran any work
+  std::size_t shown_phase = 0;
   /// The facts that were asked for. All are absent when no full-size round finished.
   std::map<std::string, Fact> facts;
   Confirmation confirmation = Confirmation::not_needed;

@@ -27,6 +27,7 @@ constexpr auto codes = std::to_array<CodeInfo>({
     {"early-sync", Category::slow_line},
     {"default-stream", Category::slow_line},
     {"false-dependency", Category::slow_line},
+    {"page-migration", Category::other},
     {"wrong-technique", Category::other},
     {"no-overlap", Category::other},
     {"leak", Category::other},

@@ -26,6 +26,7 @@ enum class Code : std::uint8_t {
   early_sync,
   default_stream,
   false_dependency,
+  page_migration,
   wrong_technique,
   no_overlap,
   leak,

@@ -26,8 +26,8 @@ Policy Policy::for_program() {
                       .note_cost = 0.01,
                       .chain_note_cost = 0.20,
                       .least_cost = 50 * microsecond,
-                      // A kernel may depend on another through bytes that are not seen.
-                      .dear_chain = Severity::note,
+                      .dear_chain = Severity::warning,
+                      .weighs_overlap = true,
                       .hidden_wait = Severity::warning,
                       .block_calls = 16'384,
                       .most_lines = 128,

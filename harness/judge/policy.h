@@ -24,7 +24,10 @@ struct Pricing {
   double chain_note_cost = 0;
   Nanos least_cost = 0;  ///< less than this is the price of the calls themselves
   Severity dear_chain = Severity::error;
-  /// Of a pageable copy, or of a wait that nobody asked for, however cheap.
+  /// Whether a line is also held against the overlap that is left beside it. A shared stream or a
+  /// wait for a slot, which every pipeline has, is then dear only where it costs more than that.
+  bool weighs_overlap = false;
+  /// Of a pageable copy, or of a wait that nobody asked for, that costs `least_cost`.
   std::optional<Severity> hidden_wait;
   /// A longer scope is priced from blocks of this many calls, and only its dearest lines are.
   Id block_calls = none;

@@ -11,12 +11,36 @@ LabRun run_of(const Trace& trace) {
                     .end_call = static_cast<Id>(trace.calls.size()),
                     .end = std::numeric_limits<Nanos>::max(),
                     .finished = true};
-  return {.jobs = {{.full = true}}, .phases = {whole}};
+  return {.jobs = {{}, {.full = true}}, .phases = {whole}};
 }
 
 bool is_judged(const Phase& phase) {
   return phase.finished && (phase.kind == PhaseKind::plain || phase.kind == PhaseKind::timed ||
                             phase.kind == PhaseKind::delayed);
+}
+
+Phase stretch_of(const Scope& whole, const ProgramPhase& part) {
+  Phase stretch = whole.phase;
+  stretch.job = 1;
+  stretch.first_call = part.first_call;
+  stretch.end_call = part.end_call;
+  return stretch;
+}
+
+std::shared_ptr<const Window> window_of(const Scope& whole, const ProgramPhase& part) {
+  const Id calls = part.end_call - part.first_call;
+  if (calls == whole.phase.end_call || calls > whole.policy.pricing.block_calls) {
+    return whole.shared_window;
+  }
+  return std::make_shared<Window>(whole.trace, part.first_call, part.end_call);
+}
+
+void count_device_work(Scope& scope) {
+  for (Id node = 0; node < scope.window.size(); ++node) {
+    const Operation* operation = scope.window.operation_of(node);
+    scope.counts[node] =
+        operation != nullptr && !on_host(operation->kind) && scope.has_call(operation->call);
+  }
 }
 
 /// A lab's host function is the same work on the solution's thread as on a stream.
@@ -52,17 +76,25 @@ Scope::Scope(const Trace& source, const Policy& rules, const LabJob& its_job, co
       policy(rules),
       job(its_job),
       phase(stretch),
-      window(source, phase.first_call, phase.end_call, phase.end),
+      shared_window(std::make_shared<Window>(source, phase.first_call, phase.end_call, phase.end)),
       counts(window.size()) {
   if (policy.has_plan) {
     find_output_work(*this);
     measured = measure_overlap(trace, job, counted_operations());
-    return;
+  } else {
+    count_device_work(*this);
   }
-  for (Id node = 0; node < window.size(); ++node) {
-    const Operation* operation = window.operation_of(node);
-    counts[node] = operation != nullptr && !on_host(operation->kind);
-  }
+}
+
+Scope::Scope(const Scope& whole, const LabJob& its_job, const ProgramPhase& its_part)
+    : trace(whole.trace),
+      policy(whole.policy),
+      job(its_job),
+      phase(stretch_of(whole, its_part)),
+      part(&its_part),
+      shared_window(window_of(whole, its_part)),
+      counts(window.size()) {
+  count_device_work(*this);
 }
 
 Scope::Scope(const Trace& source, const Phase& round)
@@ -99,6 +131,13 @@ Inquiry::Inquiry(const Trace& source, const Policy& rules)
   for (const Phase& phase : run.phases) {
     if (!is_judged(phase)) continue;
     by_interest.push_back(&scopes.emplace_back(trace, policy, run.jobs[phase.job], phase));
+  }
+  if (!trace.lab) {
+    const Scope& whole = scopes.front();
+    phases = find_phases(whole.window);
+    for (const std::size_t at : phases.priced) {
+      by_interest.push_back(&scopes.emplace_back(whole, run.jobs.back(), phases.list[at]));
+    }
   }
   std::ranges::stable_sort(by_interest, {}, [](const Scope* scope) {
     const bool ranked = is_timed(scope) && scope->measured;

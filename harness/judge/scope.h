@@ -1,10 +1,12 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <string>
 
 #include "judge/lab/overlap.h"
 #include "judge/order/window.h"
+#include "judge/phases/phases.h"
 #include "judge/policy.h"
 
 namespace overlab::analysis {
@@ -24,22 +26,28 @@ struct Contribution {
   std::vector<Id> nodes;
 };
 
-/// A stretch of calls that is judged as a whole: a lab's round, or a program.
+/// A stretch of calls that is judged as a whole: a lab's round, a program, or one of its phases.
 struct Scope {
   Scope(const Trace& source, const Policy& rules, const LabJob& its_job, const Phase& stretch);
   /// A lab's round, outside any analysis.
   Scope(const Trace& source, const Phase& round);
+  Scope(const Scope& whole, const LabJob& its_job, const ProgramPhase& its_part);
 
   std::vector<Id> counted_operations() const;
   /// Whether a launch or a copy failed. What else is amiss follows from the work that never ran.
   bool lost_work() const;
+  bool has_call(Id call) const { return phase.first_call <= call && call < phase.end_call; }
   bool is_long() const { return phase.end_call - phase.first_call > policy.pricing.block_calls; }
 
   const Trace& trace;
   const Policy policy;
   const LabJob& job;
   const Phase phase;
-  const Window window;
+  /// Set for a program's phase. That is only priced: its order is judged with the whole program's.
+  const ProgramPhase* const part = nullptr;
+  /// A long phase is priced from samples, so it shares the whole program's window.
+  const std::shared_ptr<const Window> shared_window;
+  const Window& window = *shared_window;
   /// By node. With a plan, the work that feeds the output; else all that runs on the device.
   std::vector<bool> counts;
 
@@ -57,10 +65,12 @@ struct Inquiry {
 
   const Trace& trace;
   const Policy policy;
-  /// A lab's jobs and phases. Any other program is one job with no plan, in one timed phase.
+  /// A lab's jobs and rounds. Any other program is one round, and its phases are the job whose
+  /// speed is judged.
   const LabRun run;
+  Phases phases;  ///< only of a program
   bool reached_its_end = true;
-  std::deque<Scope> scopes;  ///< in the order of their calls
+  std::deque<Scope> scopes;  ///< rounds in the order of their calls, then phases
   /// The one to show comes first, so that findings point into it: the best timed one.
   std::vector<const Scope*> by_interest;
 };

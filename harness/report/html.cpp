@@ -65,6 +65,9 @@ Markup timelines(const std::vector<Run>& runs) {
                    run.number == 0 ? "Before" : "After", subject.title, verdict(subject),
                    provenance(subject.trace));
     }
+    if (const std::string phase = shown_phase(subject.analysis); !phase.empty()) {
+      canvases.add("<small>The figures are of {}; zoom out to see the others.</small>", phase);
+    }
     const Nanos start_up = main_interval(subject).start - device_interval(subject).start;
     if (start_up > 0) {
       canvases.add(
@@ -128,7 +131,8 @@ Markup findings(const std::vector<Run>& runs) {
 Markup appendix(const Subject& subject, const HtmlOptions& options) {
   Markup html;
   if (subject.result != nullptr) html.add("{}", marks_html(*subject.result));
-  html.add("{}{}", devices_html(subject.trace), chunk_curve_html(subject.analysis));
+  html.add("{}{}{}", phases_html(subject.analysis), devices_html(subject.trace),
+           chunk_curve_html(subject.analysis));
   Markup rest;
   rest.add("<div class=tables>{}</div>\n", html);
   if (!trim(options.writeup).empty()) {

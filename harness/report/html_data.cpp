@@ -59,9 +59,11 @@ class RunWriter {
   void write() {
     choose_lanes();
     choose_origin();
-    out_.begin_object().key("items").begin_array();
+    out_.begin_object().field("until", main_interval(subject_).end - origin_);
+    out_.key("items").begin_array();
     write_calls();
     write_operations();
+    write_migrations();
     write_ideal();
     out_.end_array();
     write_lanes();
@@ -97,6 +99,7 @@ class RunWriter {
     std::size_t earlier = 0;
     for (const Id id : timeline_.operations) {
       const Operation& operation = trace_.operations[id];
+      if (!is_in_shown_phase(subject_, operation.call)) continue;
       if (operation.start < main_start) {
         ++earlier;
       } else if (call_item(operation.call) != missing) {
@@ -155,6 +158,14 @@ class RunWriter {
       write_item({operation.start, operation.end}, bar, label_of(operation, trace_), operation.site,
                  {Group::engine, operation.device, static_cast<Id>(bar)}, stream_lane,
                  call_item(operation.call), moves_bytes ? operation.amount : 0);
+    }
+  }
+
+  void write_migrations() {
+    for (const Migration& migration : trace_.migrations) {
+      write_item({migration.start, migration.end}, Bar::migration, label_of(migration), none,
+                 {Group::engine, migration.device, static_cast<Id>(Bar::migration)}, missing,
+                 missing, migration.bytes);
     }
   }
 

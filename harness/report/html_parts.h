@@ -47,6 +47,7 @@ Markup findings_html(const Subject& subject, const Listing& listing, int run);
 
 /// Criteria, questions and manual items.
 Markup marks_html(const Result& result);
+Markup phases_html(const Analysis& analysis);
 Markup devices_html(const Trace& trace);
 Markup chunk_curve_html(const Analysis& analysis);
 

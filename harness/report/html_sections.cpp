@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "judge/score/result.h"
 #include "report/html_parts.h"
@@ -20,9 +21,9 @@ Markup finding_html(const Finding& finding, const Subject& subject, const Listin
            to_string(finding.severity), to_string(finding.code),
            place_html(location(finding, subject.trace), listing.anchor(finding.file, finding.line)),
            finding.message);
-  const Metrics& metrics = subject.analysis.metrics;
-  if (const std::string costs = cost(finding, metrics); !costs.empty()) {
-    const double share = *finding.cost_ms / std::max(metrics.span_ms, *finding.cost_ms);
+  if (const std::string costs = cost(finding, subject.analysis); !costs.empty()) {
+    const double share =
+        *finding.cost_ms / std::max(span_around(finding, subject.analysis), *finding.cost_ms);
     html.add("<p class=cost><span class=meter><span style='width:{:.1f}%'></span></span>{}</p>",
              100 * share, costs);
   }
@@ -74,6 +75,27 @@ Markup marks_html(const Result& result) {
   return Markup().add("{}{}{}", mark_table("Criteria", result.criteria, false),
                       mark_table("Questions", result.questions, true),
                       mark_table("Scored by a person", result.manual, false));
+}
+
+Markup phases_html(const Analysis& analysis) {
+  constexpr std::size_t most_rows = 200;
+  if (analysis.phases.size() < 2) return {};
+  Markup rows;
+  rows.add("<tr><th>{}<th>{}", phase_headings[0], phase_headings[1]);
+  for (const std::string& heading : std::span(phase_headings).subspan(2)) {
+    rows.add("<th class=number>{}", heading);
+  }
+  for (const std::size_t at : phases_to_list(analysis, most_rows)) {
+    const PhaseRow cells = phase_row(analysis.phases[at]);
+    rows.add("\n<tr aria-current={}><td>{}<td>{}", at == analysis.shown_phase, cells[0], cells[1]);
+    for (const std::string& cell : std::span(cells).subspan(2))
+      rows.add("<td class=number>{}", cell);
+  }
+  if (analysis.phases.size() > most_rows) {
+    rows.add("<tr><td colspan=7>and {} more", analysis.phases.size() - most_rows);
+  }
+  return Markup().add(
+      "<section class=phases><h2>Phases</h2><table class=card>{}</table></section>\n", rows);
 }
 
 Markup devices_html(const Trace& trace) {

@@ -23,6 +23,20 @@ std::string_view kernel_bytes(const Trace& trace) {
   return known ? "measured" : "guessed";
 }
 
+void write_phases(json::Writer& out, const Analysis& analysis) {
+  out.key("phases").begin_array();
+  for (const ProgramPhase& phase : analysis.phases) {
+    const Metrics& metrics = phase.metrics;
+    out.begin_object().field("name", phase.name).field("role", to_string(phase.role));
+    out.field("span_ms", rounded_figure(metrics.span_ms))
+        .field("overlap", rounded_figure(metrics.overlap));
+    out.field("kernels", metrics.kernels).field("copies", metrics.copies);
+    out.field("streams", phase.streams);
+    out.field("shown", &phase == &analysis.phases[analysis.shown_phase]).end_object();
+  }
+  out.end_array();
+}
+
 void write_members(json::Writer& out, const Subject& subject) {
   if (subject.result != nullptr) return write_result_members(out, *subject.result);
   const Trace& trace = subject.trace;
@@ -34,6 +48,7 @@ void write_members(json::Writer& out, const Subject& subject) {
   if (!subject.analysis.unjudged.empty()) out.field("reason", subject.analysis.unjudged);
   write_findings(out.key("findings"), subject.analysis.findings);
   write_metrics(out.key("metrics"), subject.analysis.metrics);
+  write_phases(out, subject.analysis);
   out.field("kernel_bytes", kernel_bytes(trace));
   out.field("races_judged", trace.has_addresses).field("limits", limits_of(trace));
   if (!trace.output.empty()) out.field("output", trace.output);

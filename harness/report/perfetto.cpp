@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/json.h"
@@ -26,6 +27,7 @@ class Exporter {
     note_findings();
     write_calls();
     write_operations();
+    write_migrations();
     write_flows();
     return out_.end_array().end_object().str() + "\n";
   }
@@ -122,6 +124,17 @@ class Exporter {
       const bool moves_bytes = operation.kind != OperationKind::kernel && !on_host(operation.kind);
       write_slice("operation", label_of(operation, trace_), operations_[id], operation.site,
                   moves_bytes ? operation.amount : 0, operation_notes_, id);
+    }
+  }
+
+  void write_migrations() {
+    std::vector<Id> ids(trace_.migrations.size());
+    std::iota(ids.begin(), ids.end(), 0);
+    for (const Id id : by_start(std::move(ids), trace_.migrations)) {
+      const Migration& migration = trace_.migrations[id];
+      const Slice slice = place(fmt::format("device {}", migration.device), "page migrations",
+                                {migration.start, migration.end});
+      write_slice("migration", label_of(migration), slice, none, migration.bytes, {}, id);
     }
   }
 

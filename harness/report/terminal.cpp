@@ -54,6 +54,9 @@ std::string timeline(const Subject& subject, Nanos length, const Style& style) {
   if (metrics.ideal_ms && format_ms(*metrics.ideal_ms) != span) {
     caption += fmt::format("; the model says that {} is possible", format_ms(*metrics.ideal_ms));
   }
+  if (const std::string phase = shown_phase(subject.analysis); !phase.empty()) {
+    caption += "\nthis is " + phase;
+  }
   if (main_interval(subject).start > device_interval(subject).start) {
     caption += fmt::format("\nthe last {} are drawn; little ran before",
                            format_ms(to_ms(length_of(subject))));
@@ -75,6 +78,11 @@ std::string totals(const Metrics& metrics) {
   if (metrics.kernel_ms + metrics.copy_ms == 0) return "";
   std::string text = fmt::format("  {:11}{}, running for {}\n", "kernels", metrics.kernels,
                                  format_ms(metrics.kernel_ms));
+  if (metrics.migrated_bytes > 0) {
+    text += fmt::format("  {:11}{:.3g} MB of managed memory, moving for {}\n", "migrations",
+                        static_cast<double>(metrics.migrated_bytes) / 1e6,
+                        format_ms(metrics.migration_ms));
+  }
   if (metrics.copies == 0) return text;
   text += fmt::format("  {:11}{} ({} pageable), running for {}\n", "copies", metrics.copies,
                       metrics.pageable_copies, format_ms(metrics.copy_ms));
@@ -193,9 +201,12 @@ std::string unmatched(std::string_view heading, const Subject& these, const Subj
 std::string render_terminal(const Subject& subject, const Style& style) {
   const Trace& trace = subject.trace;
   std::vector<std::string> blocks = {
-      headline(subject, style), timeline(subject, length_of(subject), style),
+      headline(subject, style),
+      phase_table(subject.analysis, style),
+      timeline(subject, length_of(subject), style),
       trace.lab || subject.result != nullptr ? "" : totals(subject.analysis.metrics),
-      findings(subject, style), program(trace, style)};
+      findings(subject, style),
+      program(trace, style)};
   if (const Result* result = subject.result) {
     blocks.push_back(marks("Criteria", result->criteria, false, style));
     blocks.push_back(marks("Questions", result->questions, true, style));

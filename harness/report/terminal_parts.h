@@ -9,6 +9,9 @@ namespace overlab::report {
 /// A row of blocks for each engine, in which the whole width stands for `length`.
 std::string sketch_timeline(const Subject& subject, Nanos length, const Style& style);
 
+/// A row for each phase, with a mark at the one that is shown. Empty unless there are several.
+std::string phase_table(const Analysis& analysis, const Style& style);
+
 /// As a compiler would print it.
 std::string quote_finding(const Finding& finding, const Subject& subject, const Style& style);
 

@@ -105,11 +105,15 @@ std::string sketch_timeline(const Subject& subject, Nanos length, const Style& s
   };
   for (const Id id : timeline.operations) {
     const Operation& operation = trace.operations[id];
+    if (!is_in_shown_phase(subject, operation.call)) continue;
     if (operation.kind == OperationKind::kernel) {
       kernels[operation.device].push_back({operation.start, operation.end});
     } else {
       add(operation.device, bar_of(operation.kind), 0, {operation.start, operation.end});
     }
+  }
+  for (const Migration& migration : trace.migrations) {
+    add(migration.device, Bar::migration, 0, {migration.start, migration.end});
   }
   for (auto& [device, intervals] : kernels) {
     if (!std::ranges::is_sorted(intervals, {}, &Interval::start)) {
@@ -136,7 +140,9 @@ std::string sketch_timeline(const Subject& subject, Nanos length, const Style& s
     for (const auto& [key, row] : rows) text += draw_row(key.first, key.second, row, style);
   }
   Row waits = blank;
-  for (const Id id : timeline.host_waits) waits.add({trace.calls[id].start, trace.calls[id].end});
+  for (const Id id : timeline.host_waits) {
+    if (is_in_shown_phase(subject, id)) waits.add({trace.calls[id].start, trace.calls[id].end});
+  }
   text += draw_row(Bar::wait, 0, waits, style);
   return text + key_for(text, style);
 }

@@ -12,8 +12,8 @@ Bar bar_of(OperationKind kind) {
 }
 
 std::string_view to_string(Bar bar) {
-  constexpr std::string_view names[] = {"upload",    "kernel", "download",  "copy, set",
-                                        "host work", "call",   "host waits"};
+  constexpr std::string_view names[] = {"upload",    "kernel",    "download", "copy, set",
+                                        "host work", "migration", "call",     "host waits"};
   return names[static_cast<int>(bar)];
 }
 
@@ -31,6 +31,12 @@ std::string_view label_of(const Operation& operation, const Trace& trace) {
     default:
       return to_string(bar_of(operation.kind));
   }
+}
+
+std::string_view label_of(const Migration& migration) {
+  if (migration.prefetched)
+    return migration.to_device ? "prefetch to the device" : "prefetch to the host";
+  return migration.to_device ? "pages to the device" : "pages to the host";
 }
 
 std::map<Id, std::string> stream_labels(const Subject& subject) {
@@ -52,10 +58,19 @@ std::map<Id, std::string> stream_labels(const Subject& subject) {
   return labels;
 }
 
+bool is_in_shown_phase(const Subject& subject, Id call) {
+  const Analysis& analysis = subject.analysis;
+  if (analysis.phases.empty()) return true;
+  const ProgramPhase& phase = analysis.phases[analysis.shown_phase];
+  if (call == none) return analysis.phases.size() == 1;
+  return phase.first_call <= call && call < phase.end_call;
+}
+
 Interval device_interval(const Subject& subject) {
   std::optional<Interval> all;
   for (const Id id : subject.analysis.timeline.operations) {
     const Operation& operation = subject.trace.operations[id];
+    if (!is_in_shown_phase(subject, operation.call)) continue;
     all = all ? Interval{std::min(all->start, operation.start), std::max(all->end, operation.end)}
               : Interval{operation.start, operation.end};
   }
@@ -70,6 +85,7 @@ Interval main_interval(const Subject& subject) {
   Nanos first_late = all.end;
   for (const Id id : subject.analysis.timeline.operations) {
     const Operation& operation = subject.trace.operations[id];
+    if (!is_in_shown_phase(subject, operation.call)) continue;
     work += operation.end - operation.start;
     if (operation.start - all.start < all.end - operation.start) {
       early.push_back({operation.start, operation.end});

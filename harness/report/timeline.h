@@ -6,13 +6,25 @@
 namespace overlab::report {
 
 /// The kinds of bar, in the order of their rows. web/model.js lists them too.
-enum class Bar : std::uint8_t { upload, kernel, download, other_copy, host_work, call, wait };
+enum class Bar : std::uint8_t {
+  upload,
+  kernel,
+  download,
+  other_copy,
+  host_work,
+  migration,
+  call,
+  wait
+};
 
 Bar bar_of(OperationKind kind);
 std::string_view to_string(Bar bar);
 
 /// A kernel's or host function's own name, else what the operation does: "upload", "memset".
 std::string_view label_of(const Operation& operation, const Trace& trace);
+
+/// "pages to the device", "prefetch to the host".
+std::string_view label_of(const Migration& migration);
 
 /// "stream 7", "null stream", for each stream that the timeline uses. A profiler's own numbers are
 /// kept; other streams count from 1 in the order of their creation.
@@ -23,7 +35,10 @@ struct Interval {
   Nanos end = 0;
 };
 
-/// From the first start to the last end of the timeline's operations.
+/// Whether the call is in the phase that the report opens on. Without phases, every call is.
+bool is_in_shown_phase(const Subject& subject, Id call);
+
+/// From the first start to the last end of the timeline's operations in that phase.
 Interval device_interval(const Subject& subject);
 
 /// The same without a program's start-up: a little work, then a pause, that together take most of

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "base/text.h"
 
@@ -108,10 +109,47 @@ std::string location(const Finding& finding, const Trace& trace) {
   return first_few(names) + " in " + first_few(callers);
 }
 
-std::string cost(const Finding& finding, const Metrics& metrics) {
+double span_around(const Finding& finding, const Analysis& analysis) {
+  if (analysis.phases.empty() || finding.calls.empty()) return analysis.metrics.span_ms;
+  return phase_of(analysis.phases, finding.calls.front()).metrics.span_ms;
+}
+
+std::string cost(const Finding& finding, const Analysis& analysis) {
   if (!finding.cost_ms || *finding.cost_ms <= 0) return "";
   const std::string text = "costs about " + format_ms(*finding.cost_ms);
-  return *finding.cost_ms <= metrics.span_ms ? text + " of " + format_ms(metrics.span_ms) : text;
+  const double span_ms = span_around(finding, analysis);
+  return *finding.cost_ms <= span_ms ? text + " of " + format_ms(span_ms) : text;
+}
+
+std::string_view to_string(PhaseRole role) {
+  if (role == PhaseRole::work) return "work";
+  return role == PhaseRole::baseline ? "baseline" : "warm-up";
+}
+
+std::string shown_phase(const Analysis& analysis) {
+  if (analysis.phases.size() < 2) return "";
+  const std::string number = fmt::format("phase {}", analysis.shown_phase + 1);
+  const std::string& name = analysis.phases[analysis.shown_phase].name;
+  return fmt::format("{} of {}{}", number, analysis.phases.size(),
+                     name == number ? "" : ", " + name);
+}
+
+PhaseRow phase_row(const ProgramPhase& phase) {
+  const Metrics& metrics = phase.metrics;
+  return {phase.name,
+          std::string(to_string(phase.role)),
+          format_ms(metrics.span_ms),
+          fmt::format("{:.0f}%", 100 * metrics.overlap),
+          std::to_string(metrics.kernels),
+          std::to_string(metrics.copies),
+          std::to_string(phase.streams)};
+}
+
+std::vector<std::size_t> phases_to_list(const Analysis& analysis, std::size_t most) {
+  std::vector<std::size_t> listed(std::min(most, analysis.phases.size()));
+  std::iota(listed.begin(), listed.end(), 0);
+  if (analysis.shown_phase >= most) listed.back() = analysis.shown_phase;
+  return listed;
 }
 
 std::string program_ending(const Trace& trace) {
@@ -147,6 +185,8 @@ std::vector<Figure> figures_of(const Metrics& metrics) {
       {"kernels running", time(metrics.kernel_ms), "While at least one ran, summed over devices"},
       {"copies running", time(metrics.copy_ms), "While at least one ran, summed over devices"},
       {"both at once", time(metrics.overlapped_ms), "While a kernel and a copy both ran"},
+      {"pages migrating", metrics.migrated_bytes > 0 ? format_ms(metrics.migration_ms) : "",
+       "While the driver moved pages of managed memory"},
       {"kernels", std::to_string(metrics.kernels), "Kernels that ran"},
       {"copies", std::to_string(metrics.copies), "Uploads and downloads"},
       {"pageable copies", std::to_string(metrics.pageable_copies),

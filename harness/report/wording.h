@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "judge/score/result.h"
 #include "report/style.h"
 #include "report/subject.h"
@@ -25,8 +27,25 @@ std::string points_of(const Mark& mark);
 /// "solution.cu:31". With no line, the calls at fault: "cudaMemcpyAsync in aten::item".
 std::string location(const Finding& finding, const Trace& trace);
 
+/// The span of the round or the phase that a finding's cost is a part of.
+double span_around(const Finding& finding, const Analysis& analysis);
+
 /// "costs about 1.20 ms of 2.39 ms"; empty when the finding has no cost.
-std::string cost(const Finding& finding, const Metrics& metrics);
+std::string cost(const Finding& finding, const Analysis& analysis);
+
+/// "work", "baseline", "warm-up".
+std::string_view to_string(PhaseRole role);
+
+/// "phase 2 of 3, lines 20-22"; empty unless there are several.
+std::string shown_phase(const Analysis& analysis);
+
+using PhaseRow = std::array<std::string, 7>;
+inline const PhaseRow phase_headings = {"phase",   "role",   "span",   "overlap",
+                                        "kernels", "copies", "streams"};
+PhaseRow phase_row(const ProgramPhase& phase);
+
+/// The first phases, at most this many, but always with the one that is shown.
+std::vector<std::size_t> phases_to_list(const Analysis& analysis, std::size_t most);
 
 /// "exited with status 3"; empty when the trace is not of a whole program.
 std::string program_ending(const Trace& trace);

@@ -211,7 +211,7 @@ TEST_F(Program, ABlockingPeerCopyOrdersEveryStream) {
   at(3).launch(b, work(device + size, device + size, size));
   EXPECT_EQ(verdict(), "error race 2; error race 3");
   trace.calls[1].name = name("cudaMemcpyPeer");
-  EXPECT_EQ(verdict(), "warning default-stream 2");
+  EXPECT_EQ(verdict(), "");
 }
 
 TEST_F(Program, KernelsThatSharedTheDeviceAreNotCountedTwiceInTheIdeal) {

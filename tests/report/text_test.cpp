@@ -74,6 +74,22 @@ TEST(Terminal, LeavesAProgramsStartUpOutOfTheSketch) {
   EXPECT_TRUE(holds(text, "the last 1.04 ms are drawn"));
 }
 
+TEST(Terminal, ListsThePhasesAndDrawsTheOneThatMatters) {
+  Example example({.chunks = 2});
+  example.analysis.phases = {
+      {"serial\x1b", PhaseRole::baseline, 0, 3, {.span_ms = 2, .kernels = 1, .copies = 2}, 1},
+      {"streamed", PhaseRole::work, 3, 7, {.span_ms = 1, .overlap = 0.8, .kernels = 1}, 4}};
+  example.analysis.shown_phase = 1;
+  const std::string text = render_terminal(example.as_trace(), {});
+  EXPECT_TRUE(holds(
+      text, "> streamed                  work      1.00 ms      80%        1       0        4\n"));
+  EXPECT_TRUE(holds(text, "this is phase 2 of 2, streamed"));
+  EXPECT_FALSE(holds(text, "\x1b"));
+  const json::Value phases = json::Value::parse(render_json(example.as_trace()), "json")["phases"];
+  EXPECT_EQ(phases.items().at(0)["role"].string(), "baseline");
+  EXPECT_EQ(phases.items().at(1)["streams"].integer(), 4);
+}
+
 TEST(Terminal, LightMarksComeWithAKey) {
   Example example({.mistake = Mistake::sync_each_chunk});
   example.trace.operations[0].end = example.trace.operations[0].start + microsecond;

@@ -47,6 +47,8 @@ class ProgramBuilder {
                                          .end = now_});
   }
 
+  void pause(Nanos time) { now_ += time; }
+
   /// Adds an operation to the last call, and returns its id.
   Id add(Operation operation) {
     Call& last = trace.calls.back();

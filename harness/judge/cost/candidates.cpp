@@ -10,14 +10,15 @@ using model::NodeKind;
 
 class Collector {
  public:
-  Collector(const Window& window, const Findings& findings, CandidateLines& candidates)
-      : window_(window),
+  Collector(const Scope& scope, const Findings& findings, CandidateLines& candidates)
+      : scope_(scope),
+        window_(scope.window),
         findings_(findings),
         candidates_(candidates),
-        last_work_(window.size(), none),
-        next_in_stream_(window.size(), none) {
-    for (Id node = 0; node < window.size(); ++node) {
-      for (const model::Edge& edge : window.graph.edges_into(node)) {
+        last_work_(window_.size(), none),
+        next_in_stream_(window_.size(), none) {
+    for (Id node = 0; node < window_.size(); ++node) {
+      for (const model::Edge& edge : window_.graph.edges_into(node)) {
         if (edge.cause == Cause::stream) next_in_stream_[edge.from] = node;
       }
     }
@@ -26,6 +27,7 @@ class Collector {
   void collect() {
     for (Id node = 0; node < window_.size(); ++node) {
       const model::Node& info = window_.graph.nodes[node];
+      if (!scope_.has_call(info.call)) continue;
       const Call& call = window_.call_of(node);
       const bool work = info.kind == NodeKind::operation ||
                         (info.kind == NodeKind::marker && model::forks(window_.trace, call));
@@ -46,6 +48,7 @@ class Collector {
  private:
   void classify(Id id, Id node, bool work) {
     const model::Edge& edge = window_.graph.edges[id];
+    if (!scope_.has_call(edge.blame)) return;
     Id source = edge.from;
     Id site = window_.trace.calls[edge.blame].site;
     switch (edge.cause) {
@@ -86,7 +89,9 @@ class Collector {
   }
 
   Id candidate_for(Cause cause, Id call, Id site) {
-    const Line line = findings_.line_of(site, window_.trace.calls[call].name);
+    Line line = findings_.line_of(site, window_.trace.calls[call].name);
+    // Loading happens once, and must not stand for what else is wrong with its launch.
+    if (cause == Cause::lazy_load) line.second = none - 1;
     const auto [found, added] = index_.try_emplace({line, cause}, candidates_.list.size());
     if (added) candidates_.list.push_back({cause, line, site});
     std::vector<Id>& calls = candidates_.list[found->second].calls;
@@ -119,6 +124,7 @@ class Collector {
     }
   }
 
+  const Scope& scope_;
   const Window& window_;
   const Findings& findings_;
   CandidateLines& candidates_;
@@ -145,9 +151,9 @@ Code CandidateLine::code() const {
   }
 }
 
-CandidateLines::CandidateLines(const Window& window, const Findings& findings)
-    : links(window.graph.edges.size()), slowed(window.size(), none) {
-  Collector(window, findings, *this).collect();
+CandidateLines::CandidateLines(const Scope& scope, const Findings& findings)
+    : links(scope.window.graph.edges.size()), slowed(scope.window.size(), none) {
+  Collector(scope, findings, *this).collect();
 }
 
 }  // namespace overlab::analysis

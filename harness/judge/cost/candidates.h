@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "judge/findings.h"
-#include "judge/order/window.h"
+#include "judge/scope.h"
 
 namespace overlab::analysis {
 
@@ -24,7 +24,7 @@ struct CandidateLine {
 };
 
 struct CandidateLines {
-  CandidateLines(const Window& window, const Findings& findings);
+  CandidateLines(const Scope& scope, const Findings& findings);
 
   /// How an edge counts when its candidate is switched on: all up to `source` precedes its target.
   struct Link {
@@ -36,8 +36,5 @@ struct CandidateLines {
   std::vector<Link> links;  ///< by edge
   std::vector<Id> slowed;   ///< by node: the candidate whose pageable memory slows this copy
 };
-
-/// The finding for a candidate, as a note; the caller knows how much it matters.
-Finding describe(const Window& window, const CandidateLine& candidate, const Findings& findings);
 
 }  // namespace overlab::analysis

@@ -1,133 +1,171 @@
 #include "judge/cost/circumstances.h"
 
 #include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "judge/cost/call_context.h"
+#include "judge/phases/stretch.h"
 
 namespace overlab::analysis {
 namespace {
 
 using model::Cause;
 
-/// A kernel that outlasts a launch by less than this was as good as done.
-constexpr Nanos least_overhang = 50 * microsecond;
+bool has_operation(const Scope& scope, auto holds) {
+  return std::ranges::any_of(scope.window.graph.nodes, [&](const model::Node& node) {
+    return node.operation != none && scope.has_call(node.call) &&
+           holds(scope.trace.operations[node.operation]);
+  });
+}
 
-/// With no plan to say which work matters, what the calls themselves say of each wait and barrier.
-class Context {
+std::uint64_t first_address(const Operation& operation) {
+  return operation.accesses.empty() ? 0 : operation.accesses.front().address;
+}
+
+/// The user cannot change a library's own calls, but a buffer that it is asked to copy is theirs,
+/// and so is all that PyTorch is asked to do.
+bool is_a_librarys_own(const Trace& trace, const CandidateLine& line) {
+  if (line.site == none) return false;
+  const std::string& library = trace.sites[line.site].library;
+  return !library.empty() && library != "PyTorch" && !contains(library, "etVector") &&
+         !contains(library, "etMatrix");
+}
+
+/// What the calls themselves say of each line.
+class LineJudge {
  public:
-  explicit Context(const Window& whole) : trace_(whole.trace), calls_(trace_.calls.size()) {
-    std::vector<Id> last_launch(trace_.names.size(), 0);
-    Id only_stream = none;
-    for (Id node = 0; node < whole.size(); ++node) {
-      const Operation* operation = whole.operation_of(node);
-      if (operation == nullptr || operation->kind == OperationKind::host_work) continue;
-      last_work_ = operation->call;
-      if (only_stream == none) only_stream = operation->stream;
-      if (only_stream != operation->stream) second_stream_ = std::min(second_stream_, last_work_);
-      if (operation->kind != OperationKind::kernel) continue;
-      first_kernel_ = std::min(first_kernel_, last_work_);
-      if (operation->name != none) last_launch[operation->name] = last_work_;
-    }
-    for (Id node = 0; node < whole.size(); ++node) {
-      note_barriers(whole, node);
-      const Operation* operation = whole.operation_of(node);
-      const Id wait = whole.observed_order.learnt_by(node);
-      if (operation == nullptr || wait == none) continue;
-      Facts& facts = calls_[wait];
-      const Id own = trace_.calls[wait].stream;
-      facts.download |= operation->kind == OperationKind::download;
-      facts.other_stream |= operation->stream != own && operation->call != wait &&
-                            (!operation->timed || operation->end > trace_.calls[wait].start);
-      facts.real_work |= operation->kind != OperationKind::memset &&
-                         (operation->name == none || last_launch[operation->name] < wait);
-    }
-  }
+  explicit LineJudge(const Scope& scope) : scope_(scope), context_(scope) {}
 
-  /// Start-up fills buffers on one stream before any kernel; clean-up has no work behind it.
-  bool is_routine(Id call) const {
-    const bool is_last = call >= last_work_ && !trace_.calls[call].lazy_load;
-    return is_last || (call < first_kernel_ && call < second_stream_);
-  }
-
-  /// The one wait after kernels that are all launched again is a warm-up.
-  bool is_warm_up(const CandidateLine& candidate) const {
-    return candidate.cause == Cause::wait && candidate.calls.size() == 1 &&
-           !calls_[candidate.calls.front()].real_work;
-  }
-
-  bool awaits_download(Id call) const { return calls_[call].download; }
-
-  /// Work on other streams was in flight, and more came behind.
-  bool stalls_other_streams(Id call, Cause cause) const {
-    const Facts& facts = calls_[call];
-    if (cause == Cause::implicit_wait) return facts.other_stream;
-    return (cause == Cause::barrier || cause == Cause::lazy_load) && facts.held_by_barrier &&
-           (facts.holds_barrier || cause == Cause::lazy_load);
+  Circumstances judge(const CandidateLine& line) const {
+    const auto any_call = [&](auto holds) { return std::ranges::any_of(line.calls, holds); };
+    const auto amid_work = [&](Id call) { return !context_.is_routine(call); };
+    const auto stalls = [&](Id call) {
+      return amid_work(call) && context_.stalls_other_streams(call, line.cause);
+    };
+    const bool pageable = line.cause == Cause::pageable_wait;
+    const bool repeats = line.calls.size() > 1;
+    const bool in_library = is_a_librarys_own(trace_, line);
+    const bool delivers = any_call([&](Id call) { return context_.of(call).delivers; });
+    const bool refills = any_call([&](Id call) { return context_.of(call).frees_source; });
+    const bool times = trace_.calls[line.calls.front()].kind == CallKind::event_record &&
+                       context_.of(line.calls.front()).beside_timer;
+    const bool same_work = repeats && follows_same_work(line);
+    const Circumstances::Excuse excuse = excuse_for(line);
+    const bool own_copy = pageable && !in_library && excuse != Circumstances::Excuse::step;
+    return {.excuse = excuse,
+            .routine = !pageable && !any_call(amid_work),
+            .may_be_needed =
+                !trace_.has_addresses || !repeats || delivers || refills || in_library || times,
+            .hidden_wait = own_copy || any_call(stalls),
+            .frees_often = repeats && trace_.calls[line.calls.front()].kind == CallKind::release,
+            .reuses_buffer = repeats && (refills || line.frees_slot),
+            .between_pieces = repeats && in_pieces_ && stops_host(line),
+            .same_work = same_work && !in_pieces_,
+            .in_library = in_library,
+            .surely_needless = (known_bytes_ || in_pieces_) && !same_work && !has_host_functions_,
+            .is_guess = !known_bytes_ && !has_host_functions_,
+            .held = time_held(line)};
   }
 
  private:
-  struct Facts {
-    bool download = false, other_stream = false, real_work = false;
-    bool held_by_barrier = false, holds_barrier = false;
-  };
-
-  void note_barriers(const Window& whole, Id node) {
-    const Id call = whole.graph.nodes[node].call;
-    for (const model::Edge& edge : whole.graph.edges_into(node)) {
-      if (edge.cause != Cause::barrier && edge.cause != Cause::lazy_load) continue;
-      if (whole.observed_order.known_before(edge.from, call)) continue;
-      if (edge.blame != call) {
-        calls_[edge.blame].holds_barrier = true;
-      } else if (edge.cause == Cause::barrier || was_running(whole, edge.from, call)) {
-        calls_[call].held_by_barrier = true;
-      }
-    }
+  static bool stops_host(const CandidateLine& line) {
+    return line.cause == Cause::wait || line.cause == Cause::implicit_wait ||
+           line.cause == Cause::pageable_wait;
   }
 
-  /// Whether a kernel on another stream, among those that a join stands for, outlasted the launch.
-  bool was_running(const Window& whole, Id join, Id call) const {
-    return std::ranges::any_of(whole.graph.edges_into(join), [&](const model::Edge& edge) {
-      const Operation* tail = whole.operation_of(edge.from);
-      return tail != nullptr && tail->stream != trace_.calls[call].stream &&
-             tail->end > trace_.calls[call].start + least_overhang;
+  Circumstances::Excuse excuse_for(const CandidateLine& line) const {
+    using Excuse = Circumstances::Excuse;
+    const auto every_call = [&](auto holds) {
+      return std::ranges::all_of(line.calls, [&](Id call) {
+        return holds(context_.of(call)) || (context_.is_last(call) && call != line.calls.front());
+      });
+    };
+    const bool once = line.calls.size() == 1;
+    const bool records = trace_.calls[line.calls.front()].kind == CallKind::event_record;
+    const bool may_time =
+        line.cause == Cause::barrier
+            ? records && once
+            : stops_host(line) && line.cause != Cause::pageable_wait && (once || !in_pieces_);
+    if (may_time && every_call([](const auto& call) { return call.beside_timer; }))
+      return Excuse::timing;
+    if (line.cause == Cause::wait && once && !context_.of(line.calls.front()).real_work)
+      return Excuse::warm_up;
+    if (stops_host(line) && !in_pieces_ &&
+        every_call([](const auto& call) { return call.delivers && call.within_flow; })) {
+      return Excuse::step;
+    }
+    return Excuse::none;
+  }
+
+  bool follows_same_work(const CandidateLine& line) const {
+    const Id first = context_.of(line.calls.front()).last_operation;
+    if (first == none || !trace_.has_addresses) return false;
+    return std::ranges::all_of(line.calls, [&](Id call) {
+      const Operation& one = trace_.operations[first];
+      const Operation& other = trace_.operations[context_.of(call).last_operation];
+      return one.site == other.site && one.stream == other.stream && !one.accesses.empty() &&
+             first_address(one) == first_address(other);
     });
   }
 
-  const Trace& trace_;
-  std::vector<Facts> calls_;
-  Id last_work_ = 0;
-  Id first_kernel_ = none;
-  Id second_stream_ = none;
+  /// Behind the last call there is nothing to submit, so only its own copy counts.
+  Nanos time_held(const CandidateLine& line) const {
+    if (!stops_host(line) && line.cause != Cause::lazy_load) return 0;
+    Nanos held = 0;
+    for (const Id id : line.calls) {
+      const Call& call = trace_.calls[id];
+      if (!context_.is_last(id) || line.cause == Cause::lazy_load) {
+        held += call.end - call.start;
+      } else if (call.operation_count == 1) {
+        held += duration_of(trace_.operations[call.first_operation]);
+      }
+    }
+    return held;
+  }
+
+  const Scope& scope_;
+  const Trace& trace_ = scope_.trace;
+  const CallContext context_;
+  const bool known_bytes_ = has_known_bytes(scope_);
+  const bool in_pieces_ = is_in_pieces(scope_);
+  /// What they touch is not seen, and any stream may be there to keep them in order.
+  const bool has_host_functions_ = has_operation(scope_, [](const Operation& operation) {
+    return operation.kind == OperationKind::host_function;
+  });
 };
 
-Circumstances judged_by_calls(const Trace& trace, const Context& context,
-                              const CandidateLine& line) {
-  const auto any_call = [&](auto holds) { return std::ranges::any_of(line.calls, holds); };
-  const auto amid_work = [&](Id call) { return !context.is_routine(call); };
-  const auto awaits_download = [&](Id call) { return context.awaits_download(call); };
-  const auto stalls = [&](Id call) {
-    return amid_work(call) && context.stalls_other_streams(call, line.cause);
-  };
-  const bool pageable = line.cause == Cause::pageable_wait;
-  const bool repeats = line.calls.size() > 1;
-  return {.routine = !pageable && !any_call(amid_work),
-          .warm_up = context.is_warm_up(line),
-          .may_be_needed = !trace.has_addresses || !repeats || any_call(awaits_download),
-          .hidden_wait = pageable || any_call(stalls),
-          .frees_often = repeats && trace.calls[line.calls.front()].kind == CallKind::release};
+}  // namespace
+
+bool has_known_bytes(const Scope& scope) {
+  return scope.trace.has_addresses && !has_operation(scope, [](const Operation& operation) {
+           const bool runs_code = operation.kind == OperationKind::kernel ||
+                                  operation.kind == OperationKind::host_function;
+           return runs_code && !operation.is_declared() &&
+                  operation.provenance != Provenance::measured;
+         });
 }
 
-}  // namespace
+bool is_in_pieces(const Scope& scope) {
+  if (scope.part != nullptr && scope.part->stops_between_pieces) return scope.trace.has_addresses;
+  std::map<Id, std::uint64_t> first_source;  // by site
+  return has_operation(scope, [&](const Operation& copy) {
+    if (copy.kind != OperationKind::upload || copy.amount < least_data) return false;
+    return first_source.try_emplace(copy.site, first_address(copy)).first->second !=
+           first_address(copy);
+  });
+}
 
 std::vector<Circumstances> circumstances_of(const Scope& scope, const CandidateLines& candidates) {
   std::vector<Circumstances> all;
   if (!scope.policy.has_plan) {
-    const Context context(scope.window);
-    for (const CandidateLine& line : candidates.list) {
-      all.push_back(judged_by_calls(scope.trace, context, line));
-    }
+    const LineJudge judge(scope);
+    for (const CandidateLine& line : candidates.list) all.push_back(judge.judge(line));
     return all;
   }
   for (const CandidateLine& line : candidates.list) {
-    all.push_back({.hidden_wait = line.cause == Cause::implicit_wait && line.awaits_earlier_work});
+    all.push_back({.hidden_wait = line.cause == Cause::implicit_wait && line.awaits_earlier_work,
+                   .surely_needless = true});
   }
   for (Id node = 0; node < scope.window.size(); ++node) {
     const Id pageable = candidates.slowed[node];

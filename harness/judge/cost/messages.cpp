@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "judge/cost/candidates.h"
+#include "judge/cost/pricing.h"
 
 namespace overlab::analysis {
 namespace {
@@ -138,14 +138,86 @@ void speak_pytorch(const Trace& trace, const CandidateLine& candidate, Finding& 
   }
 }
 
+/// A library's user cannot change its calls, only how it is called.
+void speak_for_library(const Trace& trace, const CandidateLine& candidate, Finding& finding) {
+  const std::string& library = trace.sites[candidate.site].library;
+  const bool is_thrust = library.starts_with("thrust");
+  if (candidate.cause == Cause::lazy_load) return;
+  if (candidate.is_chain() || candidate.cause == Cause::barrier) {
+    finding.help = fmt::format("{} runs on the stream that it is given: name one with {}", library,
+                               is_thrust ? "thrust::cuda::par.on(stream)"
+                                         : "its stream argument, or its library's SetStream call");
+    return;
+  }
+  finding.code = Code::implicit_sync;
+  finding.message = fmt::format("{} makes the host wait for the device, {}, in its own {}", library,
+                                times(candidate.calls.size()),
+                                trace.name(trace.calls[candidate.calls.front()].name));
+  if (is_thrust) {
+    finding.help =
+        "Thrust waits after each call, and again as it frees memory: use "
+        "thrust::cuda::par_nosync with an allocator that keeps its blocks. A result that is "
+        "returned to the host always waits";
+  } else if (library.starts_with("cublas")) {
+    finding.help =
+        "a cuBLAS routine waits when it returns a number to the host: to leave that on the device, "
+        "use cublasSetPointerMode with CUBLAS_POINTER_MODE_DEVICE";
+  } else {
+    finding.help =
+        "the wait is the library's own: call it less often, or after the work that can go ahead";
+  }
+}
+
+/// Advice to drop a wait must not leave the host in a race, nor blame a wait that has its use.
+void mind_the_circumstances(const CandidateLine& candidate, const Circumstances& about,
+                            Finding& finding) {
+  using Excuse = Circumstances::Excuse;
+  if (about.excuse == Excuse::timing) {
+    finding.help =
+        "this is how the program times its parts; leave it out where it is not measuring";
+  } else if (about.excuse == Excuse::step) {
+    finding.help =
+        "it is needed if the host reads each step's result; then only reading less often saves it";
+  } else if (candidate.is_chain()) {
+    finding.help += "; order with an event whatever it does need";
+  } else if (about.reuses_buffer && candidate.cause == Cause::wait) {
+    finding.help =
+        "a buffer is used again after this wait, so do not just drop it: give the pieces buffers "
+        "and streams of their own, or take turns among several and wait only for the one that is "
+        "needed next";
+  } else if (candidate.cause == Cause::wait) {
+    finding.help =
+        "submit all the work first, and wait once, before the host reads the results or changes "
+        "the inputs; if later work depends on this, let its stream wait for an event instead";
+  } else if (candidate.code() != Code::default_stream && candidate.cause != Cause::lazy_load &&
+             !about.frees_often) {
+    finding.help += "; then wait before the host touches that memory";
+  }
+}
+
 }  // namespace
 
-Finding describe(const Window& window, const CandidateLine& candidate, const Findings& findings) {
+Finding describe(const Scope& scope, const CandidateLine& candidate,
+                 const Circumstances& circumstances, const Findings& findings) {
+  const Window& window = scope.window;
   Finding finding = findings.at(candidate.site, candidate.code(), Severity::note);
   Words words = words_for(window, candidate, findings);
   finding.message = std::move(words.message);
   finding.help = std::move(words.help);
-  if (window.trace.origin == Origin::pytorch) speak_pytorch(window.trace, candidate, finding);
+  if (!scope.policy.has_plan) mind_the_circumstances(candidate, circumstances, finding);
+  const Trace& trace = window.trace;
+  const bool in_pytorch =
+      trace.origin == Origin::pytorch ||
+      (candidate.site != none && trace.sites[candidate.site].library == "PyTorch");
+  if (in_pytorch && !candidate.is_chain() && candidate.cause != Cause::lazy_load &&
+      candidate.cause != Cause::barrier) {
+    speak_pytorch(trace, candidate, finding);
+  }
+  if (circumstances.in_library) speak_for_library(trace, candidate, finding);
+  if (candidate.is_chain() && circumstances.is_guess) {
+    finding.detail =
+        "Kernels' bytes are guessed from their pointers; `trace --exact` measures them.";
+  }
   finding.count = candidate.calls.size();
   for (const Id id : candidate.calls) {
     const Call& call = window.trace.calls[id];

@@ -1,91 +1,150 @@
-// A line's cost is how much longer a replay takes with its edges than without. A long scope is
-// priced from samples: each line is replayed in the block of calls where it is most frequent, and
-// its cost is scaled by how often it occurs in all.
 #include "judge/cost/pricing.h"
 
 #include <algorithm>
 #include <numeric>
 
-#include "judge/cost/circumstances.h"
+#include "judge/cost/pricer.h"
 #include "judge/lab/lab.h"
 
 namespace overlab::analysis {
 namespace {
 
-struct Price {
-  Nanos cost = 0;
-  double share = 0;  ///< of the time that is possible
-};
+using Excuse = Circumstances::Excuse;
 
-class Pricer {
+/// Streams and events may order bytes that are not seen, and then they stay while a wait is priced.
+Baseline baseline_for_waits(const Scope& scope) {
+  return scope.policy.has_plan || has_known_bytes(scope) ? Baseline::needs : Baseline::device_order;
+}
+
+/// Gives each line its cost and its severity.
+class Assessor {
  public:
-  Pricer(const Replay& whole, const Findings& findings) : whole_(whole), findings_(findings) {}
+  Assessor(Replay& replay, const Findings& findings)
+      : replay_(replay), findings_(findings), pricer_(replay, findings) {
+    for (Id id = 0; id < circumstances_.size(); ++id) {
+      replay.kept[id] = circumstances_[id].excuse != Excuse::none;
+    }
+  }
 
-  Price price(Id candidate) {
-    if (!whole_.scope.is_long()) return price_in(whole_, candidate);
-    const CandidateLine& line = whole_.candidates.list[candidate];
-    std::map<Id, std::size_t> per_block;
-    for (const Id call : line.calls) ++per_block[call / whole_.scope.policy.pricing.block_calls];
-    const auto& [index, count] =
-        *std::ranges::max_element(per_block, {}, [](const auto& entry) { return entry.second; });
-    const Replay& sample = block(index);
-    const auto& list = sample.candidates.list;
-    const auto same = std::ranges::find_if(list, [&](const CandidateLine& other) {
-      return other.line == line.line && other.cause == line.cause;
-    });
-    if (same == list.end()) return {};
-    const Price price = price_in(sample, same - list.begin());
-    return {static_cast<Nanos>(static_cast<double>(price.cost) * line.calls.size() / count),
-            price.share};
+  PricedLine assess(Id id, bool is_priced) {
+    const CandidateLine& line = replay_.candidates.list[id];
+    const Circumstances& about = circumstances_[id];
+    PricedLine result{line.line, describe(scope_, line, about, findings_), id};
+    const Price price =
+        is_priced ? pricer_.price(id, line.is_chain() ? Baseline::needs : baseline_) : Price{};
+    result.cost = price.cost;
+    result.severity =
+        line.is_chain() ? chain_severity(price, about) : severity_of(line, price, about);
+
+    if (is_priced && pricing_.weighs_overlap && scope_.trace.has_addresses && !line.is_chain() &&
+        !about.routine && about.excuse == Excuse::none) {
+      weigh_bare_price(line, about, result);
+    }
+    if (is_priced) result.finding.cost_ms = scale_ * to_ms(result.cost);
+    if (about.hidden_wait && !about.routine) add_stall(line, about, result);
+    return result;
+  }
+
+  /// Where a program's pieces take turns in one buffer, no stream or wait is to blame.
+  std::optional<PricedLine> assess_reuse() {
+    if (scope_.is_long() || !is_in_pieces(scope_)) return std::nullopt;
+    const Nanos flows = replay_.span(Baseline::flows);
+    const Replay::Outcome with = replay_.run(Baseline::needs);
+    auto reuse = price_reuse(replay_, flows, with.span, findings_);
+    if (!reuse) return reuse;
+    const Price price{reuse->cost, to_ms(reuse->cost) / to_ms(std::max<Nanos>(flows, 1)),
+                      reuse->cost > with.in_a_row - with.span};
+    reuse->severity = chain_severity(price, {.surely_needless = true});
+    return reuse;
+  }
+
+  static bool is_dear(std::optional<Severity> severity) {
+    return severity && *severity != Severity::note;
   }
 
  private:
-  /// Without a plan, streams and events may order bytes that are unseen, so a wait is priced with
-  /// those kept.
-  Price price_in(const Replay& replay, Id candidate) {
-    const Scope& scope = replay.scope;
-    const bool bare = scope.policy.has_plan || replay.candidates.list[candidate].is_chain();
-    const Baseline baseline = bare ? Baseline::needs : Baseline::device_order;
-    const auto [base, added] = bases_.try_emplace({&replay, baseline});
-    if (added) base->second = replay.span(baseline);
-    const Nanos cost = std::max<Nanos>(replay.span(baseline, {candidate}) - base->second, 0);
-    const Nanos possible = scope.policy.has_plan ? planned_span_ : base->second;
-    return {cost, to_ms(cost) / to_ms(std::max<Nanos>(possible, 1))};
+  double share_of(const Price& price) const {
+    return price.cost >= pricing_.least_cost ? price.share : 0;
   }
 
-  const Replay& block(Id index) {
-    if (const auto found = blocks_.find(index); found != blocks_.end()) return found->second;
-    const Scope& scope = whole_.scope;
-    const Id size = scope.policy.pricing.block_calls;
-    Phase part = scope.phase;
-    part.first_call = std::max(part.first_call, index * size);
-    part.end_call = std::min(part.end_call, (index + 1) * size);
-    const Scope& sample = samples_.emplace_back(scope.trace, scope.policy, scope.job, part);
-    return blocks_.try_emplace(index, sample, findings_).first->second;
+  bool outweighs_overlap(const Price& price) const {
+    return !pricing_.weighs_overlap || price.is_decisive;
   }
 
-  const Replay& whole_;
+  std::optional<Severity> chain_severity(const Price& price, const Circumstances& about) const {
+    const std::optional<Severity> severity = severity_of_chain(share_of(price), pricing_);
+    if (!severity || (about.surely_needless && outweighs_overlap(price))) return severity;
+    return Severity::note;
+  }
+
+  std::optional<Severity> severity_of(const CandidateLine& line, const Price& price,
+                                      const Circumstances& about) const {
+    if (about.routine) return std::nullopt;
+    const double share = share_of(price);
+    const bool for_slot =
+        line.cause == model::Cause::wait && (line.frees_slot || about.reuses_buffer);
+    // A wait after each repeat of one piece of work keeps nothing apart, and costs only its
+    // latency.
+    const bool is_latency =
+        about.same_work && price.cost < pricing_.least_cost * std::ssize(line.calls);
+    const bool is_excused =
+        about.excuse != Excuse::none || is_latency || (for_slot && !outweighs_overlap(price));
+    if (share >= (for_slot ? pricing_.slot_cost : pricing_.wait_cost) && !is_excused) {
+      return about.may_be_needed ? Severity::warning : Severity::error;
+    }
+    if (share < pricing_.note_cost) return std::nullopt;
+    return about.frees_often ? Severity::warning : Severity::note;
+  }
+
+  /// A shared stream or buffer, pageable memory or a busy host can hide what a wait does to the
+  /// device's work. Or the wait may only keep the host from work of its own, which may be meant.
+  void weigh_bare_price(const CandidateLine& line, const Circumstances& about, PricedLine& result) {
+    if (line.cause == model::Cause::pageable_wait || line.cause == model::Cause::lazy_load) return;
+    const Price bare = pricer_.price(result.candidate, Baseline::bare);
+    if (is_dear(result.severity)) {
+      if (bare.share >= pricing_.wait_cost || about.frees_often) return;
+      result.severity = line.calls.size() > 1 ? Severity::warning : Severity::note;
+    } else if (bare.share >= pricing_.chain_cost && bare.is_decisive && !about.same_work) {
+      const bool matters = about.between_pieces && bare.cost >= pricing_.least_cost;
+      if (!matters && (scope_.part == nullptr || scope_.part->streams < 2)) return;
+      result.cost = std::max(result.cost, bare.cost);
+      result.severity = matters ? Severity::warning : Severity::note;
+      result.explains = true;
+    }
+  }
+
+  /// A wait that nobody asked for costs the host's time, whether or not the device would gain.
+  void add_stall(const CandidateLine& line, const Circumstances& about, PricedLine& result) const {
+    const Nanos cost = std::max(result.cost, about.held);
+    if (about.held > 2 * result.cost) {
+      result.finding.cost_ms = to_ms(about.held);
+      result.finding.detail =
+          "That is how long it holds the host. Without it alone, the device would gain less.";
+    }
+    if (!pricing_.hidden_wait || result.severity == Severity::error) return;
+    const double span_ms = scope_.part != nullptr ? scope_.part->metrics.span_ms : 0;
+    // Any first launch takes a while, so loading must cost as much as a wait has to.
+    const bool loads = line.cause == model::Cause::lazy_load;
+    const bool is_large_part =
+        to_ms(cost) >= (loads ? pricing_.wait_cost : pricing_.note_cost) * span_ms;
+    const bool is_long_each = !loads && cost >= pricing_.least_cost * std::ssize(line.calls);
+    const bool is_felt = cost >= pricing_.least_cost && (is_large_part || is_long_each);
+    if (is_felt && about.excuse != Excuse::timing) {
+      result.severity = pricing_.hidden_wait;
+    } else if (!result.severity && !loads && about.excuse == Excuse::none) {
+      result.severity = Severity::note;
+    }
+  }
+
+  Replay& replay_;
   const Findings& findings_;
-  const Nanos planned_span_ = nominal_ideal(whole_.scope.job).span;
-  std::deque<Scope> samples_;
-  std::map<Id, Replay> blocks_;
-  std::map<std::pair<const Replay*, Baseline>, Nanos> bases_;
+  const Scope& scope_ = replay_.scope;
+  const Pricing& pricing_ = scope_.policy.pricing;
+  const std::vector<Circumstances> circumstances_ = circumstances_of(scope_, replay_.candidates);
+  const Baseline baseline_ = baseline_for_waits(scope_);
+  const double scale_ = shown_scale(replay_);
+  Pricer pricer_;
 };
-
-std::optional<Severity> severity_of(const CandidateLine& line, const Price& price,
-                                    const Circumstances& circumstances, const Pricing& pricing) {
-  const double share = price.cost >= pricing.least_cost ? price.share : 0;
-  if (line.is_chain()) return severity_of_chain(share, pricing);
-  if (circumstances.routine) return std::nullopt;
-
-  const bool for_slot = line.cause == model::Cause::wait && line.frees_slot;
-  if (share >= (for_slot ? pricing.slot_cost : pricing.wait_cost) && !circumstances.warm_up) {
-    return circumstances.may_be_needed ? Severity::warning : Severity::error;
-  }
-  if (circumstances.hidden_wait && pricing.hidden_wait) return pricing.hidden_wait;
-  if (share < pricing.note_cost) return std::nullopt;
-  return circumstances.frees_often ? Severity::warning : Severity::note;
-}
 
 /// At a trace's own times: waits before chains, and those that took the host longest first.
 std::vector<Id> in_order_of_pricing(const Replay& replay) {
@@ -111,25 +170,25 @@ std::vector<Id> in_order_of_pricing(const Replay& replay) {
 void find_slow_lines(const Scope& scope, Findings& findings) {
   if (!scope.job.full) return;
   const Pricing& pricing = scope.policy.pricing;
-  const Replay replay(scope, findings);
-  const std::vector<Circumstances> circumstances = circumstances_of(scope, replay.candidates);
   const std::size_t most = scope.is_long() ? pricing.most_lines_from_blocks : pricing.most_lines;
-  const double scale = shown_scale(replay);
-  Pricer pricer(replay, findings);
-
+  Replay replay(scope, findings);
+  Assessor assessor(replay, findings);
   std::vector<PricedLine> lines;
   for (const Id id : in_order_of_pricing(replay)) {
-    const CandidateLine& line = replay.candidates.list[id];
-    Finding finding = describe(scope.window, line, findings);
-    Price price;
-    if (lines.size() < most) {
-      price = pricer.price(id);
-      finding.cost_ms = scale * to_ms(price.cost);
-    }
-    lines.push_back({line.line, std::move(finding), id, price.cost,
-                     severity_of(line, price, circumstances[id], pricing)});
+    lines.push_back(assessor.assess(id, lines.size() < most));
   }
-  if (scope.policy.has_plan) explain_shortfall(replay, lines, findings);
+
+  const auto any_line = [&](auto holds) { return std::ranges::any_of(lines, holds); };
+  if (scope.policy.has_plan) {
+    explain_shortfall(replay, lines, findings);
+  } else if (!any_line([](const PricedLine& line) { return Assessor::is_dear(line.severity); })) {
+    if (auto reuse = assessor.assess_reuse()) lines.push_back(std::move(*reuse));
+    const auto explains = [&](const PricedLine& line) {
+      const double large_ms = pricing.chain_cost * scope.part->metrics.span_ms;
+      return line.explains || (line.severity && to_ms(line.cost) >= large_ms);
+    };
+    if (scope.part != nullptr && !any_line(explains)) explain_missing_overlap(replay, findings);
+  }
 
   // Where a pointer is wrong, work that is meant to be a chain only seems independent.
   const bool flows_broken = findings.has_error(Code::work_skipped);
@@ -158,8 +217,10 @@ double model_overlap(const Scope& scope) {
 
 std::vector<IdealBar> ideal_schedule(const Scope& scope) {
   std::vector<IdealBar> bars;
-  if (!scope.is_long())
-    Replay(scope, Findings(scope.trace)).span(Baseline::device_order, {}, &bars);
+  if (scope.is_long()) return bars;
+  const bool is_bare = has_known_bytes(scope) || is_in_pieces(scope);
+  Replay(scope, Findings(scope.trace))
+      .run(is_bare ? Baseline::needs : Baseline::device_order, {}, &bars);
   return bars;
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <unordered_map>
 
 #include "model/scheduler.h"
 
@@ -42,14 +43,31 @@ model::Task task_for(const Window& window, Id node, Nanos duration,
   return task;
 }
 
+Nanos bare_duration(const Window& window, Id node) {
+  const Operation* operation = window.operation_of(node);
+  if (operation == nullptr) return model::nominal_cost(window.call_of(node));
+  const bool staged = is_transfer(operation->kind) && operation->host_memory == Memory::pageable;
+  return staged ? model::nominal_duration(*operation, {.pageable_factor = 1})
+                : std::numeric_limits<Nanos>::max();
+}
+
+bool holds_under(Baseline baseline, const Window& window, const Need& need) {
+  if (baseline != Baseline::bare) return need.flow || baseline != Baseline::flows;
+  const Operation* first = window.operation_of(need.first);
+  return need.flow && (first == nullptr || first->kind != OperationKind::download);
+}
+
 }  // namespace
 
-Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
-                   std::vector<IdealBar>* bars) const {
+Replay::Outcome Replay::run(Baseline baseline, const std::vector<Id>& switched_on,
+                            std::vector<IdealBar>* bars) const {
   const Window& window = scope.window;
   std::vector<bool> on(candidates.list.size());
+  std::unordered_map<Id, std::vector<Id>> awaited;  // by the call of a wait that is kept
   for (Id id = 0; id < on.size(); ++id) {
     on[id] = baseline == Baseline::device_order && candidates.list[id].is_chain();
+    if (!kept[id]) continue;
+    for (const Id call : candidates.list[id].calls) awaited.try_emplace(call);
   }
   // A shared stream is not to blame for what a barrier or an event elsewhere adds to it.
   bool through_barriers = false;
@@ -88,9 +106,13 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
       }
     }
     for (; need != window.needs.end() && need->second == node; ++need) {
-      if (info.kind == NodeKind::operation && (need->flow || baseline != Baseline::flows)) {
+      if (info.kind == NodeKind::operation && holds_under(baseline, window, *need)) {
         include(after, tasks[need->first].self);
       }
+    }
+
+    if (info.kind == NodeKind::resume && awaited.contains(info.call)) {
+      for (const Id task : awaited[info.call]) include(after, task);
     }
 
     Tasks& own = tasks[node];
@@ -98,9 +120,13 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
     include(after, own.gate);
     if (info.kind != NodeKind::marker) {
       const Id slowed_by = candidates.slowed[node];
-      const Nanos duration =
-          (slowed_by != none && on[slowed_by] ? costs.slowed : costs.duration)[node];
+      Nanos duration = (slowed_by != none && on[slowed_by] ? costs.slowed : costs.duration)[node];
+      if (baseline == Baseline::bare) duration = std::min(duration, bare_duration(window, node));
       own.self = scheduler.add(task_for(window, node, duration, costs.device), after);
+    }
+    if (const Id wait = window.observed_order.learnt_by(node);
+        info.kind == NodeKind::operation && awaited.contains(wait)) {
+      awaited[wait].push_back(own.self);
     }
     include(done, own.self);
     if (info.on_device()) own.done = join(scheduler, done);
@@ -109,12 +135,14 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
 
   Nanos first = std::numeric_limits<Nanos>::max();
   Nanos last = 0;
+  Nanos in_a_row = 0;
   for (Id node = 0; node < window.size(); ++node) {
     if (!scope.counts[node]) continue;
     const Nanos start = scheduler.start(tasks[node].self);
     const Nanos end = scheduler.end(tasks[node].self);
     first = std::min(first, start);
     last = std::max(last, end);
+    in_a_row += end - start;
     if (bars == nullptr) continue;
     const Operation& operation = *window.operation_of(node);
     bars->push_back({operation.kind, std::string(window.trace.name(operation.name)),
@@ -126,7 +154,7 @@ Nanos Replay::span(Baseline baseline, const std::vector<Id>& switched_on,
       bar.end -= first;
     }
   }
-  return std::max<Nanos>(last - first, 0);
+  return {std::max<Nanos>(last - first, 0), in_a_row};
 }
 
 Nanos Replay::whole_span() const {

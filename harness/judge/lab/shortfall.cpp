@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <set>
-
 #include "judge/lab/lab.h"
 
 namespace overlab::analysis {
@@ -18,7 +16,7 @@ class Explainer {
       : replay_(replay), lines_(lines), findings_(findings) {}
 
   void explain() {
-    price_reuse();
+    add_reuse();
     // A delay releases all streams at once, so a solution that takes chunks as they land takes them
     // in an order that says nothing of its overlap.
     if (round_.phase.kind == PhaseKind::delayed || skips_work(round_)) return;
@@ -41,34 +39,12 @@ class Explainer {
   /// The replay puts in the order that a race lacks, and no line is to blame for what that costs.
   bool has_race() const { return !std::ranges::all_of(round_.window.needs, &Need::met); }
 
-  /// A buffer that is reused needs an order that separate buffers would not. Where that order is
-  /// missing, the finding is the race.
-  void price_reuse() {
-    const Window& window = round_.window;
-    const auto reuses = [&](const Need& need) {
-      return need.met && !need.flow && round_.counts[need.first] && round_.counts[need.second];
-    };
-    const auto first = std::ranges::find_if(window.needs, reuses);
-    if (first == window.needs.end() || needs_ <= flows_) return;
-    const Id site = window.site_of(first->second);
-    Finding finding = findings_.at(site, Code::false_dependency, Severity::note);
-    finding.message = fmt::format(
-        "this {} reuses a buffer, so it cannot start until an earlier chunk is done with it",
-        describe(round_.trace, *window.operation_of(first->second)));
-    finding.help = "give each chunk its own part of the buffer, or take turns among several";
-    std::set<Id> operations;
-    for (const Need& need : window.needs) {
-      if (reuses(need) && window.site_of(need.second) == site) {
-        operations.insert(window.graph.nodes[need.second].operation);
-      }
-    }
-    finding.count = operations.size();
-    for (const Id operation : operations) mark(finding.operations, operation);
-    const Nanos cost = needs_ - flows_;
-    const double share = to_ms(cost) / to_ms(std::max<Nanos>(ideal_.span, 1));
-    finding.cost_ms = scale_ * to_ms(cost);
-    lines_.push_back({findings_.line_of(site, none), std::move(finding), none, cost,
-                      severity_of_chain(share, round_.policy.pricing)});
+  void add_reuse() {
+    std::optional<PricedLine> reuse = price_reuse(replay_, flows_, needs_, findings_);
+    if (!reuse) return;
+    const double share = to_ms(reuse->cost) / to_ms(std::max<Nanos>(ideal_.span, 1));
+    reuse->severity = severity_of_chain(share, round_.policy.pricing);
+    lines_.push_back(std::move(*reuse));
   }
 
   /// No line is an error alone. Takes away the dearest until the rest would pass.

@@ -75,6 +75,11 @@ std::optional<Id> foreign_device(const Trace& trace, const Call& call) {
   return device != call.device ? std::optional(device) : std::nullopt;
 }
 
+const std::string& library_behind(const Trace& trace, const Call& call) {
+  static const std::string no_library;
+  return call.site == none ? no_library : trace.sites[call.site].library;
+}
+
 void describe_error(const Trace& trace, const Call& call, Finding& finding) {
   const std::string_view name = trace.name(call.name);
   if (call.in_host_function) {
@@ -86,6 +91,9 @@ void describe_error(const Trace& trace, const Call& call, Finding& finding) {
   finding.message = fmt::format("{} failed{}{}", mentions(name, "launchkernel") ? "a launch" : name,
                                 error.empty() ? "" : " with ", error);
   finding.help = help_for(name, error);
+  if (const std::string& library = library_behind(trace, call); !library.empty()) {
+    finding.message += fmt::format(", inside {}", library);
+  }
   if (const std::optional<Id> device = foreign_device(trace, call)) {
     finding.message += fmt::format(": its stream belongs to device {}, and device {} is current",
                                    *device, call.device);
@@ -117,9 +125,25 @@ void describe_early_read(const Trace& trace, const Call& call, Finding& finding)
 /// Libraries probe with calls that may fail, and so may a program.
 bool only_probes(const Trace& trace, const Call& call) {
   const std::string_view error = trace.name(call.error);
+  const std::string_view name = trace.name(call.name);
+  const bool in_library = !library_behind(trace, call).empty() && !mentions(name, "launch");
   return !call.in_host_function && call.kind == CallKind::other && !is_sticky(error) &&
          !mentions(error, "capture") &&
-         (mentions(trace.name(call.name), "get") || mentions(error, "already"));
+         (mentions(name, "get") || mentions(error, "already") || in_library);
+}
+
+/// As a process ends, the runtime and libraries release what the driver may have released already.
+bool is_part_of_exit(const Trace& trace, Id id) {
+  const Call& call = trace.calls[id];
+  const std::string_view name = trace.name(call.name);
+  const bool by_driver = name.starts_with("cu") && !name.starts_with("cuda");
+  const bool after_the_work = !trace.operations.empty() && (trace.operations.back().call == none ||
+                                                            trace.operations.back().call < id);
+  const bool releases =
+      std::ranges::any_of(std::array{"free", "destroy", "release", "unload", "ctx"},
+                          [&](const char* word) { return mentions(name, word); });
+  return after_the_work && releases && trace.frame(call.site) == nullptr &&
+         !is_sticky(trace.name(call.error)) && (by_driver || !library_behind(trace, call).empty());
 }
 
 /// In the phase's calls before `end`. Returns whether an error has made every later call fail.
@@ -143,6 +167,7 @@ bool find_errors_in(const Inquiry& inquiry, const Phase& phase, Id end, StaleUse
     }
     // CUDA has shut down before a static destructor ran.
     if (mentions(error, "unloading") || mentions(error, "deinitialized")) continue;
+    if (is_part_of_exit(trace, id)) continue;
     if (inquiry.run.jobs[phase.job].may_fail && mentions(trace.name(call.name), "launchkernel"))
       continue;
     // One mistake spoils a capture; the calls that then fail only repeat the news.

@@ -29,6 +29,9 @@ const char* help_for_freed_memory(const Call& use);
 /// Waits on events that have no record yet.
 void find_empty_waits(const Scope& scope, Findings& findings);
 
+/// Pages of managed memory that were moved on demand, while the work stood still.
+void find_page_migrations(const Inquiry& inquiry, Findings& findings);
+
 /// The fault of a kernel that the simulator ran.
 void find_kernel_fault(const Inquiry& inquiry, Findings& findings);
 

@@ -23,7 +23,7 @@ constexpr Rule<Inquiry> about_failures[] = {
     {find_failures, Needs::plan},
 };
 
-constexpr Rule<Scope> about_each_scope[] = {
+constexpr Rule<Scope> about_order[] = {
     {find_races},
     {find_early_reads},
     {find_early_releases},
@@ -32,6 +32,9 @@ constexpr Rule<Scope> about_each_scope[] = {
     {find_unfinished_work, Needs::plan},
     {find_skipped_work, Needs::plan},
     {find_allocations_amid_work, Needs::plan},
+};
+
+constexpr Rule<Scope> about_speed[] = {
     {find_slow_lines},
     {check_order_against_times, Needs::plan},
 };
@@ -39,6 +42,7 @@ constexpr Rule<Scope> about_each_scope[] = {
 constexpr Rule<Inquiry> about_the_whole[] = {
     {find_stale_buffers},
     {find_capture_escapes_in_setup},
+    {find_page_migrations},
     {find_wrong_results, Needs::plan},
     {trace_back_to_capture_escape, Needs::plan},
     {trace_back_to_host_function, Needs::plan},
@@ -68,7 +72,9 @@ bool apply_rules(const Inquiry& inquiry, Findings& findings) {
   apply_each(about_failures, inquiry, findings);
   if (inquiry.policy.stops_at_failure && was_stopped(inquiry.trace, findings)) return false;
   for (const Scope* scope : inquiry.by_interest) {
-    if (is_sound(*scope)) apply_each(about_each_scope, *scope, findings);
+    if (!is_sound(*scope)) continue;
+    if (scope->part == nullptr) apply_each(about_order, *scope, findings);
+    apply_each(about_speed, *scope, findings);
   }
   apply_each(about_the_whole, inquiry, findings);
   return true;

@@ -5,11 +5,8 @@
 namespace overlab {
 namespace {
 
-/// To the nanosecond, for times; further digits are noise that only makes reports hard to read.
-double rounded(double value) { return std::round(value * 1e6) / 1e6; }
-
 void figure(auto& io, const char* name, std::optional<double>& value) {
-  if (value) value = rounded(*value);
+  if (value) value = rounded_figure(*value);
   io.field(name, value);
 }
 
@@ -21,6 +18,8 @@ void figure(auto& io, const char* name, double& value, bool known = true) {
 }
 
 }  // namespace
+
+double rounded_figure(double value) { return std::round(value * 1e6) / 1e6; }
 
 void json_fields(auto& io, Mark& mark) {
   const bool scored = mark.outcome != Verdict::deferred && mark.outcome != Verdict::unjudged;
@@ -54,7 +53,10 @@ void json_fields(auto& io, Metrics& metrics) {
   figure(io, "kernel_ms", metrics.kernel_ms);
   figure(io, "copy_ms", metrics.copy_ms);
   figure(io, "overlapped_ms", metrics.overlapped_ms);
-  for (auto& [name, number] : metrics.reports) number = rounded(number);
+  metrics.migration_ms = rounded_figure(metrics.migration_ms);
+  io.field_if(metrics.migrated_bytes > 0, "migrated_bytes", metrics.migrated_bytes);
+  io.field_if(metrics.migrated_bytes > 0, "migration_ms", metrics.migration_ms);
+  for (auto& [name, number] : metrics.reports) number = rounded_figure(number);
   io.field_if(!metrics.reports.empty(), "reports", metrics.reports);
   figure(io, "ideal_ms", metrics.ideal_ms);
   figure(io, "model_overlap", metrics.model_overlap);

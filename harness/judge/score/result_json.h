@@ -25,6 +25,9 @@ void write_result_members(json::Writer& out, Result result);
 /// Throws InputError if the value is not a result.
 Result decode_result(const json::Value& value);
 
+/// To the nanosecond, for times; further digits are noise that only makes reports hard to read.
+double rounded_figure(double value);
+
 /// The values of "findings" and "metrics", which `trace` and `analyze` print too.
 void write_findings(json::Writer& out, const std::vector<Finding>& findings);
 void write_metrics(json::Writer& out, const Metrics& metrics);

@@ -2,7 +2,7 @@
 
 const SHORTEST_VIEW = 200;
 
-/** The whole trace; and the device's part of it, which leaves out a program's start-up. */
+/** The whole trace; and the device's part of the phase that matters. */
 const bounds = { all: { start: 0, end: 1 }, home: { start: 0, end: 1 } };
 
 /**

@@ -63,7 +63,9 @@ function start() {
   const data = JSON.parse(element("runs").textContent ?? "");
   page.runs = data.map(makeRun);
   bounds.all = extent(() => true) ?? bounds.all;
-  const isMainWork = (/** @type {Item} */ item) => item.kind < CALL && item.start >= 0;
+  const until = Math.max(...data.map((run) => run.until));
+  const isMainWork = (/** @type {Item} */ item) =>
+    item.kind < CALL && item.start >= 0 && item.start <= until;
   bounds.home = extent((item) => isMainWork(item) || item.start === 0) ?? bounds.all;
   goHome();
   for (const run of page.runs) {

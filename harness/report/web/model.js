@@ -4,6 +4,7 @@
 
 /**
  * @typedef {object} RunData
+ * @property {number} until when the work that the page opens on ends
  * @property {number[]} items nine numbers for each bar, in the order that `readItems` takes them
  * @property {LaneData[]} lanes in the order in which they are drawn
  * @property {string[]} names
@@ -52,10 +53,11 @@ const KINDS = [
   { label: "download", colour: "--download" },
   { label: "other copy or memset", colour: "--other-copy" },
   { label: "host work", colour: "--host-work" },
+  { label: "page migration", colour: "--other-copy" },
   { label: "call", colour: "--call" },
   { label: "host waits", colour: "--wait" },
 ];
-const [UPLOAD, KERNEL, DOWNLOAD, , , CALL, WAIT] = KINDS.keys();
+const [UPLOAD, KERNEL, DOWNLOAD, , , , CALL, WAIT] = KINDS.keys();
 
 const page = {
   /** @type {Run[]} */

@@ -84,6 +84,27 @@ TEST_F(Import, NsightJoinsWithinEachProcess) {
   EXPECT_EQ(encode_trace(trace).find("secret"), std::string::npos);
 }
 
+TEST_F(Import, NsightMigrationsAreNoCopiesAndRangesHoldCalls) {
+  const Trace trace = read(nsight(R"(
+    ALTER TABLE CUPTI_ACTIVITY_KIND_MEMCPY ADD migrationCause;
+    INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES
+      (11000, 12000, 0, 1, 13, NULL, 16777216, 65536, 11, 4, 4, 2),
+      (21000, 22000, 0, 1, 13, NULL, 16777216, 4096, 12, 4, 4, 1);
+    CREATE TABLE NVTX_EVENTS (start, end, text, textId, domainId);
+    INSERT INTO NVTX_EVENTS VALUES (5500, 7050, 'compute', NULL, 0), (5500, 7050, 'own', NULL, 1),
+      (5500, NULL, 'a mark', NULL, 0), (900, 5500, NULL, 5, 0);)"));
+  EXPECT_EQ(trace.operations.size(), 3U);
+  ASSERT_EQ(trace.migrations.size(), 2U);
+  EXPECT_TRUE(trace.migrations[0].to_device && !trace.migrations[0].prefetched);
+  EXPECT_TRUE(!trace.migrations[1].to_device && trace.migrations[1].prefetched);
+  EXPECT_EQ(trace.migrations[0].start - trace.operations[1].start, 1000);
+  EXPECT_EQ(join(trace.ranges, ", ",
+                 [](const NamedRange& range) {
+                   return fmt::format("{} {}-{}", range.name, range.first_call, range.end_call);
+                 }),
+            "compute 1-2, scale 0-1");
+}
+
 TEST_F(Import, NsightReadsOutcomes) {
   const Trace trace = read(nsight(), "file.gz");
   EXPECT_EQ(trace.calls.at(2).outcome, Outcome::not_ready);

@@ -45,6 +45,8 @@ TEST(Journal, HoldsTheWholeTraceAndItsLaterTimes) {
   trace.dropped_records = 3;
   trace.exact = true;
   trace.variables.push_back({"total", 4096, 8});
+  trace.ranges.push_back({"uploads", 1, 9});
+  trace.migrations.push_back({.to_device = true, .bytes = 4096, .start = 5, .end = 9});
   journal.log(trace, none, 7);
   EXPECT_TRUE(encode_trace(read_only_journal(folder)) == encode_trace(trace));
 }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/sandbox/process.h"
+#include "capture/lines/ownership.h"
 #include "capture/lines/resolver.h"
 #include "capture/record/stack.h"
 #include "run/compile/toolkit.h"
@@ -123,6 +124,16 @@ TEST(Lines, AModuleThatCannotBeReadGivesNoFrames) {
   const Site site{
       {{.module = folder.path() / "text", .offset = 4}, {.module = folder.path() / "gone"}}};
   EXPECT_TRUE(Resolver({}).resolve(site).frames.empty());
+}
+
+TEST(Lines, ALibraryIsKnownByTheNameThatItsUserCalls) {
+  EXPECT_EQ(library_of({.function = "cublasDnrm2_v2", .module = "libcublas.so.13"}), "cublasDnrm2");
+  EXPECT_EQ(library_of({.function = "cufftExecC2C", .module = "static"}), "cufftExecC2C");
+  EXPECT_EQ(library_of({.module = "libcublasLt.so.13"}), "libcublas");
+  EXPECT_EQ(library_of({.module = "libtorch_cuda.so"}), "PyTorch");
+  EXPECT_EQ(library_of({"/opt/cccl/thrust/reduce.h", 9, "reduce<float*>"}), "thrust::reduce");
+  EXPECT_EQ(library_of({"/home/thrust/main.cu", 9, "cublasHelper"}), "");
+  EXPECT_EQ(library_of({.function = "cublasHelper(int)", .module = "program"}), "");
 }
 
 TEST(Lines, OnlySourcesThatAreThereAreLoaded) {

@@ -156,6 +156,18 @@ kernel<<<grid, block, 0, a>>>(current, n);   // does not read next)",
      R"(cudaMemcpyAsync(next, host, bytes, cudaMemcpyHostToDevice, a);
 kernel<<<grid, block, 0, b>>>(current, n);)"},
 
+    {"managed memory was moved on demand",
+     "A page of managed memory lives on the host or on the device. Whoever touches it on the other "
+     "side faults, and waits while the driver moves it. That is far slower than a copy, and it "
+     "counts as the kernel's time. A prefetch moves the pages in one go, in a stream's order.",
+     R"(cudaMallocManaged(&data, bytes);
+fill(data, n);                          // the pages are on the host now
+kernel<<<grid, block, 0, stream>>>(data, n);)",
+     R"(fill(data, n);
+const cudaMemLocation gpu{cudaMemLocationTypeDevice, 0};
+cudaMemPrefetchAsync(data, bytes, gpu, 0, stream);
+kernel<<<grid, block, 0, stream>>>(data, n);)"},
+
     {"the result is reached without what the lab teaches",
      "The answer may be right, and even fast, but each lab teaches one way of getting there, and "
      "its rubric checks for it. A lab may ask that the device make an order, with an event, and "
@@ -181,7 +193,9 @@ void run(const Job& job) { cudaGraphLaunch(exec, stream); })"},
     {"the order allowed overlap, and it did not happen",
      "Nothing chains the operations, and the device can overlap them, but each had finished before "
      "the host submitted the next. Look for what the host does between its calls: computing, "
-     "printing, allocating, sleeping. Do that before or after, and submit without a pause.",
+     "printing, allocating, sleeping. Do that before or after, and submit without a pause. For a "
+     "whole program the finding gives the reason that fits: such a pause, lazy loading, a single "
+     "copy engine, or work that is too short to matter.",
      R"(for (int c = 0; c < chunks; ++c) {
   submit(c);
   write_log(c);                         // takes longer than the chunk

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "judge/phases/cuts.h"
+#include "judge/phases/phases.h"
+
+namespace overlab::analysis {
+
+/// Marks the baselines among the phases that are not warm-ups, and chooses the work to price.
+/// `goes` has one entry for each phase.
+void assign_roles(Phases& phases, const std::vector<Go>& goes);
+
+}  // namespace overlab::analysis

@@ -1,0 +1,222 @@
+// Programs that measure themselves, and look-alikes that only stop between their pieces.
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "scene.h"
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#else
+static void nvtxRangePushA(const char*) {}
+static void nvtxRangePop() {}
+#endif
+
+namespace phases {
+
+constexpr int parts = 4, each = 1 << 19, n = parts * each;
+constexpr size_t piece = each * sizeof(int);
+constexpr auto up = cudaMemcpyHostToDevice, down = cudaMemcpyDeviceToHost;
+
+__global__ void copy_all(const int4* in, int4* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = in[i];
+}
+
+__global__ void advance(int* state) { state[blockIdx.x * blockDim.x + threadIdx.x] += 1; }
+
+int* on_device(int count) {
+  int* data = nullptr;
+  cudaMalloc(&data, count * sizeof(int));
+  return data;
+}
+
+void launch(const int* in, int* out, int count, cudaStream_t stream) {
+  copy_all<<<count / 1024, 256, 0, stream>>>(reinterpret_cast<const int4*>(in),
+                                             reinterpret_cast<int4*>(out));
+}
+
+struct Job {
+  explicit Job(bool varied = true) {
+    if (varied) std::iota(in, in + n, 0);
+    for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+    cudaEventCreate(&start);
+    cudaEventCreate(&stop);
+  }
+
+  static void submit(const int* from, int* device, int* to, int count, cudaStream_t stream) {
+    cudaMemcpyAsync(device, from, count * sizeof(int), up, stream);  // upload
+    launch(device, device, count, stream);
+    cudaMemcpyAsync(to, device, count * sizeof(int), down, stream);
+  }
+
+  void submit_part(int part, int count, cudaStream_t stream) const {
+    submit(in + part * count, device + part * count, out + part * count, count, stream);
+  }
+
+  void pipeline(int pieces) const {
+    for (int part = 0; part < pieces; ++part) submit_part(part, n / pieces, streams[part]);
+  }
+
+  template <typename Work>
+  void timed(Work work) const {
+    cudaEventRecord(start, cudaStreamLegacy);
+    work();
+    cudaEventRecord(stop, cudaStreamLegacy);
+    cudaEventSynchronize(stop);  // timer
+    float ms = 0;
+    cudaEventElapsedTime(&ms, start, stop);
+  }
+
+  void baseline(const int* from, int* to) const {
+    cudaMemcpy(device, from, n * sizeof(int), up);
+    launch(device, device, n, nullptr);
+    cudaMemcpy(to, device, n * sizeof(int), down);
+  }
+
+  int *in = pinned<int>(n), *out = pinned<int>(n), *device = on_device(n);
+  cudaStream_t streams[parts];
+  cudaEvent_t start, stop;
+};
+
+void through_staging(bool varied, bool in_place, bool timed) {
+  const Job job(varied);
+  int* staging = pinned<int>(each);
+  int* results = in_place ? staging : pinned<int>(each);
+  for (int part = 0; part < parts; ++part) {
+    std::memcpy(staging, job.in + part * each, piece);
+    const auto submit = [&] { Job::submit(staging, job.device, results, each, job.streams[0]); };
+    if (timed) {
+      job.timed(submit);
+    } else {
+      submit();
+      cudaStreamSynchronize(job.streams[0]);  // wait
+    }
+    std::memcpy(job.out + part * each, results, piece);
+  }
+}
+
+SCENE(timed_sweep) {
+  const Job job(false);
+  launch(job.device, job.device, 1024, cudaStreamLegacy);
+  for (const int pieces : {1, 2, 4}) job.timed([&] { job.pipeline(pieces); });
+}
+
+SCENE(untimed_sweep) {
+  const Job job(false);
+  for (const int pieces : {1, 4, 4}) {
+    job.pipeline(pieces);
+    cudaDeviceSynchronize();
+  }
+}
+
+SCENE(repeated_on_one_stream) {
+  const Job job;
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    job.pipeline(1);
+    cudaDeviceSynchronize();
+  }
+}
+
+SCENE(named_baseline) {
+  const Job job;
+  static int pageable[n];
+#ifdef NVTX_VERSION
+  std::printf("with NVTX");
+#endif
+  nvtxRangePushA("serial");
+  job.baseline(pageable, pageable);
+  nvtxRangePop();
+  nvtxRangePushA("streamed");
+  job.pipeline(parts);
+  cudaDeviceSynchronize();
+  nvtxRangePop();
+}
+
+SCENE(baseline_then_stops) {
+  const Job job;
+  job.baseline(job.in, job.out);
+  for (int part = 0; part < parts; ++part) {
+    job.submit_part(part, each, job.streams[part]);
+    cudaDeviceSynchronize();  // wait
+  }
+}
+
+SCENE(small_pipeline_then_stops) {
+  const Job job;
+  for (int part = 0; part < parts; ++part) job.submit_part(part, each / 4, job.streams[part]);
+  cudaDeviceSynchronize();
+  for (int part = 0; part < parts; ++part) {
+    job.submit_part(part, each, job.streams[part]);
+    cudaDeviceSynchronize();  // wait
+  }
+}
+
+SCENE(each_piece_timed) {
+  const Job job;
+  for (int part = 0; part < parts; ++part) {
+    job.timed([&] { job.submit_part(part, each, job.streams[part]); });
+  }
+}
+
+SCENE(staged) { through_staging(true, false, false); }
+SCENE(staged_constants) { through_staging(false, false, false); }
+SCENE(staged_in_place) { through_staging(true, true, false); }
+SCENE(staged_and_timed) { through_staging(true, false, true); }
+
+SCENE(allocation_for_each) {
+  const Job job;
+  for (int part = 0; part < parts; ++part) {
+    int* device = on_device(each);
+    Job::submit(job.in + part * each, device, job.out + part * each, each, job.streams[part]);
+    cudaFree(device);  // wait
+  }
+}
+
+SCENE(one_stream) {
+  const Job job;
+  for (int part = 0; part < parts; ++part) job.submit_part(part, each, job.streams[0]);
+  cudaDeviceSynchronize();
+}
+
+SCENE(one_buffer) {
+  const Job job;
+  for (int part = 0; part < parts; ++part) {
+    Job::submit(job.in + part * each, job.device, job.out + part * each, each, job.streams[0]);
+  }
+  cudaDeviceSynchronize();
+}
+
+SCENE(ring_of_two) {
+  const Job job;
+  int* staging = pinned<int>(2 * each);
+  for (int lap = 0; lap < 2 * parts; ++lap) {
+    const int slot = lap % 2, part = lap % parts;
+    cudaStreamSynchronize(job.streams[slot]);
+    std::memcpy(staging + slot * each, job.in + part * each, piece);
+    Job::submit(staging + slot * each, job.device + slot * each, job.out + part * each, each,
+                job.streams[slot]);
+  }
+  cudaDeviceSynchronize();
+}
+
+SCENE(solver) {
+  const Job job;
+  cudaMemcpy(job.device, job.in, piece, up);
+  for (int step = 0; step < 30; ++step) {
+    advance<<<64, 256, 0, job.streams[0]>>>(job.device);
+    cudaMemcpyAsync(job.out, job.device, sizeof(int), down, job.streams[0]);
+    cudaStreamSynchronize(job.streams[0]);
+    if (job.out[0] < 0) break;
+  }
+}
+
+SCENE(race_between_phases) {
+  const Job job;
+  job.timed([&] { job.pipeline(1); });
+  job.timed([&] { job.pipeline(parts); });
+  cudaMemsetAsync(job.device, 0, piece, new_stream());
+  job.timed([&] { job.pipeline(parts); });
+}
+
+}  // namespace phases
