@@ -27,7 +27,8 @@ template <class Address>
   return differs == 0;
 }
 
-[[gnu::always_inline]] inline bool locate_strided_shared(const Step& step, Core& core, Access access, u32 bytes, Strided& found) {
+[[gnu::always_inline]] inline bool locate_strided_shared(const Step& step, Core& core,
+                                                         Access access, u32 bytes, Strided& found) {
   const u32* addresses = core.row(step.in[0]);
   const u32 stride = addresses[1] - addresses[0];
   const u32 first = addresses[0] + step.offset;
@@ -43,32 +44,35 @@ template <class Address>
   return true;
 }
 
-inline void note_range(Core& core, View& view, Access access, u64 start, u64 end) {
-  core.memory.mark(view, access, start, end - start);
-  add_sectors(core, access, (end - 1) / sector_bytes - start / sector_bytes + 1);
+[[gnu::always_inline]] inline void note_range(Core& core, View& view, Access access, u64 start,
+                                              u32 length) {
+  core.memory.mark(view, access, start, length);
+  add_sectors(core, access, (start % sector_bytes + length + sector_bytes - 1) / sector_bytes);
 }
 
-[[gnu::always_inline]] inline bool locate_strided_global(const Step& step, Core& core, Access access, u32 bytes, Strided& found) {
+/// `stride` is 0 or `bytes`.
+[[gnu::always_inline]] inline bool locate_strided_global(const Step& step, Core& core,
+                                                         Access access, u32 bytes, u32 stride,
+                                                         Strided& found) {
   const u64* addresses = core.row<u64>(step.in[0]);
-  const u32 stride = addresses[1] == addresses[0] ? 0 : bytes;
   const u64 first = addresses[0] + step.offset;
   const u64 second = addresses[half_warp] + step.offset;
   const u32 length = stride * (half_warp - 1) + bytes;
   if (((first | second) & (bytes - 1)) != 0 || first >= first_reserved_address ||
-      !(stride == 0 ? steps_evenly(addresses, 0) : steps_evenly(addresses, bytes))) {
+      !steps_evenly(addresses, stride)) {
     return false;
   }
   View* view = core.memory.find(first, length, step.hint);
   if (view == nullptr || !view->holds(second, length)) return false;
   if (access == Access::write && !view->writable) return false;
+  found = {{view->bytes + (first - view->address), view->bytes + (second - view->address)}, stride};
 
   if (second - first <= length) {
-    note_range(core, *view, access, first, second + length);
+    note_range(core, *view, access, first, second - first + length);
   } else {
-    note_range(core, *view, access, first, first + length);
-    note_range(core, *view, access, second, second + length);
+    note_range(core, *view, access, first, length);
+    note_range(core, *view, access, second, length);
   }
-  found = {{view->bytes + (first - view->address), view->bytes + (second - view->address)}, stride};
   if (access == Access::write) note_change(core, true);
   // A later warp most likely goes on from here, and the host's own prefetcher cannot tell.
   const u32 ahead = second - first == length ? 1024 : 128;
@@ -79,10 +83,16 @@ inline void note_range(Core& core, View& view, Access access, u64 start, u64 end
 }
 
 /// `bytes` is `step.bytes()`, which the caller may know when it is compiled.
-[[gnu::always_inline]] inline bool locate_strided(const Step& step, Core& core, Access access, u32 bytes, Strided& found) {
+[[gnu::always_inline]] inline bool locate_strided(const Step& step, Core& core, Access access,
+                                                  u32 bytes, Strided& found) {
   if (core.mask != all_lanes || step.polls) return false;
   if (step.space == Space::shared) return locate_strided_shared(step, core, access, bytes, found);
-  return step.in[0].wide && locate_strided_global(step, core, access, bytes, found);
+  if (!step.in[0].wide) return false;
+  // Two calls, so that each is compiled for its own stride.
+  const u64* addresses = core.row<u64>(step.in[0]);
+  if (addresses[1] == addresses[0])
+    return locate_strided_global(step, core, access, bytes, 0, found);
+  return locate_strided_global(step, core, access, bytes, bytes, found);
 }
 
 }  // namespace overlab::ptx

@@ -24,8 +24,13 @@ class Bitmap {
     const u64 start = offset % page_bytes;
     if (index >= pages_.size() || start + size > page_bytes) return false;
     Page& page = pages_[index];
-    if (page.words.empty() || ((start | size) & ((1U << page.shift) - 1)) != 0) return false;
-    page.set(start >> page.shift, size >> page.shift);
+    if (page.words.empty()) return false;
+    if (page.shift == 0) [[unlikely]] {
+      page.set(start, size);
+      return true;
+    }
+    if ((start | size) % 4 != 0) return false;
+    page.set(start / 4, size / 4);
     return true;
   }
   /// Quicker still, for at most 64 bytes at a multiple of their size.
@@ -59,7 +64,8 @@ class Bitmap {
     void set(u64 first, u64 count) {
       u64* word = &words[first / 64];
       first %= 64;
-      if (first + count > 64) [[unlikely]] return set_across(word, first, count);
+      if (first + count > 64) [[unlikely]]
+        return set_across(word, first, count);
       *word |= ~u64{0} >> (64 - count) << first;
     }
     [[gnu::noinline]] static void set_across(u64* word, u64 first, u64 count);
