@@ -98,11 +98,16 @@ void read_names(std::string_view bytes) {
 
 const std::vector<Target>& targets() {
   static const std::vector<Target> all = {
-      {"trace", read_trace, trace_seeds},          {"lab_trace", read_trace, lab_trace_seeds},
-      {"pytorch", read_trace, pytorch_seeds},      {"nsight", read_trace, nsight_seeds},
-      {"fragment", read_fragment, fragment_seeds}, {"rubric", read_rubric, rubric_seeds},
-      {"roster", read_roster, roster_seeds},       {"names", read_names, name_seeds},
-      {"ptx", read_ptx, ptx_seeds}, {"fatbin", read_fatbin, fatbin_seeds},
+      {"trace", read_trace, trace_seeds},
+      {"lab_trace", read_trace, lab_trace_seeds},
+      {"pytorch", read_trace, pytorch_seeds},
+      {"nsight", read_trace, nsight_seeds},
+      {"fragment", read_fragment, fragment_seeds},
+      {"rubric", read_rubric, rubric_seeds},
+      {"roster", read_roster, roster_seeds},
+      {"names", read_names, name_seeds},
+      {"ptx", read_ptx, ptx_seeds},
+      {"fatbin", read_fatbin, fatbin_seeds},
   };
   return all;
 }

@@ -70,7 +70,8 @@ Operation relation_of(Relation relation, Type type) {
     case Relation::apart:
       return by_width<f32, f64>(wide, [](auto a, auto b) { return truth(a < b) | truth(a > b); });
     default:
-      return by_width<f32, f64>(wide, [](auto a, auto b) { return truth(!std::isunordered(a, b)); });
+      return by_width<f32, f64>(wide,
+                                [](auto a, auto b) { return truth(!std::isunordered(a, b)); });
   }
 }
 

@@ -77,7 +77,8 @@ class Warp {
   bool pick(Group& group, u32& horizon);
   template <bool avx2>
   void run_lanes(Core& core, Frame& frame, u32 first, Mask lanes, u32 horizon);
-  OVERLAB_AVX2 void run_lanes_with_avx2(Core& core, Frame& frame, u32 first, Mask lanes, u32 horizon);
+  OVERLAB_AVX2 void run_lanes_with_avx2(Core& core, Frame& frame, u32 first, Mask lanes,
+                                        u32 horizon);
   [[gnu::noinline]] void go_to(Core& core, Group group, u32 segment);
   [[gnu::noinline]] void branch_by_index(Core& core, const Group& group);
 
