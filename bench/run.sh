@@ -59,4 +59,5 @@ printf '%-40s %8s %8s %8s\n' "" overlab other "at most"
 row "first run against nvcc, wall seconds" "$(median first 1)" "$(median nvcc 1)" 1 3
 row "first run against nvcc, CPU seconds" "$(median first 2)" "$(median nvcc 2)" 1 3
 row "run from the cache, wall seconds" "$(median again 1)" 0 1 3
+row "run from the cache, CPU seconds" "$(median again 2)" 0 1 3
 row "its memory against its buffers, MiB" "$(median again 3)" "$buffers" 2 0
