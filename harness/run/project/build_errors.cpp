@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 #include <regex>
 
 #include "base/error.h"
@@ -23,11 +22,11 @@ namespace {
 std::string users_file(const Attempt& attempt, std::string_view name) {
   fs::path path = name;
   if (path.is_relative()) {
-    const auto latest_first = std::views::reverse(attempt.opened);
-    const auto opened = std::ranges::find_if(latest_first, [&](const fs::path& file) {
+    const auto is_it = [&](const fs::path& file) {
       return file.native().ends_with("/" + std::string(name)) && fs::exists(file);
-    });
-    path = opened != latest_first.end() ? *opened : fs::absolute(path);
+    };
+    const auto opened = std::find_if(attempt.opened.rbegin(), attempt.opened.rend(), is_it);
+    path = opened != attempt.opened.rend() ? *opened : fs::absolute(path);
   }
   std::error_code ignored;
   return fs::is_regular_file(path, ignored) && !lines::is_library_file(path) ? shown_name(path)

@@ -2,6 +2,7 @@
 // depend on it. So it runs when the schedule gets to its start, which happens only when the host
 // asks about a time beyond that. It then sees all that it follows, and all that has ended by its
 // start, as on a GPU. Other work, downloads above all, still waits until the host learns of it.
+#include "capture/record/recorder.h"
 #include "sim/runtime/executor.h"
 
 namespace overlab::sim {
