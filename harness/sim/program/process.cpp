@@ -28,6 +28,8 @@ namespace {
 constexpr int unjudged_status = 3;
 /// Each takes about a kilobyte here.
 constexpr std::size_t most_calls = 2'000'000;
+/// Twice a lab solution's, since a whole program repeats its work to time it.
+constexpr std::uint64_t default_budget = std::uint64_t{1} << 33;
 
 // These are never destroyed: the program's static destructors may still call CUDA.
 inject::JournalWriter* journal = nullptr;
@@ -110,7 +112,7 @@ void make_simulator() {
   Options options{.device_count = static_cast<int>(number_in(devices_variable, 1)),
                   .unsupported = [](const Unsupported& met) { end_unjudged(met.what, met.advice); },
                   .engine_time = &engine_time};
-  options.budget = number_in(budget_variable, options.budget);
+  options.budget = number_in(budget_variable, default_budget);
   simulator = new Simulator(*recorder, std::move(options));
   recorder->lock()->devices = simulator->devices();
 
