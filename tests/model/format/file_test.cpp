@@ -147,7 +147,7 @@ TEST(TraceFile, ARefusedFragmentChangesNothing) {
 TEST(TraceFile, IgnoresUnknownKeysAndColumns) {
   Trace trace;
   decode_trace(R"({"new": [{"a": null}], "overlab_trace": 1, "devices": [{"x": 1, "name": "G"}],
-                   "operations": [[0,-1,1,2,-1,-1,-1,1,0,0,[[8,4,0,0,0,1,0,0,[],"new",[1]]]]]})",
+                   "operations": [[0,-1,1,2,-1,-1,-1,1,0,0,[[8,4,0,0,0,1,0,0,[],0,"new",[1]]]]]})",
                "t", trace);
   EXPECT_EQ(trace.devices.at(0).name, "G");
   EXPECT_EQ(trace.operations.at(0).accesses.at(0).size, 4U);
