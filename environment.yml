@@ -13,6 +13,7 @@ dependencies:
   - cuda-driver-dev
   - cuda-nvtx-dev
   - cuda-profiler-api
+  - cuda-sanitizer-api
   - gxx=13
   - cmake>=3.22
   - ninja

@@ -41,3 +41,23 @@ add_library(cuda::headers INTERFACE IMPORTED)
 target_include_directories(cuda::headers INTERFACE ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_INCLUDE_DIR})
 add_library(cuda::cupti INTERFACE IMPORTED)
 target_link_libraries(cuda::cupti INTERFACE cuda::headers ${CUPTI_LIBRARY})
+
+# The Sanitizer API measures kernels' bytes on a GPU. Some toolkits lack it, and then it can come
+# from the folder that $SANITIZER_HOME names.
+set(sanitizer_roots ${cuda_roots} $ENV{SANITIZER_HOME})
+find_path(SANITIZER_INCLUDE_DIR sanitizer_patching.h HINTS ${sanitizer_roots}
+          PATH_SUFFIXES compute-sanitizer/include include)
+find_library(SANITIZER_LIBRARY sanitizer-public HINTS ${SANITIZER_INCLUDE_DIR}/.. ${sanitizer_roots}
+             PATH_SUFFIXES compute-sanitizer)
+if(SANITIZER_INCLUDE_DIR AND SANITIZER_LIBRARY)
+  add_library(cuda::sanitizer INTERFACE IMPORTED)
+  target_include_directories(cuda::sanitizer INTERFACE ${SANITIZER_INCLUDE_DIR})
+  target_link_libraries(cuda::sanitizer INTERFACE cuda::headers ${SANITIZER_LIBRARY})
+endif()
+
+# The first GPU of each generation that nvcc knows, from Volta on. Its code runs on the others too.
+execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE listed
+                COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[0-9]+" OVERLAB_GENERATIONS "${listed}")
+list(SORT OVERLAB_GENERATIONS COMPARE NATURAL)
+list(FILTER OVERLAB_GENERATIONS INCLUDE REGEX "^75$|^([7-9]|..)0$")

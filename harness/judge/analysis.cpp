@@ -148,6 +148,10 @@ Analysis analyze(const Trace& trace, const Policy& policy, const std::vector<std
     findings.leave_unjudged("no round at full size was recorded");
   }
 
+  result.races_unchecked =
+      !policy.has_plan && std::ranges::any_of(inquiry.scopes, [](const Scope& scope) {
+        return has_unordered_guess(scope.window);
+      });
   if (result.unjudged.empty()) result.unjudged = findings.unjudged();
   result.findings = std::move(findings).take();
   put_in_order(result.findings, policy);

@@ -59,6 +59,8 @@ struct Analysis {
   /// Probes that the verdict should rest on, and that the trace lacks.
   std::set<Probe::Kind> probes_wanted;
   std::string unjudged;  ///< why no grade may be given; empty when one may
+  /// A program's kernels ran unordered with other work, and their bytes were only guessed.
+  bool races_unchecked = false;
   /// Pieces against predicted milliseconds for this lab's work, when it is cut into chunks.
   std::vector<std::pair<int, double>> chunk_curve;
 };

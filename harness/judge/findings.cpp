@@ -11,6 +11,10 @@ constexpr std::size_t most_marks = 400;
 constexpr std::size_t most_callers = 2;
 constexpr std::size_t longest_name = 60;
 
+std::string shortened(std::string_view name) {
+  return std::string(name.substr(0, longest_name)) + (name.size() > longest_name ? "..." : "");
+}
+
 std::string caller_of(const Trace& trace, Id site) {
   if (site == none || trace.sites[site].frames.empty()) return "";
   return trace.sites[site].frames.front().function;
@@ -83,7 +87,7 @@ Related Findings::related(Id site, std::string message) const {
 std::string Findings::where(Id site) const {
   if (const Frame* frame = trace_.frame(site)) return fmt::format("line {}", frame->line);
   const std::string caller = caller_of(trace_, site);
-  return caller.empty() ? "another call" : caller;
+  return caller.empty() ? "another call" : shortened(caller);
 }
 
 std::string Findings::here(const Call& call) const {
@@ -152,8 +156,7 @@ void mark(std::vector<Id>& ids, Id id) {
 }
 
 std::string describe(const Trace& trace, const Operation& operation) {
-  std::string name(trace.name(operation.name));
-  if (name.size() > longest_name) name = name.substr(0, longest_name) + "...";
+  const std::string name = shortened(trace.name(operation.name));
   switch (operation.kind) {
     case OperationKind::kernel:
       return name.empty() ? "kernel" : fmt::format("kernel {}", name);

@@ -14,7 +14,7 @@ void write_program(json::Writer& out, const ProgramEnd& program) {
 
 std::string_view kernel_bytes(const Trace& trace) {
   if (!trace.has_addresses) return "none";
-  bool known = !trace.measured();
+  bool known = !trace.measured() || trace.exact;
   for (const Operation& operation : trace.operations) {
     if (operation.kind != OperationKind::kernel) continue;
     known = operation.is_declared() || operation.provenance == Provenance::measured;
@@ -50,7 +50,8 @@ void write_members(json::Writer& out, const Subject& subject) {
   write_metrics(out.key("metrics"), subject.analysis.metrics);
   write_phases(out, subject.analysis);
   out.field("kernel_bytes", kernel_bytes(trace));
-  out.field("races_judged", trace.has_addresses).field("limits", limits_of(trace));
+  out.field("races_judged", trace.has_addresses);
+  out.field("races_unchecked", subject.analysis.races_unchecked).field("limits", limits_of(trace));
   if (!trace.output.empty()) out.field("output", trace.output);
 }
 

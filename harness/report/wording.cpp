@@ -65,6 +65,10 @@ std::string verdict(const Subject& subject) {
     if (count > 0) counts.push_back(count_of(count, to_string(severity)));
   }
   if (!subject.analysis.unjudged.empty()) counts.emplace_back("unjudged");
+  if (subject.analysis.races_unchecked) {
+    counts.emplace_back(subject.trace.exact ? "races with some kernels not checked"
+                                            : "races with kernels not checked without trace --exact");
+  }
   return counts.empty() ? "no findings" : join(counts, ", ");
 }
 
@@ -75,7 +79,7 @@ Tone verdict_tone(const Subject& subject) {
   }
   Severity worst = Severity::note;
   for (const Finding& finding : findings_of(subject)) worst = std::min(worst, finding.severity);
-  if (worst == Severity::note) return Tone::good;
+  if (worst == Severity::note && !subject.analysis.races_unchecked) return Tone::good;
   return worst == Severity::error ? Tone::error : Tone::warning;
 }
 

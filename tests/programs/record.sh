@@ -16,7 +16,7 @@ export CUDA_MODULE_LOADING=LAZY
 
 sources=("${@:3}")
 if ((${#sources[@]} == 0)); then
-  sources=(mistakes/*.cu ./*.cu)
+  sources=(mistakes/*.cu exact/*.cu ./*.cu)
   release=$(nvcc --version | sed -n 's/.*release \([0-9]*\).*/\1/p')
   ((release < 13)) || sources+=(cuda13/*.cu)
 fi
@@ -28,7 +28,7 @@ done | sed 's/ *$//' | xargs -L 1 -P "$(nproc)" nvcc
 
 # record NAME PROGRAM [ARGUMENT]: the device's UUID says whose machine it was, so it is left out.
 record() {
-  "$overlab" trace -o "$built/trace.json" -- "${@:2}" >"$built/report" || [ $? = 1 ] || {
+  "$overlab" trace "${options[@]}" -o "$built/trace.json" -- "${@:2}" >"$built/report" || [ $? = 1 ] || {
     cat "$built/report"
     exit 1
   }
@@ -37,10 +37,17 @@ record() {
 
 for source in "${sources[@]}"; do
   name=$(basename "$source" .cu)
+  options=()
+  [[ $source != exact/* ]] || options=(--exact)
   case $source in
     mistakes/* | cuda13/*)
       record "$name" "$name"
       record "$name-fixed" "$name" fixed
+      ;;
+    *hardware.cu)
+      for scene in instructions mapped waiting threads reset library; do
+        record "hardware-$scene" hardware "$scene"
+      done
       ;;
     *features.cu)
       for feature in offsets arguments graphs children crash killed reset; do

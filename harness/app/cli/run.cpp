@@ -54,9 +54,8 @@ Exit run(const Options& options) {
     throw InputError(fmt::format("{} is the name of a source file; write to another", file));
   }
 
-  const Trace trace = program::run_project(project, run_options(options, project.title()));
+  const auto [trace, analysis] = program::run_project(project, run_options(options, project.title()));
   if (!options.output.empty()) save_trace(trace, options.output);
-  const Analysis analysis = analyze(trace);
   if (!options.report.json && trace.program && trace.program->ran()) fmt::print("\n");
   return options.report.deliver({project.title(), trace, analysis});
 }

@@ -32,6 +32,14 @@ std::vector<Code> parse_codes(const std::string& list) {
   return codes;
 }
 
+std::string_view why_races_are_unknown(const report::Subject& subject) {
+  if (!subject.trace.has_addresses) return "the trace has no addresses";
+  if (!subject.analysis.races_unchecked) return "";
+  return subject.trace.exact ? "kernels that could not be measured ran unordered"
+                             : "kernels ran unordered, and their bytes were only guessed; "
+                               "`overlab trace --exact` measures them";
+}
+
 Exit exit_for(const report::Subject& subject, const std::vector<Code>& gate) {
   if (gate.empty() && subject.result != nullptr) return exit_of(*subject.result);
   const auto fails = [&](const Finding& finding) {
@@ -41,8 +49,9 @@ Exit exit_for(const report::Subject& subject, const std::vector<Code>& gate) {
     return finding.severity != Severity::note && std::ranges::count(gate, finding.code) > 0;
   };
   if (std::ranges::any_of(report::findings_of(subject), fails)) return Exit::short_of_full_marks;
-  if (!subject.trace.has_addresses && std::ranges::count(gate, Code::race) > 0) {
-    fmt::print(stderr, "overlab: --fail-on race cannot be judged: the trace has no addresses\n");
+  const std::string_view blind = why_races_are_unknown(subject);
+  if (!blind.empty() && std::ranges::count(gate, Code::race) > 0) {
+    fmt::print(stderr, "overlab: --fail-on race cannot be judged: {}\n", blind);
     return Exit::unjudged;
   }
   return subject.analysis.unjudged.empty() ? Exit::ok : Exit::unjudged;

@@ -128,20 +128,20 @@ void CallFeed::enter_driver(const ApiCall& call) {
   }
 }
 
-Recorder::State::Result CallFeed::exit(const ApiCall& call, Attachment attachment) {
+Recorder::State::Result CallFeed::exit(const ApiCall& call) {
   Recorder::State::Result made;
-  if (current.depth == 1) made = record(call, std::move(attachment));
+  if (current.depth == 1) made = record(call);
   if (current.depth > 0) --current.depth;
   return made;
 }
 
-Recorder::State::Result CallFeed::record(const ApiCall& call, Attachment attachment) {
+Recorder::State::Result CallFeed::record(const ApiCall& call) {
   learn_devices();
   if (call.function.takes_priority && call.result == 0) learn_priorities();
   if (call.result == 0) follow_nodes(call.function, call.params);
   // It owns nothing: `host_functions_` does.
-  if (!attachment) attachment = Attachment(Attachment(), current.host_function);
-  auto made = recorder_.state().exit(call.result, std::move(attachment), current.seen);
+  const Attachment host_function(Attachment(), current.host_function);
+  auto made = recorder_.state().exit(call.result, host_function, current.seen);
   if (made.call == none) return made;
 
   const auto trace = recorder_.lock();

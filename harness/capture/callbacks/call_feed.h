@@ -72,8 +72,8 @@ class CallFeed {
   static Seen& seen();
 
   void enter(const ApiCall& call);
-  /// The result is empty for an inner call. `attachment` goes to the kernel that the call names.
-  Recorder::State::Result exit(const ApiCall& call, Attachment attachment = {});
+  /// The result is empty for an inner call.
+  Recorder::State::Result exit(const ApiCall& call);
 
   /// Fills in Trace::devices. The driver answers only once the program has started it.
   void learn_devices();
@@ -81,7 +81,7 @@ class CallFeed {
  private:
   Recorder::Options with_device(Recorder::Options options, Nanos epoch);
   void enter_driver(const ApiCall& call);
-  Recorder::State::Result record(const ApiCall& call, Attachment attachment);
+  Recorder::State::Result record(const ApiCall& call);
   Work infer(Launch launch);
   void learn_priorities();
 

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <thread>
 
 namespace overlab::record::driver {
 namespace {
@@ -86,6 +87,13 @@ std::uint64_t variable_size(std::uint64_t address) {
 }
 
 void wait_for_device() { call("cuCtxSynchronize"); }
+
+void hold_stream(Handle stream, Nanos delay) {
+  const CUhostFn sleep = [](void* length) {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(address_of(length)));
+  };
+  call("cuLaunchHostFunc", stream, sleep, reinterpret_cast<void*>(delay));
+}
 
 std::vector<Handle> graph_nodes(Handle graph) {
   std::size_t count = 0;

@@ -30,6 +30,8 @@ std::optional<std::pair<int, int>> priority_range();
 bool loads_lazily();
 std::uint64_t variable_size(std::uint64_t address);
 void wait_for_device();
+/// Queues a host function that sleeps, which takes no room on the device.
+void hold_stream(Handle stream, Nanos delay);
 std::vector<Handle> graph_nodes(Handle graph);
 void** kernel_arguments(Handle node);
 

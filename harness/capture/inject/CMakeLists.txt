@@ -8,3 +8,6 @@ target_link_options(overlab-trace PRIVATE LINKER:-z,defs LINKER:-z,nodelete
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map)
 set_target_properties(overlab-trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAB_LIB_DIR})
 add_dependencies(overlab_inject overlab-trace)
+if(TARGET cuda::sanitizer)
+  add_dependencies(overlab_inject overlab-exact)
+endif()

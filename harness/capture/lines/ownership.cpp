@@ -37,7 +37,7 @@ std::string plain_name(std::string_view function) {
 bool is_system_module(const fs::path& module) {
   return starts_with_any(
       module.filename().string(),
-      {"liboverlab-", "overlab-run-", "libcupti.", "libcuda.", "libcudart", "libc.so", "libc-",
+      {"liboverlab-", "overlab-run-", "libcupti.", "libsanitizer-", "libcuda.", "libcudart", "libc.so", "libc-",
        "libpthread", "libstdc++", "libgcc_s", "libgomp", "ld-linux", "linux-vdso"});
 }
 

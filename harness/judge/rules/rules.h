@@ -19,6 +19,11 @@ bool is_sound(const Scope& scope);
 
 /// Needs between two accesses that no guaranteed edge meets.
 void find_races(const Scope& scope, Findings& findings);
+/// Adds to a race what the program printed when its first operation was held back.
+void show_witness(const Inquiry& inquiry, Findings& findings);
+/// Whether a kernel whose bytes are guessed has no order with some other operation. They may race
+/// on bytes that the guess does not have.
+bool has_unordered_guess(const Window& window);
 /// Small uploads whose source the driver may read before the order that CUDA promises allows.
 void find_early_reads(const Scope& scope, Findings& findings);
 /// Memory that is released while work may still be using it.

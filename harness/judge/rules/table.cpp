@@ -46,6 +46,7 @@ constexpr Rule<Inquiry> about_the_whole[] = {
     {find_wrong_results, Needs::plan},
     {trace_back_to_capture_escape, Needs::plan},
     {trace_back_to_host_function, Needs::plan},
+    {show_witness},
     {find_abandoned_waits},
     {find_registered_frees, Needs::plan},
     {find_leaks, Needs::plan},

@@ -10,35 +10,49 @@
 #include "capture/host/guard.h"
 #include "capture/inject/journal.h"
 #include "run/compile/toolkit.h"
+#include "run/program/originals/settings.h"
 #include "sim/program/variables.h"
 
 namespace overlab::program {
 namespace {
 
-fs::path tracing_library() { return layout::lib_dir() / "liboverlab-trace.so"; }
-
-/// The folder of the toolkit's CUPTI, which is seldom on the library path.
-std::optional<fs::path> cupti_folder() {
-  const auto toolkit = compile::find_toolkit();
-  if (!toolkit) return std::nullopt;
-  for (const fs::path& folder : toolkit->library_dirs) {
-    if (fs::exists(folder / "libcupti.so")) return folder;
-  }
-  return std::nullopt;
-}
+/// A library of ours that CUDA loads into the program, and the toolkit's that it needs.
+struct Injection {
+  fs::path library;
+  std::string problem;  ///< why it does not load
+  /// Where the toolkit's library is, if the program's library path has to say.
+  std::optional<fs::path> folder;
+};
 
 /// CUDA says nothing when it cannot load the library, and the program would seem to have used no
-/// GPU. Returns a folder that the program's library path needs, if any.
-std::optional<fs::path> prove_loadable() {
-  if (dlopen(tracing_library().c_str(), RTLD_LAZY) != nullptr) return std::nullopt;
+/// GPU. So it is tried here first.
+Injection prove_loadable(const fs::path& library, const std::string& needed) {
+  if (dlopen(library.c_str(), RTLD_LAZY) != nullptr) return {library};
   const std::string reason = dlerror();
-  auto folder = cupti_folder();
-  if (folder && dlopen((*folder / "libcupti.so").c_str(), RTLD_LAZY) != nullptr &&
-      dlopen(tracing_library().c_str(), RTLD_LAZY) != nullptr) {
-    return folder;
+  std::vector<fs::path> folders;
+  if (const auto toolkit = compile::find_toolkit()) {
+    folders = toolkit->library_dirs;
+    folders.push_back(toolkit->root / "compute-sanitizer");
   }
-  throw MachineError(
-      fmt::format("the tracing library does not load: {}; see `overlab doctor`", reason));
+  for (const fs::path& folder : folders) {
+    if (dlopen((folder / needed).c_str(), RTLD_LAZY) != nullptr &&
+        dlopen(library.c_str(), RTLD_LAZY) != nullptr) {
+      return {.library = library, .folder = folder};
+    }
+  }
+  return {library, reason};
+}
+
+const Injection& timing_injection() {
+  static const Injection injection =
+      prove_loadable(layout::lib_dir() / "liboverlab-trace.so", "libcupti.so");
+  return injection;
+}
+
+const Injection& measuring_injection() {
+  static const Injection injection =
+      prove_loadable(layout::lib_dir() / "exact/liboverlab-exact.so", "libsanitizer-public.so");
+  return injection;
 }
 
 /// The simulator's own libcudart.
@@ -52,41 +66,64 @@ fs::path simulator_library() {
                   library.string(), major));
 }
 
-/// By its name alone, since a path in LD_PRELOAD cannot hold a space. So its folder must be on the
-/// library path.
-std::string preloading_the_guard() {
-  return fmt::format("{} {}", environment_value("LD_PRELOAD"), host::guard_library);
+/// The variable's own value, if it has one, as a list to add to.
+std::vector<std::string> list_in(const char* variable) {
+  const std::string value = environment_value(variable);
+  return value.empty() ? std::vector<std::string>() : std::vector{value};
 }
 
 }  // namespace
 
-std::map<std::string, std::string> recording_environment(const TraceOptions& options,
-                                                         const fs::path& journals) {
+Environment recording_environment(const TraceOptions& options, Measure measure,
+                                  const fs::path& journals) {
   const auto epoch = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch());
-  std::map<std::string, std::string> environment{
-      {inject::folder_variable, journals}, {inject::epoch_variable, std::to_string(epoch.count())}};
-  std::vector<std::string> path(options.library_folders.begin(), options.library_folders.end());
-  if (const std::string own = environment_value("LD_LIBRARY_PATH"); !own.empty()) {
-    path.push_back(own);
-  }
+  Environment environment{{inject::folder_variable, journals},
+                          {inject::epoch_variable, std::to_string(epoch.count())}};
+  std::vector<std::string> path = list_in("LD_LIBRARY_PATH");
+  path.insert(path.begin(), options.library_folders.begin(), options.library_folders.end());
+  std::vector<std::string> preloads = list_in("LD_PRELOAD");
 
   if (options.simulated) {
     const fs::path library = simulator_library();
     path.insert(path.begin(), library.parent_path());
     environment["NVTX_INJECTION64_PATH"] = library;
-    path.push_back(layout::lib_dir());
-    environment["LD_PRELOAD"] = preloading_the_guard();
     if (options.timeout.count() > 0) {
       environment[sim::timeout_variable] =
           std::to_string(std::chrono::nanoseconds(options.timeout).count());
     }
   } else {
-    environment["CUDA_INJECTION64_PATH"] = tracing_library();
-    environment["NVTX_INJECTION64_PATH"] = tracing_library();
-    if (const auto folder = prove_loadable()) path.push_back(*folder);
+    const Injection& tool = measure == Measure::times ? timing_injection() : measuring_injection();
+    if (!tool.problem.empty()) {
+      throw MachineError("the tracing library does not load: {}; see `overlab doctor`", tool.problem);
+    }
+    environment["CUDA_INJECTION64_PATH"] = tool.library;
+    if (measure == Measure::times) environment["NVTX_INJECTION64_PATH"] = tool.library;
+    if (tool.folder) path.push_back(*tool.folder);
+    if (options.loads_eagerly) environment["CUDA_MODULE_LOADING"] = "EAGER";
+  }
+
+  if (options.exact) {
+    // By their names alone, since a path in LD_PRELOAD cannot hold a space.
+    preloads.emplace_back(originals::library);
+    if (options.simulated || measure == Measure::bytes) preloads.emplace_back(host::guard_library);
+    path.push_back(layout::lib_dir());
+    environment["LD_PRELOAD"] = join(preloads, " ");
+    // A program that was built with AddressSanitizer would refuse to start behind them.
+    environment["ASAN_OPTIONS"] = "verify_asan_link_order=0:" + environment_value("ASAN_OPTIONS");
   }
   if (!path.empty()) environment["LD_LIBRARY_PATH"] = join(path, ":");
   return environment;
+}
+
+std::string problem_with_measuring() {
+  const Injection& tool = measuring_injection();
+  if (tool.problem.empty()) return "";
+  if (!is_file(tool.library)) {
+    return "overlab was built without the toolkit's Sanitizer API; install cuda-sanitizer (NVIDIA's "
+           "packages) or cuda-sanitizer-api (conda-forge), and build it again in an empty folder";
+  }
+  return fmt::format("the Sanitizer API does not load ({}); install cuda-sanitizer (NVIDIA's "
+                     "packages) or cuda-sanitizer-api (conda-forge)", tool.problem);
 }
 
 }  // namespace overlab::program

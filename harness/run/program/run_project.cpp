@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "run/check/gpus.h"
-#include "run/program/trace_program.h"
 #include "run/project/build.h"
 #include "run/project/build_errors.h"
 
@@ -27,51 +26,53 @@ Trace not_run(Origin origin, Failure failure) {
 }
 
 /// Most often a program ends before its first CUDA call because it wants arguments.
-void explain_early_end(Trace& trace, bool has_arguments) {
+std::string explain_early_end(Trace& trace, bool has_arguments) {
   ProgramEnd& end = *trace.program;
   const std::string advice = has_arguments ? "" : "if it needs arguments, put them after --";
-  trace.problem = "the program ended before it made any CUDA call";
   if (end.signal != 0 && !end.failure) {
     end.failure = {.kind = Failure::Kind::crash,
                    .message = fmt::format("the program was ended by signal {} ({})", end.signal,
                                           ::strsignal(end.signal)),
                    .help = advice};
   }
-  if (!end.failure && !advice.empty()) trace.problem += "; " + advice;
+  const std::string problem = "the program ended before it made any CUDA call";
+  return end.failure || advice.empty() ? problem : problem + "; " + advice;
 }
 
-Trace build_and_run(const project::Project& project, const RunOptions& options, Origin origin) {
+Judged build_and_run(const project::Project& project, const RunOptions& options, Origin origin) {
   const bool simulated = origin == Origin::sim;
   const int gpu = simulated ? 0 : check::remembered_gpus(layout::cache_dir()).front().architecture;
   const project::Build built = project::build(project, {gpu, options.on_compile});
-  if (built.failure) return not_run(origin, *built.failure);
+  if (built.failure) return judge(not_run(origin, *built.failure));
   if (options.on_built) options.on_built(built.warnings);
 
   std::vector<std::string> command = options.arguments;
   command.insert(command.begin(), built.program);
-  Trace trace = trace_program({.command = std::move(command),
-                               .output_to_stderr = options.output_to_stderr,
-                               .simulated = simulated,
-                               .can_start_cuda = true,
-                               .timeout = options.timeout,
-                               .library_folders = {built.program.parent_path()},
-                               .naming = {.shown_name = project::shown_name}});
-  if (trace.calls.empty() && trace.problem.empty()) {
-    explain_early_end(trace, !options.arguments.empty());
-  }
-  return trace;
+  const auto explain = [&](Trace& trace) {
+    return explain_early_end(trace, !options.arguments.empty());
+  };
+  return trace_program({.command = std::move(command),
+                        .output_to_stderr = options.output_to_stderr,
+                        .simulated = simulated,
+                        .exact = true,
+                        .may_guess = true,
+                        .loads_eagerly = true,
+                        .explain_silence = explain,
+                        .timeout = options.timeout,
+                        .library_folders = {built.program.parent_path()},
+                        .naming = {.shown_name = project::shown_name}});
 }
 
 }  // namespace
 
-Trace run_project(const project::Project& project, const RunOptions& options) {
+Judged run_project(const project::Project& project, const RunOptions& options) {
   const Origin origin = check::wants_gpu(options.backend) ? Origin::gpu : Origin::sim;
   try {
     return build_and_run(project, options, origin);
   } catch (const MachineError& error) {
-    return {.origin = origin, .problem = error.what()};
+    return judge({.origin = origin, .problem = error.what()});
   } catch (const fs::filesystem_error& error) {
-    return {.origin = origin, .problem = error.what()};
+    return judge({.origin = origin, .problem = error.what()});
   }
 }
 

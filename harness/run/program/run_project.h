@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "model/trace/trace.h"
 #include "run/check/check.h"
+#include "run/program/trace_program.h"
 #include "run/project/project.h"
 
 namespace overlab::program {
@@ -24,6 +24,6 @@ struct RunOptions {
 
 /// Builds a whole program, runs it in the current folder, and records it. A compile error is the
 /// trace's `program.failure`; what keeps it from being judged is its `problem`. Throws InputError.
-Trace run_project(const project::Project& project, const RunOptions& options);
+Judged run_project(const project::Project& project, const RunOptions& options);
 
 }  // namespace overlab::program

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "capture/lines/resolver.h"
+#include "judge/analysis.h"
 #include "model/trace/trace.h"
 
 namespace overlab::program {
@@ -14,8 +16,14 @@ struct TraceOptions {
   bool output_to_stderr = false;
   /// On the simulator, which takes the place of the shared CUDA runtime; else on a GPU.
   bool simulated = false;
-  /// CUDA is known to work, so if no call is seen the driver need not be asked why.
-  bool can_start_cuda = false;
+  /// Kernels' bytes are measured, which on a GPU takes a second run, and a race gets a witness.
+  bool exact = false;
+  /// Where a GPU cannot measure them they are guessed. Else the trace has a problem.
+  bool may_guess = false;
+  /// CUDA loads all kernels as it starts, so that no first launch waits for the device.
+  bool loads_eagerly = false;
+  /// Says why the program made no CUDA call, for the trace's problem. It may amend the trace.
+  std::function<std::string(Trace&)> explain_silence;
   /// Zero for none. The time that the simulator spends on kernels does not count.
   std::chrono::milliseconds timeout{0};
   /// Searched first for shared libraries.
@@ -23,9 +31,16 @@ struct TraceOptions {
   lines::Resolver::Options naming;
 };
 
+struct Judged {
+  Trace trace;
+  Analysis analysis;
+};
+
+Judged judge(Trace trace);
+
 /// Runs a program, unmodified, and records the CUDA work of it and of its children. It shares our
 /// input and output. Throws InputError when there is no such program. When the machine keeps the
 /// program from being recorded, the trace's `problem` says why.
-Trace trace_program(const TraceOptions& options);
+Judged trace_program(const TraceOptions& options);
 
 }  // namespace overlab::program

@@ -18,6 +18,7 @@
 #include "capture/inject/process/phase_hints.h"
 #include "capture/record/state.h"
 #include "sim/program/variables.h"
+#include "sim/program/witness.h"
 #include "sim/runtime/clocks.h"
 #include "sim/runtime/host_thread.h"
 #include "sim/runtime/simulator.h"
@@ -78,8 +79,9 @@ void make_recorder() {
     end_unjudged("more than " + std::to_string(most_calls) + " CUDA calls",
                  "use fewer repeats, or a GPU");
   };
+  const auto hold = [](const record::Submission& next) { hold_if_due(*recorder, next); };
   recorder = new record::Recorder(
-      {.clock = now, .flooded = flooded, .most_calls = most_calls, .changed = log});
+      {.clock = now, .before_submit = hold, .flooded = flooded, .most_calls = most_calls, .changed = log});
   recorder->lock()->origin = Origin::sim;
   inject::record_phase_hints(*recorder);
   recorder->lock()->exact = true;
@@ -114,6 +116,7 @@ void make_simulator() {
                   .engine_time = &engine_time};
   options.budget = number_in(budget_variable, default_budget);
   simulator = new Simulator(*recorder, std::move(options));
+  add_hold_kernel(*simulator);
   recorder->lock()->devices = simulator->devices();
 
   const auto at_end = [](const inject::Crash& crash) {

@@ -42,6 +42,33 @@ int main(int argc, char** argv) {
 }
 )";
 
+/// Its download follows its upload only by luck. It prints a bare time, and may print its process.
+constexpr const char* lucky_program = R"(#include <unistd.h>
+#include <cstdio>
+int main(int argc, char**) {
+  int *host, *device;
+  cudaMallocHost(&host, 8);
+  cudaMalloc(&device, 4);
+  cudaMemset(device, 0, 4);
+  if (scanf("%d", host) != 1) return 1;
+  cudaStream_t one, other;
+  cudaStreamCreate(&one);
+  cudaStreamCreate(&other);
+  cudaEvent_t start, stop;
+  cudaEventCreate(&start), cudaEventCreate(&stop);
+  cudaEventRecord(start, one);
+  cudaMemcpyAsync(device, host, 4, cudaMemcpyHostToDevice, one);
+  cudaEventRecord(stop, one);
+  usleep(2000);
+  cudaMemcpyAsync(host + 1, device, 4, cudaMemcpyDeviceToHost, other);
+  cudaDeviceSynchronize();
+  float ms;
+  cudaEventElapsedTime(&ms, start, stop);
+  printf("%d\ngot %d\n%d\n", int(ms), host[1], argc > 1 ? getpid() : 0);
+  fputs("ran", fopen("runs.txt", "a"));
+}
+)";
+
 class RunCommand : public testing::Test {
  protected:
   RunCommand() { write_file(dir.path() / "hw/scale.cu", scale_program); }
@@ -107,6 +134,21 @@ TEST_F(RunCommand, RunsAProgramHereWithItsArgumentsAndInput) {
   run(3, {"hw/scale.cu", "--fail-on", "race"});
 }
 
+TEST_F(RunCommand, ARaceHasAWitnessIfTheOutputIsOtherwiseTheSameEachTime) {
+  write_file(dir.path() / "lucky.cu", lucky_program);
+  for (const char* where : {"sim", "gpu"}) {
+    backend = where;
+    if (backend == "gpu" && !(check::gpu_present() && fs::exists(layout::lib_dir() / "exact")))
+      break;
+    fs::remove(dir.path() / "runs.txt");
+    const sandbox::Outcome outcome = run(1, {"lucky.cu", "--json"});
+    EXPECT_HAS(parsed(outcome)["findings"].items().at(0)["detail"].string(),
+               R"(prints "got 6", but "got 0" when line 15 runs)");
+    EXPECT_EQ(read_file(dir.path() / "runs.txt"), "ran");
+    EXPECT_FALSE(contains(run(1, {"lucky.cu", "--", "random"}).output, "The program prints"));
+  }
+}
+
 TEST_F(RunCommand, AMakefileForMachineCodeAndTheStaticRuntimeIsSimulated) {
   write_file(dir.path() / "hw/Makefile",
              "NVCC := $(shell command -v nvcc)\n"
@@ -133,7 +175,7 @@ TEST_F(RunCommand, AFlagInTheWrongPlaceSaysWhereItGoes) {
   EXPECT_HAS(run(2, {"hw/scale.cu", "--html", "hw/new.cu"}).errors, "name of a source file");
 }
 
-TEST_F(RunCommand, OnAGpuItMeasuresTimesAndGuessesBytes) {
+TEST_F(RunCommand, OnAGpuItMeasuresTimesAndBytes) {
   backend = "gpu";
   if (!check::gpu_present()) {
     EXPECT_HAS(run(3, {"hw/scale.cu"}).output, "no NVIDIA GPU");
@@ -142,7 +184,8 @@ TEST_F(RunCommand, OnAGpuItMeasuresTimesAndGuessesBytes) {
   const sandbox::Outcome outcome = run(0, {"hw/scale.cu", "--json", "--", "2"});
   EXPECT_EQ(outcome.errors, "12\n");
   EXPECT_TRUE(parsed(outcome)["metrics"]["measured"].boolean());
-  EXPECT_EQ(parsed(outcome)["kernel_bytes"].string(), "guessed");
+  const bool has_sanitizer = fs::exists(layout::lib_dir() / "exact");
+  EXPECT_EQ(parsed(outcome)["kernel_bytes"].string(), has_sanitizer ? "measured" : "guessed");
   EXPECT_HAS(errors({"hw/scale.cu", "--timeout", "3", "--", "2", "spin"}), "timeout");
 }
 

@@ -112,6 +112,32 @@ TEST_F(Journals, WorkThatWasSeenIsJudgedAndACrashFails) {
   EXPECT_EQ(inject::trace({"--", "sh", "-c", leaves + "; kill -SEGV $$"}).code, 1);
 }
 
+TEST_F(Journals, AGuessedKernelThatRanUnorderedPassesNoGateForRaces) {
+  const Id side = stream(StreamKind::non_blocking);
+  upload();
+  call(CallKind::device_sync);
+  launch(side, {.provenance = Provenance::guessed});
+  const auto gated = [&] { return inject::trace({"--fail-on", "race", "--", "sh", "-c", script()}); };
+  EXPECT_EQ(gated().code, 0);
+
+  upload();
+  fs::remove(entries_of(folder_.path()).front());
+  const sandbox::Outcome unchecked = gated();
+  EXPECT_EQ(unchecked.code, 3);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "not checked without trace --exact", unchecked.output);
+
+  copy(OperationKind::upload, side, 1 << 20, 1 << 30, 64);
+  fs::remove(entries_of(folder_.path()).front());
+  EXPECT_EQ(gated().code, 1);
+}
+
+TEST(Command, WithNoGpuAnExactTraceOfWhatTheSimulatorCannotRunPointsToRun) {
+  const sandbox::Outcome outcome =
+      trace({"--exact", "--json", "--", "true"}, {{"CUDA_VISIBLE_DEVICES", ""}});
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "`overlab run`", outcome.output);
+}
+
 TEST_F(Journals, CallsWithoutWorkAreUnjudged) {
   call(CallKind::device_sync);
   expect_unjudged(script(), "ran no kernel, copy or memset");

@@ -1,1 +1,1 @@
-overlab_module(doctor USES overlab::check)
+overlab_module(doctor USES overlab::check overlab::program)

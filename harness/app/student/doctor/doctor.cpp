@@ -7,6 +7,7 @@
 #include "run/check/check.h"
 #include "run/check/gpus.h"
 #include "run/compile/compile.h"
+#include "run/program/environment.h"
 
 namespace overlab::doctor {
 namespace {
@@ -71,6 +72,13 @@ Probe probe_cupti(const compile::Toolkit& toolkit) {
   }
   return {"CUPTI", State::limited, file + " is not beside nvcc; a GPU run needs it",
           "install cuda-cupti (NVIDIA's packages or conda-forge) or libcupti-dev (Debian, Ubuntu)"};
+}
+
+Probe probe_sanitizer() {
+  const std::string problem = program::problem_with_measuring();
+  if (problem.empty()) return {"Sanitizer API", State::ok, "kernels' bytes can be measured on a GPU"};
+  return {"Sanitizer API", State::limited,
+          "on a GPU, `overlab run` guesses kernels' bytes and `trace --exact` does not work", problem};
 }
 
 Probe probe_engines(const check::Gpu& gpu) {
@@ -163,6 +171,7 @@ void examine(const Course& course, const Report& report) {
   const bool can_run =
       has_cache && passes(report, probe_compiler(toolkit)) && !course.labs().empty();
   report(probe_cupti(toolkit));
+  report(probe_sanitizer());
   const bool has_gpu = probe_gpus(report);
   if (can_run) report(probe_run("simulator", course, {.backend = check::Backend::sim}));
   if (can_run && has_gpu) report(probe_run("GPU run", course, {.backend = check::Backend::gpu}));

@@ -2,14 +2,26 @@
 // in batches, so a thread of ours fetches them now and then, and once more at the end.
 #include "capture/inject/process/injection.h"
 
+#include "capture/callbacks/driver.h"
 #include "capture/cupti/tracer.h"
+#include "capture/inject/hold.h"
 
 namespace overlab::inject {
 namespace {
 
+record::Tracer* tracer = nullptr;
+std::optional<Hold> hold;
+
+void hold_if_due(const record::Submission& next) {
+  if (!hold->is_due(*tracer->recorder().lock())) return;
+  record::driver::hold_stream(next.handle, hold->delay);
+}
+
 Tool start_timing(record::Recorder::Options options, Nanos epoch) {
-  auto* tracer = new record::Tracer(std::move(options), record::Apis::runtime_and_driver, epoch);
-  return {tracer->recorder(), [=] { tracer->flush_finished(); }, [=] { tracer->flush(); }};
+  hold = Hold::from_environment();
+  if (hold) options.before_submit = hold_if_due;
+  tracer = new record::Tracer(std::move(options), record::Apis::runtime_and_driver, epoch);
+  return {tracer->recorder(), [] { tracer->flush_finished(); }, [] { tracer->flush(); }};
 }
 
 }  // namespace

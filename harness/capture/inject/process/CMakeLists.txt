@@ -1,3 +1,3 @@
 # What runs inside a traced process, be it on a GPU or on the simulator.
 overlab_module(traced_process USES overlab::record)
-target_sources(overlab_traced_process PRIVATE ../journal_writer.cpp)
+target_sources(overlab_traced_process PRIVATE ../hold.cpp ../journal_writer.cpp)

@@ -17,11 +17,19 @@ void log_change(const Trace& trace, Id call, Id operation) {
   injected_journal->log(trace, call, operation);
 }
 
+void watch_memory(record::Recorder& recorder, bool on) {
+  if (recorder.lock()->exact) {
+    recorder.watch_host(on);
+  } else {
+    recorder.watch_sources(on);
+  }
+}
+
 void follow(const Tool& tool) {
-  tool.recorder.watch_sources(true);
+  watch_memory(tool.recorder, true);
   record_phase_hints(tool.recorder);
   const auto at_end = [tool](const Crash& crash) {
-    tool.recorder.watch_sources(false);  // CUDA is about to unmap pinned memory
+    watch_memory(tool.recorder, false);  // CUDA is about to unmap pinned memory
     if (!crash.stack.empty()) tool.recorder.state().crashed(crash.stack, crash.address);
     tool.at_end();
     log_change(*tool.recorder.lock(), none, none);

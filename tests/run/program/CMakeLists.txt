@@ -1,0 +1,2 @@
+overlab_tests(runs USES overlab::program)
+add_dependencies(test_runs overlab)
