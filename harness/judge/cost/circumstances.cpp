@@ -83,15 +83,15 @@ class LineJudge {
     };
     const bool once = line.calls.size() == 1;
     const bool records = trace_.calls[line.calls.front()].kind == CallKind::event_record;
-    const bool may_time =
-        line.cause == Cause::barrier
-            ? records && once
-            : stops_host(line) && line.cause != Cause::pageable_wait && (once || !in_pieces_);
+    const bool may_time = line.cause == Cause::barrier
+                              ? records && once
+                              : stops_host(line) && line.cause != Cause::pageable_wait &&
+                                    (once || !stops_between_pieces_);
     if (may_time && every_call([](const auto& call) { return call.beside_timer; }))
       return Excuse::timing;
     if (line.cause == Cause::wait && once && !context_.of(line.calls.front()).real_work)
       return Excuse::warm_up;
-    if (stops_host(line) && !in_pieces_ &&
+    if (stops_host(line) && !stops_between_pieces_ &&
         every_call([](const auto& call) { return call.delivers && call.within_flow; })) {
       return Excuse::step;
     }
@@ -109,17 +109,20 @@ class LineJudge {
     });
   }
 
-  /// Behind the last call there is nothing to submit, so only its own copy counts.
+  /// The host stages a pageable copy itself. Behind the last call it has nothing else to submit.
   Nanos time_held(const CandidateLine& line) const {
     if (!stops_host(line) && line.cause != Cause::lazy_load) return 0;
     Nanos held = 0;
     for (const Id id : line.calls) {
       const Call& call = trace_.calls[id];
-      if (!context_.is_last(id) || line.cause == Cause::lazy_load) {
-        held += call.end - call.start;
-      } else if (call.operation_count == 1) {
-        held += duration_of(trace_.operations[call.first_operation]);
+      Nanos staging = 0;
+      for (Id index = 0; index < call.operation_count; ++index) {
+        const Operation& copy = trace_.operations[call.first_operation + index];
+        if (is_transfer(copy.kind) && copy.host_memory == Memory::pageable)
+          staging += duration_of(copy);
       }
+      const bool holds_work = !context_.is_last(id) || line.cause == Cause::lazy_load;
+      held += std::max(staging, holds_work ? call.end - call.start : 0);
     }
     return held;
   }
@@ -129,6 +132,8 @@ class LineJudge {
   const CallContext context_;
   const bool known_bytes_ = has_known_bytes(scope_);
   const bool in_pieces_ = is_in_pieces(scope_);
+  const bool stops_between_pieces_ =
+      in_pieces_ && scope_.part != nullptr && scope_.part->stops_between_pieces;
   /// What they touch is not seen, and any stream may be there to keep them in order.
   const bool has_host_functions_ = has_operation(scope_, [](const Operation& operation) {
     return operation.kind == OperationKind::host_function;
@@ -148,11 +153,12 @@ bool has_known_bytes(const Scope& scope) {
 
 bool is_in_pieces(const Scope& scope) {
   if (scope.part != nullptr && scope.part->stops_between_pieces) return scope.trace.has_addresses;
-  std::map<Id, std::uint64_t> first_source;  // by site
+  std::map<Step, std::uint64_t> first_piece;
   return has_operation(scope, [&](const Operation& copy) {
-    if (copy.kind != OperationKind::upload || copy.amount < least_data) return false;
-    return first_source.try_emplace(copy.site, first_address(copy)).first->second !=
-           first_address(copy);
+    if (!is_transfer(copy.kind) || copy.amount < least_data || copy.accesses.empty()) return false;
+    const std::uint64_t piece =
+        (copy.kind == OperationKind::upload ? copy.accesses.front() : copy.accesses.back()).address;
+    return first_piece.try_emplace(step_of(copy), piece).first->second != piece;
   });
 }
 

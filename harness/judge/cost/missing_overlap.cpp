@@ -51,7 +51,7 @@ class Diagnosis {
       return trace_.calls[operation->call].kind == CallKind::graph_launch;
     });
     const bool has_one_stream = scope_.part->streams == 1 && !has_graph;
-    if (has_one_stream || is_chain) return in_a_row(has_one_stream);
+    if (has_one_stream || (is_chain && metrics_.overlap < slight)) return in_a_row(has_one_stream);
     if (!lacks_overlap()) return std::nullopt;
     for (const auto find : {&Diagnosis::copy_engines, &Diagnosis::lazy_loading,
                             &Diagnosis::slow_host, &Diagnosis::lopsided_work}) {

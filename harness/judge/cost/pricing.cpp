@@ -100,13 +100,15 @@ class Assessor {
   /// device's work. Or the wait may only keep the host from work of its own, which may be meant.
   void weigh_bare_price(const CandidateLine& line, const Circumstances& about, PricedLine& result) {
     if (line.cause == model::Cause::pageable_wait || line.cause == model::Cause::lazy_load) return;
+    const bool has_streams = scope_.part != nullptr && scope_.part->streams > 1;
     const Price bare = pricer_.price(result.candidate, Baseline::bare);
     if (is_dear(result.severity)) {
       if (bare.share >= pricing_.wait_cost || about.frees_often) return;
-      result.severity = line.calls.size() > 1 ? Severity::warning : Severity::note;
+      const bool means_to_overlap = line.calls.size() > 1 && (has_streams || about.between_pieces);
+      result.severity = means_to_overlap ? Severity::warning : Severity::note;
     } else if (bare.share >= pricing_.chain_cost && bare.is_decisive && !about.same_work) {
       const bool matters = about.between_pieces && bare.cost >= pricing_.least_cost;
-      if (!matters && (scope_.part == nullptr || scope_.part->streams < 2)) return;
+      if (!matters && !has_streams) return;
       result.cost = std::max(result.cost, bare.cost);
       result.severity = matters ? Severity::warning : Severity::note;
       result.explains = true;
@@ -119,7 +121,7 @@ class Assessor {
     if (about.held > 2 * result.cost) {
       result.finding.cost_ms = to_ms(about.held);
       result.finding.detail =
-          "That is how long it holds the host. Without it alone, the device would gain less.";
+          "That is how long it holds up the host; mending it alone would save less.";
     }
     if (!pricing_.hidden_wait || result.severity == Severity::error) return;
     const double span_ms = scope_.part != nullptr ? scope_.part->metrics.span_ms : 0;

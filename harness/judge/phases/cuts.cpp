@@ -10,6 +10,8 @@ namespace {
 
 /// A sweep's sizes differ by at least this factor.
 constexpr double sweep_step = 1.5;
+/// No host fills memory at more bytes in a nanosecond.
+constexpr std::uint64_t fastest_refill = 100;
 /// A warm-up takes less than this share of the work behind it.
 constexpr double little_work = 0.1;
 
@@ -54,16 +56,19 @@ class Cutter {
 
  private:
   void take_lap(Stretch lap) {
+    const bool alike = is_alike(last_lap_, lap);
+    const bool advances =
+        takes_next_piece(last_lap_, lap) && (alike || !uploads_again(last_lap_, lap));
     if (loop_.first_work == none) {
       loop_ = {lap};
-    } else if (const bool advances = takes_next_piece(last_lap_, lap);
-               advances || (is_alike(last_lap_, lap) && !repeats_job(last_lap_, loop_, lap))) {
-      loop_.stops_between_pieces |= advances || may_be_staged(last_lap_, lap);
+    } else if (advances || (alike && !repeats_job(last_lap_, loop_, lap))) {
+      loop_.stops_between_pieces =
+          loop_.stops_between_pieces || advances || may_be_staged(last_lap_, lap);
       loop_.add(lap);
     } else {
       take_loop();
       loop_ = {lap};
-      loop_is_repeat_ = is_alike(last_lap_, lap);
+      loop_is_repeat_ = alike;
     }
     last_lap_ = std::move(lap);
   }
@@ -92,10 +97,23 @@ class Cutter {
     return std::ranges::all_of(next.steps, [&](Step step) { return before.steps.contains(step); });
   }
 
+  /// It uploads the same host bytes, and the host had too little time of its own to refill them.
+  bool was_left_alone(const Stretch& before, const Stretch& next) const {
+    if (before.sources.common(next.sources) == 0) return false;
+    const std::vector<Call>& calls = whole_.trace.calls;
+    Nanos own_time = 0;
+    for (Id call = before.first_work; call < next.first_work; ++call) {
+      own_time += std::max<Nanos>(calls[call + 1].start - calls[call].end, 0);
+    }
+    return static_cast<std::uint64_t>(own_time) < next.sources.size() / fastest_refill;
+  }
+
   /// Each brings data of its own, perhaps through the same buffers, and needs none of the other's.
-  static bool may_be_staged(const Stretch& before, const Stretch& next) {
+  bool may_be_staged(const Stretch& before, const Stretch& next) const {
+    const bool takes_up_results = next.is_pipeline() && before.results.common(next.sources) > 0;
     return next.kernels > 0 && next.uploaded >= least_data &&
-           before.reads_results < next.first_work;
+           before.reads_results < next.first_work && !takes_up_results &&
+           !was_left_alone(before, next);
   }
 
   /// It copies the bytes that lie next to those of the lap before, in the same buffer.
@@ -127,8 +145,9 @@ class Cutter {
     if (next.is_pipeline()) return timed || again || grows || shrinks;
     if (!next.is_whole()) return false;
     // On one stream, a staging buffer that is refilled with constant data looks like a repeat.
-    if (timed) return again || grows || shrinks;
-    return (again && next.source_state == SourceState::unchanged) ||
+    const bool left_alone = was_left_alone(last, next);
+    if (timed) return again || left_alone || grows || shrinks;
+    return (again && (left_alone || next.source_state == SourceState::unchanged)) ||
            (grows && all.first_work == last.first_work);
   }
 

@@ -44,6 +44,8 @@ TEST_P(Phases, AreCutOnlyWhereTheJobStartsAgain) {
 const Case cases[] = {
     {"untimed_sweep", "1 baseline, 4, 4", {}},
     {"repeated_on_one_stream", "1, 1, 1", {}},
+    {"constants_repeated", "1, 1, 1", {}},
+    {"steps_through_the_host", "4", {}},
     {"baseline_then_stops", "1 baseline, 4", {"early-sync wait"}},
     {"small_pipeline_then_stops", "4, 4", {"early-sync wait"}},
     {"staged", "1", {"early-sync wait"}},

@@ -118,6 +118,28 @@ SCENE(repeated_on_one_stream) {
   }
 }
 
+SCENE(constants_repeated) {
+  const Job job(false);
+  job.timed([&] {
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      job.pipeline(1);
+      cudaStreamSynchronize(job.streams[0]);
+    }
+  });
+}
+
+SCENE(steps_through_the_host) {
+  const Job job;
+  for (int step = 0; step < 3; ++step) {
+    for (int part = 0; part < parts; ++part) {
+      int* data = job.in + part * each;
+      Job::submit(data, job.device + part * each, data, each, job.streams[part]);
+    }
+    cudaDeviceSynchronize();
+    job.in[0] += job.in[n - 1];
+  }
+}
+
 SCENE(named_baseline) {
   const Job job;
   static int pageable[n];
