@@ -34,6 +34,15 @@ Writer ours(samples::Mistake mistake, bool stages = false) {
   };
 }
 
+/// The same job again and again, so that each chunk is a phase.
+void write_repeats(const fs::path& file, std::size_t chunks) {
+  Trace trace = samples::pipeline({chunks, samples::Mistake::sync_each_chunk});
+  for (Id id = 3; id < trace.operations.size(); ++id) {
+    trace.operations[id].accesses = trace.operations[id % 3].accesses;
+  }
+  save_trace(trace, file);
+}
+
 /// A chunk every 300 us, on eight streams in turn, with a wait after each download.
 void write_nsight(const fs::path& file, std::size_t chunks) {
   samples::run_sql(file, fmt::format(R"(
@@ -115,10 +124,12 @@ Usage measure(const Writer& write, std::size_t chunks) {
       ::_exit(127);
     }));
   }
-  const json::Value metrics = json::Value::parse(read_file(report), "the report")["metrics"];
-  if (metrics["kernels"].natural() + metrics["copies"].natural() != 3 * chunks) {
-    throw MachineError("the report does not count every operation");
+  const json::Value document = json::Value::parse(read_file(report), "the report");
+  std::uint64_t counted = 0;
+  for (const json::Value& phase : document["phases"].items()) {
+    counted += phase["kernels"].natural() + phase["copies"].natural();
   }
+  if (counted != 3 * chunks) throw MachineError("the report does not count every operation");
   return std::ranges::min(usages, {}, &Usage::seconds);
 }
 
@@ -130,6 +141,7 @@ int run(const std::vector<std::string>& wanted) {
       {"syncs", ours(Mistake::sync_each_chunk)},
       {"null-stream", ours(Mistake::null_stream_kernel)},
       {"races", ours(Mistake::one_buffer)},
+      {"phases", write_repeats},
       {"nsight", write_nsight},
       {"pytorch", write_pytorch},
   };

@@ -48,7 +48,7 @@ class Cutter {
     }
   }
 
-  std::vector<Go> cut() && {
+  std::deque<Go> cut() && {
     for_each_lap(whole_, timers_, [&](Stretch lap) { take_lap(std::move(lap)); });
     if (loop_.first_work != none) take_loop();
     return std::move(goes_);
@@ -208,12 +208,12 @@ class Cutter {
   Go loop_;
   bool loop_is_repeat_ = false;
   Stretch last_loop_;
-  std::vector<Go> goes_;
+  std::deque<Go> goes_;
 };
 
 }  // namespace
 
-std::vector<Go> cut_into_goes(const Window& whole, const Timers& timers) {
+std::deque<Go> cut_into_goes(const Window& whole, const Timers& timers) {
   return Cutter(whole, timers).cut();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "judge/phases/stretch.h"
 
 namespace overlab::analysis {
@@ -18,6 +20,6 @@ struct Go : Stretch {
 
 /// Cuts a program where its job starts again. A false cut would excuse the wait that makes it, so
 /// where the trace leaves a doubt there is none.
-std::vector<Go> cut_into_goes(const Window& whole, const Timers& timers);
+std::deque<Go> cut_into_goes(const Window& whole, const Timers& timers);
 
 }  // namespace overlab::analysis

@@ -16,7 +16,7 @@ std::vector<const Frame*> stack_of(const Trace& trace, Id call) {
 }
 
 /// How many outer frames all the work has in common. Their lines tell no phase from another.
-std::size_t shared_depth(const Trace& trace, const std::vector<Go>& goes) {
+std::size_t shared_depth(const Trace& trace, const std::deque<Go>& goes) {
   const auto same_line = [](const Frame* one, const Frame* other) {
     return one->line == other->line;
   };
@@ -43,7 +43,7 @@ std::string lines_between(const Trace& trace, Id first_call, Id last_call, std::
 }
 
 /// By phase: the shortest range that holds all of its kernels and copies, and none of another's.
-std::vector<const NamedRange*> ranges_of(const Trace& trace, const std::vector<Go>& goes) {
+std::vector<const NamedRange*> ranges_of(const Trace& trace, const std::deque<Go>& goes) {
   std::vector<const NamedRange*> ranges(goes.size());
   for (const NamedRange& range : trace.ranges) {
     auto go = std::ranges::lower_bound(goes, range.first_call, {}, &Go::first_work);
@@ -62,7 +62,7 @@ std::vector<const NamedRange*> ranges_of(const Trace& trace, const std::vector<G
 }  // namespace
 
 void name_phases(const Trace& trace, const Timers& timers, std::vector<ProgramPhase>& phases,
-                 const std::vector<Go>& goes) {
+                 const std::deque<Go>& goes) {
   const std::vector<const NamedRange*> ranges = ranges_of(trace, goes);
   const std::size_t depth = shared_depth(trace, goes);
   for (std::size_t at = 0; at < phases.size(); ++at) {

@@ -8,6 +8,6 @@ namespace overlab::analysis {
 /// Names each phase that has no name yet: after the NVTX range that holds it and no other, or by
 /// the lines that time it or submit it. `goes` has one entry for each phase.
 void name_phases(const Trace& trace, const Timers& timers, std::vector<ProgramPhase>& phases,
-                 const std::vector<Go>& goes);
+                 const std::deque<Go>& goes);
 
 }  // namespace overlab::analysis

@@ -21,12 +21,13 @@ class PhaseList {
   }
 
   Phases make() && {
-    std::vector<Go> goes = cut_into_goes(whole_, timers_);
+    std::deque<Go> goes = cut_into_goes(whole_, timers_);
     if (goes.empty()) goes.emplace_back();
     goes.front().first_call = 0;
-    for (std::size_t at = 0; at < goes.size(); ++at) {
-      const Id end_call = at + 1 < goes.size() ? goes[at + 1].first_call : whole_.end_call;
-      add_with_start_up(std::move(goes[at]), end_call);
+    phases_.list.reserve(goes.size() + 1);
+    for (; !goes.empty(); goes.pop_front()) {
+      const Id end_call = goes.size() > 1 ? goes[1].first_call : whole_.end_call;
+      add_with_start_up(std::move(goes.front()), end_call);
     }
     add_metrics();
     assign_roles(phases_, goes_);
@@ -109,7 +110,7 @@ class PhaseList {
   const Timers timers_;
   std::vector<Id> operations_;  ///< those on the device, in the order of their calls
   Phases phases_;
-  std::vector<Go> goes_;
+  std::deque<Go> goes_;
 };
 
 }  // namespace

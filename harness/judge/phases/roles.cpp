@@ -31,7 +31,7 @@ class Rivals {
   std::map<std::size_t, std::uint64_t> largest_;  ///< by streams; `none` for those that do well
 };
 
-void mark_baselines(std::vector<ProgramPhase>& phases, const std::vector<Go>& goes) {
+void mark_baselines(std::vector<ProgramPhase>& phases, const std::deque<Go>& goes) {
   std::map<Id, Rivals> by_kernel;
   Rivals all;
   for (std::size_t at = 0; at < phases.size(); ++at) {
@@ -53,7 +53,7 @@ void mark_baselines(std::vector<ProgramPhase>& phases, const std::vector<Go>& go
 
 }  // namespace
 
-void assign_roles(Phases& phases, const std::vector<Go>& goes) {
+void assign_roles(Phases& phases, const std::deque<Go>& goes) {
   mark_baselines(phases.list, goes);
   std::vector<std::size_t> work;
   std::uint64_t most_bytes[2] = {};  // by whether they have several streams
