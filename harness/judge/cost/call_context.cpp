@@ -20,6 +20,17 @@ bool writes_for_the_host(const Operation& operation) {
   });
 }
 
+/// The launches of one kernel behind some point.
+struct Launches {
+  const Operation* last = nullptr;
+  std::size_t count = 0;
+
+  /// One more launch on another stream is rather the other half of the work.
+  bool follow_warm_up(const Operation& kernel, Id wait) const {
+    return last->call > wait && (count > 1 || last->stream == kernel.stream);
+  }
+};
+
 bool reads_pinned(const Operation& operation) {
   return operation.kind == OperationKind::upload && operation.host_memory == Memory::pinned &&
          !operation.accesses.empty();
@@ -62,27 +73,37 @@ bool CallContext::stalls_other_streams(Id call, Cause cause) const {
 
 /// Goes backwards, so that what comes later is known.
 void CallContext::note_waits() {
-  std::unordered_map<Id, Id> last_launch;             // by name
-  std::unordered_map<std::uint64_t, Id> last_upload;  // by source
+  std::unordered_map<Id, Launches> launches;           // by name
+  std::unordered_map<std::uint64_t, Id> last_uploads;  // by source
+  std::vector<bool> is_downloaded(window_.size());
+  for (const Need& need : window_.needs) {
+    const Operation* reader = window_.operation_of(need.second);
+    if (need.flow && reader != nullptr && reader->kind == OperationKind::download) {
+      is_downloaded[need.first] = true;
+    }
+  }
   for (Id node = window_.size(); node-- > 0;) {
     const Operation* operation = window_.operation_of(node);
-    const Id wait = window_.observed_order.learnt_by(node);
     if (operation == nullptr) continue;
-    const Id launched = last_launch.try_emplace(operation->name, operation->call).first->second;
-    const Id uploaded =
-        reads_pinned(*operation)
-            ? last_upload.try_emplace(operation->accesses.front().address, operation->call)
-                  .first->second
-            : 0;
+    const Id wait = window_.observed_order.learnt_by(node);
+    Facts unawaited;
+    Facts& facts = wait == none ? unawaited : at(wait);
+    if (operation->kind == OperationKind::kernel) {
+      Launches& later = launches.try_emplace(operation->name, Launches{operation}).first->second;
+      facts.real_work |= is_downloaded[node] || !later.follow_warm_up(*operation, wait);
+      ++later.count;
+    } else {
+      facts.real_work |= operation->kind != OperationKind::memset;
+    }
+    if (reads_pinned(*operation)) {
+      const std::uint64_t source = operation->accesses.front().address;
+      facts.frees_source |= last_uploads.try_emplace(source, operation->call).first->second > wait;
+    }
     if (wait == none) continue;
-    Facts& facts = at(wait);
     facts.delivers |= writes_for_the_host(*operation);
-    facts.frees_source |= uploaded > wait;
     facts.other_stream |= operation->stream != trace_.calls[wait].stream &&
                           operation->call != wait &&
                           (!operation->timed || operation->end > trace_.calls[wait].start);
-    facts.real_work |=
-        operation->kind != OperationKind::memset && (operation->name == none || launched < wait);
   }
 }
 

@@ -13,7 +13,7 @@ class CallContext {
     bool delivers = false;      ///< it awaits work that writes memory which the host can read
     bool frees_source = false;  ///< it awaits an upload from pinned memory that goes up again
     bool other_stream = false;  ///< it awaits work that was running on another stream
-    bool real_work = false;     ///< it awaits more than memsets, and kernels that come again
+    bool real_work = false;     ///< it awaits more than memsets, and kernels that only warm up
     bool within_flow = false;   ///< later work builds on a kernel or a download before it
     bool beside_timer = false;  ///< a timer starts or stops between the work before and after it
     bool held_by_barrier = false, holds_barrier = false;

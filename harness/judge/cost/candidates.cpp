@@ -84,8 +84,8 @@ class Collector {
   }
 
   bool is_needed(Id first, Id second) const {
-    const auto needs = window_.needs_of(second);
-    return std::ranges::binary_search(needs, first, {}, &Need::first);
+    const auto key = [](const Need& need) { return std::pair(need.second, need.first); };
+    return std::ranges::binary_search(window_.needs, std::pair(second, first), {}, key);
   }
 
   Id candidate_for(Cause cause, Id call, Id site) {

@@ -90,7 +90,7 @@ class Diagnosis {
   }
 
   std::optional<Reason> in_a_row(bool has_one_stream) const {
-    if (hideable() < scope_.policy.pricing.least_cost ||
+    if (metrics_.kernels == 0 || hideable() < scope_.policy.pricing.least_cost ||
         to_ms(hideable()) < slight * metrics_.span_ms) {
       return std::nullopt;
     }

@@ -43,15 +43,23 @@ Price Pricer::price_in(Replay& replay, Id candidate, Baseline baseline) {
     without = replay.span(baseline);
     replay.kept[candidate] = true;
   } else {
-    const auto [base, added] = bases_.try_emplace({&replay, baseline});
-    if (added) base->second = replay.span(baseline);
-    without = base->second;
+    without = base(replay, baseline).span;
   }
   const Replay::Outcome with = replay.run(baseline, {candidate});
   const Nanos cost = std::max<Nanos>(with.span - without, 0);
   const Nanos possible = replay.scope.policy.has_plan ? planned_span_ : without;
+  // The lines of one stream put its work in a row together.
+  const bool weighs_chain =
+      replay.candidates.list[candidate].is_chain() && replay.scope.policy.pricing.weighs_overlap;
+  const Replay::Outcome& left = weighs_chain ? base(replay, Baseline::device_order) : with;
   return {cost, to_ms(cost) / to_ms(std::max<Nanos>(possible, 1)),
-          cost > with.in_a_row - with.span};
+          cost > left.in_a_row - left.span};
+}
+
+const Replay::Outcome& Pricer::base(const Replay& replay, Baseline baseline) {
+  const auto [found, added] = bases_.try_emplace({&replay, baseline});
+  if (added) found->second = replay.run(baseline);
+  return found->second;
 }
 
 Replay& Pricer::block(Id index) {

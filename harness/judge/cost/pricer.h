@@ -25,6 +25,7 @@ class Pricer {
 
  private:
   Price price_in(Replay& replay, Id candidate, Baseline baseline);
+  const Replay::Outcome& base(const Replay& replay, Baseline baseline);
   Replay& block(Id index);
 
   Replay& whole_;
@@ -32,7 +33,7 @@ class Pricer {
   const Nanos planned_span_;
   std::deque<Scope> samples_;
   std::map<Id, Replay> blocks_;
-  std::map<std::pair<const Replay*, Baseline>, Nanos> bases_;
+  std::map<std::pair<const Replay*, Baseline>, Replay::Outcome> bases_;
 };
 
 }  // namespace overlab::analysis

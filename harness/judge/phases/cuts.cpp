@@ -8,14 +8,14 @@
 namespace overlab::analysis {
 namespace {
 
-/// A sweep's sizes differ by at least this factor.
-constexpr double sweep_step = 1.5;
+/// A sweep's sizes differ by at least this factor, and a job's even pieces by less.
+constexpr double sweep_step = 1.02;
 /// No host fills memory at more bytes in a nanosecond.
 constexpr std::uint64_t fastest_refill = 100;
 /// A warm-up takes less than this share of the work behind it.
 constexpr double little_work = 0.1;
 
-bool is_much_larger(const Stretch& one, const Stretch& other) {
+bool is_larger(const Stretch& one, const Stretch& other) {
   return static_cast<double>(one.uploaded) >= sweep_step * static_cast<double>(other.uploaded) &&
          one.uploaded >= least_data;
 }
@@ -140,8 +140,8 @@ class Cutter {
     if (!whole_.trace.has_addresses || last.reads_results >= next.first_work) return false;
     const bool timed = timed_apart(last, next);
     const bool again = uploads_again(all, next);
-    const bool grows = next.is_whole() && is_much_larger(next, last);
-    const bool shrinks = next.is_whole() && is_much_larger(last, next);
+    const bool grows = next.is_whole() && is_larger(next, last);
+    const bool shrinks = next.is_whole() && is_larger(last, next);
     if (next.is_pipeline()) return timed || again || grows || shrinks;
     if (!next.is_whole()) return false;
     // On one stream, a staging buffer that is refilled with constant data looks like a repeat.
@@ -194,11 +194,13 @@ class Cutter {
       if (timed) return other_order || (!is_used && go.reads_inputs < next.first_work);
       return other_order && !is_used && go.kernels == next.kernels && go.kernels > 1;
     }
-    if (timed) return true;
-    // The same amount of data in other pieces; or a pipeline of its own, from other code.
+    const bool at_timer = timers_.starts_within(go.last_work, next.first_work) ||
+                          timers_.stops_within(go.last_work, next.first_work);
+    if (timed || (at_timer && same_kernel)) return true;
+    // The same amount of data in other pieces; or other code, and one of the two is a pipeline.
     if (go.uploads == next.uploads) return false;
-    return upload_as_much(go, next) ||
-           (next.is_pipeline() && !reuses_code(go, next) && (same_kernel || !is_used));
+    const bool has_pipeline = go.is_pipeline() || next.is_pipeline();
+    return upload_as_much(go, next) || (has_pipeline && !reuses_code(go, next) && (same_kernel || !is_used));
   }
 
   const Window& whole_;

@@ -14,8 +14,8 @@ Timers::Timers(const Trace& trace) {
     const Call& call = trace.calls[id];
     if (call.outcome == Outcome::failed || call.operation_count > 0) continue;
     if (call.kind == CallKind::event_record) records[call.event] = id;
-    if (records.contains(call.other_event) && records.contains(call.event) &&
-        call.other_event != none) {
+    if (call.other_event != none && records.contains(call.other_event) &&
+        records.contains(call.event)) {
       const auto [start, stop] = std::minmax(records[call.other_event], records[call.event]);
       timers_.push_back({start, stop});
     } else if (!trace.has_addresses) {

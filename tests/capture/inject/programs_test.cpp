@@ -10,6 +10,7 @@
 #include "judge/analysis.h"
 #include "model/format/file.h"
 #include "model/order.h"
+#include "model/trace/source_state.h"
 #include "support/paths.h"
 
 namespace overlab {
@@ -191,7 +192,7 @@ TEST(StoredTraces, EveryWayOfUsingCudaIsRecorded) { check_features(programs() / 
 TEST(StoredTraces, SoAreBatchesAttributesAndContexts) { check_newer_calls(programs() / "traces"); }
 
 TEST(Gpu, NewTracesPassTheSameChecks) {
-  if (!fs::exists("/dev/nvidiactl") && !fs::exists("/dev/dxg")) GTEST_SKIP() << "there is no GPU";
+  if (!has_gpu()) GTEST_SKIP() << "there is no GPU";
   const TempDir traces;
   const sandbox::Outcome outcome =
       sandbox::run({.argv = {programs() / "record.sh", test::program(), traces.path()}});
@@ -202,6 +203,40 @@ TEST(Gpu, NewTracesPassTheSameChecks) {
   if (!fs::exists(traces.path() / "dependent-batch.json.gz"))
     GTEST_SKIP() << "the rest needs CUDA 13";
   check_newer_calls(traces.path());
+}
+
+/// Builds and traces one program of tests/programs/gpu-only.
+Trace trace_afresh(const std::string& name) {
+  const TempDir traces;
+  const sandbox::Outcome outcome = sandbox::run(
+      {.argv = {programs() / "record.sh", test::program(), traces.path(), "gpu-only/" + name + ".cu"}});
+  EXPECT_TRUE(outcome.succeeded()) << outcome.output;
+  return load_trace(traces.path() / (name + ".json.gz"));
+}
+
+TEST(Gpu, RangesSourcesAndMigrationsAreRecorded) {
+  if (!has_gpu()) GTEST_SKIP() << "there is no GPU";
+  const Trace trace = trace_afresh("hints");
+  ASSERT_EQ(trace.ranges.size(), 1U);
+  EXPECT_EQ(trace.ranges[0].name, "uploads");
+  EXPECT_EQ(trace.ranges[0].end_call - trace.ranges[0].first_call, 6U);
+  EXPECT_EQ(source_state(trace.calls[trace.operations.at(1).call]), SourceState::unchanged);
+  EXPECT_EQ(source_state(trace.calls[trace.operations.at(2).call]), SourceState::changed);
+
+  if (contains(join(trace.limits, " "), "no page migrations")) GTEST_SKIP() << "CUPTI has none here";
+  EXPECT_FALSE(trace.migrations.empty());
+  EXPECT_TRUE(contains(join(complaints(trace), "\n"), "page-migration:   scale<<<"));
+}
+
+TEST(Gpu, ALibrarysOwnWaitIsReportedUnderItsName) {
+  if (!has_gpu()) GTEST_SKIP() << "there is no GPU";
+  const std::vector<Finding> findings = analyze(trace_afresh("cublas-norm")).findings;
+  const auto names_it = [](const Finding& finding) { return contains(finding.message, "cublasSnrm2"); };
+  EXPECT_TRUE(std::ranges::any_of(findings, names_it));
+  for (const Finding& finding : findings) {
+    EXPECT_NE(finding.severity, Severity::error) << finding.message;
+    EXPECT_FALSE(contains(finding.help, "cudaMallocHost")) << finding.message;
+  }
 }
 
 }  // namespace

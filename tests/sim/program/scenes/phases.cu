@@ -140,6 +140,18 @@ SCENE(steps_through_the_host) {
   }
 }
 
+SCENE(sweep_of_sizes) {
+  const Job job;
+  for (const int count : {n / 2, n / 4 * 3, n}) {
+    int *data = pinned<int>(count), *device = on_device(count);
+    std::iota(data, data + count, count);
+    Job::submit(data, device, data, count, job.streams[0]);
+    cudaDeviceSynchronize();
+    cudaFree(device);
+    cudaFreeHost(data);
+  }
+}
+
 SCENE(named_baseline) {
   const Job job;
   static int pageable[n];
@@ -198,6 +210,18 @@ SCENE(allocation_for_each) {
 SCENE(one_stream) {
   const Job job;
   for (int part = 0; part < parts; ++part) job.submit_part(part, each, job.streams[0]);
+  cudaDeviceSynchronize();
+}
+
+SCENE(one_stream_by_stage) {
+  const Job job;
+  const cudaStream_t stream = job.streams[0];
+  for (int first = 0; first < n; first += each) {
+    cudaMemcpyAsync(job.device + first, job.in + first, piece, up, stream);
+  }
+  for (int first = 0; first < n; first += each) {
+    cudaMemcpyAsync(job.out + first, job.device + first, piece, down, stream);  // download
+  }
   cudaDeviceSynchronize();
 }
 
