@@ -64,7 +64,7 @@ class LineJudge {
             .same_work = same_work && !in_pieces_,
             .in_library = in_library,
             .surely_needless = (known_bytes_ || in_pieces_) && !same_work && !has_host_functions_,
-            .is_guess = !known_bytes_ && !has_host_functions_,
+            .is_guess = !known_bytes_ && !has_host_functions_ && !trace_.exact,
             .held = time_held(line)};
   }
 
@@ -143,12 +143,16 @@ class LineJudge {
 }  // namespace
 
 bool has_known_bytes(const Scope& scope) {
-  return scope.trace.has_addresses && !has_operation(scope, [](const Operation& operation) {
-           const bool runs_code = operation.kind == OperationKind::kernel ||
-                                  operation.kind == OperationKind::host_function;
-           return runs_code && !operation.is_declared() &&
-                  operation.provenance != Provenance::measured;
-         });
+  const Trace& trace = scope.trace;
+  const auto hides_bytes = [&](const Operation& operation) {
+    if (operation.kind == OperationKind::kernel || operation.kind == OperationKind::host_function) {
+      return !operation.is_declared() && operation.provenance != Provenance::measured;
+    }
+    // A GPU does not show what kernels read from constant memory or from arrays.
+    const std::string_view call = trace.name(trace.calls[operation.call].name);
+    return trace.measured() && (contains(call, "ToSymbol") || contains(call, "Array"));
+  };
+  return trace.has_addresses && !has_operation(scope, hides_bytes);
 }
 
 bool is_in_pieces(const Scope& scope) {

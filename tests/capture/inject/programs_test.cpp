@@ -16,6 +16,8 @@
 namespace overlab {
 namespace {
 
+bool has_gpu() { return fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg"); }
+
 fs::path programs() { return test::source_dir() / "tests/programs"; }
 
 /// From this line to the end of the line on which its statement ends.
@@ -208,8 +210,9 @@ TEST(Gpu, NewTracesPassTheSameChecks) {
 /// Builds and traces one program of tests/programs/gpu-only.
 Trace trace_afresh(const std::string& name) {
   const TempDir traces;
-  const sandbox::Outcome outcome = sandbox::run(
-      {.argv = {programs() / "record.sh", test::program(), traces.path(), "gpu-only/" + name + ".cu"}});
+  const sandbox::Outcome outcome =
+      sandbox::run({.argv = {programs() / "record.sh", test::program(), traces.path(),
+                             "gpu-only/" + name + ".cu"}});
   EXPECT_TRUE(outcome.succeeded()) << outcome.output;
   return load_trace(traces.path() / (name + ".json.gz"));
 }
@@ -223,7 +226,8 @@ TEST(Gpu, RangesSourcesAndMigrationsAreRecorded) {
   EXPECT_EQ(source_state(trace.calls[trace.operations.at(1).call]), SourceState::unchanged);
   EXPECT_EQ(source_state(trace.calls[trace.operations.at(2).call]), SourceState::changed);
 
-  if (contains(join(trace.limits, " "), "no page migrations")) GTEST_SKIP() << "CUPTI has none here";
+  if (contains(join(trace.limits, " "), "no page migrations"))
+    GTEST_SKIP() << "CUPTI has none here";
   EXPECT_FALSE(trace.migrations.empty());
   EXPECT_TRUE(contains(join(complaints(trace), "\n"), "page-migration:   scale<<<"));
 }
@@ -231,7 +235,9 @@ TEST(Gpu, RangesSourcesAndMigrationsAreRecorded) {
 TEST(Gpu, ALibrarysOwnWaitIsReportedUnderItsName) {
   if (!has_gpu()) GTEST_SKIP() << "there is no GPU";
   const std::vector<Finding> findings = analyze(trace_afresh("cublas-norm")).findings;
-  const auto names_it = [](const Finding& finding) { return contains(finding.message, "cublasSnrm2"); };
+  const auto names_it = [](const Finding& finding) {
+    return contains(finding.message, "cublasSnrm2");
+  };
   EXPECT_TRUE(std::ranges::any_of(findings, names_it));
   for (const Finding& finding : findings) {
     EXPECT_NE(finding.severity, Severity::error) << finding.message;

@@ -54,7 +54,7 @@ const Case cases[] = {
     {"staged_in_place", "1", {"early-sync wait"}},
     {"allocation_for_each", "4", {"implicit-sync wait"}},
     {"one_stream", "1", {"false-dependency upload"}},
-    {"one_stream_by_stage", "1", {"false-dependency download"}},
+    {"one_stream_by_stage", "1", {"false-dependency upload", "false-dependency download"}},
     {"one_buffer", "1", {"false-dependency upload"}},
     {"ring_of_two", "2", {}},
     {"solver", "2", {}},

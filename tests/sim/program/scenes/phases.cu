@@ -217,7 +217,7 @@ SCENE(one_stream_by_stage) {
   const Job job;
   const cudaStream_t stream = job.streams[0];
   for (int first = 0; first < n; first += each) {
-    cudaMemcpyAsync(job.device + first, job.in + first, piece, up, stream);
+    cudaMemcpyAsync(job.device + first, job.in + first, piece, up, stream);  // upload
   }
   for (int first = 0; first < n; first += each) {
     cudaMemcpyAsync(job.out + first, job.device + first, piece, down, stream);  // download
