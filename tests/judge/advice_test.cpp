@@ -68,6 +68,20 @@ TEST_F(Advice, KernelsCanBeTooShortToMatter) {
   EXPECT_HOLDS(only_finding().message, "too short to matter");
 }
 
+TEST_F(Advice, DownloadsCanBeSubmittedTooLate) {
+  const std::vector<Id> streams = {stream(), stream(), stream(), stream()};
+  for (const OperationKind kind : {upload, download}) {
+    at(kind == upload ? 1 : 2);
+    for (const Id s : streams) {
+      const auto [to, from] = kind == upload ? std::pair(device, host) : std::pair(host, device);
+      run_in_turn(copy(kind, s, to + s * size, from + s * size, size), 80 * microsecond);
+      pause(70 * microsecond);
+    }
+  }
+  EXPECT_EQ(only_finding().line, 2);
+  EXPECT_HOLDS(only_finding().message, "only as the uploads end");
+}
+
 TEST_F(Advice, OperationsCanBeShorterThanTheirCalls) {
   for (int lap = 0; lap < 20; ++lap) {
     const Id s = stream();

@@ -33,8 +33,8 @@ bool is_one_chain(const Replay& replay) {
 
 class Diagnosis {
  public:
-  explicit Diagnosis(const Scope& scope) : scope_(scope) {
-    for (const Id id : scope.counted_operations()) {
+  explicit Diagnosis(const Replay& replay) : replay_(replay) {
+    for (const Id id : scope_.counted_operations()) {
       const Operation& operation = trace_.operations[id];
       if (!operation.timed ||
           (operation.kind != OperationKind::kernel && !is_transfer(operation.kind)))
@@ -45,23 +45,21 @@ class Diagnosis {
     }
   }
 
-  std::optional<Reason> reason(bool is_chain) {
+  std::optional<Reason> reason() {
     if (work_.size() < 2) return std::nullopt;
     const bool has_graph = std::ranges::any_of(work_, [&](const Operation* operation) {
       return trace_.calls[operation->call].kind == CallKind::graph_launch;
     });
     const bool has_one_stream = scope_.part->streams == 1 && !has_graph;
-    if (has_one_stream || (is_chain && metrics_.overlap < slight)) return in_a_row(has_one_stream);
+    if (has_one_stream || (metrics_.overlap < slight && is_one_chain(replay_)))
+      return in_a_row(has_one_stream);
     if (!lacks_overlap()) return std::nullopt;
-    for (const auto find : {&Diagnosis::copy_engines, &Diagnosis::lazy_loading,
-                            &Diagnosis::slow_host, &Diagnosis::lopsided_work}) {
+    for (const auto find :
+         {&Diagnosis::copy_engines, &Diagnosis::lazy_loading, &Diagnosis::slow_host,
+          &Diagnosis::late_downloads, &Diagnosis::lopsided_work}) {
       if (auto found = (this->*find)()) return found;
     }
-    return Reason{first(OperationKind::kernel),
-                  "nothing overlaps much: each operation needs the one before, or the device ran "
-                  "them in turn",
-                  "cut the data into pieces that do not need each other; if they already are, see "
-                  "whether another process or a debugger was using the GPU"};
+    return last_resort();
   }
 
  private:
@@ -216,26 +214,57 @@ class Diagnosis {
                   "submit without a pause, and do the host's own work before or after"};
   }
 
+  std::optional<Reason> late_downloads() {
+    const auto download = std::ranges::find(work_, OperationKind::download, &Operation::kind);
+    const auto is_upload = [](const Operation* one) { return one->kind == OperationKind::upload; };
+    const Nanos lesser = std::min(busy_[OperationKind::upload], busy_[OperationKind::download]);
+    if (!is_a_large_part(lesser) || !is_in_pieces(scope_) || download == work_.end() ||
+        std::any_of(download, work_.end(), is_upload)) {
+      return std::nullopt;
+    }
+    const auto upload = std::find_if(std::reverse_iterator(download), work_.rend(), is_upload);
+    if (upload == work_.rend() || trace_.calls[(*download)->call].end < (*upload)->start)
+      return std::nullopt;
+    return Reason{
+        (*download)->call,
+        fmt::format("the first download is submitted only as the uploads end{}",
+                    has_short_kernels() ? ", and the kernels are too short to matter" : ""),
+        "submit each piece's upload, kernel and download together, or use larger pieces"};
+  }
+
+  bool has_short_kernels() {
+    return metrics_.kernels > 0 && to_ms(busy_[OperationKind::kernel]) < slight * to_ms(copying());
+  }
+
   std::optional<Reason> lopsided_work() {
     const Id kernel = first(OperationKind::kernel);
     if (only_kernels()) {
       if (std::ranges::any_of(work_, &Operation::narrow)) return std::nullopt;
-      return Reason{
-          kernel,
-          "each kernel fills the device, so they take turns, and the copies are too short "
-          "to matter",
-          "streams cannot make this faster: only a faster kernel can"};
+      return Reason{kernel,
+                    "each kernel fills the device, so they take turns, and the copies are too "
+                    "short to matter",
+                    "streams cannot make this faster: only a faster kernel can"};
     }
-    const double share = to_ms(busy_[OperationKind::kernel]) / to_ms(copying());
-    if (share >= slight || share == 0) return std::nullopt;
+    if (!has_short_kernels()) return std::nullopt;
     return Reason{kernel,
                   fmt::format("the kernels are too short to matter: they run for {:.1f}% of the "
                               "copies' time, so there is little to hide",
-                              100 * share),
+                              100 * to_ms(busy_[OperationKind::kernel]) / to_ms(copying())),
                   "the bus is the limit: move fewer bytes, or let downloads run beside uploads"};
   }
 
-  const Scope& scope_;
+  Reason last_resort() const {
+    if (!scope_.is_long() && to_ms(replay_.whole_span()) < (1 - 2 * slight) * metrics_.span_ms) {
+      return {first(OperationKind::kernel), "the calls allow more overlap than the device gave",
+              "see whether another process or a debugger was using the GPU, and run it again"};
+    }
+    return {first(OperationKind::kernel),
+            "the work is in too few pieces that can run beside each other",
+            "cut every stage into four or more even pieces that do not need each other"};
+  }
+
+  const Replay& replay_;
+  const Scope& scope_ = replay_.scope;
   const Trace& trace_ = scope_.trace;
   const Metrics& metrics_ = scope_.part->metrics;
   std::vector<const Operation*> work_;  ///< kernels and transfers, in the order of their calls
@@ -250,7 +279,7 @@ void explain_missing_overlap(const Replay& replay, Findings& findings) {
   const Metrics& metrics = scope.part->metrics;
   // Migrations have a finding of their own, and they count as their kernels' time.
   if (metrics.migration_ms > slight * metrics.span_ms) return;
-  std::optional<Reason> reason = Diagnosis(scope).reason(is_one_chain(replay));
+  std::optional<Reason> reason = Diagnosis(replay).reason();
   if (!reason) return;
   const Call& call = scope.trace.calls[reason->call];
   const bool is_dear = reason->cost >= scope.policy.pricing.least_cost;

@@ -117,14 +117,17 @@ class Assessor {
 
   /// A wait that nobody asked for costs the host's time, whether or not the device would gain.
   void add_stall(const CandidateLine& line, const Circumstances& about, PricedLine& result) const {
-    const Nanos cost = std::max(result.cost, about.held);
-    if (about.held > 2 * result.cost) {
-      result.finding.cost_ms = to_ms(about.held);
+    const double span_ms = scope_.part != nullptr ? scope_.part->metrics.span_ms : 0;
+    // Several threads can be held at once.
+    const Nanos held =
+        span_ms > 0 ? std::min(about.held, static_cast<Nanos>(span_ms * millisecond)) : about.held;
+    const Nanos cost = std::max(result.cost, held);
+    if (held > 2 * result.cost) {
+      result.finding.cost_ms = to_ms(held);
       result.finding.detail =
           "That is how long it holds up the host; mending it alone would save less.";
     }
     if (!pricing_.hidden_wait || result.severity == Severity::error) return;
-    const double span_ms = scope_.part != nullptr ? scope_.part->metrics.span_ms : 0;
     // Any first launch takes a while, so loading must cost as much as a wait has to.
     const bool loads = line.cause == model::Cause::lazy_load;
     const bool is_large_part =

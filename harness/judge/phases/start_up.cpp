@@ -1,5 +1,6 @@
 #include "judge/phases/start_up.h"
 
+#include <algorithm>
 #include <map>
 
 #include "judge/phases/stretch.h"
@@ -31,6 +32,13 @@ struct Outlook {
   std::size_t other_stream = 0;
   Id kernel_call = 0;
 };
+
+bool sets_up(const Trace& trace, Id first_call, Id end_call) {
+  return std::any_of(
+      trace.calls.begin() + first_call, trace.calls.begin() + end_call, [](const Call& call) {
+        return call.kind == CallKind::allocate || call.kind == CallKind::stream_create;
+      });
+}
 
 }  // namespace
 
@@ -69,7 +77,8 @@ std::size_t length_of_start_up(const Trace& trace, const Timers& timers,
       if (is_little && pause > least_pause && pause > rest) length = at;
     } else if (is_little) {
       if (is_left_out || (pause > least_pause && 4 * pause > rest)) length = at;
-    } else if (only_fills && uploads && overlaps && (is_left_out || pause > rest)) {
+    } else if (only_fills && uploads && overlaps &&
+               (is_left_out || (pause > rest && sets_up(trace, last.call, next.call)))) {
       length = at;
     }
   }

@@ -6,7 +6,7 @@
 namespace overlab::analysis {
 namespace {
 
-/// The migrations that one line's kernels waited for, or those that the host did.
+/// The migrations that one line's kernels waited for, or those that the host did after them.
 struct Faults {
   const Operation* kernel = nullptr;
   std::vector<std::pair<Nanos, Nanos>> times;
@@ -37,7 +37,9 @@ Finding describe_faults(const Trace& trace, const Faults& faults, bool to_device
     finding.help =
         "prefetch the data before the launch, with cudaMemPrefetchAsync on the kernel's stream";
   } else {
-    finding.message = fmt::format("the host faults on {} back from the device", pages);
+    finding.message =
+        fmt::format("{}the host faults on {}",
+                    kernel != nullptr ? "after " + describe(trace, *kernel) + ", " : "", pages);
     finding.help = "prefetch the results to the host with cudaMemPrefetchAsync, before the wait";
   }
   finding.count = faults.times.size();
@@ -62,11 +64,10 @@ void find_page_migrations(const Inquiry& inquiry, Findings& findings) {
     const auto next = std::ranges::upper_bound(kernels, migration.end, {}, &Operation::start);
     const Operation* kernel = next == kernels.begin() ? nullptr : next[-1];
     if (kernel != nullptr && phase_of(phases, kernel->call).role == PhaseRole::baseline) continue;
-    const bool has_line = kernel != nullptr && migration.to_device;
-    const Line line = has_line ? findings.line_of(kernel->site, kernel->name)
-                               : Line{none, migration.to_device ? none : none - 1};
+    Line line = kernel != nullptr ? findings.line_of(kernel->site, kernel->name) : Line{none, none};
+    if (!migration.to_device) line.second = none - 1;  // so that one line can have both findings
     Faults& faults = by_line[{line, migration.to_device}];
-    if (has_line && faults.kernel == nullptr) faults.kernel = kernel;
+    if (faults.kernel == nullptr) faults.kernel = kernel;
     faults.times.emplace_back(migration.start, migration.end);
     faults.bytes += migration.bytes;
   }
