@@ -23,11 +23,20 @@ constexpr Nanos unplaced = std::numeric_limits<Nanos>::min();
 struct Entry {
   Nanos duration = 0;
   Nanos ready = 0;
+  Nanos queued = 0;  ///< its place in its engine's queue
   Nanos start = unplaced;
   Id unit = none;
   int priority = 0;
   Id unplaced_before = 0;
   Id first_follower = none;
+  bool is_copy = false;
+
+  /// A copy behind another on its engine does not lose its place by waiting for that one.
+  void follow(const Entry& earlier) {
+    const Nanos end = earlier.start + earlier.duration;
+    ready = std::max(ready, end);
+    queued = std::max(queued, is_copy && earlier.unit == unit ? earlier.queued : end);
+  }
 };
 
 struct Follower {
@@ -38,7 +47,7 @@ struct Follower {
 /// One engine of one device.
 struct Unit {
   MinHeap<Nanos> free_at;                       ///< one for each slot
-  MinHeap<std::tuple<int, Nanos, Id>> waiting;  ///< priority, ready, task
+  MinHeap<std::tuple<int, Nanos, Id>> waiting;  ///< priority, queued, task
   std::vector<std::pair<Nanos, Nanos>> busy;    ///< in order; kept when there is one slot
   bool waking = false;
 };
@@ -57,14 +66,16 @@ class Scheduler::State {
     const Id id = tasks.size();
     Entry entry{.duration = task.duration,
                 .ready = task.not_before,
+                .queued = task.not_before,
                 .unit = unit_of(task),
                 .priority = task.engine == Engine::compute || task.engine == Engine::narrow
                                 ? task.priority
-                                : 0};
+                                : 0,
+                .is_copy = task.engine == Engine::upload || task.engine == Engine::download};
     for (const Id earlier : after) {
       Entry& other = tasks[earlier];
       if (other.start != unplaced) {
-        entry.ready = std::max(entry.ready, other.start + other.duration);
+        entry.follow(other);
       } else {
         followers_.push_back({id, other.first_follower});
         other.first_follower = followers_.size() - 1;
@@ -85,7 +96,7 @@ class Scheduler::State {
     if (event == Event::wake) {
       wake(id);
     } else if (time >= now_ || !fill_gap(id)) {
-      units_[tasks[id].unit].waiting.emplace(tasks[id].priority, time, id);
+      units_[tasks[id].unit].waiting.emplace(tasks[id].priority, tasks[id].queued, id);
       plan_wake(tasks[id].unit);
     }
     now_ = std::max(now_, time);
@@ -119,15 +130,15 @@ class Scheduler::State {
     Unit& unit = units_[id];
     if (unit.waking || unit.waiting.empty()) return;
     unit.waking = true;
-    events_.emplace(std::max(unit.free_at.top(), std::get<Nanos>(unit.waiting.top())), Event::wake,
-                    id);
+    const Nanos ready = tasks[std::get<Id>(unit.waiting.top())].ready;
+    events_.emplace(std::max(unit.free_at.top(), ready), Event::wake, id);
   }
 
   void wake(Id id) {
     Unit& unit = units_[id];
-    const auto [priority, ready, task] = unit.waiting.top();
+    const Id task = std::get<Id>(unit.waiting.top());
     unit.waiting.pop();
-    const Nanos start = std::max(ready, unit.free_at.top());
+    const Nanos start = std::max(tasks[task].ready, unit.free_at.top());
     const Nanos end = start + duration_of(task, start);
     unit.free_at.pop();
     unit.free_at.push(end);
@@ -155,7 +166,7 @@ class Scheduler::State {
     if (measure_) newly_placed.push_back(id);
     for (Id link = tasks[id].first_follower; link != none; link = followers_[link].next) {
       Entry& follower = tasks[followers_[link].task];
-      follower.ready = std::max(follower.ready, start + tasks[id].duration);
+      follower.follow(tasks[id]);
       if (--follower.unplaced_before == 0) released_.push_back(followers_[link].task);
     }
   }

@@ -21,7 +21,8 @@ struct Task {
 };
 
 /// Starts each task as soon as those that it follows have ended and its engine is free. Of two
-/// that are ready the earlier goes first, and then the one added first.
+/// that are ready the earlier goes first, and then the one added first. Copies in a row on one
+/// stream keep the places at which they were queued, as an H100 was seen to let them.
 ///
 /// Tasks may be added between steps. One that turns out to have been ready in the past, because
 /// another thread's clock ran ahead, takes the first gap on its engine that fits it.

@@ -40,6 +40,17 @@ TEST(Scheduler, TheTaskThatIsReadyFirstGoesFirst) {
   EXPECT_EQ(scheduler.start(late), 10);
 }
 
+TEST(Scheduler, TwoCopiesOfOneStreamGoBeforeThoseThatWereQueuedLater) {
+  Scheduler scheduler;
+  const Id first = scheduler.add({.duration = 10, .engine = Engine::upload}, {});
+  const Id second =
+      scheduler.add({.duration = 10, .not_before = 1, .engine = Engine::upload}, {&first, 1});
+  const Id other = scheduler.add({.duration = 10, .not_before = 2, .engine = Engine::upload}, {});
+  scheduler.run_all();
+  EXPECT_EQ(scheduler.start(second), 10);
+  EXPECT_EQ(scheduler.start(other), 20);
+}
+
 TEST(Scheduler, PriorityOrdersKernelsButNotCopies) {
   for (const Engine engine : {Engine::compute, Engine::upload}) {
     Scheduler scheduler;
