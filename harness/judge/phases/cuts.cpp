@@ -160,6 +160,7 @@ class Cutter {
     if (static_cast<double>(go.duration) < little_work * static_cast<double>(next.duration)) {
       return same_kernel || (go.downloads == 0 && go.overwrites_results >= next.first_work);
     }
+    if (!whole_.trace.has_addresses) return same_kernel && go.uploads == 0 && next.is_whole() && !reuses_code(go, next);
     return same_kernel && go.downloads == 0 && launches_each_once &&
            go.overwrites_results >= next.first_work && go.reads_inputs < next.first_work &&
            !reuses_code(go, next);
