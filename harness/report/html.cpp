@@ -131,10 +131,9 @@ Markup findings(const std::vector<Run>& runs) {
 Markup appendix(const Subject& subject, const HtmlOptions& options) {
   Markup html;
   if (subject.result != nullptr) html.add("{}", marks_html(*subject.result));
-  html.add("{}{}{}", phases_html(subject.analysis), devices_html(subject.trace),
-           chunk_curve_html(subject.analysis));
+  html.add("{}{}", devices_html(subject.trace), chunk_curve_html(subject.analysis));
   Markup rest;
-  rest.add("<div class=tables>{}</div>\n", html);
+  rest.add("{}<div class=tables>{}</div>\n", phases_html(subject.analysis), html);
   if (!trim(options.writeup).empty()) {
     rest.add("{}",
              section("writeup", "Write-up",

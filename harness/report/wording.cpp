@@ -66,8 +66,9 @@ std::string verdict(const Subject& subject) {
   }
   if (!subject.analysis.unjudged.empty()) counts.emplace_back("unjudged");
   if (subject.analysis.races_unchecked) {
-    counts.emplace_back(subject.trace.exact ? "races with some kernels not checked"
-                                            : "races with kernels not checked without trace --exact");
+    counts.emplace_back(subject.trace.exact
+                            ? "races with some kernels not checked"
+                            : "races with kernels not checked without trace --exact");
   }
   return counts.empty() ? "no findings" : join(counts, ", ");
 }

@@ -35,10 +35,10 @@ std::string plain_name(std::string_view function) {
 }  // namespace
 
 bool is_system_module(const fs::path& module) {
-  return starts_with_any(
-      module.filename().string(),
-      {"liboverlab-", "overlab-run-", "libcupti.", "libsanitizer-", "libcuda.", "libcudart", "libc.so", "libc-",
-       "libpthread", "libstdc++", "libgcc_s", "libgomp", "ld-linux", "linux-vdso"});
+  return starts_with_any(module.filename().string(),
+                         {"liboverlab-", "overlab-run-", "libcupti.", "libsanitizer-", "libcuda.",
+                          "libcudart", "libc.so", "libc-", "libpthread", "libstdc++", "libgcc_s",
+                          "libgomp", "ld-linux", "linux-vdso"});
 }
 
 bool is_library_file(const fs::path& file) {

@@ -160,7 +160,8 @@ class Cutter {
     if (static_cast<double>(go.duration) < little_work * static_cast<double>(next.duration)) {
       return same_kernel || (go.downloads == 0 && go.overwrites_results >= next.first_work);
     }
-    if (!whole_.trace.has_addresses) return same_kernel && go.uploads == 0 && next.is_whole() && !reuses_code(go, next);
+    if (!whole_.trace.has_addresses)
+      return same_kernel && go.uploads == 0 && next.is_whole() && !reuses_code(go, next);
     return same_kernel && go.downloads == 0 && launches_each_once &&
            go.overwrites_results >= next.first_work && go.reads_inputs < next.first_work &&
            !reuses_code(go, next);
@@ -201,7 +202,8 @@ class Cutter {
     // The same amount of data in other pieces; or other code, and one of the two is a pipeline.
     if (go.uploads == next.uploads) return false;
     const bool has_pipeline = go.is_pipeline() || next.is_pipeline();
-    return upload_as_much(go, next) || (has_pipeline && !reuses_code(go, next) && (same_kernel || !is_used));
+    return upload_as_much(go, next) ||
+           (has_pipeline && !reuses_code(go, next) && (same_kernel || !is_used));
   }
 
   const Window& whole_;
