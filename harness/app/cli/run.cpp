@@ -38,6 +38,7 @@ program::RunOptions run_options(const Options& options, const std::string& title
   if (::isatty(STDERR_FILENO) != 0) {
     run.on_compile = [=] { fmt::print(stderr, "Building {}\n", report::printable(title, style)); };
   }
+  run.on_long_rerun = announce_long_rerun;
   run.on_built = [=](const std::string& warnings) {
     if (!warnings.empty()) fmt::print(stderr, "{}\n\n", report::printable(warnings, style));
   };
@@ -54,7 +55,8 @@ Exit run(const Options& options) {
     throw InputError(fmt::format("{} is the name of a source file; write to another", file));
   }
 
-  const auto [trace, analysis] = program::run_project(project, run_options(options, project.title()));
+  const auto [trace, analysis] =
+      program::run_project(project, run_options(options, project.title()));
   if (!options.output.empty()) save_trace(trace, options.output);
   if (!options.report.json && trace.program && trace.program->ran()) fmt::print("\n");
   return options.report.deliver({project.title(), trace, analysis});

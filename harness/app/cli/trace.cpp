@@ -32,7 +32,8 @@ program::TraceOptions trace_options(const Options& options) {
           .output_to_stderr = options.report.json,
           .simulated = simulated,
           .exact = options.exact,
-          .explain_silence = explain};
+          .explain_silence = explain,
+          .on_long_rerun = announce_long_rerun};
 }
 
 Exit run(const Options& options) {
@@ -55,9 +56,11 @@ const Command command(
     "trace", Audience::anyone, "Record any CUDA program, and explain its timeline",
     [](Arguments& arguments) {
       const auto options = std::make_shared<Options>();
-      arguments.command_line("PROGRAM", options->command, "The program and its arguments, after --");
-      arguments.flag("--exact", options->exact,
-                     "Run it a second time, to measure its kernels' bytes and be sure of its races");
+      arguments.command_line("PROGRAM", options->command,
+                             "The program and its arguments, after --");
+      arguments.flag(
+          "--exact", options->exact,
+          "Run it a second time, to measure its kernels' bytes and be sure of its races");
       arguments.option("-o,--output", options->output, "Save the trace; .gz compresses it")
           .shown_as("FILE");
       options->report.bind(arguments);

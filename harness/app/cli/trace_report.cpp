@@ -59,6 +59,11 @@ Exit exit_for(const report::Subject& subject, const std::vector<Code>& gate) {
 
 }  // namespace
 
+void announce_long_rerun() {
+  if (::isatty(STDERR_FILENO) == 0) return;
+  fmt::print(stderr, "Running the program again to check its races; Ctrl-C skips that.\n");
+}
+
 void TraceReport::bind(Arguments& arguments) {
   arguments.flag("--json", json, "Print one JSON document and nothing else");
   arguments.option("--html", html, "Write the report as one page").shown_as("FILE");

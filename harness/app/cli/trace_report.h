@@ -5,6 +5,9 @@
 
 namespace overlab::cli {
 
+/// Tells a terminal why nothing seems to happen after the program has ended.
+void announce_long_rerun();
+
 /// The options and the output that `trace` and `analyze` share.
 struct TraceReport {
   bool json = false;

@@ -31,8 +31,9 @@ void Footprints::copy_variable(std::uint64_t address) {
     if (region.variable == none) continue;
     use_variable(region.variable);
     if (variables_[region.variable].constant) {
-      add_limit("Kernels' reads of __constant__ variables, which a GPU does not show. The simulator "
-                "does: use `overlab run --backend sim`.");
+      add_limit(
+          "Kernels' reads of __constant__ variables, which a GPU does not show. The simulator "
+          "does: use `overlab run --backend sim`.");
     }
   }
 }
@@ -66,8 +67,9 @@ void Footprints::finish(Collection collection) {
     Footprint footprint = footprint_of(std::move(collection.pages[tag]), regions_, version);
     for (const Id variable : footprint.variables) use_variable(variable);
     if (footprint.wrote_elsewhere) {
-      add_limit("Races in memory that no recorded call allocated, such as the device's heap. Some "
-                "kernels wrote there.");
+      add_limit(
+          "Races in memory that no recorded call allocated, such as the device's heap. Some "
+          "kernels wrote there.");
     }
     recorder_.set_footprint(operation, std::move(footprint.accesses));
   }

@@ -79,7 +79,8 @@ std::uint64_t add_accesses(Pages pages, const Region& region, Footprint& footpri
     for_each_run(pages, range, [&](ByteRange run) {
       set_bits(bits, (run.begin - extent.begin) >> shift, (run.end - extent.begin) >> shift);
     });
-    accesses = model::accesses_from_bitmap(extent.begin, std::uint64_t{1} << shift, bits, pages[0].kind);
+    accesses =
+        model::accesses_from_bitmap(extent.begin, std::uint64_t{1} << shift, bits, pages[0].kind);
   }
   for (Access& access : accesses) {
     access.memory = region.memory;
@@ -124,7 +125,8 @@ Footprint footprint_of(std::vector<Page> pages, const Regions& regions, std::uin
     for (const Region& region : regions.within(range, version)) {
       placed += add_accesses(stretch, region, footprint);
     }
-    footprint.wrote_elsewhere |= stretch[0].kind == AccessKind::write && bytes_marked(stretch) > placed;
+    footprint.wrote_elsewhere |=
+        stretch[0].kind == AccessKind::write && bytes_marked(stretch) > placed;
   }
   return footprint;
 }

@@ -39,9 +39,9 @@ struct LaunchState {
   bool overflowed;
 };
 
-/// The tags of a launch, or of a graph launch's kernels. Their number is a power of two, and the first
-/// is a multiple of it. CUDA gives all the kernels of a graph one value for their patches, so each
-/// finds its own tag by the number that CUDA has given its grid.
+/// The tags of a launch, or of a graph launch's kernels. Their number is a power of two, and the
+/// first is a multiple of it. CUDA gives all the kernels of a graph one value for their patches, so
+/// each finds its own tag by the number that CUDA has given its grid.
 struct Tags {
   Tag first = 0;
   Tag count = 0;

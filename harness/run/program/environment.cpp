@@ -94,7 +94,8 @@ Environment recording_environment(const TraceOptions& options, Measure measure,
   } else {
     const Injection& tool = measure == Measure::times ? timing_injection() : measuring_injection();
     if (!tool.problem.empty()) {
-      throw MachineError("the tracing library does not load: {}; see `overlab doctor`", tool.problem);
+      throw MachineError("the tracing library does not load: {}; see `overlab doctor`",
+                         tool.problem);
     }
     environment["CUDA_INJECTION64_PATH"] = tool.library;
     if (measure == Measure::times) environment["NVTX_INJECTION64_PATH"] = tool.library;
@@ -119,11 +120,14 @@ std::string problem_with_measuring() {
   const Injection& tool = measuring_injection();
   if (tool.problem.empty()) return "";
   if (!is_file(tool.library)) {
-    return "overlab was built without the toolkit's Sanitizer API; install cuda-sanitizer (NVIDIA's "
+    return "overlab was built without the toolkit's Sanitizer API; install cuda-sanitizer "
+           "(NVIDIA's "
            "packages) or cuda-sanitizer-api (conda-forge), and build it again in an empty folder";
   }
-  return fmt::format("the Sanitizer API does not load ({}); install cuda-sanitizer (NVIDIA's "
-                     "packages) or cuda-sanitizer-api (conda-forge)", tool.problem);
+  return fmt::format(
+      "the Sanitizer API does not load ({}); install cuda-sanitizer (NVIDIA's "
+      "packages) or cuda-sanitizer-api (conda-forge)",
+      tool.problem);
 }
 
 }  // namespace overlab::program

@@ -58,6 +58,7 @@ Judged build_and_run(const project::Project& project, const RunOptions& options,
                         .may_guess = true,
                         .loads_eagerly = true,
                         .explain_silence = explain,
+                        .on_long_rerun = options.on_long_rerun,
                         .timeout = options.timeout,
                         .library_folders = {built.program.parent_path()},
                         .naming = {.shown_name = project::shown_name}});

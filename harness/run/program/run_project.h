@@ -20,6 +20,7 @@ struct RunOptions {
   std::function<void()> on_compile;
   /// Called before the program starts, with the compiler's warnings.
   std::function<void(const std::string&)> on_built;
+  std::function<void()> on_long_rerun;  ///< as in TraceOptions
 };
 
 /// Builds a whole program, runs it in the current folder, and records it. A compile error is the

@@ -11,13 +11,18 @@
 namespace overlab::program {
 namespace {
 
+constexpr std::chrono::seconds long_rerun(5);
+
+volatile std::sig_atomic_t was_interrupted = 0;
+
 /// While it lives, Ctrl-C ends the program and not us, and its stdout goes where it was asked to.
 class Foreground {
  public:
   explicit Foreground(bool output_to_stderr) {
     // A handler, unlike ignoring the signal, is not passed on to the program.
     struct sigaction action {};
-    action.sa_handler = [](int) {};
+    was_interrupted = 0;
+    action.sa_handler = [](int) { was_interrupted = 1; };
     action.sa_flags = SA_RESTART;
     sigaction(SIGINT, &action, &interrupt_);
     if (!output_to_stderr) return;
@@ -73,7 +78,10 @@ Trace Runs::exact(Duration limit, bool loads_eagerly) {
   options.timeout = limit;
   options.loads_eagerly = loads_eagerly;
   const Environment environment = recording_environment(options, Measure::bytes, journals.path());
-  return read_recording(journals.path(), again(environment, limit), options);
+  const sandbox::Outcome outcome = again(environment, limit);
+  if (outcome.ending == sandbox::Ending::stopped)
+    return {.problem = "the second run was interrupted"};
+  return read_recording(journals.path(), outcome, options);
 }
 
 std::optional<std::string> Runs::output(Duration limit, std::optional<inject::Hold> hold) {
@@ -81,7 +89,8 @@ std::optional<std::string> Runs::output(Duration limit, std::optional<inject::Ho
   Environment environment = recording_environment(options_, Measure::times, journals.path());
   if (hold) environment[inject::Hold::variable] = hold->text();
   const sandbox::Outcome outcome = again(std::move(environment), limit);
-  if (outcome.ending == sandbox::Ending::time_limit) return std::nullopt;
+  if (outcome.ending == sandbox::Ending::time_limit || outcome.ending == sandbox::Ending::stopped)
+    return std::nullopt;
   return outcome.output + outcome.errors;
 }
 
@@ -93,10 +102,18 @@ sandbox::Outcome Runs::again(Environment environment, Duration limit) {
   // The shell opens the input from inside, so a file that the first run changed is as it was.
   std::vector<std::string> words{"/bin/sh", "-c", R"(exec "$@" <"$0")", input_};
   words.insert(words.end(), options_.command.begin(), options_.command.end());
-  return sandbox::run({.argv = std::move(words),
-                       .environment = std::move(environment),
-                       .streams = sandbox::Streams::separate,
-                       .limits = {.time = limit}});
+  const Foreground foreground(false);
+  sandbox::Process process({.argv = std::move(words),
+                            .environment = std::move(environment),
+                            .streams = sandbox::Streams::separate,
+                            .limits = {.time = limit}});
+  // It is in a session of its own, which Ctrl-C does not reach.
+  constexpr Duration step(100);
+  for (Duration waited = step; process.wait_for(step) == nullptr; waited += step) {
+    if (was_interrupted != 0) return process.stop();
+    if (waited == long_rerun && options_.on_long_rerun) options_.on_long_rerun();
+  }
+  return process.wait();
 }
 
 }  // namespace overlab::program

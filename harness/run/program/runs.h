@@ -22,7 +22,7 @@ class Runs {
 
   /// A GPU's exact run.
   Trace exact(Duration limit, bool loads_eagerly);
-  /// What another run like the first prints on both streams; nothing if it passes the limit.
+  /// What another run like the first prints on both streams; nothing if it is cut short.
   std::optional<std::string> output(Duration limit, std::optional<inject::Hold> hold = {});
 
  private:

@@ -44,14 +44,16 @@ bool uses_large_library(const Trace& trace) {
   });
 }
 
-/// Replaces a GPU's timed trace with an exact one that has its times. Returns why not, if it cannot.
+/// Replaces a GPU's timed trace with an exact one that has its times. Returns why not, if it
+/// cannot.
 std::string measure_bytes(Trace& trace, const TraceOptions& options, Runs& runs) {
   if (std::string problem = problem_with_measuring(); !problem.empty()) return problem;
   const int signal = trace.program->signal;
   if (trace.program->failure || signal == SIGINT || signal == SIGTERM || signal == SIGHUP) {
     return "the program was stopped, and so was not run again";
   }
-  Trace exact = runs.exact(exact_time_limit(trace, runs.first_took()), options.loads_eagerly && !uses_large_library(trace));
+  Trace exact = runs.exact(exact_time_limit(trace, runs.first_took()),
+                           options.loads_eagerly && !uses_large_library(trace));
   // A race is itself a reason for two runs to end differently, as at an assertion.
   const std::string reason = exact::why_runs_differ(exact, trace);
   if (!reason.empty() && !(exact.problem.empty() && first_race(analyze(exact)))) return reason;
@@ -63,14 +65,16 @@ std::string measure_bytes(Trace& trace, const TraceOptions& options, Runs& runs)
 Trace record(const TraceOptions& options, Runs& runs) {
   Trace trace = runs.first();
   if (!trace.problem.empty()) return trace;
-  if (trace.calls.empty() && options.explain_silence) trace.problem = options.explain_silence(trace);
+  if (trace.calls.empty() && options.explain_silence)
+    trace.problem = options.explain_silence(trace);
   if (trace.operations.empty() || !options.exact || options.simulated) return trace;
 
   const std::string reason = measure_bytes(trace, options, runs);
   if (reason.empty()) return trace;
   if (options.may_guess) {
     trace.limits.push_back(fmt::format(
-        "Kernels' exact bytes, which are guessed here: {}. `--backend sim` measures them.", reason));
+        "Kernels' exact bytes, which are guessed here: {}. `--backend sim` measures them.",
+        reason));
   } else {
     trace.problem = "kernels' bytes were not measured: " + reason;
   }

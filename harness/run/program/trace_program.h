@@ -24,6 +24,8 @@ struct TraceOptions {
   bool loads_eagerly = false;
   /// Says why the program made no CUDA call, for the trace's problem. It may amend the trace.
   std::function<std::string(Trace&)> explain_silence;
+  /// Called when a run that the user does not see is taking long.
+  std::function<void()> on_long_rerun;
   /// Zero for none. The time that the simulator spends on kernels does not count.
   std::chrono::milliseconds timeout{0};
   /// Searched first for shared libraries.

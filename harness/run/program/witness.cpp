@@ -18,10 +18,12 @@ constexpr std::size_t longest_witness_line = 200;
 
 bool is_about_time(std::string_view word) {
   constexpr std::string_view words[] = {
-      "s",       "ms",      "us",        "ns",         "µs",          "sec",          "secs",
-      "msec",    "usec",    "second",    "seconds",    "millisecond", "milliseconds", "microseconds",
-      "time",    "times",   "timing",    "elapsed",    "took",        "runtime",      "duration",
-      "latency", "speedup", "bandwidth", "throughput", "gflops",      "tflops",       "cycles"};
+      "s",        "ms",          "us",           "ns",           "µs",
+      "sec",      "secs",        "msec",         "usec",         "second",
+      "seconds",  "millisecond", "milliseconds", "microseconds", "time",
+      "times",    "timing",      "elapsed",      "took",         "runtime",
+      "duration", "latency",     "speedup",      "bandwidth",    "throughput",
+      "gflops",   "tflops",      "cycles"};
   return std::ranges::count(words, to_lower(word)) > 0;
 }
 

@@ -80,8 +80,11 @@ void make_recorder() {
                  "use fewer repeats, or a GPU");
   };
   const auto hold = [](const record::Submission& next) { hold_if_due(*recorder, next); };
-  recorder = new record::Recorder(
-      {.clock = now, .before_submit = hold, .flooded = flooded, .most_calls = most_calls, .changed = log});
+  recorder = new record::Recorder({.clock = now,
+                                   .before_submit = hold,
+                                   .flooded = flooded,
+                                   .most_calls = most_calls,
+                                   .changed = log});
   recorder->lock()->origin = Origin::sim;
   inject::record_phase_hints(*recorder);
   recorder->lock()->exact = true;

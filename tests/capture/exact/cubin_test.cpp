@@ -11,7 +11,8 @@ namespace {
 
 std::vector<fs::path> cubins(const std::string& kind) {
   std::vector<fs::path> files = entries_of(layout::root() / "test/cubins");
-  std::erase_if(files, [&](const fs::path& file) { return !file.stem().string().starts_with(kind); });
+  std::erase_if(files,
+                [&](const fs::path& file) { return !file.stem().string().starts_with(kind); });
   EXPECT_FALSE(files.empty());
   return files;
 }
@@ -42,7 +43,8 @@ TEST(Cubin, ItsVariablesAreListed) {
     for (const auto& [symbol, constant, managed] : read_cubin(read_file(file), true).variables) {
       found.insert(symbol + (constant ? " constant" : "") + (managed ? " managed" : ""));
     }
-    EXPECT_EQ(found, (std::set<std::string>{"counter", "shared_with_host managed", "table constant"}))
+    EXPECT_EQ(found,
+              (std::set<std::string>{"counter", "shared_with_host managed", "table constant"}))
         << file;
   }
 }

@@ -144,7 +144,8 @@ TEST_F(MadeUpDevice, BytesBelongToTheMemoryThatWasThereAtTheLaunch) {
     finish(collection, {tag});
   }
   const auto written = [](std::uint64_t offset, std::uint64_t size, Memory memory) {
-    return Access{.address = base + offset, .size = size, .memory = memory, .kind = AccessKind::write};
+    return Access{
+        .address = base + offset, .size = size, .memory = memory, .kind = AccessKind::write};
   };
   EXPECT_EQ(operation(early).accesses, std::vector{written(150, 150, Memory::pinned)});
   EXPECT_EQ(operation(late).accesses,

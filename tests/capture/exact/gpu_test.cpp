@@ -89,8 +89,8 @@ void check_against_the_simulator(const fs::path& traces) {
   ASSERT_EQ(measured.size(), 42U);
   ASSERT_EQ(simulated.size(), measured.size());
   for (std::size_t index = 0; index < measured.size(); ++index) {
-    EXPECT_TRUE(measured[index] == simulated[index])
-        << measured[index].substr(0, 200) << "\n" << simulated[index].substr(0, 200);
+    EXPECT_TRUE(measured[index] == simulated[index]) << measured[index].substr(0, 200) << "\n"
+                                                     << simulated[index].substr(0, 200);
   }
 }
 
@@ -134,7 +134,8 @@ void check_hardware(const fs::path& traces) {
   };
   check_instructions(load("instructions"));
   check_threads(load("threads"));
-  EXPECT_EQ(footprints_of(load("mapped")), (Lines{"fill, write B0 0-4000", "fill, write B1 0-2000"}));
+  EXPECT_EQ(footprints_of(load("mapped")),
+            (Lines{"fill, write B0 0-4000", "fill, write B1 0-2000"}));
   EXPECT_EQ(footprints_of(load("reset")),
             (Lines{"fill, write B0 0-4000", "fill, write B1 0-4194304"}));
   EXPECT_EQ(footprints_of(load("waiting")), (Lines{"hand_over, atomic B0 0-8, write B0 8-12",
@@ -154,7 +155,9 @@ TEST(StoredExactTraces, TheSimulatorMeasuresTheSameBytes) {
   check_against_the_simulator(programs() / "traces");
 }
 
-TEST(StoredExactTraces, WhatOnlyAGpuRunsIsMeasuredOrNamed) { check_hardware(programs() / "traces"); }
+TEST(StoredExactTraces, WhatOnlyAGpuRunsIsMeasuredOrNamed) {
+  check_hardware(programs() / "traces");
+}
 
 TEST(Gpu, NewExactTracesPassTheSameChecks) {
   if (!can_measure()) GTEST_SKIP() << "there is no GPU, or no Sanitizer API";

@@ -117,7 +117,9 @@ TEST_F(Journals, AGuessedKernelThatRanUnorderedPassesNoGateForRaces) {
   upload();
   call(CallKind::device_sync);
   launch(side, {.provenance = Provenance::guessed});
-  const auto gated = [&] { return inject::trace({"--fail-on", "race", "--", "sh", "-c", script()}); };
+  const auto gated = [&] {
+    return inject::trace({"--fail-on", "race", "--", "sh", "-c", script()});
+  };
   EXPECT_EQ(gated().code, 0);
 
   upload();

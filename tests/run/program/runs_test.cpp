@@ -116,6 +116,17 @@ TEST_F(Reruns, WhatIsTypedAtATerminalIsTypedOnce) {
   EXPECT_EQ(files(), "terminal=");
 }
 
+TEST_F(Reruns, CtrlCEndsOneThatIsUnseen) {
+  const TraceOptions options{
+      .command = {"sh", "-c", "test -z \"$OVERLAB_ORIGINALS_RERUN\" || { kill -INT $0; sleep 60; }",
+                  std::to_string(getpid())},
+      .simulated = true,
+      .exact = true};
+  Runs runs(options);
+  runs.first();
+  EXPECT_EQ(runs.output(std::chrono::minutes(2)), std::nullopt);
+}
+
 TEST(Witness, TimesAndRatesAreNoDifferenceInOutput) {
   EXPECT_EQ(without_times({"Time:  1.5", "took 20ms, 3 wrong", "9.1 GB/s", "sum 2.5"}),
             without_times({"Time: 11.25", "took 7ms, 3 wrong", "10.0 GB/s", "sum 2.5"}));

@@ -76,9 +76,10 @@ Probe probe_cupti(const compile::Toolkit& toolkit) {
 
 Probe probe_sanitizer() {
   const std::string problem = program::problem_with_measuring();
-  if (problem.empty()) return {"Sanitizer API", State::ok, "kernels' bytes can be measured on a GPU"};
-  return {"Sanitizer API", State::limited,
-          "on a GPU, `overlab run` guesses kernels' bytes and `trace --exact` does not work", problem};
+  if (problem.empty()) return {"Sanitizer", State::ok, "kernels' bytes can be measured on a GPU"};
+  return {"Sanitizer", State::limited,
+          "on a GPU, `overlab run` guesses kernels' bytes and `trace --exact` does not work",
+          problem};
 }
 
 Probe probe_engines(const check::Gpu& gpu) {

@@ -68,7 +68,8 @@ __device__ void send_entry(const Sender& sender, unsigned entry, Key key) {
   }
   extent.join_warp();
 
-  const Message message = extent.count == extent.end - extent.begin ? Message::run : Message::bitmap;
+  const Message message =
+      extent.count == extent.end - extent.begin ? Message::run : Message::bitmap;
   const Word place = __shfl_sync(all_lanes, lane == 0 ? sender.reserve(message) : 0, 0);
   if (message == Message::bitmap) {
     for (unsigned turn = 0; turn < words_per_lane; ++turn) {

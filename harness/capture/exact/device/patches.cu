@@ -12,7 +12,8 @@ constexpr unsigned most_probes = 256;
 constexpr unsigned bulk_block = 16;
 
 __device__ __forceinline__ Table& table_of(void* state) {
-  return *reinterpret_cast<Table*>(reinterpret_cast<Word>(state) / table_alignment * table_alignment);
+  return *reinterpret_cast<Table*>(reinterpret_cast<Word>(state) / table_alignment *
+                                   table_alignment);
 }
 
 __device__ __forceinline__ Tag tag_of(void* state) {

@@ -71,7 +71,8 @@ bool Collector::make_ring() {
       mmap(nullptr, sizeof(Ring), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) return false;
   ring_ = static_cast<Ring*>(memory);
-  return call("cuMemHostRegister_v2", memory, sizeof(Ring), unsigned{CU_MEMHOSTREGISTER_DEVICEMAP}) &&
+  return call("cuMemHostRegister_v2", memory, sizeof(Ring),
+              unsigned{CU_MEMHOSTREGISTER_DEVICEMAP}) &&
          call("cuMemHostGetDevicePointer_v2", &ring_on_device_, memory, 0U);
 }
 

@@ -28,10 +28,9 @@ void for_each_pair(const std::vector<record::Handle>& all, CUgraphNodeType wante
 
 void tag_kernel_nodes(record::Handle graph, record::Graph& copy) {
   const std::vector<record::Handle> all = record::driver::graph_nodes(graph);
-  for_each_pair(all, CU_GRAPH_NODE_TYPE_KERNEL, copy, record::Payload::kernel,
-                [](record::Handle handle, record::Node& node) {
-                  node.tag = record::address_of(handle);
-                });
+  for_each_pair(
+      all, CU_GRAPH_NODE_TYPE_KERNEL, copy, record::Payload::kernel,
+      [](record::Handle handle, record::Node& node) { node.tag = record::address_of(handle); });
   for_each_pair(all, CU_GRAPH_NODE_TYPE_GRAPH, copy, record::Payload::child_graph,
                 [](record::Handle handle, record::Node& node) {
                   record::Handle child = nullptr;

@@ -48,7 +48,8 @@ std::vector<Id> operations_of(const Submission& submitted, const Call& call,
   for (const auto& [node, tag, measurable] : submitted.kernels) {
     const Tag index = tag - submitted.tags.first;
     const auto found = by_node.find(record::address_of(node));
-    operations[index] = measurable && !taken[index] && found != by_node.end() ? found->second : none;
+    operations[index] =
+        measurable && !taken[index] && found != by_node.end() ? found->second : none;
     taken[index] = true;
   }
   return operations;

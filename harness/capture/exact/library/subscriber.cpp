@@ -61,10 +61,10 @@ Subscriber::Subscriber(record::Recorder::Options options, Nanos epoch,
   require(sanitizerSubscribe(&handle_, called, this), "attach");
   runtime_ = enable_calls(SANITIZER_CB_DOMAIN_RUNTIME_API);
   driver_ = enable_calls(SANITIZER_CB_DOMAIN_DRIVER_API);
-  for (const auto id : {SANITIZER_CBID_RESOURCE_CONTEXT_CREATION_FINISHED,
-                        SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-                        SANITIZER_CBID_RESOURCE_MODULE_LOADED,
-                        SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
+  for (const auto id :
+       {SANITIZER_CBID_RESOURCE_CONTEXT_CREATION_FINISHED,
+        SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, SANITIZER_CBID_RESOURCE_MODULE_LOADED,
+        SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
     enable(SANITIZER_CB_DOMAIN_RESOURCE, id);
   }
   enable(SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN);
@@ -157,8 +157,7 @@ void Subscriber::enter(const ApiCall& call) {
     if (call.function.name == "cudaDeviceReset") record::driver::wait_for_device();
   } else if (call.function.name.find("Memcpy") != std::string_view::npos) {
     const record::Request copy = record::decode(call.function.full_name, call.params);
-    inner = {copy.source.address + copy.source.offset,
-                  copy.target.address + copy.target.offset};
+    inner = {copy.source.address + copy.source.offset, copy.target.address + copy.target.offset};
   }
 }
 
@@ -188,8 +187,8 @@ void Subscriber::learn_symbol(const ApiCall& call) {
   if (request.verb == record::Verb::symbol_address) {
     footprints_.copy_variable(record::address_of(*request.created));
   }
-  for (const auto& [side, address] : {std::pair(request.source, inner.source),
-                                      std::pair(request.target, inner.target)}) {
+  for (const auto& [side, address] :
+       {std::pair(request.source, inner.source), std::pair(request.target, inner.target)}) {
     if (side.place != record::Side::Place::symbol || address == 0) continue;
     footprints_.copy_variable(address);
     const auto trace = recorder().lock();

@@ -65,13 +65,13 @@ Word old_stat(Word folder, Word path, Word status, Word flags) {
 
 }  // namespace
 
-#define STAND_IN(name, result)                                                            \
+#define STAND_IN(name, result)                                                                 \
   [[gnu::visibility("default")]] Word own_##name(Word, Word, Word, Word, Word) __asm__(#name); \
-  Word own_##name(Word a, Word b, Word c, Word d, Word e) {                               \
-    static Function next = nullptr;                                                       \
-    if (next == nullptr) next = reinterpret_cast<Function>(dlsym(RTLD_NEXT, #name));      \
-    [[maybe_unused]] const Words words{a, b, c, d, e};                                    \
-    return result;                                                                        \
+  Word own_##name(Word a, Word b, Word c, Word d, Word e) {                                    \
+    static Function next = nullptr;                                                            \
+    if (next == nullptr) next = reinterpret_cast<Function>(dlsym(RTLD_NEXT, #name));           \
+    [[maybe_unused]] const Words words{a, b, c, d, e};                                         \
+    return result;                                                                             \
   }
 #define ROUTED(name, ...) STAND_IN(name, hand_on(next, words, {__VA_ARGS__}))
 #define ROUTED_64(name, ...) ROUTED(name, __VA_ARGS__) ROUTED(name##64, __VA_ARGS__)

@@ -1,6 +1,6 @@
 // Each path that has been taken over has an entry: a folder named by its hash, which holds the file
-// as "file" unless there is none. Nothing here allocates or needs the C++ runtime, which the program
-// may want to choose for itself.
+// as "file" unless there is none. Nothing here allocates or needs the C++ runtime, which the
+// program may want to choose for itself.
 #include "run/program/originals/route.h"
 
 #include <fcntl.h>
@@ -21,6 +21,9 @@ namespace overlab::program::originals {
 namespace {
 
 using Text = std::string_view;
+
+/// Copying more would hold up the first run. Later ones find no such file.
+constexpr off_t largest_original = 1 << 30;
 
 /// Our own calls come back through the functions that we stand in for.
 thread_local bool routing = false;
@@ -101,7 +104,9 @@ bool take_over(const char* originals, const char* path, Use use, Path& place) {
   const char* changed = exists && use == Use::write ? path : entry.data();
   if (access(changed, W_OK) != 0 || !name_entry(originals, path, entry)) return false;
   print(place, "%s/file", entry.data());
-  if (mkdir(entry.data(), S_IRWXU) == 0 && exists) copy_file(path, place.data(), status.st_mode);
+  const bool is_new = mkdir(entry.data(), S_IRWXU) == 0;
+  if (is_new && exists && status.st_size <= largest_original)
+    copy_file(path, place.data(), status.st_mode);
   return true;
 }
 
