@@ -18,6 +18,7 @@ struct Fault {
   std::uint64_t address = 0;
   bool write = false;
   std::uint64_t instruction = 0;
+  bool is_atomic = false;
 };
 
 enum class Answer : std::uint8_t { not_ours, try_again, step };
@@ -31,7 +32,7 @@ void after_step();
 void catch_faults();
 
 /// A system call fails on a protected page, and raises no signal. While one of these lives the
-/// buffer's pages are open, and the call counts as the program's own touch.
+/// buffer's pages are open.
 class Loan {
  public:
   Loan(std::uint64_t address, std::size_t size, Touch::Kind kind);
@@ -39,7 +40,12 @@ class Loan {
   Loan& operator=(const Loan&) = delete;
   ~Loan();
 
+  /// The call has used this much from the buffer's start, which counts as the program's own touch.
+  void note_use(std::size_t size) const;
+
  private:
+  ByteRange bytes_;
+  Touch::Kind kind_;
   bool taken_ = false;
   std::size_t number_ = 0;
 };

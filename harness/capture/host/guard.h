@@ -21,7 +21,8 @@ enum class Use : std::uint8_t { none, read, written };
 
 struct Busy {
   Use use = Use::none;
-  bool known = true;  ///< else a kernel's bytes are still to be measured, and these may be among them
+  bool known =
+      true;  ///< else a kernel's bytes are still to be measured, and these may be among them
 
   bool operator==(const Busy&) const = default;
 };
@@ -67,6 +68,9 @@ class Guard {
   virtual void leave_cuda() = 0;
   /// The calling thread is about to do something other than wait.
   virtual void end_polling() = 0;
+
+  /// Whether it stopped by itself, because the system would not protect some pages.
+  virtual bool has_given_up() = 0;
 
   /// Moves the oldest touches into `room`, and returns how many.
   virtual std::size_t take(std::span<Touch> room) = 0;

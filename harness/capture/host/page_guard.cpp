@@ -10,6 +10,7 @@
 
 #include "capture/host/faults.h"
 #include "capture/host/pages.h"
+#include "capture/host/polls.h"
 #include "capture/host/touches.h"
 
 namespace overlab::host {
@@ -19,18 +20,9 @@ namespace {
 /// until its next CUDA call, which earns it a few more.
 constexpr std::int64_t first_steps = 50'000;
 constexpr std::int64_t steps_for_each_call = 16;
-/// Bytes that are read this often, and do not change, are no flag.
-constexpr std::uint32_t longest_poll = 100'000;
-
-/// A thread's reads, in a row, of one busy address.
-struct Poll {
-  pthread_t thread{};
-  Fault first;
-  std::uint64_t value = 0;
-  std::uint32_t reads = 0;
-  std::uint32_t reads_since_change = 0;
-  bool loops = false;
-};
+/// The same for reads in a row of bytes that turn out to be no flag.
+constexpr std::int64_t first_poll_steps = 100'000;
+constexpr std::uint64_t few_bytes = 16 << 10;
 
 struct ThreadState {
   bool has_lock = false;
@@ -96,6 +88,7 @@ class PageGuard final : public Guard {
   void close_again() override {
     const Lock lock;
     steps_left_ = std::max(steps_left_, steps_for_each_call);
+    poll_steps_left_ = std::max(poll_steps_left_, steps_for_each_call);
     pages_.close_again();
   }
 
@@ -115,7 +108,7 @@ class PageGuard final : public Guard {
   bool may_protect(ByteRange bytes) const { return lowest_ < bytes.end && bytes.begin < highest_; }
 
   Answer on_fault(const Fault& fault) {
-    const auto [address, write, instruction] = fault;
+    const std::uint64_t address = fault.address;
     const ByteRange byte{address, address + 1};
     if (!may_protect(byte)) return Answer::not_ours;
     if (self.has_lock) {  // a signal handler of the program's has interrupted the guard
@@ -130,18 +123,11 @@ class PageGuard final : public Guard {
       const bool changed = std::exchange(self.version_seen, pages_.version()) != pages_.version();
       return changed ? Answer::try_again : Answer::not_ours;
     }
-    if (!runs_the_program()) return open(closed, true);
-
-    const auto [run, busy] = pages_.busy_at(address);
-    if (!forbids(busy, write)) return steps_left_-- > 0 ? step(byte) : open(byte, true);
-    Poll& poll = own_poll();
-    const bool again = !write && poll.reads > 0 && address == poll.first.address;
-    if (again && poll.reads_since_change < longest_poll) return read(poll, fault);
-    conclude(poll);
-    const bool is_loop = touches_.add(write ? Touch::Kind::write : Touch::Kind::read, byte);
-    // Where a kernel's bytes are not known yet, any page of them may be the one that matters.
-    if (is_loop || again || !can_step) return open(busy.known ? run : byte, write);
-    return write ? step(byte) : read(poll, fault);
+    if (runs_the_program()) return on_programs_fault(fault);
+    for (Poll& poll : polls_) {
+      if (!poll.is_own()) poll.note_opening(closed);
+    }
+    return open(closed, true);
   }
 
   void after_step() {
@@ -151,7 +137,17 @@ class PageGuard final : public Guard {
     while (self.stepping_count > 0) pages_.close(self.stepping[--self.stepping_count]);
   }
 
-  std::size_t lend(ByteRange bytes, Touch::Kind kind) {
+  bool has_given_up() override {
+    const Lock lock;
+    return pages_.has_failed();
+  }
+
+  std::size_t lend(ByteRange bytes) {
+    const Lock lock;
+    return pages_.lend(bytes);
+  }
+
+  void note(ByteRange bytes, Touch::Kind kind) {
     const Lock lock;
     for (std::uint64_t at = bytes.begin; at < bytes.end && runs_the_program();) {
       const auto [run, busy] = pages_.busy_at(at);
@@ -161,7 +157,6 @@ class PageGuard final : public Guard {
       }
       at = run.end;
     }
-    return pages_.lend(bytes);
   }
 
   void take_back(std::size_t loan) {
@@ -196,49 +191,48 @@ class PageGuard final : public Guard {
     return Answer::step;
   }
 
-  /// Its page must be open.
-  static std::uint64_t word_at(std::uint64_t address) {
-    return *reinterpret_cast<const volatile std::uint64_t*>(address / 8 * 8);
+  Answer on_programs_fault(const Fault& fault) {
+    const ByteRange byte{fault.address, fault.address + 1};
+    // It may be a lock's, which the system must be able to read whenever a thread has to wait.
+    if (fault.is_atomic && pages_.lend_for_good(byte)) return Answer::try_again;
+    const auto [run, busy] = pages_.busy_at(fault.address);
+    if (!forbids(busy, fault.write)) return steps_left_-- > 0 ? step(byte) : open(byte, true);
+
+    Poll& poll = own_poll();
+    const bool again = poll.is_continued_by(fault);
+    if (again && poll_steps_left_-- > 0) return read(poll, fault);
+    conclude(poll);
+    const bool is_loop = touches_.add(fault.write ? Touch::Kind::write : Touch::Kind::read, byte);
+    if (again || !can_step) return open(byte, fault.write);
+    if (!is_loop) return fault.write ? step(byte) : read(poll, fault);
+    if (busy.known) return open(run, fault.write);
+    // Any of a kernel's bytes may turn out to matter: each of a few, or else one in each page.
+    return run.size() <= few_bytes && steps_left_-- > 0 ? step(byte) : open(byte, fault.write);
   }
 
   Poll& own_poll() {
-    const auto is_own = [](const Poll& poll) {
-      return poll.reads > 0 && poll.thread == pthread_self();
-    };
-    auto* found = std::ranges::find_if(polls_, is_own);
-    if (found == polls_.end()) found = std::ranges::min_element(polls_, {}, &Poll::reads);
-    if (!is_own(*found)) *found = {};
-    return *found;
+    auto* found = std::ranges::find_if(polls_, &Poll::is_own);
+    if (found != polls_.end()) return *found;
+    return *std::ranges::min_element(polls_, {}, &Poll::reads) = {};
   }
 
   Answer read(Poll& poll, const Fault& fault) {
-    // A compiler may put a loop's first read just in front of it.
-    constexpr std::uint64_t short_loop = 32;
     const Answer answer = step({fault.address, fault.address + 1});
-    const std::uint64_t value = word_at(fault.address);
-    if (poll.reads++ == 0) {
-      poll = {.thread = pthread_self(), .first = fault, .value = value, .reads = 1};
-    } else {
-      poll.loops |= poll.reads > 3 || fault.instruction - poll.first.instruction <= short_loop;
-    }
-    poll.reads_since_change =
-        std::exchange(poll.value, value) != value ? 1 : poll.reads_since_change + 1;
+    poll.note_read(fault);
     return answer;
   }
 
-  /// A thread that read the same bytes again and again, and left off as they changed, was waiting.
   void conclude(Poll& slot) {
     const Poll poll = std::exchange(slot, {});
-    if (!poll.loops) return;
-    const std::uint64_t address = poll.first.address;
-    const ByteRange byte{address, address + 1};
-    bool waited = poll.reads_since_change < std::min(poll.reads, 3U);
-    if (!waited && pages_.closed_around(address).size() > 0) {
-      pages_.open_briefly(byte);  // its last read may have found the page open
-      waited = poll.reads_since_change < longest_poll && word_at(address) != poll.value;
-      pages_.close(byte);
+    const ByteRange byte{poll.address(), poll.address() + 1};
+    if (!poll.may_be_a_wait()) return;
+    const bool readable = pages_.closed_around(byte.begin).size() > 0;  // else it may be gone
+    if (readable) pages_.open_briefly(byte);
+    if (poll.was_a_wait(readable)) {
+      touches_.add(Touch::Kind::wait, byte, poll.thread());
+      poll_steps_left_ += poll.reads();
     }
-    if (waited) touches_.add(Touch::Kind::wait, byte, poll.thread);
+    if (readable) pages_.close(byte);
   }
 
   Hooks hooks_;
@@ -246,6 +240,7 @@ class PageGuard final : public Guard {
   Touches touches_;
   std::array<Poll, 16> polls_;
   std::int64_t steps_left_ = first_steps;
+  std::int64_t poll_steps_left_ = first_poll_steps;
   std::atomic<std::uint64_t> lowest_ = ~std::uint64_t{0};
   std::atomic<std::uint64_t> highest_ = 0;
 };
@@ -259,11 +254,16 @@ Answer on_fault(const Fault& fault) { return guard.load()->on_fault(fault); }
 
 void after_step() { guard.load()->after_step(); }
 
-Loan::Loan(std::uint64_t address, std::size_t size, Touch::Kind kind) {
-  const Access access{.address = address, .size = size};
+Loan::Loan(std::uint64_t address, std::size_t size, Touch::Kind kind)
+    : bytes_(Access{.address = address, .size = size}.extent()), kind_(kind) {
   PageGuard* const active = guard;
-  taken_ = active != nullptr && size > 0 && !self.has_lock && active->may_protect(access.extent());
-  if (taken_) number_ = active->lend(access.extent(), kind);
+  taken_ = active != nullptr && size > 0 && !self.has_lock && active->may_protect(bytes_);
+  if (taken_) number_ = active->lend(bytes_);
+}
+
+void Loan::note_use(std::size_t size) const {
+  size = std::min<std::size_t>(size, bytes_.size());
+  if (taken_) guard.load()->note({bytes_.begin, bytes_.begin + size}, kind_);
 }
 
 Loan::~Loan() {

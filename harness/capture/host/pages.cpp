@@ -78,6 +78,7 @@ void Pages::close(ByteRange bytes) {
 std::size_t Pages::lend(ByteRange bytes) {
   const std::size_t loan = std::ranges::find(loans_, 0, &ByteRange::end) - loans_.begin();
   if (loan == loans_.size()) {
+    failed_ = true;
     open_all();
     return loan;
   }
@@ -87,6 +88,12 @@ std::size_t Pages::lend(ByteRange bytes) {
   loans_[loan] = pages_of(bytes);
   loan_count_ = std::max(loan_count_, loan + 1);
   return loan;
+}
+
+bool Pages::lend_for_good(ByteRange bytes) {
+  if (loan_count_ >= loans_.size() / 2) return false;
+  lend(bytes);
+  return true;
 }
 
 void Pages::take_back(std::size_t loan) {
@@ -115,7 +122,9 @@ void Pages::protect(ByteRange pages, Use use, std::size_t first_loan) {
   }
   ++version_;
   // The system has only so many mappings, and each run of pages is one.
-  if (!change_protection(pages, use)) open_all();
+  if (change_protection(pages, use)) return;
+  failed_ = true;
+  open_all();
 }
 
 }  // namespace overlab::host

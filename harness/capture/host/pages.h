@@ -36,9 +36,12 @@ class Pages {
   /// Keeps the bytes' pages open whatever happens, for a system call. Returns a loan's number.
   std::size_t lend(ByteRange bytes);
   void take_back(std::size_t loan);
+  /// False when there are too many such loans.
+  bool lend_for_good(ByteRange bytes);
 
   /// For good.
   void open_all();
+  bool has_failed() const { return failed_; }
   /// Counts the changes, so that a fault on a page that has been opened since can be told.
   std::uint64_t version() const { return version_; }
 
@@ -55,6 +58,7 @@ class Pages {
   std::size_t loan_count_ = 0;          ///< none from here on is in use
   std::uint64_t version_ = 0;
   bool stopped_ = false;
+  bool failed_ = false;
 };
 
 }  // namespace overlab::host

@@ -27,7 +27,13 @@ sigset_t without_the_guards(sigset_t set) {
 
 #if defined(__x86_64__)
 Fault fault_at(std::uint64_t address, const mcontext_t& machine) {
-  return {address, (machine.gregs[REG_ERR] & 2) != 0, static_cast<std::uint64_t>(machine.gregs[REG_RIP])};
+  constexpr unsigned char lock_prefix = 0xf0;
+  constexpr unsigned char size_prefix = 0x66;
+  const auto instruction = static_cast<std::uint64_t>(machine.gregs[REG_RIP]);
+  const bool write = (machine.gregs[REG_ERR] & 2) != 0;
+  const auto* const code = reinterpret_cast<const unsigned char*>(instruction);
+  return {address, write, instruction,
+          write && code[code[0] == size_prefix ? 1 : 0] == lock_prefix};
 }
 
 void set_stepping(ucontext_t& context, bool on) {

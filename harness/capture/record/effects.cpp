@@ -141,8 +141,11 @@ void Recorder::State::apply_to_memory(Pending& pending) {
       call.flags = request.flags;
       if (call.stream != none) call.device = trace.streams[call.stream].device;
       const bool registered = given && call.memory == Memory::pinned;
-      Allocation made{call.address, call.size, call.memory, call.device, registered, pending.hidden};
-      made.shares_pages = registered && !is_mapped_by_malloc(made);
+      Allocation made{call.address, call.size,  call.memory,
+                      call.device,  registered, pending.hidden};
+      made.shares_pages = registered && !is_mapped_by_malloc(made) && !is_static(made);
+      made.read_only = registered && (call.flags & cudaHostRegisterReadOnly) != 0;
+      made.mapped = call.memory == Memory::pinned && (call.flags & cudaHostAllocMapped) != 0;
       memory.add(made);
       capture(pending, {.payload = Payload::allocation, .allocation = made});
       break;

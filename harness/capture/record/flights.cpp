@@ -12,25 +12,36 @@ namespace {
 using host::Busy;
 using host::Use;
 
-/// An access with more runs is claimed whole, as a guess is.
+/// An access with more runs is claimed whole.
 constexpr std::uint32_t most_claimed_runs = 256;
-/// With more managed buffers than this, a kernel is taken to keep to those that it is given.
-constexpr std::size_t most_managed_buffers = 64;
+/// With more such buffers than this, a kernel is taken to keep to those that it is given.
+constexpr std::size_t most_shared_buffers = 64;
 
 /// The part of an allocation whose pages can be protected.
 ByteRange protectable(const Allocation& allocation) {
+  if (allocation.read_only) return {};
   if (!allocation.shares_pages) return {allocation.address, allocation.end()};
   const std::uint64_t page = getpagesize();
-  return {(allocation.address + page - 1) / page * page, allocation.end() / page * page};
+  const std::uint64_t begin = (allocation.address + page - 1) / page * page;
+  return {begin, std::max(begin, allocation.end() / page * page)};
 }
 
-Busy busiest(const auto& claims) {
-  Busy busy;
+Busy busiest(const auto& claims, Busy busy = {}) {
   for (const auto& claim : claims) {
     const bool surer = claim.busy.use == busy.use && claim.busy.known;
     if (claim.busy.use > busy.use || surer) busy = claim.busy;
   }
   return busy;
+}
+
+/// Of two in one stream the later lands last, so it can stand for both.
+template <typename Claim>
+void add_claim(std::vector<Claim>& claims, const Claim& claim) {
+  const auto same = std::ranges::find_if(claims, [&](const Claim& other) {
+    return other.stream == claim.stream && other.busy == claim.busy;
+  });
+  if (same == claims.end()) return claims.push_back(claim);
+  same->node = std::max(same->node, claim.node);
 }
 
 bool tells_the_host(CallKind kind) {
@@ -88,83 +99,107 @@ void Flights::land_nodes(std::vector<Id> nodes) {
   }
 }
 
+bool Flights::is_watched(const MemoryMap::Entry* entry) const {
+  if (entry == nullptr) return false;
+  if (entry->memory == Memory::managed) return with_managed_;
+  return entry->memory == Memory::pinned && !entry->variable;
+}
+
 void Flights::claim_for(Id node) {
   const Operation& operation = trace_.operations[order_.graph().nodes[node].operation];
   if (on_host(operation.kind)) return;
-  const Id stream = operation.stream;
   for (const Access& access : operation.accesses) {
     const MemoryMap::Entry* const entry = memory_.find(access.address);
-    if (entry == nullptr) continue;
-    const bool pinned = entry->memory == Memory::pinned && !entry->variable;
-    if (!pinned && !(entry->memory == Memory::managed && with_managed_)) continue;
+    if (!is_watched(entry)) continue;
     const ByteRange allowed = protectable(*entry);
-    const Use use = access.writes() ? Use::written : Use::read;
-    const auto claim_part = [&](ByteRange part, bool known) {
-      claim({std::max(part.begin, allowed.begin), std::min(part.end, allowed.end)},
-            {node, stream, {use, known}});
+    left_some_out_ |= access.address < allowed.begin || access.end() > allowed.end;
+    const bool known = !operation.is_guessed() && model::most_runs(access) <= most_claimed_runs;
+    const Claim claim{node, operation.stream, {access.writes() ? Use::written : Use::read, known}};
+    const auto add_part = [&](ByteRange part) {
+      add({std::max(part.begin, allowed.begin), std::min(part.end, allowed.end)}, claim);
     };
-    if (operation.is_guessed() || model::most_runs(access) > most_claimed_runs) {
-      claim_part(access.extent(), false);
+    if (operation.is_guessed()) {
+      add_guess(allowed, claim);
+    } else if (known) {
+      model::for_each_run(access, add_part);
     } else {
-      model::for_each_run(access, [&](ByteRange run) { claim_part(run, true); });
+      add_part(access.extent());
     }
   }
-  // A kernel can reach managed memory through a variable, or a pointer that is stored there.
-  if (operation.is_guessed() && with_managed_ && memory_.managed().size() <= most_managed_buffers) {
-    for (const std::uint64_t address : memory_.managed()) {
-      const MemoryMap::Entry* const entry = memory_.find(address);
-      if (entry == nullptr || entry->memory != Memory::managed) continue;
-      claim({address, entry->end()}, {node, stream, {Use::written, false}});
+  // A kernel can reach these through a variable, or a pointer that is stored somewhere.
+  if (!operation.is_guessed() || memory_.shared_with_kernels().size() > most_shared_buffers) return;
+  for (const std::uint64_t address : memory_.shared_with_kernels()) {
+    const MemoryMap::Entry* const entry = memory_.find(address);
+    if (is_watched(entry)) {
+      add_guess(protectable(*entry), {node, operation.stream, {Use::written, false}});
     }
   }
 }
 
-void Flights::claim(ByteRange bytes, const Claim& claim) {
+void Flights::add(ByteRange bytes, const Claim& claim) {
   if (bytes.begin >= bytes.end) return;
   claimed_[claim.node].push_back(bytes);
-  change(bytes, [&](Claims& claims) {
-    // Of two in one stream the later lands last, so it can stand for both.
-    const auto same = std::ranges::find_if(claims, [&](const Claim& other) {
-      return other.stream == claim.stream && other.busy == claim.busy;
-    });
-    if (same == claims.end()) return claims.push_back(claim);
-    same->node = std::max(same->node, claim.node);
-  });
+  change(claims_, bytes, [&](Claims& claims) { add_claim(claims, claim); });
+}
+
+void Flights::add_guess(ByteRange buffer, const Claim& claim) {
+  if (buffer.size() == 0) return;
+  guessed_[claim.node].push_back(buffer);
+  change(guesses_, buffer, [&](Claims& claims) { add_claim(claims, claim); });
 }
 
 void Flights::release(Id node) {
-  const auto claimed = claimed_.extract(node);
-  if (!claimed) return;
-  for (const ByteRange bytes : claimed.mapped()) {
-    change(bytes, [&](Claims& claims) {
-      std::erase_if(claims, [&](const Claim& claim) { return claim.node == node; });
-    });
+  const auto remove = [&](Claims& claims) {
+    std::erase_if(claims, [&](const Claim& claim) { return claim.node == node; });
+  };
+  if (const auto buffers = guessed_.extract(node)) {
+    for (const ByteRange buffer : buffers.mapped()) change(guesses_, buffer, remove);
+  }
+  if (const auto claimed = claimed_.extract(node)) {
+    for (const ByteRange bytes : claimed.mapped()) change(claims_, bytes, remove);
   }
 }
 
 void Flights::forget(ByteRange bytes) {
-  change(bytes, [](Claims& claims) { claims.clear(); });
+  const auto clear = [](Claims& claims) { claims.clear(); };
+  change(guesses_, bytes, clear);
+  change(claims_, bytes, clear);
 }
 
-void Flights::change(ByteRange bytes, const std::function<void(Claims&)>& edit) {
-  claims_.visit(bytes, [&](ByteRange run, Claims& claims) {
+void Flights::change(model::RangeMap<Claims>& map, ByteRange bytes,
+                     const std::function<void(Claims&)>& edit) {
+  map.visit(bytes, [&](ByteRange run, Claims& claims) {
     const Busy before = busiest(claims);
     edit(claims);
-    if (busiest(claims) != before) changed_(run, busiest(claims));
+    if (busiest(claims) != before) announce(run);
   });
-  claims_.join(bytes);
+  map.join(bytes);
+}
+
+void Flights::announce(ByteRange bytes) const {
+  for (std::uint64_t at = bytes.begin; at < bytes.end;) {
+    const auto [claimed, claims] = claims_.at(at);
+    const auto [guessed, guesses] = guesses_.at(at);
+    const std::uint64_t end = std::min({claimed.end, guessed.end, bytes.end});
+    changed_({at, end}, busiest(claims, busiest(guesses)));
+    at = end;
+  }
 }
 
 Id Flights::writer_of(std::uint64_t address) const {
-  const Claim* writer = nullptr;
-  for (const Claim& claim : claims_.at(address).second) {
-    if (claim.busy.use != Use::written) continue;
-    if (writer == nullptr ||
-        std::pair(claim.busy.known, claim.node) > std::pair(writer->busy.known, writer->node)) {
-      writer = &claim;
+  for (const auto* map : {&claims_, &guesses_}) {
+    Id latest = none;
+    for (const Claim& claim : map->at(address).second) {
+      const bool later = latest == none || claim.node > latest;
+      if (claim.busy.use == Use::written && later) latest = claim.node;
     }
+    if (latest != none) return order_.graph().nodes[latest].operation;
   }
-  return writer == nullptr ? none : order_.graph().nodes[writer->node].operation;
+  return none;
+}
+
+bool Flights::is_busy(std::uint64_t address) const {
+  return !claims_.at(address).second.empty() || !guesses_.at(address).second.empty();
 }
 
 }  // namespace overlab::record

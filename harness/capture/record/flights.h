@@ -31,7 +31,9 @@ class Flights {
 
   /// The latest operation in flight that may write this byte, or `none`.
   Id writer_of(std::uint64_t address) const;
-  bool is_busy(std::uint64_t address) const { return !claims_.at(address).second.empty(); }
+  bool is_busy(std::uint64_t address) const;
+  /// Whether work has used bytes whose pages cannot be protected.
+  bool left_some_out() const { return left_some_out_; }
 
  private:
   struct Claim {
@@ -43,11 +45,15 @@ class Flights {
   };
   using Claims = std::vector<Claim>;
 
+  bool is_watched(const MemoryMap::Entry* entry) const;
   void claim_for(Id node);
-  void claim(ByteRange bytes, const Claim& claim);
+  void add(ByteRange bytes, const Claim& claim);
+  void add_guess(ByteRange buffer, const Claim& claim);
   void release(Id node);
   void land_nodes(std::vector<Id> nodes);
-  void change(ByteRange bytes, const std::function<void(Claims&)>& edit);
+  void change(model::RangeMap<Claims>& map, ByteRange bytes,
+              const std::function<void(Claims&)>& edit);
+  void announce(ByteRange bytes) const;
 
   const Trace& trace_;
   const MemoryMap& memory_;
@@ -59,6 +65,11 @@ class Flights {
   std::unordered_map<Id, Id> flying_;  ///< operation to node
   model::RangeMap<Claims> claims_;
   std::unordered_map<Id, std::vector<ByteRange>> claimed_;  ///< by node
+  /// Whole buffers that kernels may touch. Kept apart, so that a launch costs the same however many
+  /// pieces of its buffers are claimed.
+  model::RangeMap<Claims> guesses_;
+  std::unordered_map<Id, std::vector<ByteRange>> guessed_;
+  bool left_some_out_ = false;
 };
 
 }  // namespace overlab::record

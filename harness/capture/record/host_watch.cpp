@@ -66,6 +66,17 @@ void HostWatch::end_host_function(Work& work) {
 void HostWatch::stop() {
   guard.stop();
   collect();
+  if (flights.left_some_out()) {
+    state_.rows.add_limit(
+        "The host's own accesses to registered memory that is read-only, or that shares a page "
+        "with "
+        "other data, as at the two ends of a small buffer.");
+  }
+  if (guard.has_given_up()) {
+    state_.rows.add_limit(
+        "Some of the host's own accesses: the system would not protect a buffer's pages.");
+  }
+  state_.rows.changed(none, none);
 }
 
 void HostWatch::note(const Touch& touch) {

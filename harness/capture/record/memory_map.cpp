@@ -1,5 +1,6 @@
 #include "capture/record/memory_map.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -52,16 +53,21 @@ bool is_mapped(const Access& access) {
          header[1] >= header_size + allocation.size;
 }
 
+bool is_static(const Allocation& allocation) {
+  Dl_info module{};
+  return dladdr(reinterpret_cast<void*>(allocation.address), &module) != 0;
+}
+
 void MemoryMap::add(const Allocation& allocation, bool variable) {
   if (allocation.size == 0) return;
   entries_.add({allocation, ++serial_, variable});
-  if (allocation.memory == Memory::managed) managed_.insert(allocation.address);
+  if (allocation.memory == Memory::managed || allocation.mapped) shared_.insert(allocation.address);
 }
 
 void MemoryMap::remove(const Entry& entry) {
   const Entry* found = find(entry.address);
   if (found == nullptr || found->serial != entry.serial) return;
-  managed_.erase(entry.address);
+  shared_.erase(entry.address);
   entries_.remove(entry.address);
 }
 

@@ -14,6 +14,9 @@ bool is_mapped(const Access& access);
 /// Whether these bytes, which the host can read, begin a block that malloc gave pages of its own.
 bool is_mapped_by_malloc(const Allocation& allocation);
 
+/// Whether they are a variable of the program's, or of a library's.
+bool is_static(const Allocation& allocation);
+
 /// Brings a wild pointer into the range of addresses that a trace can hold.
 std::uint64_t bounded_address(std::uint64_t address);
 
@@ -37,8 +40,8 @@ class MemoryMap {
   /// The first that begins at this address or after it.
   const Entry* first_from(std::uint64_t address) const { return entries_.first_from(address); }
   std::vector<Allocation> all() const;
-  /// Where managed memory begins.
-  const std::set<std::uint64_t>& managed() const { return managed_; }
+  /// Where each managed or mapped buffer begins.
+  const std::set<std::uint64_t>& shared_with_kernels() const { return shared_; }
 
   Operation copy(const Request& request) const;
   Operation fill(const Request& request) const;
@@ -53,7 +56,7 @@ class MemoryMap {
   Id device_of(const Side& side) const;
 
   model::AllocationTable<Entry> entries_;
-  std::set<std::uint64_t> managed_;
+  std::set<std::uint64_t> shared_;
   std::map<std::uint64_t, std::uint64_t> symbols_;
   std::set<std::pair<Id, Id>> peers_;
   std::uint64_t serial_ = 0;

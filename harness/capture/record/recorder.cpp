@@ -91,7 +91,7 @@ void Recorder::State::crashed(std::span<const std::uintptr_t> stack, std::uint64
     const std::string_view module = module_name(frame);
     if (module.starts_with("liboverlab") || module.starts_with("libc.so")) continue;
     // CUDA follows a stream's handle before it announces the call, so a stale one is not seen.
-    if (module.starts_with("libcuda")) {
+    if (module.starts_with("libcuda") && trace.measured()) {
       Call failed = call;
       failed.outcome = Outcome::failed;
       failed.name = rows.name("a CUDA call");

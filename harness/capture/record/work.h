@@ -52,6 +52,8 @@ struct Allocation {
   bool hidden = false;      ///< the harness's own
   /// Its first and last page may also hold a lock, a stack or a stream's buffer.
   bool shares_pages = false;
+  bool read_only = false;  ///< registered so, and perhaps not writable by the host either
+  bool mapped = false;     ///< pinned for kernels to use
 
   std::uint64_t end() const { return address + size; }
 };

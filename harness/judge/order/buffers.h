@@ -20,7 +20,7 @@ struct Buffer {
 struct Clash {
   const Access* first = nullptr;
   const Access* second = nullptr;
-  ByteRange bytes;  ///< where their extents overlap
+  ByteRange bytes;  ///< that both touch; only the first, if either has gaps
   std::optional<Buffer> buffer;
 };
 
@@ -32,6 +32,7 @@ struct Overrun {
   Id kernel = none;  ///< a node
   bool writes = false;
   bool past_the_end = true;  ///< or before the start
+  bool into_another_stream = true;
   std::uint64_t bytes = 0;
   std::uint8_t element = 0;
   Id copy = none;  ///< the operation that copies its segment

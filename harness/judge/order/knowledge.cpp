@@ -18,7 +18,7 @@ struct News {
 Id first_call_after(const Trace& trace, const Operation& function, Id end_call) {
   const auto next =
       std::partition_point(trace.calls.begin() + function.call + 1, trace.calls.begin() + end_call,
-                           [&](const Call& c) { return c.start < function.start; });
+                           [&](const Call& c) { return c.start <= function.start; });
   return next - trace.calls.begin();
 }
 

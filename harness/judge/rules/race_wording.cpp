@@ -102,9 +102,9 @@ std::string amount_of(std::uint64_t bytes, std::uint8_t element) {
 Finding describe_overrun(const Window& window, const Overrun& overrun, const Findings& findings) {
   Finding finding = findings.at(window.site_of(overrun.kernel), Code::race, Severity::error);
   finding.message = fmt::format(
-      "this launch {} {} {} its segment, into the {} stream's", overrun.writes ? "writes" : "reads",
+      "this launch {} {} {} its segment, into the {} {}'s", overrun.writes ? "writes" : "reads",
       amount_of(overrun.bytes, overrun.element), overrun.past_the_end ? "past" : "before",
-      overrun.past_the_end ? "next" : "previous");
+      overrun.past_the_end ? "next" : "previous", overrun.into_another_stream ? "stream" : "chunk");
   finding.help =
       "give the kernel its own segment's start and length, and have each thread check its index "
       "against that, not against the whole array";
@@ -193,8 +193,6 @@ Race describe_race(const Window& window, const Need& need, const Policy& policy,
   Race race{.culprit = second.noticed ? need.first : need.second};
   if (is_host_access(second)) {
     race.finding = describe_host_access(window, need, findings);
-    // A loop is only sampled, so only where it began is known.
-    if (clash && model::most_runs(*clash->second) > 1) clash->bytes.end = clash->bytes.begin + 1;
   } else if (const auto overrun = measured ? overrun_behind(window, need, *clash) : std::nullopt) {
     race = {overrun->kernel, describe_overrun(window, *overrun, findings), overrun->writes};
     const Operation& copy = window.trace.operations[overrun->copy];
@@ -208,6 +206,14 @@ Race describe_race(const Window& window, const Need& need, const Policy& policy,
           "both update the same bytes: give each its own, use an atomic function such as "
           "atomicAdd, "
           "or make the second's stream wait for an event recorded after the first";
+    }
+  }
+  for (const Id node : {need.first, need.second}) {
+    const Call& call = window.call_of(node);
+    const bool is_new = node == need.first || call.site != window.call_of(need.first).site;
+    if (call.kind == CallKind::graph_launch && is_new && !policy.has_plan) {
+      race.finding.related.push_back(
+          findings.related(call.site, "a graph with it is launched here"));
     }
   }
   if (clash && clash->buffer && !policy.has_plan) name_buffer(*clash, findings, race);

@@ -2,6 +2,7 @@
 // and a graph's old address may belong to a new buffer.
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "judge/rules/by_line.h"
 #include "judge/rules/rules.h"
 #include "model/range_map.h"
@@ -25,7 +26,9 @@ class StaleBuffers {
   void find() && {
     for (id_ = 0; id_ < trace_.calls.size(); ++id_) {
       const Call& call = trace_.calls[id_];
-      if (call.outcome == Outcome::ok && !call.captured) follow(call);
+      if (call.outcome != Outcome::ok) continue;
+      if (call.kind == CallKind::other && call.site != none) last_at_[call.site] = id_;
+      if (!call.captured) follow(call);
     }
     std::move(found_).report();
   }
@@ -37,9 +40,7 @@ class StaleBuffers {
       lives_.visit(bytes, [&](ByteRange, Life& life) { life.allocated = id_; });
     } else if (call.kind == CallKind::release || call.kind == CallKind::release_async) {
       free(call, bytes);
-    } else if (call.kind == CallKind::graph_instantiate) {
-      instantiated_[call.event] = id_;
-    } else if (call.kind == CallKind::other && updates_a_graph(call)) {
+    } else if (call.kind == CallKind::other && is_named(call, "SetParams")) {
       updated_ = id_;
     }
     for (Id index = 0; any_freed_ && index < call.operation_count; ++index) {
@@ -48,14 +49,14 @@ class StaleBuffers {
     }
   }
 
-  bool updates_a_graph(const Call& call) const {
-    return trace_.name(call.name).find("GraphExec") != std::string_view::npos;
+  bool is_named(const Call& call, std::string_view part) const {
+    return contains(trace_.name(call.name), part);
   }
 
   void free(const Call& call, ByteRange bytes) {
     const Id allocated = lives_.at(bytes.begin).second.allocated;
     // A graph's own memory is there again at each launch.
-    if (allocated == none || call.memory != Memory::device) return;
+    if (allocated == none || is_named(call, "Unregister")) return;
     // Another thread's allocation, under way meanwhile, may have been given these very bytes.
     const Id returned = trace_.calls[allocated].returned_before;
     if (returned != none && returned > id_) return;
@@ -74,8 +75,10 @@ class StaleBuffers {
     }
     // A pointer that a kernel finds in memory can have been brought up to date.
     const bool is_argument = operation.kind != OperationKind::kernel || access.element > 0;
-    const bool bound_before = std::max(instantiated_[call.event], updated_) < life.freed;
-    if (is_argument && (life.is_free() || bound_before)) report(operation, release, true);
+    const Id put_in = operation.site == none ? none : last_at_[operation.site];
+    const bool was_freed = life.is_free() && access.memory == release.memory;
+    if (is_argument && (was_freed || std::max(put_in, updated_) < life.freed))
+      report(operation, release, true);
   }
 
   void report(const Operation& operation, const Call& release, bool in_graph) {
@@ -98,8 +101,9 @@ class StaleBuffers {
   const Findings& findings_;
   ByLine found_;
   model::RangeMap<Life> lives_;
-  std::map<Id, Id> instantiated_;  ///< by executable graph
-  Id updated_ = 0;                 ///< the last call that changed any of them
+  /// By site: the last call there that can have put work in a graph.
+  std::vector<Id> last_at_ = std::vector<Id>(trace_.sites.size(), none);
+  Id updated_ = 0;  ///< the last call that changed a node of any graph
   bool any_freed_ = false;
   Id id_ = 0;
 };

@@ -204,7 +204,8 @@ class Builder {
   const compile::Toolkit& toolkit_;
   Architectures architectures_;
   fs::path place_;
-  Words host_flags_ = {"-g"};
+  /// A call that ends its function must keep that function on the stack, for its line.
+  Words host_flags_ = {"-g", "-fno-optimize-sibling-calls"};
   Attempt attempt_;
 };
 

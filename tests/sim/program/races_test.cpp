@@ -27,6 +27,10 @@ TEST(HostAccesses, OneThatComesTooSoonIsARaceAtItsLine) {
       {"refills_too_soon", "the host overwrites bytes that the upload"},
       {"reads_a_kernels_own_write_too_soon", "what the kernel add at"},
       {"divides_by_what_has_not_come", "the host reads"},
+      {"reads_a_result_twice_and_works_on", "the host reads"},
+      {"reads_a_small_static_array_too_soon", "the host reads"},
+      {"loops_into_a_kernels_part_of_a_page", "(byte 512 of"},
+      {"uploads_beside_the_host_function_that_fills", "what the host function"},
       {"reads_a_managed_variable_too_soon", "(byte 0 of managed_total)"},
       {"fills_pageable_memory_in_a_host_function", "takes its pageable source at once"}};
   for (const auto& [scene, message] : messages) {
@@ -47,6 +51,8 @@ TEST(HostAccesses, ARightProgramGivesItsUsualOutput) {
       {"fills_managed_memory_ahead_of_its_kernels", "1 4"},
       {"reads_what_is_being_uploaded", "5"},
       {"makes_system_calls_beside_work", "100100 8 8 100100 1 1"},
+      {"reads_less_than_there_is_room_for", "4"},
+      {"keeps_a_semaphore_beside_its_result", "2"},
       {"handles_its_own_signals", "1 1 caught"},
       {"works_beside_it_on_threads", "4000"},
       {"hands_a_buffer_to_host_functions", "4000 21"},
@@ -74,6 +80,8 @@ TEST(RaceCauses, AnOverrunIsOneFindingAtItsLaunchWithItsBuffer) {
 TEST(RaceCauses, EachIsNamed) {
   const std::map<std::string, std::string> causes = {
       {"reads_a_halo", "reads 2 elements before its segment"},
+      {"needs_every_segment_and_waits_for_one", "reads what the upload"},
+      {"replays_a_graph_whose_pinned_buffer_was_replaced", "freed"},
       {"shares_a_counter", "(bytes 0 to 3 of tally)"},
       {"replays_a_graph_whose_buffer_was_replaced", "freed"}};
   for (const auto& [scene, cause] : causes) {

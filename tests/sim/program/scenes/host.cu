@@ -2,6 +2,7 @@
 // are right.
 #include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -123,6 +124,44 @@ SCENE(divides_by_what_has_not_come) {
   fprintf(stderr, "%ld", sum);
 }
 
+SCENE(reads_a_result_twice_and_works_on) {
+  const Halves halves;
+  const volatile int* const result = halves.host + half;
+  if (*result != 2) fprintf(stderr, "%d", *result);  // here
+  usleep(100'000);
+}
+
+SCENE(reads_a_small_static_array_too_soon) {
+  static int small[100];
+  int* device = nullptr;
+  cudaMalloc(&device, sizeof small);
+  cudaHostRegister(small, sizeof small, 0);
+  cudaMemcpyAsync(small, device, sizeof small, cudaMemcpyDefault, new_stream());
+  fprintf(stderr, "%d", small[0]);  // here
+  cudaDeviceSynchronize();
+}
+
+SCENE(loops_into_a_kernels_part_of_a_page) {
+  int* const data = managed<int>(256);
+  add<<<1, 32>>>(data + 128, 32, 1);
+  long sum = 0;
+  for (int i = 0; i < 256; ++i) sum += data[i];  // here
+  fprintf(stderr, "%ld", sum);
+  cudaDeviceSynchronize();
+}
+
+SCENE(uploads_beside_the_host_function_that_fills) {
+  int* const host = pinned<int>(64);
+  int* device = nullptr;
+  cudaMalloc(&device, 256);
+  const cudaStream_t one = new_stream(), other = new_stream();
+  cudaLaunchHostFunc(
+      one, [](void* data) { *static_cast<int*>(data) = 1; }, host);
+  cudaMemcpyAsync(device, host, 256, cudaMemcpyDefault, other);  // here
+  cudaStreamSynchronize(one);
+  cudaStreamSynchronize(other);
+}
+
 __managed__ int managed_total;
 __global__ void count_threads() { atomicAdd(&managed_total, 1); }
 
@@ -180,6 +219,24 @@ SCENE(makes_system_calls_beside_work) {
   std::ofstream stream("/dev/null");
   stream.write(reinterpret_cast<char*>(halves.host), Halves::bytes).flush();
   printf("%d %d", stream.good(), halves.last_arrived());
+}
+
+SCENE(reads_less_than_there_is_room_for) {
+  const Halves halves;
+  FILE* const file = tmpfile();
+  fputs("abcd", file);
+  rewind(file);
+  printf("%zu", fread(halves.host + half - 1, 1, 4000, file));
+}
+
+SCENE(keeps_a_semaphore_beside_its_result) {
+  const Halves halves;
+  const auto arrived = reinterpret_cast<sem_t*>(halves.host + half - 16);
+  sem_init(arrived, 0, 0);
+  cudaLaunchHostFunc(
+      halves.streams[1], [](void* it) { sem_post(static_cast<sem_t*>(it)); }, arrived);
+  sem_wait(arrived);
+  printf("%d", halves.host[half]);
 }
 
 SCENE(handles_its_own_signals) {

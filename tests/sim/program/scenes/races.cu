@@ -46,6 +46,29 @@ SCENE(keeps_to_its_segment) {
   });
 }
 
+SCENE(needs_every_segment_and_waits_for_one) {
+  in_segments([](double* in, double* out, int first, cudaStream_t stream) {
+    if (first + each < length) return;
+    shifted<<<1, 128, 0, stream>>>(in, out, first, length, -64);  // here
+  });
+}
+
+SCENE(replays_a_graph_whose_pinned_buffer_was_replaced) {
+  const cudaStream_t stream = new_stream();
+  int *host = pinned<int>(32), *device = nullptr;
+  cudaMalloc(&device, 128);
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  cudaMemcpyAsync(device, host, 128, cudaMemcpyDefault, stream);
+  cudaStreamEndCapture(stream, &graph);
+  cudaFreeHost(host);
+  host = pinned<int>(32);
+  cudaGraphInstantiate(&replay, graph);
+  cudaGraphLaunch(replay, stream);  // here
+  cudaStreamSynchronize(stream);
+}
+
 __device__ int tally;
 __global__ void count_plainly() { tally += 1; }
 
