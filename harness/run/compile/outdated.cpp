@@ -66,8 +66,9 @@ std::string header_advice(std::string_view message) {
 std::string outdated_advice(std::string_view message, std::string_view output) {
   for (const auto& [member, attribute] : dropped_properties) {
     if (!quotes(message, member) || !contains(message, "cudaDeviceProp")) continue;
-    return fmt::format("CUDA 13 dropped {}; read it with cudaDeviceGetAttribute(&value, {}, device)",
-                       member, attribute);
+    return fmt::format(
+        "CUDA 13 dropped {}; read it with cudaDeviceGetAttribute(&value, {}, device)", member,
+        attribute);
   }
   for (const auto& [old, current] : renamed_functions) {
     if (quotes(message, old)) return fmt::format("CUDA 13 dropped {}; call {}", old, current);
