@@ -8,6 +8,16 @@ function(overlab_add_folders parent)
   endforeach()
 endfunction()
 
+# Code that has no hot loop is optimised less, which halves its compile time.
+function(overlab_choose_optimisation target)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/harness ${CMAKE_CURRENT_SOURCE_DIR})
+  if(folder MATCHES "^(app/.*|base/sandbox|judge/(course|score)|run/(check|compile|project))$")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+  elseif(folder MATCHES "^(capture/lines|report|run/program|sim/runtime)$")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 # Makes the library overlab::<name> from this folder's sources. USES says what it may include.
 function(overlab_module name)
   cmake_parse_arguments(arg "" "" "USES" ${ARGN})
@@ -16,10 +26,7 @@ function(overlab_module name)
   add_library(overlab::${name} ALIAS overlab_${name})
   target_include_directories(overlab_${name} PUBLIC ${PROJECT_SOURCE_DIR}/harness)
   target_link_libraries(overlab_${name} PUBLIC ${arg_USES})
-  # These have no hot loop, and optimising them would double their compile time.
-  if(CMAKE_CURRENT_SOURCE_DIR MATCHES "harness/(app/.*|run/(compile|project)|judge/(course|score))$")
-    target_compile_options(overlab_${name} PRIVATE $<$<CONFIG:Release>:-Og>)
-  endif()
+  overlab_choose_optimisation(overlab_${name})
 endfunction()
 
 # Makes the test program test_<name> from this folder's sources.

@@ -1,6 +1,7 @@
 # An object library, because each command adds itself to the program from its own file.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(overlab_cli OBJECT ${sources})
+overlab_choose_optimisation(overlab_cli)
 target_link_libraries(overlab_cli PUBLIC
   CLI11::CLI11
   overlab::authoring

@@ -181,6 +181,18 @@ bool updates_in_place(const Window& window, Id node, ByteRange bytes) {
   return operation.kind == OperationKind::kernel && has(AccessKind::read) && has(AccessKind::write);
 }
 
+/// Whether one side updates a word or two atomically that the other uses too, as with a flag.
+bool may_signal(const Operation& one, const Operation& other) {
+  constexpr std::uint64_t largest_flag = 16;
+  return std::ranges::any_of(one.accesses, [&](const Access& flag) {
+    const auto uses_it = [&](const Access& access) {
+      return model::touches(access, flag.extent());
+    };
+    return flag.kind == AccessKind::atomic && flag.extent().size() <= largest_flag &&
+           std::ranges::any_of(other.accesses, uses_it);
+  });
+}
+
 }  // namespace
 
 Race describe_race(const Window& window, const Need& need, const Policy& policy,
@@ -200,6 +212,12 @@ Race describe_race(const Window& window, const Need& need, const Policy& policy,
         copy.site, fmt::format("its segment is what this {} copies", describe(window.trace, copy)));
   } else {
     race.finding = describe_unordered(window, need, findings);
+    const Operation* const first = window.operation_of(need.first);
+    if (measured && (may_signal(*first, second) || may_signal(second, *first))) {
+      race.finding.detail =
+          "The two share a word that one updates atomically. If they signal each other through "
+          "it, overlab cannot see that order.";
+    }
     if (measured && updates_in_place(window, need.first, clash->bytes) &&
         updates_in_place(window, need.second, clash->bytes)) {
       race.finding.help =
