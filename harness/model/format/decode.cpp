@@ -139,7 +139,7 @@ class Decoder {
 
   template <class T>
   void read(std::optional<T>& value) {
-    read(value.emplace());
+    read(value.emplace(T{}));
   }
 
   template <class T>

@@ -30,8 +30,8 @@ Words solution_words() {
       {"-lineinfo", "-DNVTX_DISABLE", "-U_FORTIFY_SOURCE",
        "-Xcompiler=-ffunction-sections,-fdata-sections",
        "-Xlinker=--gc-sections,--wrap=memcpy,--wrap=memmove,--wrap=memset",
-       "-Xlinker=--wrap=free,--wrap=munmap,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_"
-       "ZdaPvm",
+       "-Xlinker=--wrap=free,--wrap=munmap",
+       "-Xlinker=--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_ZdaPvm",
        "-Xlinker=--wrap=_ZdlPvSt11align_val_t,--wrap=_ZdaPvSt11align_val_t",
        "-Xlinker=--wrap=_ZdlPvmSt11align_val_t,--wrap=_ZdaPvmSt11align_val_t",
        "-Xlinker=--wrap=sleep,--wrap=usleep,--wrap=nanosleep,--wrap=clock_nanosleep"});

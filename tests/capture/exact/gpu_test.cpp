@@ -141,9 +141,8 @@ void check_hardware(const fs::path& traces) {
   EXPECT_EQ(footprints_of(load("waiting")), (Lines{"hand_over, atomic B0 0-8, write B0 8-12",
                                                    "hand_over, atomic B0 0-8, write B0 12-16",
                                                    "hand_over, atomic B1 0-8, write B0 16-20"}));
-  for (const Finding& race : races_of(load("waiting"))) {
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, "cannot see that order", race.detail);
-  }
+  const Finding race = analyze(load("waiting")).findings.at(0);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "cannot see that order", race.detail);
   const Trace library = load("library");
   EXPECT_TRUE(std::ranges::none_of(library.operations, &Operation::is_guessed));
   EXPECT_EQ(races_of(library).size(), 1U);

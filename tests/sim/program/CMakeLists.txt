@@ -12,4 +12,4 @@ add_custom_command(
 add_custom_target(overlab_test_scenes DEPENDS ${scenes})
 
 overlab_tests(sim_program USES overlab::inject overlab::judge overlab::lines overlab::sandbox)
-add_dependencies(test_sim_program overlab-cudart overlab_test_scenes)
+add_dependencies(test_sim_program overlab overlab_test_scenes)

@@ -1,5 +1,6 @@
 // Races in whole programs, where every byte is measured: the kernels' and the host's own.
 #include "base/environment.h"
+#include "model/format/file.h"
 #include "sim/program/played.h"
 
 namespace overlab {
@@ -14,7 +15,41 @@ Finding only_error(const Played& played, const std::string& scene) {
   return errors.front();
 }
 
-TEST(HostAccesses, OneThatComesTooSoonIsARaceAtItsLine) {
+Played play_on_a_gpu(const std::string& scene) {
+  const TempDir folder;
+  const fs::path trace = folder.path() / "trace.json";
+  Played played{sandbox::run({.argv = {layout::root() / "bin/overlab", "trace", "--exact", "--json",
+                                       "-o", trace, "--", layout::root() / "test/scenes", scene},
+                              .streams = sandbox::Streams::separate})};
+  played.trace = load_trace(trace);
+  played.outcome.output = played.outcome.errors;  // with --json, that is where the program's goes
+  return played;
+}
+
+/// The parameter says whether it runs on a GPU.
+class HostAccesses : public testing::TestWithParam<bool> {
+ protected:
+  void SetUp() override {
+    const bool can_measure =
+        fs::exists("/dev/nvidiactl") && fs::exists(layout::lib_dir() / "exact");
+    if (GetParam() && !can_measure) GTEST_SKIP() << "there is no GPU, or no Sanitizer API";
+  }
+
+  static Played run(const std::string& scene) {
+    return GetParam() ? play_on_a_gpu(scene) : play(scene);
+  }
+
+  /// A GPU's managed memory is not watched, and its host functions begin as soon as they can.
+  static bool needs_the_simulator(const std::string& scene) {
+    return GetParam() && (scene == "reads_a_managed_variable_too_soon" ||
+                          scene == "loops_into_a_kernels_part_of_a_page" ||
+                          scene == "uploads_beside_the_host_function_that_fills");
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, HostAccesses, testing::Bool(),
+                         [](const auto& on) { return on.param ? "Gpu" : "Simulator"; });
+
+TEST_P(HostAccesses, OneThatComesTooSoonIsARaceAtItsLine) {
   const std::map<std::string, std::string> messages = {
       {"reads_too_soon", "(byte 400400 of the buffer from line"},
       {"loops_too_far", "the host reads what the download at line"},
@@ -34,19 +69,20 @@ TEST(HostAccesses, OneThatComesTooSoonIsARaceAtItsLine) {
       {"reads_a_managed_variable_too_soon", "(byte 0 of managed_total)"},
       {"fills_pageable_memory_in_a_host_function", "takes its pageable source at once"}};
   for (const auto& [scene, message] : messages) {
-    const Finding race = only_error(play(scene), scene);
+    if (needs_the_simulator(scene)) continue;
+    const Finding race = only_error(run(scene), scene);
     EXPECT_EQ(race.code, Code::race) << scene;
     EXPECT_HOLDS(race.message, message) << scene;
   }
 }
 
-TEST(HostAccesses, TheHelpNamesAWaitThatCoversSomethingElse) {
+TEST(RaceCauses, TheHelpNamesAWaitThatCoversSomethingElse) {
   const Played played = play("saves_too_soon");
   EXPECT_EQ(played.outcome.output, "200200");
   EXPECT_HOLDS(only_error(played, "").help, "does not cover that work");
 }
 
-TEST(HostAccesses, ARightProgramGivesItsUsualOutput) {
+TEST_P(HostAccesses, ARightProgramGivesItsUsualOutput) {
   const std::map<std::string, std::string> outputs = {
       {"fills_managed_memory_ahead_of_its_kernels", "1 4"},
       {"reads_what_is_being_uploaded", "5"},
@@ -60,7 +96,7 @@ TEST(HostAccesses, ARightProgramGivesItsUsualOutput) {
       {"polls_a_flag_that_a_copy_sets", "2"},
       {"keeps_to_its_segment", ""}};
   for (const auto& [scene, output] : outputs) {
-    const Played played = play(scene);
+    const Played played = run(scene);
     EXPECT_EQ(played.outcome.output, output) << scene;
     EXPECT_EQ(played.outcome.code, 0) << scene;
     for (const Finding& finding : analyze(played.trace).findings) {
