@@ -50,6 +50,17 @@ Finding describe_faults(const Trace& trace, const Faults& faults, bool to_device
   return finding;
 }
 
+/// A fault takes far longer than its transfer, so this tells more than the time spent moving pages.
+bool last_most_of_the_kernel(const Faults& faults) {
+  if (faults.kernel == nullptr) return false;
+  const Operation& kernel = *faults.kernel;
+  Nanos last = kernel.start;
+  for (const auto& [start, end] : faults.times) {
+    if (end <= kernel.end) last = std::max(last, end);
+  }
+  return 2 * (last - kernel.start) > kernel.end - kernel.start;
+}
+
 }  // namespace
 
 void find_page_migrations(const Inquiry& inquiry, Findings& findings) {
@@ -78,9 +89,9 @@ void find_page_migrations(const Inquiry& inquiry, Findings& findings) {
     Finding finding = describe_faults(trace, faults, key.second, findings);
     const Nanos cost = busy_time(faults.times);
     finding.cost_ms = to_ms(cost);
-    if (cost >= pricing.least_cost && to_ms(cost) >= pricing.wait_cost * span_ms) {
-      finding.severity = Severity::warning;
-    }
+    const bool is_dear = to_ms(cost) >= pricing.wait_cost * span_ms ||
+                         (key.second && last_most_of_the_kernel(faults));
+    if (cost >= pricing.least_cost && is_dear) finding.severity = Severity::warning;
     findings.add(key.first, std::move(finding));
   }
 }

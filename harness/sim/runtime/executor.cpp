@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <ranges>
 
 #include "capture/record/recorder.h"
 #include "sim/runtime/host_thread.h"
@@ -169,11 +168,16 @@ bool Executor::query(const std::vector<Id>& nodes, Lock& lock) {
   return false;
 }
 
+std::vector<Id> Executor::pending_nodes() const {
+  std::vector<Id> nodes;
+  for (const auto& [node, step] : pending_) nodes.push_back(node);
+  return nodes;
+}
+
 void Executor::run_due(Due due, Lock& lock) {
   const Nanos time = now();
   std::vector<Id> nodes(host_functions_.begin(), host_functions_.end());
-  if (due == Due::everything)
-    nodes.assign(std::views::keys(pending_).begin(), std::views::keys(pending_).end());
+  if (due == Due::everything) nodes = pending_nodes();
   std::erase_if(nodes, [&](Id node) { return !schedule_.ends_by(node, time); });
   if (!nodes.empty()) finish(nodes, Patience::brief, lock);
 }
@@ -181,9 +185,7 @@ void Executor::run_due(Due due, Lock& lock) {
 void Executor::drain(Lock& lock) {
   // Other threads may submit more while a host function runs.
   do {
-    std::vector<Id> nodes;
-    for (const auto& [node, step] : pending_) nodes.push_back(node);
-    finish(nodes, Patience::endless, lock);
+    finish(pending_nodes(), Patience::endless, lock);
   } while (!idle());
 
   align_clocks(latest_end_);

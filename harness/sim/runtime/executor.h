@@ -74,6 +74,7 @@ class Executor {
 
   model::Task task_of(Id node, Nanos now) const;
   bool query(const std::vector<Id>& nodes, Lock& lock);
+  std::vector<Id> pending_nodes() const;
   std::vector<Id> pending_before(std::vector<Id> nodes);
   /// Carries out these nodes and all that they follow. False if patience ran out.
   bool finish(const std::vector<Id>& nodes, Patience patience, Lock& lock);

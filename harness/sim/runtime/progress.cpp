@@ -1,7 +1,6 @@
 // The executor's own thread. It runs every host function, as CUDA's thread does, and it carries
 // work out for a host that waits without making a call. That adds no edge to the order.
 #include <algorithm>
-#include <ranges>
 
 #include "capture/record/recorder.h"
 #include "sim/runtime/clocks.h"
@@ -78,7 +77,7 @@ void Executor::run_progress() {
       detector.reset();
       last_moved = Clock::now();
     } else if (device_.delay > 0 && !stall.asleep) {
-      signal(first_to_end(std::views::keys(pending_)), lock);
+      signal(first_to_end(pending_nodes()), lock);
     } else if (stall.spinning > awaiting_memory) {
       finish({pending_.begin()->first}, Patience::endless, lock);
     }

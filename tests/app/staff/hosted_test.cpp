@@ -15,7 +15,6 @@ namespace {
 
 using sandbox::Confinement;
 using test::replaced;
-using test::stock;
 
 using test::right, test::starter;
 

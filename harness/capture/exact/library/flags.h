@@ -11,7 +11,7 @@ namespace overlab::exact {
 /// word start late.
 class Flags {
  public:
-  static constexpr Nanos delay = 5 * millisecond;
+  static constexpr Nanos delay = 40 * millisecond;
 
   /// Whether the call that the thread is making is such a download.
   bool may_be_next(record::Recorder& recorder, const record::Submission& next) {
