@@ -1,6 +1,7 @@
 #include "capture/record/host_watch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "capture/record/stack.h"
 #include "capture/record/state.h"
