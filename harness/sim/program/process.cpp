@@ -31,6 +31,8 @@ constexpr int unjudged_status = 3;
 constexpr std::size_t most_calls = 2'000'000;
 /// Twice a lab solution's, since a whole program repeats its work to time it.
 constexpr std::uint64_t default_budget = std::uint64_t{1} << 33;
+/// Nothing shows how long a loop of the host's will go on, so it gets this part of the budget.
+constexpr std::uint64_t loop_divisor = 3;
 
 // These are never destroyed: the program's static destructors may still call CUDA.
 inject::JournalWriter* journal = nullptr;
@@ -118,6 +120,7 @@ void make_simulator() {
                   .unsupported = [](const Unsupported& met) { end_unjudged(met.what, met.advice); },
                   .engine_time = &engine_time};
   options.budget = number_in(budget_variable, default_budget);
+  options.budget_for_loops = options.budget / loop_divisor;
   simulator = new Simulator(*recorder, std::move(options));
   add_hold_kernel(*simulator);
   recorder->lock()->devices = simulator->devices();

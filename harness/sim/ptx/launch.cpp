@@ -20,8 +20,9 @@ constexpr u64 first_instructions = 1 << 17;
 constexpr u64 wave_instructions_per_core = 1 << 22;
 constexpr u64 wave_bytes = 16 << 20;
 
-constexpr u64 sampled_blocks = 8;
-constexpr u64 fewest_blocks_to_estimate = 32;
+constexpr u64 most_sampled_blocks = 8;
+/// At most one block in so many is sampled.
+constexpr u64 least_sample_stride = 4;
 
 /// As many blocks as the largest GPU holds at once: beyond that, it would hang too.
 u64 most_resident_blocks(const Grid& grid) {
@@ -145,11 +146,12 @@ class Launcher {
     core_.limit = std::min(budget_, 2 * core_.instructions);
     const u64 left = grid_.blocks - next_;
     const u64 estimate = saturated(static_cast<f64>(core_.instructions) / next_ * grid_.blocks);
-    if (estimate <= budget_ || left < fewest_blocks_to_estimate) return;
+    if (estimate <= budget_ || left < least_sample_stride) return;
     estimating_ = false;
     core_.limit = budget_;
 
     // The first blocks may be the only busy ones, so try some from all over the grid.
+    const u64 sampled_blocks = std::min(most_sampled_blocks, left / least_sample_stride);
     const u64 stride = left / sampled_blocks;
     const u64 allowance = saturated(static_cast<f64>(budget_) / left * sampled_blocks);
     Wave sample(grid_, backup_);

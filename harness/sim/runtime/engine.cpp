@@ -83,7 +83,8 @@ class Engine::Services final : public ptx::Host {
   int device_;
 };
 
-Engine::Engine(Runtime& runtime) : budget(runtime.options.budget), runtime_(runtime) {}
+Engine::Engine(Runtime& runtime)
+    : budget(runtime.options.budget, runtime.options.budget_for_loops), runtime_(runtime) {}
 
 Engine::Outcome Engine::run(const Launch& launch, const Occasion& occasion) {
   if (const double rest = budget.hopeless_rest(); rest > 0) {
@@ -124,7 +125,7 @@ ptx::Launch Engine::prepare(const Launch& launch, const Occasion& occasion) {
           .cooperative = launch.cooperative,
           .multiprocessors = limits::multiprocessors,
           .start_ns = static_cast<std::uint64_t>(occasion.start),
-          .budget = budget.left(),
+          .budget = budget.left_for(launch),
           .threads = cores};
 }
 

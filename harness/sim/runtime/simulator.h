@@ -45,6 +45,8 @@ struct Options {
   std::function<LaunchFate()> launch_fate;
   /// The most warp instructions that the program's own kernels may take, all together.
   std::uint64_t budget = std::uint64_t{1} << 32;
+  /// The part of it for launches that the host repeats after waiting for the like.
+  std::uint64_t budget_for_loops = budget;
   EngineTime* engine_time = nullptr;
 };
 

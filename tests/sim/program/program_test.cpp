@@ -106,13 +106,33 @@ TEST(SimulatedProgram, TheHostsUseOfADevicePointerIsOneCrashThatSaysSo) {
   EXPECT_HOLDS(played.line(errors[0]), "// the host's access");
 }
 
+std::ptrdiff_t kernels_run(const Played& played) {
+  const std::vector<Operation> kernels = played.kernels();
+  return std::ranges::count_if(kernels, [](const Operation& kernel) { return kernel.nominal > 0; });
+}
+
 TEST(SimulatedProgram, ALongQueueThatCannotFitTheBudgetIsRefusedEarly) {
   const Played refused = play("long_queue", {{sim::budget_variable, "50000"}});
   EXPECT_HOLDS(refused.trace.problem, "times its budget");
-  const std::vector<Operation> kernels = refused.kernels();
-  const auto ran = [](const Operation& kernel) { return kernel.nominal > 0; };
-  EXPECT_LT(std::ranges::count_if(kernels, ran), 10);
+  EXPECT_LT(kernels_run(refused), 10);
+  const Played nearly = play("long_queue", {{sim::budget_variable, "400000"}});
+  EXPECT_HOLDS(nearly.trace.problem, "use a smaller size");
+  EXPECT_LT(kernels_run(nearly), 50);
   EXPECT_EQ(play("long_queue", {{sim::budget_variable, "1000000"}}).outcome.output, "1000");
+}
+
+TEST(SimulatedProgram, ALoopThatWaitsAfterEachLaunchGetsAPartOfTheBudget) {
+  const Played refused = play("long_loop", {{sim::budget_variable, "400000"}});
+  EXPECT_HOLDS(refused.trace.problem, "use a smaller size");
+  EXPECT_LT(kernels_run(refused), 333);
+  EXPECT_EQ(play("long_loop", {{sim::budget_variable, "3000000"}}).outcome.output, "1000");
+}
+
+TEST(SimulatedProgram, ASmallGridGetsAPartOfTheBudget) {
+  EXPECT_HOLDS(play("one_block", {{sim::budget_variable, "2000"}}).trace.problem,
+               "use a smaller size");
+  EXPECT_EQ(play("one_block", {{sim::budget_variable, "8000"}}).outcome.output, "cudaSuccess");
+  EXPECT_EQ(play("many_blocks", {{sim::budget_variable, "8000"}}).outcome.output, "cudaSuccess");
 }
 
 TEST(SimulatedProgram, AKernelThatCannotProgressIsOneFinding) {

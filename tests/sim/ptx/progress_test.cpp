@@ -90,7 +90,15 @@ TEST_P(Progress, AHugeGridIsRefusedAtOnce) {
   EXPECT_LT(result.instructions, 1'000'000);
 }
 
+TEST_P(Progress, AFewLongBlocksAreRefusedWellBeforeTheBudgetIsSpent) {
+  const Launch shape = quickly(16, 32);
+  const Result result = device.run("work", shape, {buffer, 1 << 30, 16});
+  EXPECT_EQ(result.failure.value().kind, Failure::Kind::over_budget);
+  EXPECT_LT(result.instructions, shape.budget / 4);
+}
+
 TEST_P(Progress, AGridThatIsBusyOnlyAtFirstIsNotRefused) {
+  EXPECT_EQ(succeed("work", quickly(100, 32), {buffer, 100'000, 1}).counters.blocks, 100);
   EXPECT_EQ(succeed("work", quickly(4000, 32), {buffer, 50'000, 4}).counters.blocks, 4000);
 }
 

@@ -117,6 +117,25 @@ SCENE(long_queue) {
   printf("%d", *data);
 }
 
+SCENE(long_loop) {
+  int* data = managed<int>(1024);
+  for (int i = 0; i < 1000; ++i) {
+    add<<<4, 256>>>(data, 1024, 1);
+    cudaDeviceSynchronize();
+  }
+  printf("%d", *data);
+}
+
+SCENE(one_block) {
+  add<<<1, 1024>>>(managed<int>(1024), 1024, 1);
+  printf("%s", cudaGetErrorName(cudaDeviceSynchronize()));
+}
+
+SCENE(many_blocks) {
+  add<<<256, 4>>>(managed<int>(1024), 1024, 1);
+  printf("%s", cudaGetErrorName(cudaDeviceSynchronize()));
+}
+
 SCENE(openmp) {
   int* data = managed<int>(4);
   const double start = omp_get_wtime();
