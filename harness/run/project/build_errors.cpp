@@ -52,7 +52,8 @@ compile::Diagnosis complaint_in(const std::string& text, const Attempt& attempt)
   static const std::regex make_error(R"((.+):(\d{1,9}): \*\*\* (.*?)\.? +Stop\.)");
   static const std::regex cmake_error(R"(CMake Error at (.+):(\d{1,9})( \(.*\))?:)");
   static const std::regex placeless(
-      R"((?:\S*ld\S*: (?=cannot)|make\S*: \*\*\* (?=No)|make\S*: (?!\*)|CMake Error: )(.*?)(\.? +Stop\.)?)");
+      R"((?:\S*ld\S*: (?=cannot)|make\S*: \*\*\* (?=No)|make\S*: (?!\*)|CMake Error: |)"
+      R"(\S*sh: (?:line )?\d+: (?=\S*/nvcc:))(.*?)(\.? +Stop\.)?)");
   const Words lines = split(text, '\n');
   for (std::size_t at = 0; at < lines.size(); ++at) {
     std::smatch match;

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "run/project/hook/settings.h"
 #include "run/project/mirror.h"
+#include "run/project/other_toolkit.h"
 #include "run/project/stand_ins.h"
 
 namespace overlab::project {
@@ -103,16 +104,37 @@ class Builder {
     host_flags_.push_back(fmt::format("-fmacro-prefix-map={}={}", mirror.folder().string(),
                                       project_.folder().string()));
     const auto before = files_below(place_);
-    if (project_.kind == Project::Kind::make) {
-      run_make(mirror.folder());
-    } else {
-      run_cmake(mirror.folder());
-    }
+    run_recipe(mirror.folder());
+    if (!attempt_.outcome.succeeded() && replace_missing_toolkit()) run_recipe(mirror.folder());
     for (const auto& [file, written] : files_below(place_)) {
       if (!before.contains(file) || before.at(file) != written) collect(file, mirror.folder());
     }
     attempt_.opened = mirror.listed();
     mirror.dissolve();
+  }
+
+  void run_recipe(const fs::path& folder) {
+    if (project_.kind == Project::Kind::make) {
+      run_make(folder);
+    } else {
+      run_cmake(folder);
+    }
+  }
+
+  /// Names this machine's toolkit in the mirror's recipes. False if that changes none.
+  bool replace_missing_toolkit() const {
+    const std::string missing = missing_toolkit_in(attempt_.outcome.output);
+    if (missing.empty()) return false;
+    bool replaced = false;
+    for (const auto& [file, written] : files_below(place_ / "mirror")) {
+      if (!is_recipe_name(file)) continue;
+      const std::string recipe = read_file(file);
+      const std::string changed = with_toolkit(recipe, missing, toolkit_.root);
+      if (changed == recipe) continue;
+      write_file(file, changed);
+      replaced = true;
+    }
+    return replaced;
   }
 
   void run_make(const fs::path& folder) {
@@ -126,6 +148,7 @@ class Builder {
     require("cmake");
     require("make");
     const fs::path out = place_ / "cmake";
+    fs::remove_all(out);
     const fs::path additions = place_ / "tmp" / "additions.cmake";
     write_file(additions, fmt::format(cmake_additions, std::max(architectures_.gpu, 75)));
     if (!step({"cmake", "-S", ".", "-B", out, "-G", "Unix Makefiles", "-Wno-dev",

@@ -179,8 +179,21 @@ TEST_F(Building, WhatCudaLacksComesWithAdvice) {
   EXPECT_HAS(error_in({"hw/main.c"}), "helper_cuda.h is not part of CUDA");
   write_file("hw/status.h", "struct cudaDeviceProp {} device;\n#define STATUS device.clockRate\n");
   EXPECT_HAS(error_in({"hw/main.c"}), "cudaDevAttrClockRate");
-  write_file("hw/Makefile", "all:\n\t/no/cuda-10.1/bin/nvcc main.c\n");
-  EXPECT_HAS(error_in({"hw"}), "write plain `nvcc`");
+  for (const std::string files : {"main.c", "*.c"}) {  // make runs the second in a shell
+    write_file("hw/Makefile", "V = 10.1\nall:\n\t/no/cuda-$(V)/bin/nvcc " + files + "\n");
+    EXPECT_HAS(error_in({"hw"}), "write plain `nvcc`");
+  }
+}
+
+TEST_F(Building, AnotherMachinesToolkitGivesWayToThisOnes) {
+  write_file("hw/common.mk", "CUDA ?= /no/cuda/\nOTHER = /no/cuda-samples\n");
+  write_file("hw/Makefile",
+             "include common.mk\nprog:\n\ttest $(OTHER) = /no/cu''da-samples\n"
+             "\t$(CUDA)/bin/nvcc -c *.c\n\tcc main.o -o $@\n");
+  EXPECT_EQ(status_of(built({"hw"})), 3);
+  EXPECT_HAS(read_file("hw/common.mk"), "/no/cuda/");
+  write_file("hw/common.mk", "CUDA = /no/cuda\n$(error it has changed)\n");
+  EXPECT_HAS(error_in({"hw"}), "it has changed");
 }
 
 TEST_F(Building, AWrongPathOrFlagSaysWhatToType) {
