@@ -135,9 +135,9 @@ Markup appendix(const Subject& subject, const HtmlOptions& options) {
   Markup rest;
   rest.add("{}<div class=tables>{}</div>\n", phases_html(subject.analysis), html);
   if (!trim(options.writeup).empty()) {
-    rest.add("{}",
-             section("writeup", "Write-up",
-                     Markup().add("<div class=card>{}</div>", from_markdown(options.writeup))));
+    rest.add("{}", section("writeup", "Write-up",
+                           Markup().add("<div class=card id=writeup>{}</div>",
+                                        from_markdown(options.writeup))));
   }
   if (!trim(subject.trace.output).empty()) {
     rest.add("{}", section("output", "What it printed",

@@ -15,6 +15,7 @@ struct EarlierWork {
   std::string solution;  ///< relative to the root
   Answers answers;
   Writeups writeups;
+  bool disputed = false;  ///< a join, or the end of one, leaves open which solution is theirs
 };
 
 /// Nothing if the folder has no result for this lab, or it may be that of another with this id.

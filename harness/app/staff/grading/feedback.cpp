@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "app/staff/grading/joins.h"
 #include "app/staff/grading/outputs.h"
 #include "app/staff/grading/reports.h"
 #include "app/staff/intake/archive.h"
@@ -60,30 +61,40 @@ File for_canvas(const std::string& shown_as, const fs::path& out, const Plan& pl
   return {"feedback.txt", text_of(out, marks)};
 }
 
+/// How many of a person's grades the TA has changed, each for a reason that the report shows.
+std::size_t changes_for(const Person& person) {
+  std::size_t changes = 0;
+  for (const auto& [lab, decisions] : person.decisions)
+    changes += decisions.adjustments.size() + (decisions.score || decisions.excused ? 1 : 0);
+  return changes;
+}
+
+/// An excuse hides the report that the rest of a group needs.
+std::pair<std::ptrdiff_t, std::size_t> privacy_of(const Person& person, const Marks& marks) {
+  return {std::ranges::count(marks.rows, Standing::excused, &Row::standing), changes_for(person)};
+}
+
 /// For each submission, the person whose reports go back. All of a group sees them, so a member
-/// with a score of their own, and its reason, is the last choice.
-std::vector<std::size_t> recipients(const Plan& plan) {
-  const auto scores_set = [&](std::size_t p) {
-    return std::ranges::count_if(plan.people[p].decisions,
-                                 [](const auto& lab) { return lab.second.score.has_value(); });
-  };
+/// with a change of their own, and its reason, is the last choice.
+std::map<const intake::Submission*, std::size_t> recipients(const Plan& plan,
+                                                            const ClassMarks& marks) {
+  const auto privacy = [&](std::size_t p) { return privacy_of(plan.people[p], marks[p]); };
   std::map<const intake::Submission*, std::size_t> chosen;
   for (std::size_t p = 0; p < plan.people.size(); ++p) {
-    if (plan.people[p].submission == nullptr) continue;
-    std::size_t& best = chosen.emplace(plan.people[p].submission, p).first->second;
-    if (scores_set(p) < scores_set(best)) best = p;
+    for (const intake::Submission* upload : uploads_of(plan.people[p])) {
+      std::size_t& best = chosen.emplace(upload, p).first->second;
+      if (privacy(p) < privacy(best)) best = p;
+    }
   }
-  std::vector<std::size_t> people;
-  for (const auto& [submission, p] : chosen) people.push_back(p);
-  return people;
+  return chosen;
 }
 
 }  // namespace
 
 void write_feedback(const fs::path& out, const Plan& plan, const ClassMarks& marks) {
   intake::ZipWriter zip(out / file::feedback);
-  for (const std::size_t p : recipients(plan)) {
-    const intake::Submission& submission = *plan.people[p].submission;
+  for (const auto& [upload, p] : recipients(plan, marks)) {
+    const intake::Submission& submission = *upload;
     std::string prefix = without_controls(submission.feedback_prefix);
     std::ranges::replace(prefix, '\\', '_');  // Windows would take it for a folder
     const std::vector<File> files =

@@ -28,7 +28,9 @@ void add_solution(Handin& handin, const intake::Search& search) {
 void add_earlier_solution(Handin& handin, const EarlierWork& earlier) {
   handin.submission = {earlier.root / earlier.solution, earlier.root};
   std::error_code lost;
-  if (fs::file_size(handin.submission.solution, lost) == 0 || lost) {
+  if (earlier.disputed) {
+    handin.problem = "it is not in this download, and a join leaves open which earlier work counts";
+  } else if (fs::file_size(handin.submission.solution, lost) == 0 || lost) {
     handin.problem = "it is not in this download, and the copy from an earlier one is damaged";
   } else {
     handin.doubts.emplace_back("not in this download, so what was handed in before counts");
@@ -57,6 +59,7 @@ void add_writeup(Handin& handin, const intake::Search& search, const ManualItem&
   }
   if (!found.perhaps.empty())
     handin.perhaps[item.id] = "in the download: " + join(found.perhaps, ", ");
+  append(handin.documents, found.perhaps);
   if (!found.files.empty()) {
     handin.writeups[item.id] = found.text;
   } else if (earlier.contains(item.id)) {

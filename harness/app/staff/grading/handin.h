@@ -11,6 +11,7 @@ struct Handin {
   Writeups writeups;
   /// By the id of an item with no write-up: where the TA may find it all the same.
   std::map<std::string, std::string> perhaps;
+  std::vector<std::string> documents;  ///< those places that are files of this download
   std::vector<intake::FileNote> uses;  ///< of the download's files
   std::vector<std::string> remarks;    ///< for the record
   std::vector<std::string> doubts;     ///< for the TA to look at

@@ -100,6 +100,15 @@ std::string Journal::save_run(const std::string& student, const compile::Sources
   return name;
 }
 
+bool Journal::copy_run(const std::string& from, const std::string& to, const Record& record) const {
+  const fs::path place = dir_ / place_of(to, record.result.lab);
+  std::error_code error;
+  fs::create_directories(place, error);
+  fs::copy(dir_ / place_of(from, record.result.lab) / record.run, place / record.run,
+           fs::copy_options::recursive | fs::copy_options::overwrite_existing, error);
+  return !error;
+}
+
 std::optional<Trace> Journal::load_trace(const std::string& student, const Record& record) const {
   try {
     return overlab::load_trace(dir_ / place_of(student, record.result.lab) / record.run /

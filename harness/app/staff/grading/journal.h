@@ -19,6 +19,7 @@ inline constexpr const char* feedback = "feedback.zip";
 inline constexpr const char* page = "class.html";
 inline constexpr const char* overrides = "overrides.csv";
 inline constexpr const char* files = "files.csv";
+inline constexpr const char* to_compare = "to-compare";
 inline constexpr const char* written = "written.json";
 }  // namespace file
 
@@ -48,7 +49,7 @@ struct Record {
 ///   results/STUDENT/LAB/run-SEED/      one run's source, trace and first result; never changed
 ///   rubrics/LAB-VERSION.yaml           each rubric that scored something
 ///
-/// Nothing is shared between students, so any number of threads and machines may write at once,
+/// No file is shared between students, so any number of threads and machines may write at once,
 /// and a crash leaves each result either as it was or finished. Writing throws MachineError.
 class Journal {
  public:
@@ -67,6 +68,8 @@ class Journal {
   /// Keeps what stands behind a result, and returns the run's name.
   std::string save_run(const std::string& student, const compile::Sources& sources,
                        const check::Checked& checked) const;
+  /// Gives a student a copy of another's run. False if that fails.
+  bool copy_run(const std::string& from, const std::string& to, const Record& record) const;
   /// Nothing if it is damaged.
   std::optional<Trace> load_trace(const std::string& student, const Record& record) const;
   /// The folder with the run's copy of the solution and its headers.

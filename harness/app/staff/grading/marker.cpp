@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "app/staff/grading/changed_score.h"
 #include "app/staff/grading/outputs.h"
+#include "app/staff/grading/writeups.h"
 #include "judge/score/score.h"
 
 namespace overlab::grading {
@@ -99,33 +101,6 @@ void list_what_waits(Row& row, const Lab& lab, const Decisions& decisions, const
   }
 }
 
-/// For the student's report.
-void set_score(Result& result, const Lab& lab, const Points& changed) {
-  const bool full = changed.points == lab.rubric.points;
-  result.manual.push_back(
-      {.id = "changed",
-       .title = fmt::format("The course's staff set this grade to {:g}", changed.points),
-       .outcome = Verdict::met,
-       .note = changed.reason});
-  result.status = full ? Status::passed : Status::failed;
-  result.score = changed.points;
-  result.max_score = lab.rubric.points;
-  result.reason.clear();
-}
-
-/// For the TA's tables.
-void set_score(Row& row, const Lab& lab, const Points& changed) {
-  // Better work may have come in since the score was set.
-  row.needs_a_look = row.judged() && changed.points < row.score;
-  row.notes = {fmt::format("changed from {}: {}", row.grade(), changed.reason)};
-  row.looks = row.needs_a_look ? row.notes : std::vector<std::string>();
-  row.score = changed.points;
-  row.max_score = lab.rubric.points;
-  row.standing = row.score == row.max_score ? Standing::passed : Standing::failed;
-  row.waiting.clear();
-  row.worth_retrying = false;
-}
-
 }  // namespace
 
 Marker::Marker(const Plan& plan, const Journal& journal, Policy policy, fs::path scratch)
@@ -152,6 +127,8 @@ Marks Marker::mark(const Person& person) const {
     marks.rows.push_back(mark_lab({person, plan_.labs[i], files, choices[i], decisions}, marks));
   }
   note_the_other_files(marks, person, files);
+  if (std::ranges::count(marks.rows, Standing::excused, &Row::standing) == std::ssize(marks.rows))
+    marks.rows[0].ask_for_a_look("no lab is left to give a grade, so excuse them in the gradebook");
   return marks;
 }
 
@@ -167,9 +144,12 @@ Row Marker::mark_lab(const Work& work, Marks& marks) const {
     row =
         unjudged_row(work.lab, fmt::format("overlab failed on this submission: {}", error.what()));
   }
-  if (row.standing == Standing::missing && !work.decisions.manual.empty())
+  const auto adds = [](const Adjustment& adjustment) { return adjustment.amount > 0; };
+  if (row.standing == Standing::missing &&
+      (!work.decisions.manual.empty() || std::ranges::any_of(work.decisions.adjustments, adds)))
     row.ask_for_a_look("your points do not count without a solution; set `score` instead");
-  if (work.decisions.score) set_score(row, work.lab, *work.decisions.score);
+  if (work.decisions.score && !work.decisions.excused)
+    set_score(row, work.lab, *work.decisions.score);
   if (row.report.empty() && work.person.submission != nullptr) {
     row.report = Journal::place_of(work.person.id, work.lab.name) / "notice.html";
     write_file(journal_.dir() / row.report, notice_page(work.person, work.lab, row));
@@ -180,6 +160,12 @@ Row Marker::mark_lab(const Work& work, Marks& marks) const {
 
 Row Marker::row_from_files(const Work& work, Marks& marks) const {
   const intake::Choice& choice = work.choice;
+  if (work.decisions.excused) {
+    note_use(marks, {choice.file, "excused from " + work.lab.name});
+    return {.standing = Standing::excused,
+            .max_score = work.lab.rubric.points,
+            .notes = {"excused: " + *work.decisions.excused}};
+  }
   if (choice.kind == Kind::unclear) {
     Row row = unjudged_row(work.lab, choice.note);
     row.suggested_file = choice.file;
@@ -205,7 +191,11 @@ Row Marker::row_from_files(const Work& work, Marks& marks) const {
 Row Marker::judge(const Work& work, const Handin& handin) const {
   const auto& [person, lab, files, choice, decisions] = work;
   const Policy policy = policy_for(person);
-  Judged judged = current_result(journal_, policy, person.id, lab, handin.submission);
+  std::vector<std::string> partners;
+  if (person.joint) {
+    for (const Person& part : person.joint->parts) partners.push_back(part.id);
+  }
+  Judged judged = current_result(journal_, policy, person.id, lab, handin.submission, partners);
   if (!judged.record) {
     Row row = unjudged_row(lab, judged.note);
     row.put_off = true;
@@ -216,7 +206,11 @@ Row Marker::judge(const Work& work, const Handin& handin) const {
   Result result = judged.record->result;
   for (const auto& [item, given] : decisions.manual)
     award(result, item, given.points, given.reason);
+  const std::vector<std::string> adjusted = adjust_score(result, decisions.adjustments);
   Row row = row_of(result, lab);
+  row.notes.insert(row.notes.end(), adjusted.begin(), adjusted.end());
+  row.sources = {judged.record->sources, journal_.sources_of(person.id, *judged.record),
+                 result.solution};
   row.ran = judged.ran;
   row.needs_rerun = result.needs_rerun;
   row.worth_retrying = judged.worth_retrying;
@@ -227,6 +221,7 @@ Row Marker::judge(const Work& work, const Handin& handin) const {
   row.report = reports_.write({person, lab, result, handin.writeups}, judged, policy.rescore);
   if (row.report.empty())
     row.ask_for_a_look("its kept trace is damaged, so it has no report until it is rerun");
+  row.writeups = offer_writeups(journal_.dir(), row.report, handin, files.root);
   return row;
 }
 

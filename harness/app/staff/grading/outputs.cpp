@@ -1,5 +1,6 @@
 #include "app/staff/grading/outputs.h"
 
+#include "app/staff/grading/alike.h"
 #include "app/staff/grading/grades_file.h"
 #include "app/staff/sheet/overrides.h"
 
@@ -30,6 +31,7 @@ Changes write_outputs(const fs::path& out, const Plan& plan, const ClassMarks& m
   if (plan.gradebook) changes.gradebook = write_upload(out, plan, marks, replace_grades);
   write_file(out / file::page, class_page(plan, marks, changes.gradebook));
   write_file(out / file::grades, grades_csv(plan, marks));
+  write_sources_to_compare(out / file::to_compare, plan, marks);
   return changes;
 }
 

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <set>
 
+#include "app/staff/grading/alike.h"
 #include "app/staff/grading/journal.h"
 #include "app/staff/grading/outputs.h"
 #include "base/controls.h"
@@ -30,12 +31,13 @@ code { white-space: nowrap; } small { color: var(--faint); }
 
 constexpr std::string_view not_a_zero = "This is not a zero: the course's staff will look at it.";
 
-Markup link(std::string_view path, const Markup& label) {
+Markup link(std::string_view path, const Markup& label, std::string_view anchor = "") {
   std::string address;
   for (unsigned char c : path) {
     const bool plain = std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-';
     address += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
   }
+  if (!anchor.empty()) address += fmt::format("#{}", anchor);
   return path.empty() ? label : Markup().add("<a href=\"{}\">{}</a>", address, label);
 }
 
@@ -77,6 +79,14 @@ Markup list_section(const std::string& title, const std::vector<std::string>& li
 Markup name_of(const Person& person) {
   if (person.name.empty()) return Markup().add("<bdi>{}</bdi>", person.id);
   return Markup().add("<bdi>{}</bdi> <small>{}</small>", person.name, person.id);
+}
+
+/// Each starts with a space.
+Markup writeup_links(const Row& row) {
+  Markup html;
+  for (const Link& writeup : row.writeups)
+    html.add(" {}", link(writeup.path, Markup().add("{}", writeup.label), writeup.anchor));
+  return html;
 }
 
 std::string grade_of(const Row& row) {
@@ -129,12 +139,12 @@ Markup waiting(const Plan& plan, const ClassMarks& marks) {
       const std::string line =
           sheet::csv_line({person.called(), lab.name, item.item, "POINTS", "COMMENT"});
       rows.add("{}", table_row(link(row.report, name_of(person)), item.handed_in,
-                               sheet::format_number(item.points),
+                               writeup_links(row), sheet::format_number(item.points),
                                Markup().add("<code>{}</code>", trim(line))));
     }
   });
   return section("Waiting for your score",
-                 {"Student", "Handed in", "Out of", "Row for overrides.csv"}, rows);
+                 {"Student", "Handed in", "Open", "Out of", "Row for overrides.csv"}, rows);
 }
 
 Markup spread(const Plan& plan, const ClassMarks& marks, std::size_t lab) {
@@ -199,7 +209,7 @@ Markup everyone(const Plan& plan, const ClassMarks& marks) {
     std::vector<std::string> notes;
     if (is_late(plan.people[p])) notes.emplace_back("late");
     for (const Row& row : marks[p].rows) {
-      rows.add("<td>{}", link(row.report, Markup().add("{}", grade_of(row))));
+      rows.add("<td>{}{}", link(row.report, Markup().add("{}", grade_of(row))), writeup_links(row));
       if (!row.needs_a_look) notes.insert(notes.end(), row.notes.begin(), row.notes.end());
     }
     const std::optional<double> share = total_share(plan, marks[p]);
@@ -212,10 +222,14 @@ Markup everyone(const Plan& plan, const ClassMarks& marks) {
 }  // namespace
 
 std::string class_page(const Plan& plan, const ClassMarks& marks, const GradebookNews& news) {
-  Markup html = overview(plan, marks);
+  Markup html;
+  for (const std::string& failure : common_failures(plan, marks))
+    html.add("<p><strong>{}</strong></p>\n", failure);
+  html.add("{}", overview(plan, marks));
   for (std::size_t lab = 0; lab < plan.labs.size(); ++lab)
     html.add("{}{}", spread(plan, marks, lab), commonest_findings(plan, marks, lab));
-  html.add("{}{}{}{}{}", needs_a_look(plan, marks), waiting(plan, marks),
+  html.add("{}{}{}{}{}{}", needs_a_look(plan, marks), waiting(plan, marks),
+           list_section("Identical submissions", identical_submissions(plan, marks)),
            list_section("Left as the gradebook has it", news.kept),
            list_section("The upload changes", news.replaced), everyone(plan, marks));
   return document(plan.assignment.title, html);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "app/staff/grading/joins.h"
 #include "app/staff/grading/matching.h"
 #include "app/staff/sheet/names.h"
 #include "base/controls.h"
@@ -99,6 +100,7 @@ class Linker {
         return;
       }
       person.submission = sender.submission;
+      person.joint = sender.joint;
       shared_.insert(&sender);
     } else {
       for (Person* sender : claimants) {
@@ -119,26 +121,53 @@ class Linker {
   std::vector<Person> from_the_roster_;  ///< those members, and whoever has no submission
 };
 
+/// With no roster, nothing says whether joined submissions are one student's, so each keeps a row.
+std::vector<Person> people_without_a_roster(const std::vector<Person>& senders) {
+  std::vector<Person> people;
+  for (const Person& sender : senders) {
+    if (!sender.joint) {
+      people.push_back(sender);
+      continue;
+    }
+    for (Person part : sender.joint->parts) {
+      part.submission = sender.submission;
+      part.group = sender.submission->id;
+      part.joint = sender.joint;
+      people.push_back(std::move(part));
+    }
+  }
+  return people;
+}
+
+std::vector<Person> people_of(std::vector<Person> senders, const std::vector<Match>& matches,
+                              const Roster* roster) {
+  std::vector<Person> people =
+      roster == nullptr ? people_without_a_roster(senders) : Linker(senders, matches).link(*roster);
+  std::ranges::sort(people, {}, &Person::id);
+  return people;
+}
+
 }  // namespace
 
 std::vector<Person> match_people(const intake::Download& download, const Roster* roster,
-                                 const std::vector<sheet::Override>& overrides) {
-  std::vector<Person> people;
+                                 const std::vector<sheet::Override>& overrides,
+                                 const std::vector<sheet::Override>& joins) {
+  std::vector<Person> senders;
   for (const intake::Submission& submission : download.submissions) {
-    people.push_back({.id = submission.id, .name = submission.name, .submission = &submission});
+    senders.push_back({.id = submission.id, .name = submission.name, .submission = &submission});
   }
+  std::vector<Match> matches(senders.size());
   if (roster != nullptr) {
-    std::vector<Match> matches = match_to_roster(download, *roster);
-    apply_roster_rows(overrides, *roster, people, matches);
+    matches = match_to_roster(download, *roster);
+    apply_roster_rows(overrides, *roster, senders, matches);
     for (std::size_t i = 0; i < matches.size(); ++i) {
       if (matches[i].unread.empty()) continue;
       throw InputError("the work of {} can be matched only by name, and {}",
-                       without_controls(people[i].id), sheet::not_utf8(matches[i].unread));
+                       without_controls(senders[i].id), sheet::not_utf8(matches[i].unread));
     }
-    people = Linker(people, matches).link(*roster);
   }
-  std::ranges::sort(people, {}, &Person::id);
-  return people;
+  if (!joins.empty()) apply_joins(joins, people_of(senders, matches, roster), senders, matches);
+  return people_of(senders, matches, roster);
 }
 
 Person& find_person(std::vector<Person>& people, const std::string& word,

@@ -9,7 +9,8 @@ namespace overlab::grading {
 /// Pairs submissions with roster rows where that is certain. Each member of a group is a person,
 /// with the group's submission. `roster` may be null.
 std::vector<Person> match_people(const intake::Download& download, const sheet::Roster* roster,
-                                 const std::vector<sheet::Override>& overrides);
+                                 const std::vector<sheet::Override>& overrides,
+                                 const std::vector<sheet::Override>& joins = {});
 
 /// By id, else by login, e-mail address or name. `place` starts the message.
 Person& find_person(std::vector<Person>& people, const std::string& word, const std::string& place);

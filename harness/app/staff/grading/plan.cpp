@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/staff/grading/joins.h"
 #include "app/staff/grading/journal.h"
 #include "app/staff/grading/people.h"
 #include "app/staff/sheet/groups.h"
@@ -103,7 +104,8 @@ Plan::Plan(const GradeRequest& request, const fs::path& scratch)
     if (request.encoding.empty() && !is_unicode(read_file(path))) unread.push_back(path);
   }
   try {
-    people = match_people(download, roster ? &*roster : nullptr, overrides);
+    const std::vector<sheet::Override> joins = take_joins(overrides, labs);
+    people = match_people(download, roster ? &*roster : nullptr, overrides, joins);
     apply_overrides(overrides, *this);
     if (!request.only.empty()) only = &find_person(people, request.only, "--only");
   } catch (const InputError& error) {

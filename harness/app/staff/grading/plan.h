@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,12 +18,23 @@ struct Points {
   std::string reason;
 };
 
+/// Points that are added to what the work earns, whatever that comes to.
+struct Adjustment {
+  double amount = 0;     ///< negative for a deduction
+  bool percent = false;  ///< of the lab's full points
+  std::string reason;
+};
+
 /// What overrides.csv says about one student's lab.
 struct Decisions {
   std::string file;
   std::optional<Points> score;
   std::map<std::string, Points> manual;
+  std::vector<Adjustment> adjustments;
+  std::optional<std::string> excused;  ///< the reason
 };
+
+struct Joint;
 
 /// Somebody in the download, on the roster, or both.
 struct Person {
@@ -35,9 +47,16 @@ struct Person {
   std::string caution;  ///< the submission counts as theirs, but the TA should look
   std::string group;    ///< whose submission it is, if they share it with others
   std::map<std::string, Decisions> decisions;  ///< by lab
+  std::shared_ptr<const Joint> joint;          ///< set if a `join` row is about their work
 
   /// What a row of overrides.csv about their work starts with.
   const std::string& called() const { return group.empty() ? id : group; }
+};
+
+/// What `join` rows have made one piece of work.
+struct Joint {
+  intake::Submission work;
+  std::vector<Person> parts;  ///< as they would be without those rows
 };
 
 /// The request's assignment, or one made of its labs, with no file. Throws InputError.

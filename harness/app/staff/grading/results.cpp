@@ -37,7 +37,8 @@ bool is_worth_retrying(const check::Checked& checked) {
 }  // namespace
 
 Judged current_result(const Journal& journal, const Policy& policy, const std::string& student,
-                      const Lab& lab, const check::Submission& submission) {
+                      const Lab& lab, const check::Submission& submission,
+                      const std::vector<std::string>& partners) {
   const compile::Sources sources =
       compile::read_sources(submission.solution, lab.dir, submission.root);
   Record fresh{.sources = sources.digest(),
@@ -46,6 +47,14 @@ Judged current_result(const Journal& journal, const Policy& policy, const std::s
                .rerun = policy.rerun};
 
   Judged judged{.record = journal.load(student, lab.name)};
+  for (const std::string& partner : partners) {
+    if (why_stale(judged.record, fresh, lab).empty()) break;
+    const std::optional<Record> theirs = journal.load(partner, lab.name);
+    if (why_stale(theirs, fresh, lab).empty() && journal.copy_run(partner, student, *theirs)) {
+      journal.save(student, *theirs);
+      judged.record = theirs;
+    }
+  }
   judged.note = why_stale(judged.record, fresh, lab);
   if (!judged.note.empty()) judged.record.reset();
   Record* kept = judged.record ? &*judged.record : nullptr;

@@ -22,8 +22,9 @@ struct Judged {
 };
 
 /// Brings one result up to date by the cheapest way that is right: keeps it, scores its trace
-/// again, or runs the solution.
+/// again, or runs the solution. It takes over a run of the same sources from one of `partners`.
 Judged current_result(const Journal& journal, const Policy& policy, const std::string& student,
-                      const Lab& lab, const check::Submission& submission);
+                      const Lab& lab, const check::Submission& submission,
+                      const std::vector<std::string>& partners = {});
 
 }  // namespace overlab::grading

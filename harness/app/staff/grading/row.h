@@ -10,7 +10,7 @@
 
 namespace overlab::grading {
 
-enum class Standing : std::uint8_t { passed, failed, unjudged, missing };
+enum class Standing : std::uint8_t { passed, failed, unjudged, missing, excused };
 
 std::string_view to_string(Standing standing);
 
@@ -19,6 +19,20 @@ struct Waiting {
   std::string item;
   double points = 0;
   std::string handed_in;  ///< "yes", "no", or what the TA must open instead
+};
+
+/// Something to open from the class page.
+struct Link {
+  std::string label;
+  std::string path;    ///< relative to the results' folder
+  std::string anchor;  ///< within that page
+};
+
+/// The copy of the judged sources that the journal keeps.
+struct KeptSources {
+  std::string digest;  ///< of their text; empty if nothing was run
+  fs::path folder;
+  std::string solution;  ///< relative to the folder
 };
 
 /// How one student's lab stands, with the TA's decisions. It is all that stays in memory.
@@ -31,6 +45,8 @@ struct Row {
   std::vector<std::string> notes;
   std::vector<std::string> looks;  ///< those of the notes that the TA should act on
   std::vector<Waiting> waiting;
+  std::vector<Link> writeups;
+  KeptSources sources;
   std::string suggested_file;  ///< set when the TA must choose the file
   std::string report;          ///< relative to the results' folder; empty if there is none
   bool needs_a_look = false;
@@ -66,9 +82,14 @@ void each_row(const Plan& plan, const ClassMarks& marks, auto visit) {
   }
 }
 
-/// The share of the assignment's points, with a lab that was not handed in as zero. Nothing if no
-/// lab was, or while any part is unjudged or waits for a person.
+/// The share of the assignment's points, with a lab that was not handed in as zero, and without one
+/// that is excused. Nothing if no lab was, or while any part is unjudged or waits for a person.
 std::optional<double> total_share(const Plan& plan, const Marks& marks);
+
+/// The indices of the people, but of those who share a submission only the first for whom this lab
+/// is not excused.
+std::vector<std::size_t> one_for_each_submission(const Plan& plan, const ClassMarks& marks,
+                                                 std::size_t lab);
 
 bool is_late(const Person& person);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "app/staff/grading/alike.h"
 #include "app/staff/grading/outputs.h"
 #include "app/staff/grading/progress.h"
 #include "app/staff/intake/rules.h"
@@ -125,6 +126,8 @@ Lines warnings_of(const GradeRequest& request, const Plan& plan, const Journal& 
   std::set<std::string> gone(kept.begin(), kept.end());
   for (const Person& person : plan.people) {
     if (person.submission != nullptr) gone.erase(intake::file_name_for(person.id));
+    if (!person.joint) continue;
+    for (const Person& part : person.joint->parts) gone.erase(intake::file_name_for(part.id));
   }
   if (!gone.empty()) {
     warnings.push_back(
@@ -212,6 +215,10 @@ std::string summary(const GradeRequest& request, const Plan& plan, const Journal
   if (tally.waiting > 0) counts.push_back(fmt::format("{} waiting for your score", tally.waiting));
 
   Text text;
+  for (const std::string& failure : common_failures(plan, marks)) {
+    text.line("", failure);
+    text.verbatim("");
+  }
   text.line("", fmt::format("{}: {}, {}", plan.assignment.title, count_of(marks.size(), "student"),
                             request.backend == "gpu" ? "on the GPU" : "on the simulator"));
   text.line("  ", join(counts, ", "));
@@ -233,6 +240,7 @@ std::string summary(const GradeRequest& request, const Plan& plan, const Journal
   }
   constexpr std::size_t most_listed = 25;
   text.list("Needs a look", tally.looks, most_listed);
+  text.list("Identical submissions", identical_submissions(plan, marks), most_listed);
   text.list(request.replace_grades
                 ? "Left as the gradebook has it"
                 : "Left as the gradebook has it (--replace-grades puts overlab's in)",

@@ -26,6 +26,7 @@ struct Candidate {
   bool misnamed = false;       ///< not a .cu file, or only a notebook's cell
   bool only_marked = false;    ///< nothing but its marker says the lab, and markers get copied
   bool other_labs_folder = false;
+  std::string sender;  ///< as Uploaded::sender
 };
 
 using Candidates = std::vector<Candidate>;
@@ -87,6 +88,7 @@ Candidates candidates_in(const Unpacked& work, const Course& course, const std::
     if (candidate.lab.empty() && inferred != nullptr) candidate.lab = inferred->name;
     candidate.other_labs_folder = folders != nullptr && marked_lab(text) != labs[0].name;
     if (!is_cuda && !candidate.has_functions) continue;
+    if (work.uploads.contains(file)) candidate.sender = work.uploads.at(file).sender;
     ++copies[candidate.digest];
     all.push_back(candidate);
   }
@@ -152,9 +154,12 @@ std::string listed(const Candidates& pool) {
 
 Choice one_of(const Candidates& pool) {
   if (pool.size() == 1) return {Choice::Kind::found, pool[0].file};
-  // solution.cu is the name that the lab asks for. It settles nothing against solution (1).cu.
+  // solution.cu is the name that the lab asks for. It settles nothing against solution (1).cu,
+  // or against a partner's work.
+  const bool one_sender =
+      std::ranges::count(pool, pool[0].sender, &Candidate::sender) == std::ssize(pool);
   const Candidates named = those(pool, named_as_solution);
-  if (named.size() == 1 && to_lower(stem_of(named[0].file)) == "solution") {
+  if (one_sender && named.size() == 1 && to_lower(stem_of(named[0].file)) == "solution") {
     const Candidates others = those(pool, [](const Candidate& c) { return !named_as_solution(c); });
     return {Choice::Kind::found, named[0].file,
             fmt::format("graded {}, not {}", named[0].file, listed(others))};

@@ -245,7 +245,7 @@ class Sorter {
 }  // namespace
 
 bool Uploaded::replaces(const Uploaded& other) const {
-  if (other.file_id == 0 || file_id <= other.file_id) return false;
+  if (other.file_id == 0 || file_id <= other.file_id || sender != other.sender) return false;
   return (late && !other.late) || name == other.name || is_later_copy(name, other.name);
 }
 

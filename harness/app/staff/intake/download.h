@@ -25,6 +25,7 @@ struct Uploaded {
   std::uint64_t file_id = 0;
   std::string name;
   bool late = false;
+  std::string sender;  ///< set where submissions are joined: one's files never replace another's
 
   /// Whether it was handed in again in place of `other`: under the same name, which Canvas then
   /// numbers, or in a late attempt.

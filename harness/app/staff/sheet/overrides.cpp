@@ -42,9 +42,14 @@ std::vector<Override> read_overrides(const fs::path& path, const std::string& en
           row, fmt::format("a row needs a student and what to set: `{}`", trim(overrides_header)));
     }
     if (entry.value.empty() && entry.set == "score") table.refuse(row, "the score is missing");
+    if (entry.value.empty() && entry.set == "excuse")
+      table.refuse(row, "excuse takes the value yes or no");
     if (entry.value.empty()) continue;  // a row prepared for later
 
-    if (table.separator == ',' && parse_number(entry.value) && parse_number(entry.reason)) {
+    const bool takes_a_percentage = entry.set == "add" || entry.set == "deduct";
+    const std::string decimals =
+        takes_a_percentage ? replace_all(entry.reason, "%", "") : entry.reason;
+    if (table.separator == ',' && parse_number(entry.value) && parse_number(trim(decimals))) {
       table.refuse(row,
                    fmt::format("is the value {0},{1}? Write {0}.{1}, or give a reason in words",
                                entry.value, entry.reason));

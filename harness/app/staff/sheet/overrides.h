@@ -8,7 +8,7 @@ namespace overlab::sheet {
 struct Override {
   std::string student;
   std::string lab;
-  std::string set;  ///< "file", "roster", "score", or the id of a manual item; in lower case
+  std::string set;  ///< a word such as "score", or the id of a manual item; in lower case
   std::string value;
   std::string reason;
   std::string place;  ///< "overrides.csv:3"
