@@ -106,6 +106,20 @@ TEST_F(Advice, LazyLoadingDoesNotHideTheNullStream) {
   EXPECT_HOLDS(summary(analyze(trace)), "implicit-sync 2");
 }
 
+TEST_F(Advice, SlowCopiesDoNotMakeANeedlessWaitMilder) {
+  const Nanos copying = 10 * millisecond;
+  for (std::uint64_t offset = 0; offset < 4 * size; offset += size) {
+    const Id s = stream();
+    run_in_turn(at(1).copy(upload, s, device + offset, host + offset, size, Memory::pageable),
+                copying);
+    wait_for_work();
+    run_in_turn(at(2).launch(s, work(device + offset, device + offset, size)), millisecond / 10);
+    at(3).call(CallKind::device_sync);
+    wait_for_work();
+  }
+  EXPECT_HOLDS(summary(analyze(trace)), "error early-sync 3");
+}
+
 TEST_F(Advice, PagesThatFaultWantAPrefetch) {
   run_in_turn(at(7).launch(stream(), work(device, device, size)), 10 * millisecond);
   for (Nanos start = millisecond; start < 9 * millisecond; start += 2 * millisecond) {

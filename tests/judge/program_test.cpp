@@ -243,5 +243,19 @@ TEST_F(Program, AWaitAfterADownloadIsAtMostAWarning) {
   EXPECT_EQ(verdict(), "error early-sync 4");
 }
 
+TEST_F(Program, ASecondWaitMayBeNeededLikeTheFirst) {
+  for (std::uint64_t offset = 0; offset < 64 * size; offset += 8 * size) {
+    const Id s = stream();
+    at(1).copy(upload, s, device + offset, host + offset, 8 * size);
+    at(2).launch(s, work(device + offset, device + offset, 8 * size));
+    at(3).copy(download, s, host + offset, device + offset, 8 * size);
+    at(4).call(CallKind::stream_sync, s);
+    at(5).call(CallKind::device_sync);
+  }
+  const std::vector<Finding> findings = analyze(trace).findings;
+  ASSERT_EQ(findings.size(), 2U);
+  for (const Finding& finding : findings) EXPECT_EQ(finding.severity, Severity::warning);
+}
+
 }  // namespace
 }  // namespace overlab::program_test

@@ -147,6 +147,22 @@ void CallContext::note_flows() {
   }
 }
 
+/// Waits with no work between them serve the same end, whichever of them finds the work running.
+void CallContext::share_purpose(Id first, Id end) {
+  Facts before;
+  for (Id call = first; call < end; ++call) {
+    Facts& facts = at(call);
+    before.delivers |= facts.delivers;
+    before.frees_source |= facts.frees_source;
+    const CallKind kind = trace_.calls[call].kind;
+    if (kind == CallKind::device_sync || kind == CallKind::stream_sync ||
+        kind == CallKind::event_sync) {
+      facts.delivers = before.delivers;
+      facts.frees_source = before.frees_source;
+    }
+  }
+}
+
 void CallContext::note_neighbours() {
   const Timers timers(trace_);
   Id last_operation = none;
@@ -156,6 +172,7 @@ void CallContext::note_neighbours() {
                                                      trace_.calls[id].kind != CallKind::host_work);
     if (!ends_gap) continue;
     const bool beside_timer = timers.starts_within(gap, id) || timers.stops_within(gap, id);
+    share_purpose(gap, id);
     for (; gap < id; ++gap) {
       at(gap).beside_timer = beside_timer;
       at(gap).last_operation = last_operation;

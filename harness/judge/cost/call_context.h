@@ -35,6 +35,7 @@ class CallContext {
   void note_barriers(Id node);
   void note_flows();
   void note_neighbours();
+  void share_purpose(Id first, Id end);
   bool was_running(Id join, Id call) const;
 
   const Scope& scope_;

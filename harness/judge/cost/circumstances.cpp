@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.h"
 #include "judge/cost/call_context.h"
@@ -51,17 +52,24 @@ class LineJudge {
     const bool times = trace_.calls[line.calls.front()].kind == CallKind::event_record &&
                        context_.of(line.calls.front()).beside_timer;
     const bool same_work = repeats && follows_same_work(line);
+    const bool between_steps = repeats && stops_host(line) &&
+                               (has_one_stream_ || joins_streams(line)) &&
+                               holds_between_steps(line, within_flow);
+    const bool splits_streams =
+        line.cause == Cause::barrier && repeats &&
+        any_call([&](Id call) { return context_.of(call).held_by_barrier; }) &&
+        any_call([&](Id call) { return context_.of(call).holds_barrier; });
     const Circumstances::Excuse excuse = excuse_for(line);
     const bool own_copy = pageable && !in_library && excuse != Circumstances::Excuse::step;
     return {.excuse = excuse,
             .routine = !pageable && !any_call(amid_work),
             .may_be_needed =
                 !trace_.has_addresses || !repeats || delivers || refills || in_library || times,
-            .hidden_wait = own_copy || any_call(stalls),
+            .hidden_wait = own_copy || splits_streams || any_call(stalls),
             .frees_often = repeats && trace_.calls[line.calls.front()].kind == CallKind::release,
             .reuses_buffer = repeats && (refills || line.frees_slot),
             .between_pieces = repeats && in_pieces_ && stops_host(line),
-            .same_work = same_work && !in_pieces_,
+            .same_work = (same_work || between_steps) && !in_pieces_,
             .in_library = in_library,
             .surely_needless = (known_bytes_ || in_pieces_) && !same_work && !has_host_functions_,
             .is_guess = !known_bytes_ && !has_host_functions_ && !trace_.exact,
@@ -72,6 +80,39 @@ class LineJudge {
   static bool stops_host(const CandidateLine& line) {
     return line.cause == Cause::wait || line.cause == Cause::implicit_wait ||
            line.cause == Cause::pageable_wait;
+  }
+
+  static bool within_flow(const CallContext::Facts& call) { return call.within_flow; }
+
+  /// Work goes to several streams from one of its calls to the next.
+  bool joins_streams(const CandidateLine& line) const {
+    std::set<Id> streams;
+    for (Id id = line.calls[0]; id < line.calls[1]; ++id) {
+      if (trace_.calls[id].operation_count > 0) streams.insert(trace_.calls[id].stream);
+    }
+    return streams.size() > 1;
+  }
+
+  /// Nothing builds on a loop's last step, though its results may yet be fetched.
+  bool holds_between_steps(const CandidateLine& line, auto holds) const {
+    return std::ranges::all_of(line.calls, [&](Id call) {
+      const bool is_last = context_.is_last(call) || call == line.calls.back();
+      return holds(context_.of(call)) || (is_last && call != line.calls.front());
+    });
+  }
+
+  /// One stream's arrays go up again after results came down, and they are no pieces of a job.
+  bool makes_round_trips() const {
+    if (!has_one_stream_ || stops_between_pieces_ || !trace_.has_addresses) return false;
+    const auto is_queued_copy = [&](const Operation& one) {
+      return is_transfer(one.kind) && trace_.calls[one.call].kind != CallKind::blocking_copy;
+    };
+    if (in_pieces_ && has_operation(scope_, is_queued_copy)) return false;
+    Id delivery = scope_.phase.first_call;
+    while (delivery < scope_.phase.end_call && !context_.of(delivery).delivers) ++delivery;
+    return has_operation(scope_, [&](const Operation& one) {
+      return one.kind == OperationKind::upload && one.amount >= least_data && one.call > delivery;
+    });
   }
 
   Circumstances::Excuse excuse_for(const CandidateLine& line) const {
@@ -91,11 +132,11 @@ class LineJudge {
       return Excuse::timing;
     if (line.cause == Cause::wait && once && !context_.of(line.calls.front()).real_work)
       return Excuse::warm_up;
-    if (stops_host(line) && !stops_between_pieces_ &&
-        every_call([](const auto& call) { return call.delivers && call.within_flow; })) {
-      return Excuse::step;
-    }
-    return Excuse::none;
+    if (!stops_host(line) || stops_between_pieces_) return Excuse::none;
+    const auto ends_step = [](const auto& call) { return call.delivers && call.within_flow; };
+    const bool in_round_trip = makes_round_trips_ && !once && line.cause != Cause::pageable_wait &&
+                               trace_.calls[line.calls.front()].kind != CallKind::release;
+    return in_round_trip || holds_between_steps(line, ends_step) ? Excuse::step : Excuse::none;
   }
 
   bool follows_same_work(const CandidateLine& line) const {
@@ -134,6 +175,8 @@ class LineJudge {
   const bool in_pieces_ = is_in_pieces(scope_);
   const bool stops_between_pieces_ =
       in_pieces_ && scope_.part != nullptr && scope_.part->stops_between_pieces;
+  const bool has_one_stream_ = scope_.part != nullptr && scope_.part->streams == 1;
+  const bool makes_round_trips_ = makes_round_trips();
   /// What they touch is not seen, and any stream may be there to keep them in order.
   const bool has_host_functions_ = has_operation(scope_, [](const Operation& operation) {
     return operation.kind == OperationKind::host_function;

@@ -22,7 +22,7 @@ struct Circumstances {
   bool frees_often = false;     ///< no program means to wait by freeing memory again and again
   bool reuses_buffer = false;   ///< a buffer of the awaited work is filled again after it
   bool between_pieces = false;  ///< a wait after each piece of the data
-  bool same_work = false;       ///< each of its calls comes after the same work on the same bytes
+  bool same_work = false;       ///< each call follows the same work, or a step that the next needs
   bool in_library = false;      ///< a library made the call, for reasons of its own
   /// A chain between work that is known to be independent, or is each for its own piece of data.
   bool surely_needless = false;

@@ -184,7 +184,7 @@ void mind_the_circumstances(const CandidateLine& candidate, const Circumstances&
     finding.help =
         "a buffer is used again after this wait, so do not just drop it: give the pieces buffers "
         "and streams of their own, or take turns among several and wait only for the one that is "
-        "needed next";
+        "needed next. If the host makes each input from the last results, the wait has to stay";
   } else if (candidate.cause == Cause::wait) {
     finding.help =
         "submit all the work first, and wait once, before the host reads the results or changes "

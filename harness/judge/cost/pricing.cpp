@@ -107,10 +107,14 @@ class Assessor {
       const bool means_to_overlap = line.calls.size() > 1 && (has_streams || about.between_pieces);
       result.severity = means_to_overlap ? Severity::warning : Severity::note;
     } else if (bare.share >= pricing_.chain_cost && bare.is_decisive && !about.same_work) {
-      const bool matters = about.between_pieces && bare.cost >= pricing_.least_cost;
+      // Slow copies or a slow host must not make a milder finding of the same calls.
+      const bool is_needless = has_streams && !about.may_be_needed && !about.reuses_buffer;
+      const bool matters =
+          (about.between_pieces || is_needless) && bare.cost >= pricing_.least_cost;
       if (!matters && !has_streams) return;
       result.cost = std::max(result.cost, bare.cost);
-      result.severity = matters ? Severity::warning : Severity::note;
+      const Severity dear = is_needless ? Severity::error : Severity::warning;
+      result.severity = matters ? dear : Severity::note;
       result.explains = true;
     }
   }

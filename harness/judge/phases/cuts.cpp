@@ -38,6 +38,18 @@ bool uploads_again(const Stretch& before, const Stretch& next) {
          2 * common >= std::min(before.sources.size(), next.sources.size()) && !is_only_a_table;
 }
 
+bool takes_up_results(const Stretch& before, const Stretch& next) {
+  return before.results.common(next.sources) > 0;
+}
+
+/// The host works on an array between its trips to the device. One stream's asynchronous copies
+/// look just the same when pieces take turns in a staging buffer, so they do not count.
+bool is_next_step(const Stretch& before, const Stretch& next) {
+  if (next.queues_copies) return next.is_pipeline() && takes_up_results(before, next);
+  return takes_up_results(before, next) ||
+         (!next.pins_sources && before.sources.common(next.sources) > 0);
+}
+
 class Cutter {
  public:
   Cutter(const Window& whole, const Timers& timers) : whole_(whole), timers_(timers) {
@@ -110,9 +122,8 @@ class Cutter {
 
   /// Each brings data of its own, perhaps through the same buffers, and needs none of the other's.
   bool may_be_staged(const Stretch& before, const Stretch& next) const {
-    const bool takes_up_results = next.is_pipeline() && before.results.common(next.sources) > 0;
     return next.kernels > 0 && next.uploaded >= least_data &&
-           before.reads_results < next.first_work && !takes_up_results &&
+           before.reads_results < next.first_work && !is_next_step(before, next) &&
            !was_left_alone(before, next);
   }
 
@@ -142,11 +153,15 @@ class Cutter {
     const bool again = uploads_again(all, next);
     const bool grows = next.is_whole() && is_larger(next, last);
     const bool shrinks = next.is_whole() && is_larger(last, next);
+    if (next.has_many_pieces() && !takes_up_results(last, next)) return true;
     if (next.is_pipeline()) return timed || again || grows || shrinks;
     if (!next.is_whole()) return false;
     // On one stream, a staging buffer that is refilled with constant data looks like a repeat.
     const bool left_alone = was_left_alone(last, next);
-    if (timed) return again || left_alone || grows || shrinks;
+    // Pieces take turns among streams, and repeats do not.
+    const bool seems_again =
+        again && (last.streams == next.streams || next.source_state == SourceState::unchanged);
+    if (timed) return seems_again || left_alone || grows || shrinks;
     return (again && (left_alone || next.source_state == SourceState::unchanged)) ||
            (grows && all.first_work == last.first_work);
   }
@@ -199,9 +214,15 @@ class Cutter {
     const bool at_timer = timers_.starts_within(go.last_work, next.first_work) ||
                           timers_.stops_within(go.last_work, next.first_work);
     if (timed || (at_timer && same_kernel)) return true;
-    // The same amount of data in other pieces; or other code, and one of the two is a pipeline.
-    if (go.uploads == next.uploads) return false;
-    const bool has_pipeline = go.is_pipeline() || next.is_pipeline();
+    // The same amount of data in other pieces or in another way; or other code, and one of the two
+    // is a pipeline.
+    const bool has_pipeline = go.is_pipeline() || next.is_pipeline() || next.has_many_pieces();
+    if (go.uploads == next.uploads) {
+      const bool other_way = !reuses_code(go, next) || go.streams.size() != next.streams.size() ||
+                             go.stops_between_pieces != next.stops_between_pieces;
+      return has_pipeline && same_kernel && other_way && upload_as_much(go, next) &&
+             !takes_up_results(go, next);
+    }
     return upload_as_much(go, next) ||
            (has_pipeline && !reuses_code(go, next) && (same_kernel || !is_used));
   }

@@ -43,10 +43,13 @@ void mark_baselines(std::vector<ProgramPhase>& phases, const std::deque<Go>& goe
     ProgramPhase& phase = phases[at];
     const Go& go = goes[at];
     if (phase.role != PhaseRole::work || overlaps_well(phase)) continue;
-    const auto outdo = [&](Id name) { return by_kernel[name].outdo(phase, go.bytes()); };
+    // Turns through one stream's buffers may as well be repeats of the job, with new inputs.
+    const std::uint64_t buffers = go.sources.size() + go.results.size();
+    const std::uint64_t bytes = phase.streams == 1 && buffers > 0 ? buffers : go.bytes();
+    const auto outdo = [&](Id name) { return by_kernel[name].outdo(phase, bytes); };
     // Work in one piece can hide no mistake, so its kernel may have a name of its own.
-    const bool is_outdone = go.kernels <= 1 ? all.outdo(phase, go.bytes())
-                                            : std::ranges::any_of(go.kernel_names, outdo);
+    const bool is_outdone =
+        go.kernels <= 1 ? all.outdo(phase, bytes) : std::ranges::any_of(go.kernel_names, outdo);
     if (is_outdone) phase.role = PhaseRole::baseline;
   }
 }

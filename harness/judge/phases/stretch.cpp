@@ -79,6 +79,7 @@ void Stretch::add(const Trace& trace, const Operation& operation) {
   }
   if (!is_transfer(operation.kind)) return;
 
+  queues_copies |= trace.calls[operation.call].kind != CallKind::blocking_copy;
   const bool placed = operation.accesses.size() == 2;
   if (operation.kind == OperationKind::download) {
     ++downloads;
@@ -88,6 +89,7 @@ void Stretch::add(const Trace& trace, const Operation& operation) {
   }
   ++uploads;
   uploaded += operation.amount;
+  pins_sources |= operation.host_memory == Memory::pinned;
   if (placed) {
     sources.add(operation.accesses.front().extent());
     targets.add(operation.accesses.back().extent());
@@ -110,6 +112,8 @@ void Stretch::add(const Stretch& next) {
   steps.insert(next.steps.begin(), next.steps.end());
   streams.insert(next.streams.begin(), next.streams.end());
   branches |= next.branches;
+  queues_copies |= next.queues_copies;
+  pins_sources |= next.pins_sources;
   kernel_names.insert(next.kernel_names.begin(), next.kernel_names.end());
   sources.add(next.sources);
   results.add(next.results);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <set>
 #include <tuple>
@@ -33,6 +34,11 @@ struct Stretch {
   bool is_pipeline() const {
     return (streams.size() > 1 || branches) && operations() >= 2 * steps.size();
   }
+  /// It takes enough pieces up and down to be a whole job, on any number of streams.
+  bool has_many_pieces() const {
+    return std::min({uploads, kernels, downloads}) >= 4 && operations() >= 4 * steps.size() &&
+           2 * sources.size() > uploaded;
+  }
   std::size_t operations() const { return uploads + kernels + downloads; }
 
   Id first_call = none;
@@ -44,6 +50,8 @@ struct Stretch {
   std::set<Step> steps;
   std::set<Id> streams;
   bool branches = false;
+  bool queues_copies = false;  ///< one of its copies was asked to be asynchronous
+  bool pins_sources = false;
   std::set<Id> kernel_names;
   ByteSet sources, results;  ///< the host's side of its uploads and of its downloads
   ByteSet targets;           ///< the device's side of its uploads

@@ -58,6 +58,13 @@ const Case cases[] = {
     {"one_buffer", "1", {"false-dependency upload"}},
     {"ring_of_two", "2", {}},
     {"solver", "2", {}},
+    {"solver_that_waits_for_each_kernel", "1", {}},
+    {"steps_that_swap_halves", "2", {}},
+    {"host_changes_the_array", "1", {}},
+    {"host_makes_the_next_input", "1", {}},
+    {"repeats_with_new_inputs", "1 baseline, 1 baseline, 4, 4", {}},
+    {"pageable_pieces_then_pinned", "1 baseline, 4", {}},
+    {"timed_constants_on_streams_in_turn", "4", {"early-sync wait"}},
 };
 
 INSTANTIATE_TEST_SUITE_P(Scenes, Phases, testing::ValuesIn(cases),

@@ -257,6 +257,84 @@ SCENE(solver) {
   }
 }
 
+SCENE(solver_that_waits_for_each_kernel) {
+  const Job job;
+  cudaMemcpy(job.device, job.in, piece, up);
+  int residual = 0;
+  for (int step = 0; step < 30; ++step) {
+    advance<<<64, 256>>>(job.device);
+    cudaDeviceSynchronize();
+    cudaMemcpy(&residual, job.device, sizeof(int), down);
+  }
+  cudaMemcpy(job.out, job.device, piece, down);
+}
+
+SCENE(steps_that_swap_halves) {
+  const Job job;
+  int *from = job.device, *to = job.device + 2 * each;
+  for (int step = 0; step < 10; ++step) {
+    launch(from, to + each, each, job.streams[0]);
+    launch(from + each, to, each, job.streams[1]);
+    cudaDeviceSynchronize();
+    std::swap(from, to);
+  }
+}
+
+SCENE(host_changes_the_array) {
+  const Job job;
+  for (int step = 0; step < 3; ++step) {
+    job.baseline(job.in, job.in);
+    std::reverse(job.in, job.in + n);
+  }
+}
+
+SCENE(host_makes_the_next_input) {
+  const Job job;
+  static int input[n], output[n];
+  for (int step = 0; step < 3; ++step) {
+    job.baseline(input, output);
+    std::transform(output, output + n, input, [](int value) { return value + 1; });
+  }
+}
+
+SCENE(repeats_with_new_inputs) {
+  const Job job;
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    std::iota(job.in, job.in + n, repeat);
+    job.baseline(job.in, job.out);
+  }
+  for (const int streams : {1, 4, 4}) {
+    std::iota(job.in, job.in + n, job.in[7]);
+    for (int part = 0; part < parts; ++part)
+      job.submit_part(part, each, job.streams[part % streams]);
+    cudaDeviceSynchronize();
+  }
+}
+
+SCENE(pageable_pieces_then_pinned) {
+  const Job job;
+  static int pageable[n];
+  for (int first = 0; first < n; first += each) {
+    Job::submit(pageable + first, job.device + first, pageable + first, each, job.streams[0]);
+  }
+  cudaDeviceSynchronize();
+  job.pipeline(parts);
+  cudaDeviceSynchronize();
+}
+
+SCENE(timed_constants_on_streams_in_turn) {
+  const Job job(false);
+  for (const cudaStream_t stream : job.streams) {
+    std::fill(job.in, job.in + each, 1);
+    cudaEventRecord(job.start, stream);
+    job.submit_part(0, each, stream);
+    cudaEventRecord(job.stop, stream);
+    cudaEventSynchronize(job.stop);  // wait
+    float ms = 0;
+    cudaEventElapsedTime(&ms, job.start, job.stop);
+  }
+}
+
 SCENE(race_between_phases) {
   const Job job;
   job.timed([&] { job.pipeline(1); });
