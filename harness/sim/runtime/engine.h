@@ -21,6 +21,8 @@ class Engine {
     Id recorded = none;          ///< its row in the recorder's trace
     std::uint64_t removals = 0;  ///< the memory map's count when it was queued
     bool only_stream = false;    ///< no other work on a device can run beside it
+    /// Whether the host and all other work are waiting for it. Asked only if it is stuck.
+    std::function<bool()> holds_up_everything;
   };
 
   struct Outcome {

@@ -104,7 +104,7 @@ cudaError_t Engine::report(const ptx::Failure& failure, const Launch& launch,
   if (failure.kind == Stop::over_budget) {
     return refuse_work(launch, static_cast<double>(failure.instructions_needed));
   }
-  if (failure.kind == Stop::stuck && failure.address != 0) {
+  if (failure.kind == Stop::stuck && failure.address != 0 && !occasion.holds_up_everything()) {
     // Kernels run one at a time here, and the host stands still meanwhile.
     const Block* const block = runtime_.memory.find(failure.address);
     if (!occasion.only_stream || (block != nullptr && block->memory != Memory::device)) {

@@ -87,7 +87,9 @@ model::Added Executor::perform(std::string_view name, Call call, std::vector<Ste
   }
   const Nanos since = thread.clock;
   await_turn(awaited, lock);
+  thread.awaited = awaited;
   finish(awaited, Patience::endless, lock);
+  thread.awaited.clear();
   for (const Id node : awaited) thread.clock = std::max(thread.clock, schedule_.span(node).end);
   note_device_wait(since);
   engine_.flush_output();

@@ -94,6 +94,8 @@ class Executor {
   Nanos run_own_kernel(Id node, Nanos start);
   /// Carries out all that the node follows, unless a host function is among that.
   bool clear_way_to(Id node);
+  /// Whether the host's one thread and all other work wait for the node, and so can change nothing.
+  bool holds_up_everything(Id node) const;
 
   // In turns.cpp.
   void await_turn(const std::vector<Id>& awaited, Lock& lock);

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <ctime>
 #include <functional>
+#include <vector>
 
 #include "sim/runtime/simulator.h"
 
@@ -28,6 +29,7 @@ struct HostThread {
   bool in_host_function = false;
   std::uint64_t unanswered = 0;  ///< queries in a row that found work running
   Nanos polling_since = 0;
+  std::vector<Id> awaited;  ///< the nodes that the call it is in waits for
 
   CpuScope::Owner owner = CpuScope::Owner::harness;
   int solution_scopes = 0;

@@ -2,8 +2,11 @@
 // depend on it. So it runs when the schedule gets to its start, which happens only when the host
 // asks about a time beyond that. It then sees all that it follows, and all that has ended by its
 // start, as on a GPU. Other work, downloads above all, still waits until the host learns of it.
+#include <algorithm>
+
 #include "capture/record/recorder.h"
 #include "sim/runtime/executor.h"
+#include "sim/runtime/host_thread.h"
 
 namespace overlab::sim {
 
@@ -34,11 +37,13 @@ Nanos Executor::run_own_kernel(Id node, Nanos start) {
     const Operation& operation = trace_.operations[order_.graph().nodes[node].operation];
     const bool in_graph =
         trace_.calls[order_.graph().nodes[node].call].kind == CallKind::graph_launch;
-    outcome = engine_.run(launch, {.device = static_cast<int>(operation.device),
-                                   .start = start,
-                                   .recorded = step.recorded,
-                                   .removals = step.removals,
-                                   .only_stream = trace_.streams.size() == 1 && !in_graph});
+    outcome =
+        engine_.run(launch, {.device = static_cast<int>(operation.device),
+                             .start = start,
+                             .recorded = step.recorded,
+                             .removals = step.removals,
+                             .only_stream = trace_.streams.size() == 1 && !in_graph,
+                             .holds_up_everything = [&] { return holds_up_everything(node); }});
     sticky_error = outcome.error;
   } else if (step.recorded != none) {
     recorder_.set_footprint(step.recorded, {});
@@ -64,6 +69,19 @@ bool Executor::clear_way_to(Id node) {
   }
   for (const Id each : earlier) take_effect(each);  // every edge leads to a higher number
   return true;
+}
+
+bool Executor::holds_up_everything(Id node) const {
+  if (solution_is_starting_a_thread() || solution_has_several_threads()) return false;
+  std::set<Id> held = {node};
+  const auto is_held = [&](Id id) { return held.contains(id); };
+  for (const auto& [id, step] : pending_) {  // every edge leads to a higher number
+    if (std::ranges::any_of(order_.graph().edges_into(id), is_held, &model::Edge::from)) {
+      held.insert(id);
+    }
+    if (step.work && !is_held(id)) return false;
+  }
+  return std::ranges::any_of(this_thread().awaited, is_held);
 }
 
 }  // namespace overlab::sim

@@ -136,10 +136,12 @@ TEST(SimulatedProgram, ASmallGridGetsAPartOfTheBudget) {
 }
 
 TEST(SimulatedProgram, AKernelThatCannotProgressIsOneFinding) {
-  const std::vector<Finding> errors = play("stuck").errors();
-  ASSERT_EQ(errors.size(), 1U);
-  EXPECT_EQ(errors[0].code, Code::timeout);
-  EXPECT_HOLDS(errors[0].message, "the kernel await never ends");
+  for (const char* scene : {"stuck", "stuck_while_all_wait"}) {
+    const std::vector<Finding> errors = play(scene).errors();
+    ASSERT_EQ(errors.size(), 1U) << scene;
+    EXPECT_EQ(errors[0].code, Code::timeout);
+    EXPECT_HOLDS(errors[0].message, "the kernel await never ends");
+  }
 }
 
 TEST(SimulatedProgram, WhatItCannotRunEndsItByName) {
@@ -149,6 +151,7 @@ TEST(SimulatedProgram, WhatItCannotRunEndsItByName) {
   EXPECT_HOLDS(play("never_awaited", {{sim::budget_variable, "1000"}}).trace.problem,
                "use a smaller size");
   EXPECT_HOLDS(play("waits_for_the_host").trace.problem, "waits for memory that the host");
+  EXPECT_HOLDS(play("waits_for_another_stream").trace.problem, "or another stream may change");
 }
 
 TEST(SimulatedProgram, ItsOwnTimeRunsOut) {

@@ -146,6 +146,24 @@ SCENE(stuck) {
   cudaDeviceSynchronize();
 }
 
+SCENE(stuck_while_all_wait) {
+  int* flag = managed<int>(1);
+  cudaStream_t stream = nullptr;
+  cudaStreamCreate(&stream);
+  await<<<1, 1, 0, stream>>>(flag);
+  add<<<1, 1, 0, stream>>>(flag, 1, 1);
+  cudaDeviceSynchronize();
+}
+
+SCENE(waits_for_another_stream) {
+  int* flag = managed<int>(1);
+  cudaStream_t streams[2];
+  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+  await<<<1, 1, 0, streams[0]>>>(flag);
+  add<<<1, 1, 0, streams[1]>>>(flag, 1, 1);
+  cudaDeviceSynchronize();
+}
+
 SCENE(waits_for_the_host) {
   int* flag = managed<int>(1);
   await<<<1, 1>>>(flag);
