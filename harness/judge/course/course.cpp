@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
+#include "judge/course/program_files.h"
 #include "judge/course/rubric.h"
 
 namespace overlab {
@@ -62,6 +63,19 @@ fs::path find_driver(const fs::path& course, const yaml::Node& name) {
   name.fail(fmt::format("is '{}', but there is no {}", name.text(), course / file));
 }
 
+/// Returns LabVersion::runs.
+std::string add_driver(Lab& lab, const fs::path& course, const yaml::Node& rubric) {
+  lab.driver = find_driver(course, rubric["driver"]);
+  if (!fs::exists(lab.dir / "lab.h")) throw InputError("{} has no lab.h", lab.dir);
+  const std::string driver = decode_text(read_file(lab.driver));
+  check_fact_arguments(rubric, decode_text(read_file(lab.dir / "lab.h")) + "\n" + driver);
+  Digest runs;
+  runs.add(driver);
+  add_headers(runs, lab.driver.parent_path());
+  add_headers(runs, lab.dir);
+  return runs.str();
+}
+
 }  // namespace
 
 Course::Course(const fs::path& dir)
@@ -110,10 +124,8 @@ Lab Course::lab(std::string_view word) const {
   const std::string rubric = yaml::read_text(rubric_file);
   const yaml::Node rubric_tree = yaml::Node::parse(rubric, rubric_file.string());
   lab.rubric = parse_rubric(rubric_tree);
-  lab.driver = find_driver(dir_, rubric_tree["driver"]);
-  if (!fs::exists(lab.dir / "lab.h")) throw InputError("{} has no lab.h", lab.dir);
-  const std::string driver = decode_text(read_file(lab.driver));
-  check_fact_arguments(rubric_tree, decode_text(read_file(lab.dir / "lab.h")) + "\n" + driver);
+  const std::string runs = lab.rubric.program ? add_program_files(lab, dir_, rubric_tree)
+                                              : add_driver(lab, dir_, rubric_tree);
 
   Digest scoring;
   scoring.add(rubric);
@@ -123,11 +135,7 @@ Lab Course::lab(std::string_view word) const {
     scoring.add(key);
   }
 
-  Digest runs;
-  runs.add(driver);
-  add_headers(runs, lab.driver.parent_path());
-  add_headers(runs, lab.dir);
-  lab.version = {.runs = runs.str(), .scoring = scoring.str()};
+  lab.version = {.runs = runs, .scoring = scoring.str()};
   return lab;
 }
 

@@ -51,6 +51,7 @@ void check_fact_arguments(const yaml::Node& rubric, std::string_view lab_source)
     for (const yaml::Node& bound : criterion["require"].items()) {
       check_fact(bound["fact"], lab_source);
     }
+    if (criterion["scale"]) check_fact(criterion["scale"]["fact"], lab_source);
   }
 }
 

@@ -13,19 +13,9 @@ namespace {
 
 using yaml::Node;
 
-/// Ids and drivers become keys, columns and file names.
-std::string read_name(const Node& node) {
-  const std::string name = node.text();
-  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_";
-  if (name.empty() || name.find_first_not_of(allowed) != std::string::npos) {
-    node.fail(fmt::format("must be lower-case letters, digits, '-' and '_', not '{}'", name));
-  }
-  return name;
-}
-
 /// Criteria, questions and manual items share one set of ids.
 std::string read_id(const Node& item, std::vector<std::string>& taken) {
-  const std::string id = read_name(item.required("id"));
+  const std::string id = item.required("id").name();
   if (std::ranges::count(taken, id) > 0) item["id"].fail(fmt::format("'{}' is used twice", id));
   return taken.emplace_back(id);
 }
@@ -71,8 +61,30 @@ Bound read_bound(const Node& node) {
   return bound;
 }
 
-Criterion read_criterion(const Node& node, std::vector<std::string>& ids) {
-  node.only({"id", "title", "points", "needs", "without", "require"});
+Scale read_scale(const Node& node) {
+  node.only({"fact", "from", "to"});
+  const Scale scale{read_fact(node.required("fact")), node.required("from").number(),
+                    node.required("to").number()};
+  if (scale.from == scale.to) node["to"].fail("must differ from 'from'");
+  return scale;
+}
+
+std::vector<std::string> read_case_ids(const Node& list, const Rubric& rubric) {
+  if (list && !rubric.program) list.fail("is only for a rubric with 'program'");
+  std::vector<std::string> ids;
+  for (const Node& item : list.items()) {
+    const std::vector<ProgramCase>& cases = rubric.program->cases;
+    if (std::ranges::count(cases, item.text(), &ProgramCase::id) == 0) {
+      item.fail(fmt::format("names '{}', which is not a case; they are {}", item.text(),
+                            join(cases, ", ", &ProgramCase::id)));
+    }
+    ids.push_back(item.text());
+  }
+  return ids;
+}
+
+Criterion read_criterion(const Node& node, const Rubric& rubric, std::vector<std::string>& ids) {
+  node.only({"id", "title", "points", "cases", "needs", "without", "require", "scale"});
   Criterion criterion;
   for (const Node& need : node["needs"].items()) {
     if (std::ranges::count(ids, need.text()) == 0) {
@@ -85,16 +97,17 @@ Criterion read_criterion(const Node& node, std::vector<std::string>& ids) {
   criterion.points = node.required("points").non_negative();
   criterion.without = read_codes(node["without"]);
   for (const Node& bound : node["require"].items()) criterion.require.push_back(read_bound(bound));
-  if (criterion.without.empty() && criterion.require.empty()) {
-    node["id"].fail(
-        fmt::format("'{}' asks for nothing; give it 'without' or 'require'", criterion.id));
+  criterion.cases = read_case_ids(node["cases"], rubric);
+  if (node["scale"]) criterion.scale = read_scale(node["scale"]);
+  if (criterion.without.empty() && criterion.require.empty() && !criterion.scale) {
+    node["id"].fail(fmt::format("'{}' asks for nothing; give it 'without', 'require' or 'scale'",
+                                criterion.id));
   }
   return criterion;
 }
 
-Thresholds read_thresholds(const Node& node) {
+Thresholds read_thresholds(const Node& node, Thresholds thresholds) {
   node.only({"model_overlap", "measured_overlap", "wait_cost", "chain_cost"});
-  Thresholds thresholds;
   const auto read = [&](std::string_view key, double& value) {
     if (!node[key]) return;
     value = node[key].non_negative();
@@ -148,27 +161,36 @@ double points_of(const auto& items) {
 
 std::vector<std::string> Rubric::facts() const {
   std::vector<std::string> names;
+  const auto add = [&](const std::string& fact) {
+    if (std::ranges::count(names, fact) == 0) names.push_back(fact);
+  };
   for (const Criterion& criterion : criteria) {
-    for (const Bound& bound : criterion.require) {
-      if (std::ranges::count(names, bound.fact) == 0) names.push_back(bound.fact);
-    }
+    for (const Bound& bound : criterion.require) add(bound.fact);
+    if (criterion.scale) add(criterion.scale->fact);
   }
   return names;
 }
 
 Rubric parse_rubric(const Node& root) {
-  root.only(
-      {"title", "driver", "points", "thresholds", "criteria", "hints", "questions", "manual"});
+  root.only({"title", "driver", "program", "points", "thresholds", "criteria", "hints", "questions",
+             "manual"});
 
   Rubric rubric;
   rubric.title = root.required("title").text();
-  rubric.driver = read_name(root.required("driver"));
+  if (root["program"]) {
+    if (root["driver"]) root["driver"].fail("cannot stand beside 'program'");
+    rubric.program = parse_program_rubric(root["program"]);
+  } else {
+    rubric.driver = root.required("driver").name();
+  }
   rubric.points = root.required("points").non_negative();
-  rubric.thresholds = read_thresholds(root["thresholds"]);
+  // One run of a right program on a GPU can overlap badly, so by default that costs it nothing.
+  const Thresholds defaults = rubric.program ? Thresholds{.measured_overlap = 0} : Thresholds{};
+  rubric.thresholds = read_thresholds(root["thresholds"], defaults);
 
   std::vector<std::string> ids;
   for (const Node& node : root.required("criteria").items()) {
-    rubric.criteria.push_back(read_criterion(node, ids));
+    rubric.criteria.push_back(read_criterion(node, rubric, ids));
   }
   for (const Node& node : root["hints"].items()) rubric.hints.push_back(read_hint(node));
   for (const Node& node : root["questions"].items()) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "judge/course/program_rubric.h"
 #include "judge/course/yaml.h"
 #include "judge/finding.h"
 #include "judge/policy.h"
@@ -21,7 +22,14 @@ struct Bound {
   std::string help;
 };
 
-/// One row of a rubric: all its points or none.
+/// Credit that grows with a fact: none at `from`, and all from `to` on.
+struct Scale {
+  std::string fact;
+  double from = 0;
+  double to = 0;
+};
+
+/// One row of a rubric: all its points or none, unless it has a scale.
 struct Criterion {
   std::string id;
   std::string title;
@@ -29,6 +37,9 @@ struct Criterion {
   std::vector<std::string> needs;  ///< earlier criteria; this one is skipped unless they are met
   std::vector<Code> without;       ///< an error with one of these codes loses it
   std::vector<Bound> require;
+  std::optional<Scale> scale;
+  /// Of a whole program. With none, errors count in every case, and facts are the speed case's.
+  std::vector<std::string> cases;
 };
 
 struct Hint {
@@ -54,8 +65,9 @@ struct ManualItem {
 
 struct Rubric {
   std::string title;
-  std::string driver;  ///< labs/drivers/<driver>.cu
-  double points = 0;   ///< criteria, questions and manual items together
+  std::string driver;                    ///< labs/drivers/<driver>.cu
+  std::optional<ProgramRubric> program;  ///< in place of a driver
+  double points = 0;                     ///< criteria, questions and manual items together
   Thresholds thresholds;
   std::vector<Criterion> criteria;
   std::vector<Hint> hints;

@@ -160,6 +160,15 @@ std::string Node::text_or(std::string_view fallback) const {
   return *this ? text() : std::string(fallback);
 }
 
+std::string Node::name() const {
+  const std::string name = text();
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_";
+  if (name.empty() || name.find_first_not_of(allowed) != std::string::npos) {
+    fail(fmt::format("must be lower-case letters, digits, '-' and '_', not '{}'", name));
+  }
+  return name;
+}
+
 double Node::number() const {
   if (!is_scalar()) fail("must be a number");
   const std::optional<double> value = to_number<double>(text_);

@@ -41,6 +41,8 @@ class Node {
 
   std::string text() const;
   std::string text_or(std::string_view fallback) const;
+  /// Text that can be a key, a column or a file's name.
+  std::string name() const;
   double number() const;
   double non_negative() const;
 

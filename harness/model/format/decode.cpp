@@ -119,6 +119,14 @@ class Decoder {
     if (std::from_chars(text.data(), end, number).ptr != end) in_.fail("expected a number");
   }
 
+  void read(Trace& other_case) {
+    if (std::exchange(in_other_case_, true)) in_.fail("a case has no cases of its own");
+    in_.members([&](std::string_view key) {
+      if (!read_table(key, other_case)) read_member(key, other_case);
+    });
+    in_other_case_ = false;
+  }
+
   void read(Operation& operation) {
     operation_.set({});
     read(operation_);
@@ -180,6 +188,7 @@ class Decoder {
   std::string origin_;
   JsonReader in_;
   schema::OperationRow operation_;
+  bool in_other_case_ = false;
 };
 
 void swap_other_fields(Trace& trace, Trace& fragment) {

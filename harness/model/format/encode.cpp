@@ -26,6 +26,13 @@ struct Text {
 class Encoder {
  public:
   std::string encode(const Trace& trace, const TraceMark& from) && {
+    write(trace, from);
+    text_.Put('\n');
+    return std::move(text_.bytes);
+  }
+
+ private:
+  void write(const Trace& trace, const TraceMark& from = {}) {
     out_.StartObject();
     member("overlab_trace", trace_format);
     // A reader keeps what it has for the parts that are left out, so even defaults are written.
@@ -40,11 +47,8 @@ class Encoder {
         },
         from);
     out_.EndObject();
-    text_.Put('\n');
-    return std::move(text_.bytes);
   }
 
- private:
   void member(const std::string& name, const auto& value) {
     write(name);
     write(value);

@@ -40,7 +40,14 @@ FIELDS_OF(Trace) {
   FIELD(origin); FIELD(has_addresses); FIELD(has_events); FIELD(dropped_records); FIELD(devices);
   FIELD(limits); FIELD(program); FIELD(lab); FIELD(sources); FIELD(output); FIELD(problem);
   FIELD(fault); FIELD(exact); FIELD(variables); FIELD(ranges); FIELD(migrations);
+  FIELD(case_run); FIELD(other_cases);
 }
+FIELDS_OF(CaseRun) {
+  FIELD(lab); FIELD(solution); FIELD(seed); FIELD(id); FIELD(passes); FIELD(wrong);
+  FIELD(answer_checked);
+}
+FIELDS_OF(Pass) { FIELD(operations); }
+FIELDS_OF(WrongAnswer) { FIELD(message); FIELD(detail); FIELD(help); FIELD(site); }
 FIELDS_OF(Variable) { FIELD(name); FIELD(address); FIELD(size); }
 FIELDS_OF(NamedRange) { FIELD(name); FIELD(first_call); FIELD(end_call); }
 FIELDS_OF(Migration) {

@@ -97,6 +97,18 @@ class Validator {
     require(sane(migration.start, migration.end), "time");
   }
 
+  void check(const CaseRun& run) const {
+    require(!run.wrong || absent_or_in(run.wrong->site, trace_.sites), "site");
+    for (const Pass& pass : run.passes) {
+      const std::vector<Id>& ids = pass.operations;
+      require(!ids.empty() && std::ranges::is_sorted(ids) && ids.back() < trace_.operations.size(),
+              "pass");
+      const Id first = trace_.operations[ids.front()].call;
+      const Id last = trace_.operations[ids.back()].call;
+      require(first <= last && last != none, "pass");
+    }
+  }
+
   void check(const LabJob& job) const {
     require(job.chunks > 0, "number of chunks");
     for (std::size_t index = 0; index < job.plan.size(); ++index) {
@@ -140,6 +152,8 @@ void validate_trace(const Trace& trace, std::string_view origin, const TraceMark
   if (trace.fault) validator.check_rows("fault", std::span(&*trace.fault, 1), 0);
   validator.check_rows("range", trace.ranges, 0);
   validator.check_rows("migration", trace.migrations, 0);
+  if (trace.case_run) validator.check_rows("case", std::span(&*trace.case_run, 1), 0);
+  for (const Trace& other : trace.other_cases) validate_trace(other, origin);
   if (!trace.lab) return;
   validator.check_rows("job", trace.lab->jobs, 0);
   validator.check_rows("phase", trace.lab->phases, 0);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/trace/call.h"
+#include "model/trace/case_run.h"
 #include "model/trace/kernel_fault.h"
 #include "model/trace/lab_run.h"
 #include "model/trace/operation.h"
@@ -67,8 +68,16 @@ struct Trace {
   std::vector<Migration> migrations;
   std::optional<LabRun> lab;
   std::optional<ProgramEnd> program;
+  std::optional<CaseRun> case_run;  ///< of a program that was checked against a lab
+  std::vector<Trace> other_cases;   ///< its runs with the rubric's other arguments
 
   bool measured() const { return origin != Origin::sim; }
+
+  /// The lab that this was checked against; empty if there is none.
+  std::string lab_name() const {
+    if (case_run) return case_run->lab;
+    return lab ? lab->lab : "";
+  }
 
   /// Whether the program was stopped before its end.
   bool was_cut_short() const {

@@ -47,6 +47,9 @@ struct Submission {
   /// When set, files are named relative to this folder, and nothing outside it is read.
   fs::path root;
   std::optional<Answers> answers;  ///< with none, the questions are deferred
+  /// Of a whole program, whose `solution` may be a folder: a TA's word on which files and arguments
+  /// it takes. It replaces the student's own.
+  std::string program_line;
 };
 
 struct Checked {

@@ -1,0 +1,1 @@
+overlab_module(submitted USES overlab::course overlab::project)
