@@ -11,7 +11,7 @@ endfunction()
 # Code that has no hot loop is optimised less, which halves its compile time.
 function(overlab_choose_optimisation target)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/harness ${CMAKE_CURRENT_SOURCE_DIR})
-  if(folder MATCHES "^(app/.*|base/sandbox|judge/(course|score)|run/(check|compile|project))$")
+  if(folder MATCHES "^(app/.*|base/sandbox|judge/(course|score)|run/(check|compile|project|submitted))$")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
   elseif(folder MATCHES "^(capture/lines|report|run/program|sim/runtime)$")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -9,10 +9,9 @@
 #include "base/text.h"
 
 namespace overlab::compile {
-namespace {
 
-/// Joins continued lines and blanks comments. A literal ends with its line at the latest, so an
-/// apostrophe in a number or an #error cannot hide the rest of the file.
+// A literal ends with its line at the latest, so an apostrophe in a number or an #error cannot hide
+// the rest of the file.
 std::string without_comments(std::string_view source) {
   const std::string joined = replace_all(source, "\\\n", "");
   const std::string_view text = joined;
@@ -39,6 +38,18 @@ std::string without_comments(std::string_view source) {
   }
   return code;
 }
+
+std::size_t end_of_literal(std::string_view code, std::size_t at) {
+  const bool in_number =
+      code[at] == '\'' && at > 0 && std::isalnum(static_cast<unsigned char>(code[at - 1])) != 0;
+  if ((code[at] != '"' && code[at] != '\'') || in_number) return at;
+  for (std::size_t i = at + 1; i < code.size() && code[i] != '\n'; i += code[i] == '\\' ? 2 : 1) {
+    if (code[i] == code[at]) return i;
+  }
+  return at;
+}
+
+namespace {
 
 /// What follows `#word` on this line, if that is its directive.
 std::optional<std::string_view> directive(std::string_view line, std::string_view word) {
@@ -83,17 +94,6 @@ bool is_device_word(std::string_view word) {
   return std::ranges::count(on_the_host, word) == 0 &&
          std::ranges::any_of(beginnings,
                              [&](const char* start) { return word.starts_with(start); });
-}
-
-/// The closing quote of a literal that opens at `at`; else `at` itself.
-std::size_t end_of_literal(std::string_view code, std::size_t at) {
-  const bool in_number =
-      code[at] == '\'' && at > 0 && std::isalnum(static_cast<unsigned char>(code[at - 1])) != 0;
-  if ((code[at] != '"' && code[at] != '\'') || in_number) return at;
-  for (std::size_t i = at + 1; i < code.size() && code[i] != '\n'; i += code[i] == '\\' ? 2 : 1) {
-    if (code[i] == code[at]) return i;
-  }
-  return at;
 }
 
 bool uses_the_device(std::string_view code) {

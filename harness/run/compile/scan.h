@@ -10,6 +10,12 @@
 // lines that a false #if would hide are counted.
 namespace overlab::compile {
 
+/// Joins continued lines and blanks comments.
+std::string without_comments(std::string_view source);
+
+/// The closing quote of a literal that opens at `at`; else `at` itself.
+std::size_t end_of_literal(std::string_view code, std::size_t at);
+
 struct Include {
   std::string name;
   bool quoted = false;

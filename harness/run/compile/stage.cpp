@@ -74,12 +74,7 @@ sandbox::Command Stage::command(Words argv) const {
   command.isolation = options_.isolation;
   if (command.isolation) {
     command.isolation->writable.push_back(top_.path());
-    if (!toolkit_.include_dir.empty()) command.isolation->readable.push_back(toolkit_.root);
-    // On a cluster the host compiler is often a module, outside /usr.
-    std::error_code missing;
-    const fs::path prefix =
-        fs::canonical(host_compiler(toolkit_), missing).parent_path().parent_path();
-    if (fs::exists(prefix / "libexec/gcc", missing)) command.isolation->readable.push_back(prefix);
+    show_compilers(*command.isolation, toolkit_);
   }
   return command;
 }
@@ -134,6 +129,15 @@ std::optional<sandbox::Outcome> Stage::host_steps(const Words& arguments) const 
   write_file(dir_ / "solution.module_id", "_00000000_11_solution_cu_00000000");
   steps.argv.push_back(join(script, "\n"));
   return sandbox::run(steps);
+}
+
+void show_compilers(sandbox::Isolation& isolation, const Toolkit& toolkit) {
+  if (!toolkit.include_dir.empty()) isolation.readable.push_back(toolkit.root);
+  // On a cluster the host compiler is often a module, outside /usr.
+  std::error_code missing;
+  const fs::path prefix =
+      fs::canonical(host_compiler(toolkit), missing).parent_path().parent_path();
+  if (fs::exists(prefix / "libexec/gcc", missing)) isolation.readable.push_back(prefix);
 }
 
 void add_compiler(Digest& key, const Toolkit& toolkit, const Options& options) {

@@ -39,6 +39,9 @@ class Stage {
   fs::path dir_;
 };
 
+/// Lets a sandbox see the toolkit and its host compiler.
+void show_compilers(sandbox::Isolation& isolation, const Toolkit& toolkit);
+
 /// Adds all that decides a compile's result besides its sources and arguments.
 void add_compiler(Digest& key, const Toolkit& toolkit, const Options& options);
 

@@ -123,7 +123,8 @@ std::optional<Build> cached_build(const fs::path& shelf) {
   return Build{.folder = std::move(*folder), .program = program, .warnings = warnings};
 }
 
-/// A program that cannot be simulated is stopped here, whether or not the library is installed.
+}  // namespace
+
 void refuse_closed_library(Build& made) {
   const ClosedLibrary* library = nullptr;
   std::string function;
@@ -140,8 +141,6 @@ void refuse_closed_library(Build& made) {
                              function.empty() ? "" : " (" + function + ")"),
       .help = "run it on a machine with a GPU"};
 }
-
-}  // namespace
 
 Build build(const Project& project, const BuildOptions& options) {
   const compile::Toolkit toolkit = compile::require_toolkit();

@@ -32,4 +32,7 @@ struct Build {
 /// program, and MachineError.
 Build build(const Project& project, const BuildOptions& options);
 
+/// Stops a program that cannot be simulated, whether or not its library is installed.
+void refuse_closed_library(Build& made);
+
 }  // namespace overlab::project

@@ -20,6 +20,7 @@ namespace {
 /// A message names a file as the compiler was given it, from a folder that we do not know. It is
 /// the last one that was opened by that name.
 std::string users_file(const Attempt& attempt, std::string_view name) {
+  if (attempt.name_of) return attempt.name_of(name);
   fs::path path = name;
   if (path.is_relative()) {
     const auto is_it = [&](const fs::path& file) {

@@ -50,6 +50,15 @@ const ClosedLibrary* closed_library_of(std::string_view function) {
   return nullptr;
 }
 
+const ClosedLibrary* closed_library_with(std::string_view header) {
+  for (const ClosedLibrary& library : closed_libraries) {
+    const std::string name(library.file);
+    if (name == "cuda") continue;  // many programs include cuda.h and use none of it
+    if (header == name + ".h" || header == name + "_v2.h") return &library;
+  }
+  return nullptr;
+}
+
 const ClosedLibrary* closed_library_missed_by(std::string_view error) {
   // A name with a bracket is a C++ function, and so the user's own.
   const std::string_view function = word_after(error, "undefined reference to `", "'");

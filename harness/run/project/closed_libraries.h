@@ -17,6 +17,9 @@ struct ClosedLibrary {
 /// Null for any other function.
 const ClosedLibrary* closed_library_of(std::string_view function);
 
+/// The one that a header such as "cublas_v2.h" needs; else null.
+const ClosedLibrary* closed_library_with(std::string_view header);
+
 /// The one whose header, library or function a compiler's or linker's error says is missing.
 const ClosedLibrary* closed_library_missed_by(std::string_view error);
 

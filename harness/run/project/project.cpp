@@ -165,13 +165,16 @@ bool is_code_name(const fs::path& file) {
   return is_source_name(file) || compile::is_header_name(file.native()) || is_recipe_name(file);
 }
 
-bool is_program(const fs::path& file) {
+bool is_linked(const fs::path& file) {
   const bool named_as_library =
       ends_as(file, {".so"}) || contains(file.filename().native(), ".so.");
   const std::string bytes = first_bytes(file, EI_NIDENT + 1);
   return !named_as_library && bytes.size() > EI_NIDENT && bytes.starts_with(ELFMAG) &&
-         (bytes[EI_NIDENT] == ET_EXEC || bytes[EI_NIDENT] == ET_DYN) &&
-         ::access(file.c_str(), X_OK) == 0;
+         (bytes[EI_NIDENT] == ET_EXEC || bytes[EI_NIDENT] == ET_DYN);
+}
+
+bool is_program(const fs::path& file) {
+  return is_linked(file) && ::access(file.c_str(), X_OK) == 0;
 }
 
 bool is_compiled(const fs::path& file) {

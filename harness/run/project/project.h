@@ -33,7 +33,9 @@ bool is_recipe_name(const fs::path& file);
 /// A source, a header or a recipe.
 bool is_code_name(const fs::path& file);
 
-/// Whether the file is a Linux program, which a shared library is not.
+/// Whether the file is a Linux program, which a shared library is not, whatever its mode.
+bool is_linked(const fs::path& file);
+/// The same, and we may run it.
 bool is_program(const fs::path& file);
 /// Whether a compiler, a linker or an archiver made the file.
 bool is_compiled(const fs::path& file);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -23,10 +24,34 @@ struct Request {
   /// With one, the build is sandboxed. Only `hidden` need be set.
   std::optional<sandbox::Isolation> isolation;
   fs::path cache;
+  /// Says of a file, by its real path, that it is not the program's main one. May be empty.
+  std::function<bool(const fs::path&)> ignored;
 };
 
+/// What can be told of the program without building it.
+struct Found {
+  enum class Kind : std::uint8_t { found, missing, unclear };
+
+  Kind kind = Kind::missing;
+  std::optional<Failure> failure;  ///< unless it is found
+  /// The real path of the file with main, or if it is not found of one that may be it; or empty.
+  fs::path main;
+  std::string name;        ///< as in Program
+  std::string note;        ///< which other programs were passed over
+  bool untouched = false;  ///< the main file is the lab's starter
+  std::optional<std::vector<std::string>> arguments;
+  /// The student's sources and headers, by the names that findings use.
+  std::map<std::string, std::string> sources;
+  /// Those, and all else of the student's that the build is given, such as a Makefile.
+  std::map<std::string, std::string> files;
+  std::string digest;  ///< of all that decides the build and the arguments
+};
+
+/// Runs nothing. Throws InputError if the solution cannot be read or `program_line` is faulty.
+Found find(const Lab& lab, const Request& request);
+
 struct Program {
-  std::string name;  ///< the main source file or the folder, as its author would name it
+  std::string name;  ///< the main source file, or with none the folder, as its author would name it
   /// `compile` also when no program can be found, or several. Then there may be no `build`.
   std::optional<Failure> failure;
   std::optional<project::Build> build;
@@ -38,7 +63,7 @@ struct Program {
 };
 
 /// The program has PTX even when it is built for a GPU, so the simulator can run it too. Throws
-/// InputError if the solution cannot be read, and MachineError.
+/// as `find` does, and MachineError.
 Program build(const Lab& lab, const Request& request);
 
 }  // namespace overlab::submitted

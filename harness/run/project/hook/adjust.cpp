@@ -1,6 +1,7 @@
 // Starts a compiler or a linker again, with other arguments, before its main function runs.
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/environment.h"
@@ -36,6 +37,14 @@ Words adjusted(Tool tool, Words words) {
                         {.oldest = number_in(oldest_variable), .gpu = number_in(gpu_variable)});
 }
 
+bool names_a_skipped_source(const Words& words) {
+  const Words skipped = lines_in(skipped_variable);
+  return !skipped.empty() && std::ranges::any_of(words, [&](const std::string& word) {
+    std::error_code ignored;
+    return std::ranges::count(skipped, std::filesystem::canonical(word, ignored).native()) > 0;
+  });
+}
+
 /// glibc gives a library's constructors the program's arguments.
 [[gnu::constructor]] void adjust(int argc, char** argv) {
   std::error_code ignored;
@@ -43,6 +52,7 @@ Words adjusted(Tool tool, Words words) {
   const Tool tool = tool_named(program.filename().native());
   const std::string mark = std::to_string(::getpid()) + program.string();
   if (tool == Tool::other || argc < 2 || environment_value(adjusted_variable) == mark) return;
+  if (names_a_skipped_source({argv + 1, argv + argc})) ::_exit(0);
 
   Words words = adjusted(tool, {argv + 1, argv + argc});
   std::vector<char*> pointers = {argv[0]};

@@ -13,6 +13,8 @@ inline constexpr const char* log_variable = "OVERLAB_BUILD_LOG";
 /// Added to the arguments of nvcc and of the host's compiler; each is ended by a newline.
 inline constexpr const char* nvcc_flags_variable = "OVERLAB_BUILD_NVCC_FLAGS";
 inline constexpr const char* host_flags_variable = "OVERLAB_BUILD_HOST_FLAGS";
+/// Sources that are not to be compiled, by their real paths; each is ended by a newline.
+inline constexpr const char* skipped_variable = "OVERLAB_BUILD_SKIPPED";
 /// The two numbers of `Architectures`.
 inline constexpr const char* oldest_variable = "OVERLAB_BUILD_OLDEST";
 inline constexpr const char* gpu_variable = "OVERLAB_BUILD_GPU";

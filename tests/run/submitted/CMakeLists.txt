@@ -1,0 +1,1 @@
+overlab_tests(submitted USES overlab::submitted)
