@@ -20,7 +20,8 @@ Markup header(const Subject& subject, const HtmlOptions& options) {
   const std::string& reason = why_unjudged(subject);
   const Tone tone = verdict_tone(subject);
   Markup html;
-  html.add("<header class=top><h1>{}</h1><span class='verdict {}'>{}</span><p>", subject.title,
+  html.add("<header class=top><h1>{}</h1><a {} class='verdict {}'>{}</a><p>", subject.title,
+           subject.result != nullptr ? "href=#marks" : "",
            tone == Tone::good    ? "good"
            : tone == Tone::error ? "error"
                                  : "warning",
@@ -66,12 +67,12 @@ Markup timelines(const std::vector<Run>& runs) {
                    provenance(subject.trace));
     }
     if (const std::string phase = shown_phase(subject.analysis); !phase.empty()) {
-      canvases.add("<small>The figures are of {}; zoom out to see the others.</small>", phase);
+      canvases.add("<small>The figures are of {}. <b>All</b> shows the others.</small>", phase);
     }
     const Nanos start_up = main_interval(subject).start - device_interval(subject).start;
     if (start_up > 0) {
       canvases.add(
-          "<small>The figures include {} of start-up, before 0; zoom out to see it.</small>",
+          "<small>The figures include {} of start-up, before 0. <b>All</b> shows it.</small>",
           format_ms(to_ms(start_up)));
     }
     canvases.add(
@@ -84,29 +85,60 @@ Markup timelines(const std::vector<Run>& runs) {
 <label><input type=checkbox id=show-ideal checked>Ideal</label>
 <button class=tool id=zoom-out aria-label='Zoom out'>−</button>
 <button class=tool id=zoom-in aria-label='Zoom in'>+</button>
-<button class=tool id=zoom-home>Fit</button></div></div>
-<div class=card><noscript>The timeline needs JavaScript.</noscript>{}<ul id=legend></ul></div>
-<p id=keys>Drag to pan, Ctrl+wheel to zoom, click to select. Keys: <kbd>←</kbd> <kbd>→</kbd> pan,
-<kbd>+</kbd> <kbd>−</kbd> zoom, <kbd>0</kbd> fit, <kbd>↑</kbd> <kbd>↓</kbd> row,
-<kbd>n</kbd> <kbd>p</kbd> next and previous bar, <kbd>Esc</kbd> clear.</p>
-<div id=tip role=status hidden></div></section>
+<button class=tool id=zoom-home title='Show the work that the figures are of'>Fit</button>
+<button class=tool id=zoom-all title='Show the whole trace'>All</button></div></div>
+<div class=card><noscript>The timeline needs JavaScript.</noscript>{}
+<ul id=legend class=legend></ul></div>
+<p id=keys class=hint><span class=for-touch>Tap a bar for its details, drag to pan, pinch to zoom.
+</span><span class=for-mouse>Click a bar for its details, drag to pan, Ctrl+wheel to zoom. Keys:
+<kbd>←</kbd> <kbd>→</kbd> pan, <kbd>+</kbd> <kbd>−</kbd> zoom, <kbd>0</kbd> fit, <kbd>↑</kbd>
+<kbd>↓</kbd> row, <kbd>n</kbd> <kbd>p</kbd> next and previous bar, <kbd>Esc</kbd> clear.</span></p>
+<div id=tip hidden></div></section>
 )",
                       canvases);
+}
+
+/// The source and the graph show one run at a time.
+Markup run_switch(const std::vector<Run>& runs) {
+  if (runs.size() < 2) return {};
+  return Markup().add(
+      "<div class='tools switch'><button class=tool data-show=0>Before</button>"
+      "<button class=tool data-show=1>After</button></div>");
+}
+
+/// The scripts fill this in, and show it if there is something to draw.
+Markup graph_frame(const std::vector<Run>& runs) {
+  return Markup().add(R"(<section id=graph hidden><div class=bar><h2>Dependencies</h2>{}</div>
+<div class=card><p id=graph-caption></p><div id=graph-picture></div>
+<ul id=graph-legend class=legend></ul></div>
+<p class=hint>An arrow means that one step ends before the next starts. Steps with no path of
+arrows between them may run in any order, or at once. Widths are not times.</p></section>
+)",
+                      run_switch(runs));
+}
+
+Markup details_frame() {
+  return Markup().add(R"(<div id=details class=card hidden><div id=details-text role=status></div>
+<div class=tools><span id=stepper><button class=tool id=previous aria-label='Previous occurrence'>‹</button>
+<span id=occurrence></span>
+<button class=tool id=next aria-label='Next occurrence'>›</button></span>
+<button class=tool id=other-picture>Graph or timeline</button>
+<button class=tool id=close aria-label='Clear the selection'>×</button></div></div>
+)");
+}
+
+Markup sources(const std::vector<Run>& runs) {
+  Markup listings;
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run)
+    listings.add("{}", run->listing.render());
+  if (listings.str().empty()) return listings;
+  return Markup().add("<section class=sources><div class=bar><h2>Source</h2>{}</div>{}</section>\n",
+                      run_switch(runs), listings);
 }
 
 Markup section(std::string_view name, std::string_view heading, const Markup& content) {
   if (content.str().empty()) return {};
   return Markup().add("<section class={}><h2>{}</h2>{}</section>\n", name, heading, content);
-}
-
-/// The part for the main run, and folded under it the same part for the run before.
-Markup with_before(const std::vector<Run>& runs, std::string_view summary, bool open, auto render) {
-  Markup html = render(runs.back());
-  if (runs.size() == 1) return html;
-  const Markup before = render(runs.front());
-  if (before.str().empty()) return html;
-  return html.add("<details {}><summary>{}</summary>{}</details>", open ? "open" : "", summary,
-                  before);
 }
 
 Markup findings(const std::vector<Run>& runs) {
@@ -116,24 +148,29 @@ Markup findings(const std::vector<Run>& runs) {
     const std::size_t count = findings_of(run.subject).size();
     return count > 1 ? fmt::format("{} ({})", heading, count) : std::string(heading);
   };
-  Markup html = with_before(
-      runs, counted("Findings before", runs.front()), all_fixed,
-      [](const Run& run) { return findings_html(run.subject, run.listing, run.number); });
+  const auto cards = [](const Run& run) {
+    return findings_html(run.subject, run.listing, run.number);
+  };
+  Markup html = cards(runs.back());
+  if (runs.size() > 1) {
+    html.add("<details {}><summary>{}</summary>{}</details>", all_fixed ? "open" : "",
+             counted("Findings before", runs.front()), cards(runs.front()));
+  }
   Markup limits;
   for (const std::string& limit : limits_of(runs.back().subject.trace)) limits.add("<li>{}", limit);
   if (!limits.str().empty()) {
     html.add("<div class='card limits'><h3>What this trace cannot show</h3><ul>{}</ul></div>",
              limits);
   }
-  return section("findings", counted("Findings", runs.back()), html);
+  return section("findings", counted("Findings", runs.back()),
+                 Markup().add("<div class=pane>{}</div>", html));
 }
 
 Markup appendix(const Subject& subject, const HtmlOptions& options) {
-  Markup html;
-  if (subject.result != nullptr) html.add("{}", marks_html(*subject.result));
-  html.add("{}{}", devices_html(subject.trace), chunk_curve_html(subject.analysis));
   Markup rest;
-  rest.add("{}<div class=tables>{}</div>\n", phases_html(subject.analysis), html);
+  if (subject.result != nullptr) rest.add("<div id=marks>{}</div>", marks_html(*subject.result));
+  rest.add("{}{}{}", sweep_html(subject), phases_html(subject.analysis),
+           chunk_curve_html(subject.analysis));
   if (!trim(options.writeup).empty()) {
     rest.add("{}", section("writeup", "Write-up",
                            Markup().add("<div class=card id=writeup>{}</div>",
@@ -143,8 +180,10 @@ Markup appendix(const Subject& subject, const HtmlOptions& options) {
     rest.add("{}", section("output", "What it printed",
                            Markup().add("<pre class=card>{}</pre>", subject.trace.output)));
   }
-  rest.add("<footer>overlab {}", layout::version());
+  rest.add("{}<footer>overlab {}", devices_html(subject.trace), layout::version());
   if (subject.trace.lab) rest.add(" · seed {}", subject.trace.lab->seed);
+  if (const auto& run = subject.trace.case_run)
+    rest.add(" · case {} · seed {}", run->id, run->seed);
   return rest.add("</footer>\n");
 }
 
@@ -164,19 +203,20 @@ std::string render_html(const Subject& subject, const HtmlOptions& options) {
     const int number = runs.size();
     if (each != nullptr) runs.push_back({*each, number, Listing(*each, number)});
   }
-  const Markup source = with_before(runs, "Source before", false,
-                                    [](const Run& run) { return run.listing.render(); });
+  if (runs.size() > 1) runs.back().listing.mark_changes_since(runs.front().listing);
   Markup head;
   head.add(R"(<!doctype html>
 <html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>
 <meta http-equiv=Content-Security-Policy content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<title>{}: {}</title>
+<title>{}{}: {}</title>
 )",
-           subject.title, verdict(subject));
+           options.author.empty() ? "" : options.author + " · ", subject.title, verdict(subject));
   Markup body;
-  body.add("<body>{}{}<main>{}{}{}</main>{}", header(subject, options),
-           figures(subject, options.before), timelines(runs), findings(runs),
-           section("sources", "Source", source), appendix(subject, options));
+  body.add("<body><main><div class=lead>{}{}{}</div>", header(subject, options),
+           figures(subject, options.before), timelines(runs));
+  body.add("<aside id=side>{}{}</aside>", findings(runs), sources(runs));
+  body.add("<div class=rest>{}{}</div>{}</main>", graph_frame(runs), appendix(subject, options),
+           details_frame());
   return fmt::format(
       "{}<style>\n{}</style>\n{}<script type=application/json id=runs>{}</script>\n"
       "<script>\n{}</script>\n</html>\n",

@@ -1,15 +1,19 @@
 #include <algorithm>
+#include <deque>
 
+#include "report/dependencies.h"
 #include "report/html_parts.h"
+#include "report/html_relations.h"
 #include "report/style.h"
 #include "report/timeline.h"
+#include "report/wording.h"
 
 namespace overlab::report {
 namespace {
 
 constexpr std::size_t most_thread_lanes = 6;
 constexpr std::size_t most_stream_lanes = 20;
-constexpr std::int64_t missing = -1;
+constexpr std::int64_t missing = ItemNumbers::missing;
 
 /// Numbers values in the order in which they are first asked for.
 template <class Key>
@@ -24,7 +28,7 @@ struct Numbering {
   std::vector<Key> keys;
 };
 
-enum class Group : std::uint8_t { host, engine, stream, ideal };
+enum class Group : std::uint8_t { program, host, engine, stream, ideal };
 
 /// Lanes are drawn in this order. `number` is a thread, a Bar or a stream; `none` is the rest.
 struct Lane {
@@ -47,6 +51,30 @@ std::set<Id> busiest(const std::map<Id, std::size_t>& counts, std::size_t most) 
   return keys;
 }
 
+/// For a stream that has records or waits, but no operation.
+std::string idle_stream_label(const Stream& stream) {
+  return stream.kind == StreamKind::legacy ? "null stream" : "idle stream";
+}
+
+/// An `Item` of web/model.js.
+struct Item {
+  Interval time;
+  Bar bar = Bar::call;
+  std::string_view name;
+  Id site = none;
+  Lane lane;
+  std::int64_t stream = missing;  ///< in the page's table of streams
+  std::int64_t call = missing;
+  std::uint64_t bytes = 0;
+};
+
+/// A phase or a named range: its item, and the items of its calls.
+struct Section {
+  Id item = 0;
+  Id first_call = 0;
+  Id end_call = 0;
+};
+
 class RunWriter {
  public:
   RunWriter(json::Writer& out, const Subject& subject, const Listing& listing)
@@ -65,16 +93,20 @@ class RunWriter {
     write_operations();
     write_migrations();
     write_ideal();
+    const std::vector<Section> phases = write_phases();
+    const std::vector<Section> ranges = write_ranges();
     out_.end_array();
+    write_sections("phases", phases);
+    write_sections("ranges", ranges);
+    out_.field("shownPhase", subject_.analysis.shown_phase);
+    write_streams();
     write_lanes();
     write_sites();
     out_.key("names").begin_array();
     for (const std::string_view name : names_.keys) out_.value(printable(name, {.unicode = true}));
-    out_.end_array().key("links").begin_array();
-    for (const EventLink& link : timeline_.event_links) write_pair(link.from, link.to);
-    out_.end_array().key("findings").begin_array();
-    for (const Finding& finding : findings_of(subject_)) write_finding(finding);
-    out_.end_array().end_object();
+    out_.end_array();
+    write_relations(out_, subject_, listing_, numbers_);
+    out_.end_object();
   }
 
  private:
@@ -102,7 +134,7 @@ class RunWriter {
       if (!is_in_shown_phase(subject_, operation.call)) continue;
       if (operation.start < main_start) {
         ++earlier;
-      } else if (call_item(operation.call) != missing) {
+      } else if (numbers_.of_call(operation.call) != missing) {
         origin_ = std::min(origin_, trace_.calls[operation.call].start);
       }
     }
@@ -112,25 +144,23 @@ class RunWriter {
     ideal_shift_ = main_start - (earlier < starts.size() ? starts[earlier] : 0);
   }
 
-  std::int64_t call_item(Id call) const {
-    const bool shown = call >= timeline_.first_call && call < timeline_.end_call;
-    return shown ? std::int64_t{call - timeline_.first_call} : missing;
+  Id write_item(const Item& item) {
+    const auto [start, end] = item.time;
+    out_.value(start - origin_).value(end - start).value(static_cast<int>(item.bar));
+    out_.value(names_.of(item.name)).value(sites_.of(item.site)).value(lanes_.of(item.lane));
+    out_.value(item.stream).value(item.call).value(item.bytes);
+    return items_++;
   }
 
-  /// An operation that has no times is shown by its call.
-  std::int64_t operation_item(Id operation) const {
-    if (operation == none) return missing;
-    const Id item = operation_items_[operation];
-    return item != none ? item : call_item(trace_.operations[operation].call);
+  std::int64_t stream_number(Id device, Id stream) {
+    return stream == none ? missing : static_cast<std::int64_t>(used_streams_.of({device, stream}));
   }
 
-  void write_item(Interval time, Bar bar, std::string_view name, Id site, const Lane& lane,
-                  std::int64_t second_lane = missing, std::int64_t call = missing,
-                  std::uint64_t bytes = 0) {
-    out_.value(time.start - origin_).value(time.end - time.start).value(static_cast<int>(bar));
-    out_.value(names_.of(name)).value(sites_.of(site)).value(lanes_.of(lane));
-    out_.value(second_lane).value(call).value(bytes);
-    ++items_;
+  /// The stream in which the graph draws a call: a record's, or that of an operation with no times.
+  Id stream_of(const Call& call) const {
+    if (is_step_of_stream(trace_, call)) return call.stream;
+    if (call.operation_count == 0 || trace_.operations[call.first_operation].timed) return none;
+    return trace_.operations[call.first_operation].stream;
   }
 
   void write_calls() {
@@ -138,34 +168,39 @@ class RunWriter {
     for (const Id id : timeline_.host_waits) waits[id] = true;
     for (Id id = timeline_.first_call; id < timeline_.end_call; ++id) {
       const Call& call = trace_.calls[id];
-      write_item({call.start, call.end}, waits[id] ? Bar::wait : Bar::call, trace_.name(call.name),
-                 call.site, {Group::host, 0, threads_.contains(call.thread) ? call.thread : none});
+      write_item({.time = {call.start, call.end},
+                  .bar = waits[id] ? Bar::wait : Bar::call,
+                  .name = trace_.name(call.name),
+                  .site = call.site,
+                  .lane = {Group::host, 0, threads_.contains(call.thread) ? call.thread : none},
+                  .stream = stream_number(none, stream_of(call))});
     }
   }
 
   void write_operations() {
-    operation_items_.assign(trace_.operations.size(), none);
     for (const Id id : timeline_.operations) {
       const Operation& operation = trace_.operations[id];
       const Bar bar = bar_of(operation.kind);
-      std::int64_t stream_lane = missing;
-      if (operation.stream != none) {
-        const Id stream = streams_.contains(operation.stream) ? operation.stream : none;
-        stream_lane = lanes_.of({Group::stream, operation.device, stream});
-      }
       const bool moves_bytes = bar != Bar::kernel && bar != Bar::host_work;
-      operation_items_[id] = items_;
-      write_item({operation.start, operation.end}, bar, label_of(operation, trace_), operation.site,
-                 {Group::engine, operation.device, static_cast<Id>(bar)}, stream_lane,
-                 call_item(operation.call), moves_bytes ? operation.amount : 0);
+      numbers_.operations[id] =
+          write_item({.time = {operation.start, operation.end},
+                      .bar = bar,
+                      .name = label_of(operation, trace_),
+                      .site = operation.site,
+                      .lane = {Group::engine, operation.device, static_cast<Id>(bar)},
+                      .stream = stream_number(operation.device, operation.stream),
+                      .call = numbers_.of_call(operation.call),
+                      .bytes = moves_bytes ? operation.amount : 0});
     }
   }
 
   void write_migrations() {
     for (const Migration& migration : trace_.migrations) {
-      write_item({migration.start, migration.end}, Bar::migration, label_of(migration), none,
-                 {Group::engine, migration.device, static_cast<Id>(Bar::migration)}, missing,
-                 missing, migration.bytes);
+      write_item({.time = {migration.start, migration.end},
+                  .bar = Bar::migration,
+                  .name = label_of(migration),
+                  .lane = {Group::engine, migration.device, static_cast<Id>(Bar::migration)},
+                  .bytes = migration.bytes});
     }
   }
 
@@ -173,10 +208,77 @@ class RunWriter {
     for (const IdealBar& ideal : timeline_.ideal) {
       const Bar bar = bar_of(ideal.kind);
       devices_.insert(ideal.device);
-      write_item({ideal_shift_ + ideal.start, ideal_shift_ + ideal.end}, bar,
-                 ideal.name.empty() ? to_string(bar) : ideal.name, none,
-                 {Group::ideal, ideal.device, static_cast<Id>(bar)});
+      write_item({.time = {ideal_shift_ + ideal.start, ideal_shift_ + ideal.end},
+                  .bar = bar,
+                  .name = ideal.name.empty() ? to_string(bar) : ideal.name,
+                  .lane = {Group::ideal, ideal.device, static_cast<Id>(bar)}});
     }
+  }
+
+  Section write_section(Bar bar, std::string_view name, Interval time, Id first_call, Id end_call) {
+    const Lane lane{Group::program, 0, static_cast<Id>(bar)};
+    return {write_item({.time = time, .bar = bar, .name = name, .lane = lane}),
+            first_call - timeline_.first_call, end_call - timeline_.first_call};
+  }
+
+  std::vector<Section> write_phases() {
+    const std::vector<ProgramPhase>& phases = subject_.analysis.phases;
+    if (phases.size() < 2) return {};
+    const std::vector<Interval> times = phase_intervals(subject_);
+    std::vector<Section> sections;
+    for (std::size_t at = 0; at < phases.size(); ++at) {
+      const ProgramPhase& phase = phases[at];
+      const std::string& name =
+          phase_names_.emplace_back(fmt::format("{} ({})", phase.name, to_string(phase.role)));
+      sections.push_back(
+          write_section(Bar::phase, name, times[at], phase.first_call, phase.end_call));
+    }
+    return sections;
+  }
+
+  /// A trace knows a range only by its calls. Outer ranges come first, to get the upper rows.
+  std::vector<Section> write_ranges() {
+    std::vector<const NamedRange*> ranges;
+    for (const NamedRange& range : trace_.ranges) {
+      if (range.first_call < range.end_call && numbers_.of_call(range.first_call) != missing &&
+          numbers_.of_call(range.end_call - 1) != missing) {
+        ranges.push_back(&range);
+      }
+    }
+    std::ranges::stable_sort(ranges, std::greater(), &NamedRange::end_call);
+    std::vector<Section> sections;
+    for (const NamedRange* range : ranges) {
+      const Nanos start = trace_.calls[range->first_call].start;
+      const Interval time{start, std::max(start, trace_.calls[range->end_call - 1].end)};
+      sections.push_back(
+          write_section(Bar::range, range->name, time, range->first_call, range->end_call));
+    }
+    return sections;
+  }
+
+  void write_sections(std::string_view key, const std::vector<Section>& sections) {
+    out_.key(key).begin_array();
+    for (const Section& section : sections) {
+      out_.begin_object().field("item", section.item).field("firstCall", section.first_call);
+      out_.field("endCall", section.end_call).end_object();
+    }
+    out_.end_array();
+  }
+
+  /// A call's stream has no device here, and no lane.
+  void write_streams() {
+    out_.key("streams").begin_array();
+    for (const auto& [device, stream] : used_streams_.keys) {
+      const auto named = stream_labels_.find(stream);
+      const Lane lane{Group::stream, device, streams_.contains(stream) ? stream : none};
+      out_.begin_object().field("id", stream);
+      out_.field("label", named != stream_labels_.end()
+                              ? named->second
+                              : idle_stream_label(trace_.streams[stream]));
+      out_.field("lane", device == none ? missing : static_cast<std::int64_t>(lanes_.of(lane)));
+      out_.end_object();
+    }
+    out_.end_array();
   }
 
   std::string label(const Lane& lane) const {
@@ -189,12 +291,12 @@ class RunWriter {
   }
 
   void write_lanes() {
-    constexpr std::string_view groups[] = {"host", "engines", "streams", "ideal"};
+    constexpr std::string_view groups[] = {"program", "host", "engines", "streams", "ideal"};
     out_.key("lanes").begin_array();
     for (const auto& [lane, number] : lanes_.numbers) {
       const std::string_view group = groups[static_cast<int>(lane.group)];
       std::string heading(lane.group == Group::ideal ? "ideal, predicted" : group);
-      if (devices_.size() > 1 && lane.group != Group::host) {
+      if (devices_.size() > 1 && lane.group > Group::host) {
         heading += fmt::format(", device {}", lane.device);
       }
       out_.begin_object().field("id", number).field("group", group).field("heading", heading);
@@ -213,39 +315,10 @@ class RunWriter {
                  : frames.empty() ? ""
                                   : frames.front().function);
       out_.key("lines").begin_array();
-      for (const Frame& each : frames) write_anchor(each.file, each.line);
+      for (const Frame& each : frames) write_anchor(out_, listing_, each.file, each.line);
       out_.end_array().end_object();
     }
     out_.end_array();
-  }
-
-  void write_anchor(const std::string& file, int line) {
-    const std::string anchor = listing_.anchor(file, line);
-    if (!anchor.empty()) out_.value(anchor);
-  }
-
-  void write_pair(Id first, Id second) {
-    if (operation_item(first) == missing || operation_item(second) == missing) return;
-    out_.begin_array().value(operation_item(first)).value(operation_item(second)).end_array();
-  }
-
-  void write_finding(const Finding& finding) {
-    const auto write_if_shown = [&](std::int64_t item) {
-      if (item != missing) out_.value(item);
-    };
-    out_.begin_object().key("items").begin_array();
-    for (const Id call : finding.calls) write_if_shown(call_item(call));
-    for (const Id operation : finding.operations) write_if_shown(operation_item(operation));
-    out_.end_array().key("lines").begin_array();
-    write_anchor(finding.file, finding.line);
-    for (const Related& related : finding.related) write_anchor(related.file, related.line);
-    out_.end_array().key("races").begin_array();
-    if (finding.code == Code::race) {
-      for (std::size_t at = 0; at + 1 < finding.operations.size(); at += 2) {
-        write_pair(finding.operations[at], finding.operations[at + 1]);
-      }
-    }
-    out_.end_array().end_object();
   }
 
   json::Writer& out_;
@@ -259,7 +332,9 @@ class RunWriter {
   Numbering<std::string_view> names_;
   Numbering<Id> sites_;
   Numbering<Lane> lanes_;
-  std::vector<Id> operation_items_;
+  Numbering<std::pair<Id, Id>> used_streams_;  ///< by device and stream
+  std::deque<std::string> phase_names_;
+  ItemNumbers numbers_{subject_};
   Id items_ = 0;
   Nanos origin_ = 0;
   Nanos ideal_shift_ = 0;

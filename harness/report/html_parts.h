@@ -21,6 +21,8 @@ class Listing {
 
   /// The id of the line's element; empty when it is not shown.
   std::string anchor(const std::string& file, int line) const;
+  /// Marks the lines that differ, in both listings.
+  void mark_changes_since(Listing& before);
   Markup render() const;
 
  private:
@@ -29,14 +31,23 @@ class Listing {
     std::vector<std::string> lines;
     std::set<int> active;              ///< lines that made a call, or that a finding relates to
     std::map<int, Severity> findings;  ///< the worst at each line
+    bool is_compared = false;
+    std::set<int> changed;  ///< lines that the other run's version lacks
+    /// The earlier version's own lines, by the line that they stood above.
+    std::map<int, std::vector<std::string>> removed;
   };
 
   File* open(const std::string& file);
   File* touch(const std::string& file, int line);
-  Markup render_lines(const std::string& name, const File& file) const;
+  File* earlier_version(const std::string& name, Listing& before) const;
+  Markup render_line(const std::string& name, const File& file, int line) const;
+  Markup render_file(const std::string& name, const File& file) const;
 
   const Trace& trace_;
   int run_;
+  bool is_graded_;  ///< its files are shown whole
+  bool is_before_ = false;
+  std::string main_;
   std::map<std::string, File> files_;
 };
 
@@ -50,5 +61,6 @@ Markup marks_html(const Result& result);
 Markup phases_html(const Analysis& analysis);
 Markup devices_html(const Trace& trace);
 Markup chunk_curve_html(const Analysis& analysis);
+Markup sweep_html(const Subject& subject);
 
 }  // namespace overlab::report

@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <cmath>
 #include <span>
 
 #include "judge/score/result.h"
 #include "report/html_parts.h"
-#include "report/style.h"
 #include "report/wording.h"
 
 namespace overlab::report {
@@ -41,15 +39,16 @@ Markup finding_html(const Finding& finding, const Subject& subject, const Listin
 Markup mark_table(std::string_view heading, const std::vector<Mark>& marks, bool questions) {
   Markup rows;
   for (const Mark& mark : marks) {
-    rows.add("<tr><td class='standing {}'>{}<td>{} <code>{}</code>", to_string(mark.outcome),
-             standing(mark, questions), mark.title, mark.id);
+    rows.add("<tr><td class='standing {}'>{}<td>{}",
+             is_partly_met(mark) ? "warning" : to_string(mark.outcome), standing(mark, questions),
+             mark.title);
     if (!mark.answer.empty()) rows.add("<small>Answer given: {}</small>", mark.answer);
     if (!mark.note.empty()) rows.add("<small>{}</small>", mark.note);
-    rows.add("<td class=number>{}\n", points_of(mark));
+    rows.add("<td class=id><code>{}</code><td class=number>{}\n", mark.id, points_of(mark));
   }
   if (marks.empty()) return rows;
-  return Markup().add("<section><h2>{}</h2><table class=card>{}</table></section>\n", heading,
-                      rows);
+  return Markup().add("<section><h2>{}</h2><table class='card marks'>{}</table></section>\n",
+                      heading, rows);
 }
 
 std::string_view engines_allow(int copy_engines) {
@@ -87,7 +86,8 @@ Markup phases_html(const Analysis& analysis) {
   }
   for (const std::size_t at : phases_to_list(analysis, most_rows)) {
     const PhaseRow cells = phase_row(analysis.phases[at]);
-    rows.add("\n<tr aria-current={}><td>{}<td>{}", at == analysis.shown_phase, cells[0], cells[1]);
+    rows.add("\n<tr aria-current={}><td><button data-phase={}>{}</button><td>{}",
+             at == analysis.shown_phase, at, cells[0], cells[1]);
     for (const std::string& cell : std::span(cells).subspan(2))
       rows.add("<td class=number>{}", cell);
   }
@@ -95,7 +95,8 @@ Markup phases_html(const Analysis& analysis) {
     rows.add("<tr><td colspan=7>and {} more", analysis.phases.size() - most_rows);
   }
   return Markup().add(
-      "<section class=phases><h2>Phases</h2><table class=card>{}</table></section>\n", rows);
+      "<section class=phases><h2>Phases</h2><div class=card><table>{}</table></div></section>\n",
+      rows);
 }
 
 Markup devices_html(const Trace& trace) {
@@ -115,49 +116,6 @@ Markup devices_html(const Trace& trace) {
   }
   if (trace.devices.empty()) return html;
   return Markup().add("<section><h2>The device’s limits</h2>{}</section>\n", html);
-}
-
-Markup chunk_curve_html(const Analysis& analysis) {
-  const auto& curve = analysis.chunk_curve;
-  if (curve.size() < 2) return {};
-  constexpr double left = 64, width = 470, top = 24, height = 150;
-  const auto best = *std::ranges::min_element(curve, {}, &std::pair<int, double>::second);
-  // Thousands of pieces take so long that, to scale, they would flatten the part that matters.
-  const double slowest = std::ranges::max(curve, {}, &std::pair<int, double>::second).second;
-  const double ceiling = 1.1 * std::min(slowest, 4 * best.second);
-  const double range = std::log2(std::max(curve.back().first, 2));
-  if (!(ceiling > 0)) return {};
-  const auto x = [&](int pieces) { return left + width * std::log2(std::max(pieces, 1)) / range; };
-  const auto y = [&](double ms) { return top + height * (1 - ms / ceiling); };
-
-  Markup svg;
-  for (const double ms : {0.0, ceiling / 2, ceiling}) {
-    svg.add(
-        "<path class=grid d='M{0} {1:.1f}h{2}'/><text x={3} y={1:.1f} dy=4 "
-        "text-anchor=end>{4}</text>",
-        left, y(ms), width, left - 8, format_ms(ms));
-  }
-  std::string points;
-  double last_label = 0;
-  for (const auto& [pieces, ms] : curve) {
-    points += fmt::format("{:.1f},{:.1f} ", x(pieces) - left, y(ms) - top);
-    if (ms <= ceiling) {
-      svg.add("<circle cx={:.1f} cy={:.1f} r=3><title>{} pieces: {}</title></circle>", x(pieces),
-              y(ms), pieces, format_ms(ms));
-    }
-    if (x(pieces) - last_label < 32) continue;
-    last_label = x(pieces);
-    svg.add("<text x={:.1f} y={} text-anchor=middle>{}</text>", last_label, top + height + 16,
-            pieces);
-  }
-  svg.add("<svg x={} y={} width={} height={}><polyline points='{}'/></svg>", left, top, width,
-          height, points);
-  return Markup().add(
-      "<section><h2>Predicted time against pieces</h2><figure class=card>"
-      "<svg class=curve viewBox='0 0 560 200' role=img aria-labelledby=curve>{}</svg>"
-      "<figcaption id=curve>The model’s best is {} pieces, at a predicted {}.</figcaption>"
-      "</figure></section>\n",
-      svg, best.first, format_ms(best.second));
 }
 
 }  // namespace overlab::report

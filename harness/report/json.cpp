@@ -38,7 +38,11 @@ void write_phases(json::Writer& out, const Analysis& analysis) {
 }
 
 void write_members(json::Writer& out, const Subject& subject) {
-  if (subject.result != nullptr) return write_result_members(out, *subject.result);
+  if (subject.result != nullptr) {
+    write_result_members(out, *subject.result);
+    if (!subject.analysis.phases.empty()) write_phases(out, subject.analysis);
+    return;
+  }
   const Trace& trace = subject.trace;
   out.field("format", result_format).field("title", subject.title);
   out.field("origin", schema::name_of(trace.origin)).key("devices").begin_array();

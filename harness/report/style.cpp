@@ -137,4 +137,12 @@ std::string format_ms(double milliseconds) {
                               : three_digits(milliseconds / 1000, "s");
 }
 
+std::string format_bytes(std::uint64_t bytes) {
+  constexpr std::string_view units[] = {"B", "KiB", "MiB", "GiB"};
+  double amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 1024 && unit + 1 < std::size(units); ++unit) amount /= 1024;
+  return fmt::format("{:.{}g} {}", amount, amount < 999.5 ? 3 : 4, units[unit]);
+}
+
 }  // namespace overlab::report

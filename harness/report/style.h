@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -35,5 +36,8 @@ std::string wrap(std::string_view text, int used, int indent, const Style& style
 
 /// "84 us", "2.39 ms", "1.84 s".
 std::string format_ms(double milliseconds);
+
+/// "512 B", "1.5 MiB".
+std::string format_bytes(std::uint64_t bytes);
 
 }  // namespace overlab::report

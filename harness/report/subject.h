@@ -20,6 +20,11 @@ struct Subject {
   const Result* result = nullptr;
 };
 
+/// Whether it is a lab's solution, be that a few functions or a whole program.
+inline bool is_graded(const Subject& subject) {
+  return subject.trace.lab || subject.trace.case_run || subject.result != nullptr;
+}
+
 const std::vector<Finding>& findings_of(const Subject& subject);
 
 /// "measured on NVIDIA H200", "predicted by the simulator".

@@ -92,7 +92,7 @@ std::string totals(const Metrics& metrics) {
 
 std::string findings(const Subject& subject, const Style& style) {
   const std::vector<Finding>& all = findings_of(subject);
-  const std::size_t most = subject.trace.lab ? most_lab_findings : most_trace_findings;
+  const std::size_t most = is_graded(subject) ? most_lab_findings : most_trace_findings;
   std::vector<std::string> blocks;
   std::map<std::string_view, int> left_out;
   for (const Finding& finding : all) {
@@ -116,6 +116,7 @@ std::string mark_row(const Mark& mark, bool question, const Style& style) {
   constexpr int indent = 13;
   const bool settled = mark.outcome == Verdict::met || mark.outcome == Verdict::missed;
   const Tone tone = !settled                       ? Tone::faint
+                    : is_partly_met(mark)          ? Tone::warning
                     : mark.outcome == Verdict::met ? Tone::good
                                                    : Tone::error;
   const std::string_view word = standing(mark, question);
@@ -158,11 +159,14 @@ std::string limits(const Trace& trace, const Style& style) {
   return text.empty() ? "" : paint("What this trace cannot show", Tone::bold, style) + "\n" + text;
 }
 
-std::string program(const Trace& trace, const Style& style) {
-  if (trace.program) return fmt::format("The program {}.\n", program_ending(trace));
-  if (trim(trace.output).empty()) return "";
+/// A program that is not being graded has printed to the terminal itself.
+std::string program(const Subject& subject, const Style& style) {
+  const Trace& trace = subject.trace;
+  const std::string ending =
+      trace.program ? fmt::format("The program {}.\n", program_ending(trace)) : "";
+  if (trim(trace.output).empty() || (trace.program && !is_graded(subject))) return ending;
   return paint("The solution printed", Tone::bold, style) + "\n" +
-         quote_text(trace.output, "  > ", most_output_lines, style);
+         quote_text(trace.output, "  > ", most_output_lines, style) + ending;
 }
 
 /// The findings of `these` whose code `those` have fewer of. Lines move as code is edited, so a
@@ -200,13 +204,13 @@ std::string unmatched(std::string_view heading, const Subject& these, const Subj
 
 std::string render_terminal(const Subject& subject, const Style& style) {
   const Trace& trace = subject.trace;
-  std::vector<std::string> blocks = {
-      headline(subject, style),
-      phase_table(subject.analysis, style),
-      timeline(subject, length_of(subject), style),
-      trace.lab || subject.result != nullptr ? "" : totals(subject.analysis.metrics),
-      findings(subject, style),
-      program(trace, style)};
+  std::vector<std::string> blocks = {headline(subject, style),
+                                     phase_table(subject.analysis, style),
+                                     sweep_chart(subject, style),
+                                     timeline(subject, length_of(subject), style),
+                                     is_graded(subject) ? "" : totals(subject.analysis.metrics),
+                                     findings(subject, style),
+                                     program(subject, style)};
   if (const Result* result = subject.result) {
     blocks.push_back(marks("Criteria", result->criteria, false, style));
     blocks.push_back(marks("Questions", result->questions, true, style));

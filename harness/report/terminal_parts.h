@@ -12,6 +12,9 @@ std::string sketch_timeline(const Subject& subject, Nanos length, const Style& s
 /// A row for each phase, with a mark at the one that is shown. Empty unless there are several.
 std::string phase_table(const Analysis& analysis, const Style& style);
 
+/// A bar for each point of the program's sweep. Empty unless it makes one.
+std::string sweep_chart(const Subject& subject, const Style& style);
+
 /// As a compiler would print it.
 std::string quote_finding(const Finding& finding, const Subject& subject, const Style& style);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
+#include "report/chunks.h"
 #include "report/terminal_parts.h"
 #include "report/timeline.h"
 
@@ -12,13 +14,15 @@ namespace {
 constexpr int label_width = 11;
 constexpr std::size_t most_kernel_rows = 4;
 constexpr Id most_devices = 4;
+/// With fewer columns for each, the numbers of chunks would be noise.
+constexpr int columns_per_chunk = 2;
 
-/// How much of each column's time is covered.
+/// How much of each column's time is covered, and by which chunk mostly.
 class Row {
  public:
-  Row(Interval shown, int width) : shown_(shown), cover_(width) {}
+  Row(Interval shown, int width) : shown_(shown), cover_(width), owners_(width) {}
 
-  void add(Interval interval) {
+  void add(Interval interval, int chunk = -1) {
     if (interval.end < shown_.start || interval.start > shown_.end) return;
     const double from = column(interval.start);
     const double to = column(interval.end);
@@ -26,8 +30,10 @@ class Row {
     for (double at = std::min(std::floor(from), last); at <= last && (at < to || at <= from);
          ++at) {
       constexpr double trace_of_work = 1e-9;
-      cover_[static_cast<std::size_t>(at)] +=
-          std::max(std::min(to, at + 1) - std::max(from, at), trace_of_work);
+      const double share = std::max(std::min(to, at + 1) - std::max(from, at), trace_of_work);
+      cover_[static_cast<std::size_t>(at)] += share;
+      Owner& owner = owners_[static_cast<std::size_t>(at)];
+      if (share > owner.share) owner = {share, chunk};
     }
   }
 
@@ -37,13 +43,22 @@ class Row {
     std::string text;
     for (std::size_t at = 0; at < cover_.size(); ++at) {
       const bool faint = cover_[at] > 0 && !is_full(at - 1) && !is_full(at + 1);
-      text += is_full(at) ? full : faint ? light : " ";
+      if (is_full(at) && owners_[at].chunk >= 0) {
+        text += std::to_string(owners_[at].chunk % 10);
+      } else {
+        text += is_full(at) ? full : faint ? light : " ";
+      }
     }
     text.erase(text.find_last_not_of(' ') + 1);
     return text;
   }
 
  private:
+  struct Owner {
+    double share = 0;
+    int chunk = -1;
+  };
+
   double column(Nanos time) const {
     const double share = static_cast<double>(time - shown_.start) / (shown_.end - shown_.start);
     return std::clamp(share, 0.0, 1.0) * cover_.size();
@@ -51,6 +66,7 @@ class Row {
 
   Interval shown_;
   std::vector<double> cover_;
+  std::vector<Owner> owners_;
 };
 
 Tone tone_of(Bar bar) {
@@ -68,14 +84,20 @@ constexpr Marks wait_marks{"-", "."};
 
 Marks work_marks(const Style& style) { return style.unicode ? Marks{"█", "░"} : Marks{"#", "."}; }
 
-/// Solid bars are explained by their rows' labels, so only a sketch with light marks needs a key.
-std::string key_for(const std::string& sketch, const Style& style) {
+/// Solid bars are explained by their rows' labels, so only digits and light marks need a key.
+std::string key_for(const std::string& sketch, int chunks, const Style& style) {
   const Marks work = work_marks(style);
-  if (sketch.find(work.light) == sketch.npos && sketch.find(wait_marks.light) == sketch.npos) {
-    return "";
+  std::vector<std::string> parts;
+  if (chunks > 0) {
+    parts.push_back(
+        fmt::format("chunks 0 to {}{}", chunks - 1, chunks > 10 ? ", by their last digit" : ""));
   }
-  const std::string key = fmt::format("{} running, {} briefly; {} waiting, {} briefly", work.full,
-                                      work.light, wait_marks.full, wait_marks.light);
+  if (contains(sketch, work.light) || contains(sketch, wait_marks.light)) {
+    parts.push_back(fmt::format("{} running, {} briefly; {} waiting, {} briefly", work.full,
+                                work.light, wait_marks.full, wait_marks.light));
+  }
+  if (parts.empty()) return "";
+  const std::string key = join(parts, "; ");
   return fmt::format("  {:{}}{}\n", "key", label_width,
                      paint(wrap(key, label_width + 2, label_width + 2, style), Tone::faint, style));
 }
@@ -95,36 +117,40 @@ std::string sketch_timeline(const Subject& subject, Nanos length, const Style& s
   const Timeline& timeline = subject.analysis.timeline;
   if (timeline.operations.empty()) return "";
   const Nanos start = main_interval(subject).start;
-  const Row blank({start, start + std::max<Nanos>(length, 1)}, style.width - label_width - 3);
+  const int width = style.width - label_width - 3;
+  const Row blank({start, start + std::max<Nanos>(length, 1)}, width);
+  Chunks chunks = number_chunks(subject);
+  if (chunks.count * columns_per_chunk > width) chunks = {};
 
   // Kernels that run side by side get rows of their own, and for that they must come in order.
-  std::map<Id, std::vector<Interval>> kernels;
+  std::map<Id, std::vector<Id>> kernels;
   std::map<Id, std::map<std::pair<Bar, std::size_t>, Row>> devices;
-  const auto add = [&](Id device, Bar bar, std::size_t level, Interval interval) {
-    devices[device].try_emplace({bar, level}, blank).first->second.add(interval);
+  const auto add = [&](Id device, Bar bar, std::size_t level, Interval interval, int chunk) {
+    devices[device].try_emplace({bar, level}, blank).first->second.add(interval, chunk);
   };
   for (const Id id : timeline.operations) {
     const Operation& operation = trace.operations[id];
     if (!is_in_shown_phase(subject, operation.call)) continue;
     if (operation.kind == OperationKind::kernel) {
-      kernels[operation.device].push_back({operation.start, operation.end});
+      kernels[operation.device].push_back(id);
     } else {
-      add(operation.device, bar_of(operation.kind), 0, {operation.start, operation.end});
+      add(operation.device, bar_of(operation.kind), 0, {operation.start, operation.end},
+          chunks.of(id));
     }
   }
   for (const Migration& migration : trace.migrations) {
-    add(migration.device, Bar::migration, 0, {migration.start, migration.end});
+    add(migration.device, Bar::migration, 0, {migration.start, migration.end}, -1);
   }
-  for (auto& [device, intervals] : kernels) {
-    if (!std::ranges::is_sorted(intervals, {}, &Interval::start)) {
-      std::ranges::sort(intervals, {}, &Interval::start);
-    }
+  const auto start_of = [&](Id id) { return trace.operations[id].start; };
+  for (auto& [device, ids] : kernels) {
+    if (!std::ranges::is_sorted(ids, {}, start_of)) std::ranges::sort(ids, {}, start_of);
     RowPacker packer;
-    for (const Interval& interval : intervals) {
+    for (const Id id : ids) {
+      const Interval interval{start_of(id), trace.operations[id].end};
       // Consecutive kernels overlap by a sliver as one drains; that is not running side by side.
       const Nanos sliver = (interval.end - interval.start) / 4;
       const std::size_t level = packer.place({interval.start, interval.end - sliver});
-      add(device, Bar::kernel, std::min(level, most_kernel_rows - 1), interval);
+      add(device, Bar::kernel, std::min(level, most_kernel_rows - 1), interval, chunks.of(id));
     }
   }
 
@@ -144,7 +170,7 @@ std::string sketch_timeline(const Subject& subject, Nanos length, const Style& s
     if (is_in_shown_phase(subject, id)) waits.add({trace.calls[id].start, trace.calls[id].end});
   }
   text += draw_row(Bar::wait, 0, waits, style);
-  return text + key_for(text, style);
+  return text + key_for(text, chunks.count, style);
 }
 
 }  // namespace overlab::report

@@ -13,7 +13,8 @@ Bar bar_of(OperationKind kind) {
 
 std::string_view to_string(Bar bar) {
   constexpr std::string_view names[] = {"upload",    "kernel",    "download", "copy, set",
-                                        "host work", "migration", "call",     "host waits"};
+                                        "host work", "migration", "call",     "host waits",
+                                        "phase",     "range"};
   return names[static_cast<int>(bar)];
 }
 
@@ -53,7 +54,7 @@ std::map<Id, std::string> stream_labels(const Subject& subject) {
       continue;
     }
     label = stream.kind == StreamKind::per_thread ? "per-thread " : "stream ";
-    label += stream.label.empty() ? std::to_string(++count) : stream.label;
+    label += stream.label.empty() ? std::to_string(count++) : stream.label;
   }
   return labels;
 }
@@ -100,6 +101,25 @@ Interval main_interval(const Subject& subject) {
     left_out += interval.end - interval.start;
   }
   return left_out < little * work ? Interval{first_late, all.end} : all;
+}
+
+std::vector<Interval> phase_intervals(const Subject& subject) {
+  const Trace& trace = subject.trace;
+  const std::vector<ProgramPhase>& phases = subject.analysis.phases;
+  std::vector<std::optional<Interval>> found(phases.size());
+  for (const Id id : subject.analysis.timeline.operations) {
+    const Operation& operation = trace.operations[id];
+    if (operation.call == none) continue;
+    std::optional<Interval>& all = found[&phase_of(phases, operation.call) - phases.data()];
+    const Interval own{std::min(trace.calls[operation.call].start, operation.start), operation.end};
+    all = all ? Interval{std::min(all->start, own.start), std::max(all->end, own.end)} : own;
+  }
+  std::vector<Interval> intervals;
+  for (const std::optional<Interval>& interval : found) {
+    const Nanos last_end = intervals.empty() ? 0 : intervals.back().end;
+    intervals.push_back(interval.value_or(Interval{last_end, last_end}));
+  }
+  return intervals;
 }
 
 std::size_t RowPacker::place(Interval interval) {

@@ -14,7 +14,9 @@ enum class Bar : std::uint8_t {
   host_work,
   migration,
   call,
-  wait
+  wait,
+  phase,
+  range,  ///< of NVTX, or a step or an annotation of PyTorch's
 };
 
 Bar bar_of(OperationKind kind);
@@ -27,7 +29,7 @@ std::string_view label_of(const Operation& operation, const Trace& trace);
 std::string_view label_of(const Migration& migration);
 
 /// "stream 7", "null stream", for each stream that the timeline uses. A profiler's own numbers are
-/// kept; other streams count from 1 in the order of their creation.
+/// kept; other streams count from 0 in the order of their creation, as chunks do.
 std::map<Id, std::string> stream_labels(const Subject& subject);
 
 struct Interval {
@@ -44,6 +46,9 @@ Interval device_interval(const Subject& subject);
 /// The same without a program's start-up: a little work, then a pause, that together take most of
 /// the time and would squeeze the rest into a corner.
 Interval main_interval(const Subject& subject);
+
+/// By phase: from the call of its first operation to the end of its last.
+std::vector<Interval> phase_intervals(const Subject& subject);
 
 /// Puts each interval in the first row where it meets no other. Give them in order of start.
 class RowPacker {

@@ -88,7 +88,13 @@ const std::string& why_unjudged(const Subject& subject) {
   return subject.result != nullptr ? subject.result->reason : subject.analysis.unjudged;
 }
 
+bool is_partly_met(const Mark& mark) {
+  const bool settled = mark.outcome == Verdict::met || mark.outcome == Verdict::missed;
+  return settled && mark.score > 0 && mark.score < mark.max_score;
+}
+
 std::string_view standing(const Mark& mark, bool question) {
+  if (is_partly_met(mark)) return "partly";
   if (question && mark.outcome == Verdict::met) return "right";
   return question && mark.outcome == Verdict::missed ? "wrong" : to_string(mark.outcome);
 }

@@ -18,7 +18,10 @@ Tone verdict_tone(const Subject& subject);
 /// Why there is no verdict; empty when there is one.
 const std::string& why_unjudged(const Subject& subject);
 
-/// "met", "skipped"; an answer to a question is "right" or "wrong".
+/// Whether it earned some of its points, but not all.
+bool is_partly_met(const Mark& mark);
+
+/// "met", "partly", "skipped"; an answer to a question is "right" or "wrong".
 std::string_view standing(const Mark& mark, bool question);
 
 /// "40/40"; "-/20" while it is open; empty for a mark that is worth nothing.

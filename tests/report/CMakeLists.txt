@@ -1,1 +1,1 @@
-overlab_tests(report USES overlab::report overlab::samples overlab::sandbox)
+overlab_tests(report USES overlab::grading overlab::report overlab::samples overlab::sandbox)

@@ -67,4 +67,26 @@ Example::Example(const samples::PipelineShape& shape) : trace(samples::pipeline(
             .metrics = analysis.metrics};
 }
 
+Example Example::sweep(const std::vector<Trial>& trials) {
+  std::size_t chunks = 0;
+  for (const Trial& trial : trials) chunks += trial.chunks;
+  Example example({.chunks = chunks});
+  example.trace.program.emplace();
+  Id call = 0;  // each makes one operation
+  for (const Trial& trial : trials) {
+    ProgramPhase& phase = example.analysis.phases.emplace_back();
+    phase = {.name = "go " + std::to_string(example.analysis.phases.size()),
+             .first_call = call,
+             .end_call = static_cast<Id>(call + 3 * trial.chunks),
+             .metrics = {.span_ms = trial.span_ms},
+             .streams = trial.streams};
+    for (; call < phase.end_call; ++call)
+      example.trace.operations[call].amount = trial.segment_bytes;
+  }
+  example.analysis.phases.back().end_call = example.trace.calls.size();
+  example.analysis.shown_phase = trials.size() - 1;
+  example.analysis.chunk_curve.clear();
+  return example;
+}
+
 }  // namespace overlab::report

@@ -26,10 +26,11 @@ TEST(Terminal, ShowsScoreTimelineFindingAndMarks) {
   const Example example({.mistake = Mistake::sync_each_chunk});
   EXPECT_EQ(render_terminal(example.as_lab(), {}), R"(made-up-lab: 40/100 (measured on Made-up GPU)
 
-  upload     ##      ###      ##      ##      ##      ###      ##      ##
-  kernel       ####     ###     ###     ####    ####     ###     ###     ####
-  download         ##      ##      ###      ##      ##      ##      ###      ##
+  upload     00      111      22      33      44      555      66      77
+  kernel       0000     111     222     3333    4444     555     666     7777
+  download         00      11      222      33      44      55      666      77
   host waits ------------------------------------------------------------------
+  key        chunks 0 to 7
              2.27 ms measured; the model says that 1.12 ms is possible
 
 error[early-sync]: the host waits here 8 times, so no chunk starts until the
@@ -66,6 +67,7 @@ TEST(Terminal, ARaceQuotesBothLines) {
 
 TEST(Terminal, LeavesAProgramsStartUpOutOfTheSketch) {
   Example example({});
+  example.trace.has_addresses = false;
   EXPECT_FALSE(holds(render_terminal(example.as_trace(), {}), "are drawn"));
   example.trace.operations[0].start -= 50 * millisecond;
   example.trace.operations[0].end -= 50 * millisecond;
@@ -94,7 +96,32 @@ TEST(Terminal, LightMarksComeWithAKey) {
   Example example({.mistake = Mistake::sync_each_chunk});
   example.trace.operations[0].end = example.trace.operations[0].start + microsecond;
   EXPECT_TRUE(holds(render_terminal(example.as_lab(), {}),
-                    "\n  key        # running, . briefly; - waiting, . briefly\n"));
+                    "\n  key        chunks 0 to 7; # running, . briefly; - waiting, . briefly\n"));
+}
+
+TEST(Terminal, DrawsBlocksWhereChunksAreTooManyToNumber) {
+  EXPECT_TRUE(holds(render_terminal(Example({.chunks = 12}).as_trace(), {}),
+                    "chunks 0 to 11, by their last digit"));
+  const std::string text = render_terminal(Example({.chunks = 100}).as_trace(), {});
+  EXPECT_TRUE(holds(text, std::string(60, '#')));
+  EXPECT_FALSE(holds(text, "chunks 0"));
+}
+
+TEST(Terminal, AGradedProgramHasItsSweepOutputAndPartialCredit) {
+  Example example = Example::sweep({{1, 1, 4096, 4}, {2, 2, 2048, 2}, {4, 4, 1024, 1}});
+  example.trace.output = "sums agree";
+  example.result.criteria[1].score = 45;
+  const std::string text = render_terminal(example.as_lab(), {.width = 64});
+  EXPECT_TRUE(holds(text, R"(Measured time against streams
+           1 ######################################## 4.00 ms
+           2 #################### 2.00 ms
+           4 ########## 1.00 ms
+  Fastest: 4 streams, in 1.00 ms.
+)"));
+  EXPECT_TRUE(holds(text, "  > sums agree\nThe program exited with status 0.\n"));
+  EXPECT_TRUE(holds(text, "  partly     overlap: Chunks overlap                       45/60\n"));
+  const auto document = json::Value::parse(render_json(example.as_lab()), "report");
+  EXPECT_EQ(document["phases"].items().size(), 3);
 }
 
 TEST(Terminal, APredictedTimeIsNeverCalledMeasured) {
@@ -137,7 +164,7 @@ TEST(Terminal, ComparesOnOneScale) {
   const Example before({.mistake = Mistake::sync_each_chunk});
   const Example after({});
   const std::string text = render_comparison(before.as_trace(), after.as_trace(), {});
-  EXPECT_TRUE(holds(text, "  kernel       " + std::string(28, '#') + "\n"));
+  EXPECT_TRUE(holds(text, "  kernel       0000111222233344445556666777\n"));
   EXPECT_TRUE(holds(text, "  device span            2.27 ms     1.12 ms\n"));
   EXPECT_TRUE(holds(text, "Gone\n  early-sync       pipeline.cu:7\n"));
 }

@@ -27,7 +27,7 @@ function eachVisible({ x, width, perPixel }, spans, paint) {
   let index = firstEndingAfter(spans, page.view.start);
   while (index < spans.length && spans[index].start < page.view.end) {
     const span = spans[index];
-    const left = Math.max(x(span.start), LABEL_WIDTH);
+    const left = Math.max(x(span.start), labelWidth());
     paint(left, Math.max(Math.min(x(span.end), width) - left, 1), span);
     index = firstEndingAfter(spans, span.start + perPixel, index + 1);
   }
@@ -38,13 +38,14 @@ function drawAxis({ pen, x, height, width, perPixel, colour, font }) {
   const least = perPixel * 84;
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+  const size = Math.max(step * 10, -page.view.start, page.view.end);
   font(11);
   for (let tick = Math.ceil(page.view.start / step); tick * step < page.view.end; tick++) {
     const left = Math.round(x(tick * step));
     pen.fillStyle = colour("--rule");
     pen.fillRect(left, 4, 1, height);
     pen.fillStyle = colour("--faint");
-    const label = tick === 0 ? "0" : formatTime(tick * step, step);
+    const label = tick === 0 ? "0" : formatTime(tick * step, step, size);
     if (left + 4 + pen.measureText(label).width < width) pen.fillText(label, left + 4, 10);
   }
 }
@@ -61,7 +62,7 @@ function drawBands(painter) {
       pen.fillRect(left, first.top - 5, width, last.top + last.height - first.top + 7),
     );
   };
-  const real = shownRows(run).filter((row) => row.lane.group !== "ideal");
+  const real = shownRows(run).filter((row) => !["program", "ideal"].includes(row.lane.group));
   shade(run.waits, real, "--wait-band");
   for (const [device, spans] of run.overlaps) {
     const engines = real.filter(({ lane }) => lane.group === "engines" && lane.device === device);
@@ -82,10 +83,26 @@ function drawLabels({ run, pen, colour, font }) {
     if (lane !== previous) {
       font(height > 14 ? 12 : 11);
       pen.fillStyle = colour("--text");
-      pen.fillText(lane.label, 8, top + height / 2, LABEL_WIDTH - 14);
+      pen.fillText(lane.label, 4, top + height / 2, labelWidth() - 8);
     }
     previous = lane;
   }
+}
+
+/**
+ * As much of its name as fits, or else only the number of its chunk.
+ * @param {Run} run
+ * @param {Item} item
+ * @param {number} room in letters
+ * @param {boolean} tall
+ */
+function barText(run, item, room, tall) {
+  if (room < 1) return "";
+  const whole = nameAndChunk(run, item);
+  if (tall && whole.length <= room) return whole;
+  const chunk = String(run.chunks.get(item.index) ?? "");
+  if (tall && room >= 10) return `${item.name.slice(0, room - chunk.length - 2)}… ${chunk}`;
+  return chunk.length <= room ? chunk : "";
 }
 
 /**
@@ -101,25 +118,23 @@ function drawBars(painter, row, items) {
     pen.fillStyle = colour(KINDS[item.kind].colour);
     pen.fillRect(left, top, drawn, height);
     if (items === row.picked && width > 3) pen.strokeRect(left, top, drawn, height);
-    const room = Math.floor((drawn - 6) / 5.6);
-    if (height < 14 || room < Math.min(item.name.length, 10)) return;
-    const text = item.name.length > room ? `${item.name.slice(0, room - 1)}…` : item.name;
+    const text = barText(painter.run, item, Math.floor((drawn - 4) / 5.8), height >= 14);
     pen.fillStyle = item.kind === WAIT ? colour("--on-wait") : "#14171c";
-    pen.fillText(text, left + 3, top + height / 2 + 0.5, drawn - 6);
+    if (text) pen.fillText(text, left + 2.5, top + height / 2 + 0.5, drawn - 4);
   });
 }
 
 /**
  * From the end of one item to the start of another.
  * @param {Painter} painter
- * @param {[number, number]} pair
+ * @param {Pair} pair
  * @param {boolean} missing it is the edge that a race lacks
  * @returns {boolean} whether it was in view
  */
 function drawArrow({ run, pen, x, width, colour }, pair, missing) {
   const [from, to] = [run.items[pair[0]], run.items[pair[1]]];
   const [x0, x1] = [x(from.end), x(to.start)];
-  if (Math.max(x0, x1) < LABEL_WIDTH || Math.min(x0, x1) > width) return false;
+  if (Math.max(x0, x1) < labelWidth() || Math.min(x0, x1) > width) return false;
   const rows = [rowOf(run, from), rowOf(run, to)];
   const [y0, y1] = rows.map((row) => row.top + row.height / 2);
   // It bulges above the rows when it must run backwards, as the edge that a race lacks often does.
@@ -159,9 +174,26 @@ function drawArrows(painter) {
   }
   pen.globalAlpha = 1;
   for (const finding of run.data.findings) {
+    // A finding that is not picked shows only the first of its races that is in view.
     const all = selection?.findings.includes(finding);
-    finding.races.some((pair) => drawArrow(painter, pair, true) && !all);
+    const current = selection?.finding === finding ? selection.occurrence : undefined;
+    const shown = current === undefined ? finding.occurrences : [finding.occurrences[current]];
+    shown.some(({ races }) => races.some((pair) => drawArrow(painter, pair, true) && !all));
   }
+}
+
+/**
+ * A pin under the axis for each occurrence of the picked finding, however thin its bars are.
+ * @param {Painter} painter
+ */
+function drawPins({ run, pen, x, colour }) {
+  const picked = page.selection;
+  if (picked?.run !== run || !picked.finding) return;
+  pen.fillStyle = colour("--accent");
+  picked.finding.occurrences.forEach(({ items }, index) => {
+    pen.globalAlpha = (picked.occurrence ?? index) === index ? 1 : 0.35;
+    pen.fill(new Path2D(`M${x(run.items[items[0]].start)} ${AXIS_HEIGHT + 8}l-5 -9h10z`));
+  });
 }
 
 /**
@@ -170,7 +202,7 @@ function drawArrows(painter) {
  */
 function preparePainter(run) {
   const { canvas } = run;
-  const width = page.printing ? PRINT_WIDTH : Math.max(canvas.clientWidth, 2 * LABEL_WIDTH);
+  const width = page.printing ? PRINT_WIDTH : Math.max(canvas.clientWidth, 2 * labelWidth());
   const height = layOut(run);
   const density = page.printing ? 3 : devicePixelRatio;
   canvas.style.height = `${height}px`;
@@ -182,14 +214,14 @@ function preparePainter(run) {
   const style = getComputedStyle(document.body);
   /** @type {Record<string, string>} */
   const colours = {};
-  const perPixel = (page.view.end - page.view.start) / (width - LABEL_WIDTH);
+  const perPixel = (page.view.end - page.view.start) / (width - labelWidth());
   return {
     run,
     pen,
     width,
     height,
     perPixel,
-    x: (time) => LABEL_WIDTH + (time - page.view.start) / perPixel,
+    x: (time) => labelWidth() + (time - page.view.start) / perPixel,
     colour: (name) => (colours[name] ??= style.getPropertyValue(name)),
     font: (size, weight = 400) => (pen.font = `${weight} ${size}px ${style.fontFamily}`),
   };
@@ -208,21 +240,23 @@ function drawRun(run) {
   drawAxis(painter);
   drawBands(painter);
   drawLabels(painter);
-  pen.clip(new Path2D(`M${LABEL_WIDTH} 0H${width}V${height}H${LABEL_WIDTH}z`));
+  pen.clip(new Path2D(`M${labelWidth()} 0H${width}V${height}H${labelWidth()}z`));
   font(10);
   pen.strokeStyle = colour("--text");
   const dimmed = page.selection?.run === run && page.selection.items.size > 0;
   for (const row of shownRows(run)) {
-    pen.globalAlpha = dimmed ? 0.35 : row.lane.group === "ideal" ? 0.6 : 1;
+    pen.globalAlpha = dimmed && row.lane.group !== "program" ? 0.35 : row.lane.group === "ideal" ? 0.6 : 1;
     drawBars(painter, row, row.items);
     pen.globalAlpha = 1;
     drawBars(painter, row, row.picked);
   }
   drawArrows(painter);
+  drawPins(painter);
 }
 
 function drawAll() {
   page.runs.forEach(drawRun);
+  updateTimes();
 }
 
 let pendingFrame = 0;

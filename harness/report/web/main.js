@@ -16,9 +16,8 @@ function fillLegend() {
     add("copy and kernel overlap", "--overlap-band");
   }
   if (some((run) => run.data.links.length > 0)) add("event", "--text", "→");
-  if (some((run) => run.data.findings.some((finding) => finding.races.length > 0))) {
-    add("missing order", "--error", "⇢");
-  }
+  if (some((run) => run.data.findings.some(isRace))) add("missing edge", "--error", "⇢");
+  if (some((run) => run.chunks.size > 0)) add("chunk number", "--text", "0");
 }
 
 /** @param {string} group */
@@ -58,38 +57,66 @@ function bindTheme() {
   apply();
 }
 
+function bindButtons() {
+  /** @type {Record<string, () => void>} */
+  const actions = {
+    "zoom-in": () => zoom(1 / 2),
+    "zoom-out": () => zoom(2),
+    "zoom-home": goHome,
+    "zoom-all": () => setView(bounds.all.start, bounds.all.end),
+    previous: () => stepOccurrence(-1),
+    next: () => stepOccurrence(1),
+    "other-picture": showOtherPicture,
+    close: clearSelection,
+  };
+  for (const [id, action] of Object.entries(actions)) element(id).addEventListener("click", action);
+  for (const button of document.querySelectorAll("[data-show]")) {
+    const run = page.runs[Number(button.getAttribute("data-show"))];
+    button.addEventListener("click", () => {
+      clearSelection();
+      openOn(run);
+    });
+  }
+  const main = page.runs[page.runs.length - 1];
+  for (const target of document.querySelectorAll("[data-phase]")) {
+    const phase = main.data.phases[Number(target.getAttribute("data-phase"))];
+    target.addEventListener("click", () => selectPhase(main, main.items[phase.item]));
+  }
+}
+
+function findBounds() {
+  bounds.all = extent(page.runs.flatMap((run) => extent(run.items) ?? [])) ?? bounds.all;
+  /** @type {(item: Item, run: Run) => boolean} */
+  const isMainWork = (item, run) =>
+    item.kind < CALL && item.start >= 0 && item.start <= run.data.until;
+  const work = page.runs.flatMap((run) => run.items.filter((item) => isMainWork(item, run)));
+  bounds.home = (work.length > 0 && extent([...work, { start: 0, end: 0 }])) || bounds.all;
+}
+
 function start() {
   /** @type {RunData[]} */
   const data = JSON.parse(element("runs").textContent ?? "");
   page.runs = data.map(makeRun);
-  bounds.all = extent(() => true) ?? bounds.all;
-  const until = Math.max(...data.map((run) => run.until));
-  const isMainWork = (/** @type {Item} */ item) =>
-    item.kind < CALL && item.start >= 0 && item.start <= until;
-  bounds.home = extent((item) => isMainWork(item) || item.start === 0) ?? bounds.all;
+  findBounds();
   goHome();
   for (const run of page.runs) {
-    listenToPointer(run);
+    listenToPointers(run);
+    listenToWheel(run);
     listenToKeys(run);
     linkWords(run);
   }
   fillLegend();
   ["streams", "ideal"].forEach(bindToggle);
   bindTheme();
-  element("zoom-in").addEventListener("click", () => zoom(1 / 2));
-  element("zoom-out").addEventListener("click", () => zoom(2));
-  element("zoom-home").addEventListener("click", goHome);
+  bindButtons();
+  foldRunBefore();
   addEventListener("resize", drawSoon);
   addEventListener("keydown", (event) => {
     if (event.key !== "Escape") return;
     clearSelection();
     showTip("");
   });
-  const main = page.runs[page.runs.length - 1];
-  const line = main.data.findings.find((finding) => finding.lines.length > 0)?.lines[0];
-  const firstCall = document.querySelector(`.source[data-run="${main.number}"] .active`)?.id;
-  const opening = line ?? firstCall;
-  if (opening) reveal(element(opening));
+  openOn(page.runs[page.runs.length - 1]);
 }
 
 start();

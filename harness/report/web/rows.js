@@ -1,8 +1,7 @@
 // Sorts items into rows, so that drawing and pointing cost a search and not a scan.
 
 const MOST_ROWS_PER_LANE = 8;
-const LABEL_WIDTH = 108;
-const AXIS_HEIGHT = 20;
+const AXIS_HEIGHT = 22;
 const HEADING_HEIGHT = 19;
 
 /**
@@ -79,7 +78,7 @@ function makeRun(data, number) {
   const byLane = data.lanes.map(() => []);
   for (const item of sorted) {
     byLane[item.lane].push(item);
-    if (item.streamLane >= 0) byLane[item.streamLane].push(item);
+    if (item.stream && item.stream.lane >= 0) byLane[item.stream.lane].push(item);
   }
   const engines = data.lanes.filter((lane) => lane.group === "engines");
   /** @type {(device: number, kinds: number[]) => Span[]} */
@@ -102,12 +101,23 @@ function makeRun(data, number) {
     rows: data.lanes.flatMap((lane) => packRows(lane, byLane[lane.id])),
     waits: union(sorted.filter((item) => item.kind === WAIT)),
     overlaps,
+    chunks: new Map(data.chunks),
+    folded: false,
   };
+}
+
+/**
+ * @param {Run} run
+ * @param {string} group
+ */
+function isShown(run, group) {
+  const folded = run.folded && !page.printing && !["host", "engines"].includes(group);
+  return !folded && !page.hidden.has(group);
 }
 
 /** @param {Run} run */
 function shownRows(run) {
-  return run.rows.filter((row) => !page.hidden.has(row.lane.group));
+  return run.rows.filter((row) => isShown(run, row.lane.group));
 }
 
 /**
@@ -123,7 +133,7 @@ function layOut(run) {
     if (row.lane.heading !== heading) top += HEADING_HEIGHT;
     heading = row.lane.heading;
     row.top = top;
-    row.height = ["host", "engines"].includes(row.lane.group) ? 18 : 14;
+    row.height = ["streams", "ideal"].includes(row.lane.group) ? 14 : 18;
     top += row.height;
   }
   return Math.max(top + 2, 2 * AXIS_HEIGHT);
@@ -135,7 +145,8 @@ function layOut(run) {
  * @param {Item} item
  */
 function rowOf(run, item) {
-  const lane = item.streamLane >= 0 && !page.hidden.has("streams") ? item.streamLane : item.lane;
+  const streamLane = isShown(run, "streams") ? (item.stream?.lane ?? -1) : -1;
+  const lane = streamLane >= 0 ? streamLane : item.lane;
   const rows = run.rows.filter((row) => row.lane.id === lane);
   const holder = rows.find((row) => row.items[firstEndingAfter(row.items, item.end - 1)] === item);
   return holder ?? rows[0];
@@ -143,17 +154,14 @@ function rowOf(run, item) {
 
 /**
  * From the first start to the last end, with a margin.
- * @param {(item: Item) => boolean} counts
+ * @param {Iterable<Span>} spans
  * @returns {Span | null}
  */
-function extent(counts) {
+function extent(spans) {
   let [start, end] = [Infinity, -Infinity];
-  for (const run of page.runs) {
-    for (const item of run.items) {
-      if (!counts(item)) continue;
-      start = Math.min(start, item.start);
-      end = Math.max(end, item.end);
-    }
+  for (const span of spans) {
+    start = Math.min(start, span.start);
+    end = Math.max(end, span.end);
   }
   const margin = Math.max((end - start) / 100, 100);
   return start <= end ? { start: start - margin, end: end + margin } : null;

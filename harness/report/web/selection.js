@@ -1,18 +1,4 @@
-// Links findings, source lines and bars: picking one of them picks the others.
-
-/**
- * Scrolls only the element's own pane, so that the page stays where the reader has it.
- * @param {HTMLElement} target
- */
-function reveal(target) {
-  const folded = target.closest("details");
-  if (folded) folded.open = true;
-  const pane = target.closest(".source, .findings");
-  if (!pane) return;
-  const [inner, outer] = [target.getBoundingClientRect(), pane.getBoundingClientRect()];
-  if (inner.top >= outer.top + 32 && inner.bottom <= outer.bottom) return;
-  pane.scrollTop += inner.top - outer.top - Math.max(0, (outer.height - inner.height) / 3);
-}
+// Links findings, source lines, bars and the graph: picking one of them picks the others.
 
 function clearSelection() {
   page.selection = null;
@@ -21,45 +7,32 @@ function clearSelection() {
     marked.classList.remove("picked");
     marked.querySelector("button")?.setAttribute("aria-pressed", "false");
   }
+  element("details").hidden = true;
   drawSoon();
 }
 
 /**
- * @param {Run} run
- * @param {Item[]} items
- * @param {string[]} lines
- * @param {FindingData[]} findings
+ * @param {Picked} picked
+ * @param {Item[]} focus what the graph should be drawn around
  */
-function select(run, items, lines, findings) {
+function select(picked, focus) {
   clearSelection();
-  const picked = new Set(items);
-  page.selection = { run, items: picked, findings };
-  for (const row of run.rows) row.picked = row.items.filter((item) => picked.has(item));
-  const cards = findings.map((one) => `finding-${run.number}-${run.data.findings.indexOf(one)}`);
-  for (const ids of [lines, cards]) {
-    for (const marked of ids.map(element)) {
-      marked.classList.add("picked");
-      marked.querySelector("button")?.setAttribute("aria-pressed", "true");
-    }
-    if (ids.length > 0) reveal(element(ids[0]));
+  page.selection = picked;
+  const { run, items } = picked;
+  unfold(run);
+  for (const row of run.rows) row.picked = row.items.filter((item) => items.has(item));
+  const lines = picked.lines.map(element);
+  const cards = picked.findings.map((finding) => cardOf(run, finding));
+  for (const marked of [...lines, ...cards]) {
+    marked.classList.add("picked");
+    marked.querySelector("button")?.setAttribute("aria-pressed", "true");
   }
-}
-
-/**
- * Moves the view to the first of these items, unless one of them can be seen already.
- * @param {Item[]} items
- */
-function bringIntoView(items) {
-  const { start, end } = page.view;
-  const length = end - start;
-  const seen = (/** @type {Item} */ item) =>
-    item.end > start && item.start < end && item.end - item.start > length / 2000;
-  if (items.length === 0 || items.some(seen)) return;
-  const [first] = items;
-  const own = Math.max(first.end - first.start, 1000);
-  const wanted = own > length / 2000 ? length : own * 50;
-  const middle = first.start + Math.min(own, wanted) / 2;
-  setView(middle - wanted / 2, middle + wanted / 2);
+  showSourceOf(run);
+  // The cards come first, since unfolding them takes room from the source.
+  revealCards(cards);
+  revealLines(lines);
+  showGraph(run, focus);
+  fillDetails(picked);
 }
 
 /**
@@ -74,18 +47,26 @@ function itemsAt(run, lines) {
 /**
  * @param {Run} run
  * @param {FindingData} finding
+ * @param {number} [occurrence] without it, all of them
  */
-function selectFinding(run, finding) {
-  const own = finding.items.map((index) => run.items[index]);
-  const items = own.length > 0 ? own : itemsAt(run, finding.lines);
-  select(run, items, finding.lines, [finding]);
-  const picked = new Set(items);
-  const all = extent((item) => picked.has(item));
-  const length = all ? all.end - all.start : Infinity;
-  if (all && length < (page.view.end - page.view.start) / 10) {
-    setView(all.start - 2 * length, all.end + 2 * length);
-  }
-  bringIntoView(items);
+function selectFinding(run, finding, occurrence) {
+  const { lines, occurrences } = finding;
+  const chosen = occurrence === undefined ? occurrences : [occurrences[occurrence]];
+  const own = chosen.map(({ items }) => items.map((index) => run.items[index]));
+  const items = new Set(own.length > 0 ? own.flat() : itemsAt(run, lines));
+  const bar = own.length === 1 ? own[0][0] : undefined;
+  select({ run, items, lines, findings: [finding], finding, occurrence, bar }, own[0] ?? []);
+  frame(items);
+}
+
+/** @param {number} step from all of them, 1 leads to the first and -1 to the last */
+function stepOccurrence(step) {
+  if (!page.selection?.finding) return;
+  const { run, finding, occurrence } = page.selection;
+  const count = finding.occurrences.length;
+  const next = ((occurrence ?? count) + step + count + 1) % (count + 1);
+  selectFinding(run, finding, next === count ? undefined : next);
+  revealPicture(run);
 }
 
 /**
@@ -95,42 +76,83 @@ function selectFinding(run, finding) {
 function selectLine(run, line) {
   const items = itemsAt(run, [line]);
   const findings = run.data.findings.filter((finding) => finding.lines.includes(line));
-  select(run, items, [line], findings);
-  bringIntoView(items);
+  const inView = items.filter((item) => item.end > page.view.start && item.start < page.view.end);
+  const near = inView.length > 0 ? inView : items;
+  const first = near.find((item) => item.kind < CALL) ?? near[0];
+  select({ run, items: new Set(items), lines: [line], findings }, first ? [first] : []);
+  if (inView.length === 0) frame(items);
 }
 
 /**
- * An operation is picked with its call, and a call with its operations.
+ * An operation is picked with its call, a call with its operations, and a phase or a range with
+ * all that was submitted in it.
  * @param {Run} run
- * @param {Item} item
+ * @param {Item} bar
  */
-function selectItem(run, item) {
-  const index = run.items.indexOf(item);
-  const items = run.items.filter(
-    (other, at) => other === item || other.call === index || at === item.call,
+function selectItem(run, bar) {
+  const section = [...run.data.phases, ...run.data.ranges].find(({ item }) => item === bar.index);
+  if (section) {
+    const within = run.items.filter(
+      (item) => orderOf(item) >= section.firstCall && orderOf(item) < section.endCall,
+    );
+    const focus = within.filter((item) => item.kind < CALL).slice(0, 1);
+    select({ run, items: new Set([bar, ...within]), lines: [], findings: [], bar }, focus);
+    return;
+  }
+  const items = new Set(
+    run.items.filter((item) => item === bar || item.call === bar.index || item.index === bar.call),
   );
   const findings = run.data.findings.filter(
-    (finding) =>
-      finding.items.some((at) => items.includes(run.items[at])) ||
-      item.site.lines.includes(finding.lines[0]),
+    ({ occurrences, lines }) =>
+      occurrences.some((one) => one.items.some((index) => items.has(run.items[index]))) ||
+      bar.site.lines.includes(lines[0]),
   );
-  select(run, items, item.site.lines, findings);
+  const work = [...items].find((item) => item.kind < CALL);
+  select({ run, items, lines: bar.site.lines, findings, bar }, [bar.kind === CALL ? (work ?? bar) : bar]);
+}
+
+/**
+ * @param {Run} run
+ * @param {Item} phase
+ */
+function selectPhase(run, phase) {
+  selectItem(run, phase);
+  const { start, end } = extent([phase]) ?? phase;
+  setView(start, end);
+  revealTimeline(run);
+}
+
+/**
+ * Calls `pick` for a click, but not for the drag or the double click that selects some text.
+ * @param {Element} target
+ * @param {(link: Element | null) => void} pick is given the line that a clicked link leads to
+ */
+function onPick(target, pick) {
+  if (!(target instanceof HTMLElement)) return;
+  let pressed = { x: 0, y: 0 };
+  target.addEventListener("pointerdown", ({ x, y }) => (pressed = { x, y }));
+  target.addEventListener("click", (event) => {
+    const dragged = event.detail > 0 && Math.hypot(event.x - pressed.x, event.y - pressed.y) > 3;
+    if ((dragged || event.detail > 1) && getSelection()?.isCollapsed === false) return;
+    event.preventDefault();
+    pick(event.target instanceof HTMLAnchorElement ? element(event.target.hash.slice(1)) : null);
+  });
 }
 
 /** @param {Run} run */
 function linkWords(run) {
-  /** @type {(target: Element, pick: () => void) => void} */
-  const onPick = (target, pick) =>
-    target.addEventListener("click", (event) => {
-      if (getSelection()?.isCollapsed === false) return; // the reader is copying text
-      const followsLink = event.target instanceof HTMLAnchorElement;
-      if (target.classList.contains("picked") && !followsLink) clearSelection();
-      else pick();
+  for (const finding of run.data.findings) {
+    onPick(cardOf(run, finding), (line) => {
+      selectFinding(run, finding);
+      if (line) revealLines([line]);
+      if (line && !hasSidePanes()) revealInPage(line.closest(".source") ?? line);
+      else revealPicture(run);
     });
-  run.data.findings.forEach((finding, index) =>
-    onPick(element(`finding-${run.number}-${index}`), () => selectFinding(run, finding)),
-  );
+  }
   for (const line of document.querySelectorAll(`.source[data-run="${run.number}"] .active`)) {
-    onPick(line, () => selectLine(run, line.id));
+    onPick(line, () => {
+      selectLine(run, line.id);
+      if (hasSidePanes()) revealPicture(run);
+    });
   }
 }

@@ -1,63 +1,13 @@
 // Drives the pages that tests/report/page_test.cpp writes to the folder named on the command line.
 import assert from "node:assert/strict";
-import path from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { launch } from "./browser.js";
+import { test } from "node:test";
+import "./class_test.js";
+import "./graph_test.js";
+import "./picking_test.js";
+import "./touch_test.js";
+import { findBar, pickedBars, pickedLines, viewOf, withPage } from "./tab.js";
 
-const browser = await launch();
-after(() => browser.close());
-
-/** @typedef {import("playwright-core").Page} Tab */
-
-/**
- * Runs `check` on the page, and fails if the page throws or asks for anything.
- * @param {string} name
- * @param {(tab: Tab) => Promise<void>} check
- */
-async function withPage(name, check) {
-  const tab = await browser.newPage({ viewport: { width: 1280, height: 1100 } });
-  const url = pathToFileURL(path.join(process.argv[2], name)).href;
-  /** @type {string[]} */
-  const problems = [];
-  tab.on("pageerror", (error) => problems.push(error.message));
-  tab.on("console", (message) => problems.push(message.text()));
-  tab.on("request", (request) => request.url() === url || problems.push(request.url()));
-  await tab.goto(url);
-  await check(tab);
-  assert.deepEqual(problems, []);
-  await tab.close();
-}
-
-/**
- * Where in the window the middle of a run's first bar of this kind is, and its colour there.
- * @param {Tab} tab
- * @param {number} number
- * @param {number} kind
- */
-function findBar(tab, number, kind) {
-  return tab.evaluate(
-    ([runNumber, wanted]) => {
-      drawAll();
-      const { canvas, rows } = page.runs[runNumber];
-      const [row] = rows.filter(({ items }) => items[0].kind === wanted);
-      const { start, end } = row.items[0];
-      const perPixel = (page.view.end - page.view.start) / (canvas.clientWidth - LABEL_WIDTH);
-      const x = LABEL_WIDTH + ((start + end) / 2 - page.view.start) / perPixel;
-      const pixel = canvas.getContext("2d")?.getImageData(x, row.top + 2, 1, 1).data ?? [];
-      const box = canvas.getBoundingClientRect();
-      return { x: box.left + x, y: box.top + row.top + 8, colour: [...pixel].join() };
-    },
-    [number, kind],
-  );
-}
-
-const viewOf = (/** @type {Tab} */ tab) =>
-  tab.evaluate(() => ({ start: page.view.start, length: page.view.end - page.view.start }));
-const pickedLines = (/** @type {Tab} */ tab) => tab.locator(".line.picked button").allTextContents();
-const pickedBars = (/** @type {Tab} */ tab) =>
-  tab.evaluate(() => [...(page.selection?.items ?? [])].map((item) => item.name));
-const background = (/** @type {Tab} */ tab) =>
+const background = (/** @type {import("./tab.js").Tab} */ tab) =>
   tab.evaluate(() => getComputedStyle(document.body).backgroundColor);
 
 test("findings, source and timeline follow each other", () =>
@@ -65,7 +15,7 @@ test("findings, source and timeline follow each other", () =>
     const kernel = await findBar(tab, 1, 1);
     assert.equal(kernel.colour, "230,159,0,255");
     await tab.mouse.move(kernel.x, kernel.y);
-    assert.match(await tab.innerText("#tip"), /^transform\n0\.120 ms .* stream 2\npipeline\.cu:5$/);
+    assert.match(await tab.innerText("#tip"), /^transform\n0\.120 ms, .* stream 1 · pipeline\.cu:5$/);
     await tab.mouse.click(kernel.x, kernel.y);
     assert.deepEqual(await pickedLines(tab), ["5"]);
     assert.match(await tab.innerText(".finding.picked header"), /race/);
@@ -75,6 +25,7 @@ test("findings, source and timeline follow each other", () =>
     assert.deepEqual(await pickedBars(tab), Array(8).fill("cudaDeviceSynchronize"));
     assert.deepEqual(await pickedLines(tab), ["7"]);
 
+    await tab.click(".sources [data-show='1']");
     await tab.click("#line-1-0-4");
     assert.equal((await pickedBars(tab)).filter((name) => name === "upload").length, 8);
     await tab.keyboard.press("Escape");
@@ -122,25 +73,22 @@ test("it follows the system's theme, and prints light", () =>
     assert.ok(await tab.isVisible(".writeup"));
   }));
 
-test("it fits a phone, and keeps its figures on one row on a laptop", () =>
-  withPage("lab.html", async (tab) => {
-    const tops = await tab.$$eval(".figures div", (all) => all.map((one) => one.getBoundingClientRect().top));
-    assert.equal(new Set(tops).size, 1);
-    await tab.setViewportSize({ width: 360, height: 700 });
-    assert.equal(await tab.evaluate(() => document.documentElement.scrollWidth), 360);
-  }));
-
 test("names, source and output stay text", () =>
   withPage("hostile.html", async (tab) => {
     const hostile = "</script><!--<script>console.log(1)</script><img src=x onerror=alert(1)>'\"";
     assert.equal(await tab.locator("img").count(), 0);
     assert.equal(await tab.locator("script").count(), 2);
-    for (const part of ["h1", ".top p", ".finding", ".source", ".output", ".writeup", ".tables"]) {
+    for (const part of ["h1", ".top p", ".finding", ".source", ".output", ".writeup", "#marks"]) {
       assert.ok((await tab.innerText(part)).includes(hostile), part);
     }
     const kernel = await findBar(tab, 0, 1);
     await tab.mouse.move(kernel.x, kernel.y);
     assert.ok((await tab.innerText("#tip")).startsWith(hostile));
+    await tab.mouse.click(kernel.x, kernel.y);
+    for (const part of ["#details", "#graph .rows", "#graph svg", "title"]) {
+      assert.ok((await tab.locator(part).first().textContent())?.includes(hostile), part);
+    }
+    assert.equal(await tab.locator("img").count(), 0);
   }));
 
 test("a solution that never ran still has a page", () =>
@@ -162,7 +110,7 @@ test("a frame of 100,000 operations draws about a bar a pixel", (context) =>
       };
       const [run] = page.runs;
       return {
-        operations: run.items.filter((item) => item.streamLane >= 0).length,
+        operations: run.items.filter((item) => item.kind < CALL && item.stream).length,
         rows: run.rows.length,
         frames: Array.from({ length: 12 }, () => {
           bars = 0;
@@ -174,6 +122,7 @@ test("a frame of 100,000 operations draws about a bar a pixel", (context) =>
       };
     });
     assert.ok(operations >= 100_000);
+    assert.match(await tab.innerText("#graph-caption"), /^16 of 100,003 steps/);
     for (const { bars } of frames) assert.ok(bars > 0 && bars < (rows + 2) * 800, `${bars} bars`);
     const times = frames.map(({ ms }) => Math.round(ms));
     context.diagnostic(`frames took ${times.join(", ")} ms`);

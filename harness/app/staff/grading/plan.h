@@ -51,6 +51,8 @@ struct Person {
 
   /// What a row of overrides.csv about their work starts with.
   const std::string& called() const { return group.empty() ? id : group; }
+  /// Whose work a report says that it is.
+  const std::string& author() const { return group.empty() && !name.empty() ? name : called(); }
 };
 
 /// What `join` rows have made one piece of work.

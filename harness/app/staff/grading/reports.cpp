@@ -14,9 +14,7 @@ std::string stamp_of(const std::string& inputs, const fs::path& page) {
 }
 
 report::HtmlOptions options_for(const Reports::Content& content) {
-  const Person& person = content.person;
-  report::HtmlOptions options{.author = person.name.empty() ? person.id : person.name};
-  if (!person.group.empty()) options.author = person.group;
+  report::HtmlOptions options{.author = content.person.author()};
   for (const ManualItem& item : content.lab.rubric.manual) {
     if (content.writeups.contains(item.id)) options.writeup += content.writeups.at(item.id);
   }
