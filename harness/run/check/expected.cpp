@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
-
 #include "base/text.h"
 #include "run/runner/protocol.h"
 
@@ -11,19 +9,30 @@ namespace overlab::check {
 namespace {
 
 using Looks = WrongValue::Looks;
-using Word = std::uint32_t;
 
 Mapping room_for_inputs(const lab::JobInfo& job) {
   std::uint64_t total = 0;
-  for (const lab::BufferInfo& buffer : job.buffers) total += buffer.output ? 0 : buffer.bytes();
+  for (const lab::BufferInfo& buffer : job.buffers)
+    total += buffer.output ? 0 : buffer.padded_bytes();
   return Mapping::fresh(total);
 }
 
-const Word* words(const std::byte* bytes) { return reinterpret_cast<const Word*>(bytes); }
+std::string text_of(const lab::BufferInfo& buffer, std::uint64_t bits) {
+  if (buffer.number == lab::Number::unsigned_integer) return std::to_string(bits);
+  if (buffer.number == lab::Number::signed_integer) {
+    return std::to_string(buffer.is_wide() ? static_cast<std::int64_t>(bits)
+                                           : static_cast<std::int32_t>(bits));
+  }
+  if (bits == lab::filled_with(buffer, lab::unwritten_bits)) return "nan";
+  const double value = lab::real_of(buffer, bits);
+  return buffer.is_wide() ? fmt::format("{}", value) : fmt::format("{}", static_cast<float>(value));
+}
 
-std::string text_of(Word bits, bool is_float) {
-  if (!is_float) return std::to_string(lab::bit_cast<std::int32_t>(bits));
-  return bits == lab::unwritten_bits ? "nan" : fmt::format("{}", lab::bit_cast<float>(bits));
+std::string expected_text(const lab::BufferInfo& buffer, std::uint64_t bits) {
+  if (buffer.relative_tolerance == 0 && buffer.absolute_tolerance == 0)
+    return text_of(buffer, bits);
+  return fmt::format("within {:.2g} of {}", lab::allowed_error(buffer, bits),
+                     text_of(buffer, bits));
 }
 
 std::optional<WrongValue> wrong_return(const lab::JobInfo& job, const Phase& phase) {
@@ -62,7 +71,7 @@ Mapping Expected::answer(Id job, std::uint64_t round, const Mapping& scratch) co
   std::byte* next_output = outputs.data();
   for (const lab::BufferInfo& buffer : info.buffers) {
     std::byte*& next = buffer.output ? next_output : next_input;
-    value.set_address(buffer, std::exchange(next, next + buffer.bytes()));
+    value.set_address(buffer, std::exchange(next, next + buffer.padded_bytes()));
   }
   const lab::Round random(seed_, job, round);
   random.prepare(info, value);
@@ -76,21 +85,23 @@ Mapping Expected::take_answer(Id job, std::uint64_t round) {
   return answer(job, round, room_for_inputs(lab_.jobs[job]));
 }
 
-/// `word` counts through all the outputs, and `index` through the wrong one.
-Looks Expected::looks_of(Word actual, Id job, std::uint64_t round, std::uint64_t word,
-                         std::uint64_t index) const {
-  if (actual == lab::unwritten_bits) return Looks::never_written;
-  if (actual == lab::poisoned_bits) return Looks::poisoned;
+Looks Expected::looks_of(std::uint64_t actual, Id job, std::uint64_t round,
+                         const Element& wrong) const {
+  const lab::BufferInfo& output = wrong.buffer;
+  if (actual == lab::filled_with(output, lab::unwritten_bits)) return Looks::never_written;
+  if (actual == lab::filled_with(output, lab::poisoned_bits)) return Looks::poisoned;
   const lab::JobInfo& info = lab_.jobs[job];
   const lab::Round random(seed_, job, round);
   for (std::size_t position = 0; position < info.buffers.size(); ++position) {
     const lab::BufferInfo& input = info.buffers[position];
-    if (input.output || index >= input.elements) continue;
-    if (random.bits(input, position, index) == actual) return Looks::unprocessed;
+    if (input.output || wrong.index >= input.elements || input.is_wide() != output.is_wide())
+      continue;
+    if (random.bits(input, position, wrong.index) == actual) return Looks::unprocessed;
   }
-  const bool stale =
-      round > 0 && words(answer(job, round - 1, room_for_inputs(info)).data())[word] == actual;
-  return stale ? Looks::stale : Looks::other;
+  if (round == 0) return Looks::other;
+  const Mapping last = answer(job, round - 1, room_for_inputs(info));
+  const std::uint64_t old = lab::bits_at(output, last.data() + wrong.buffer_offset, wrong.index);
+  return lab::is_right(output, old, actual) ? Looks::stale : Looks::other;
 }
 
 std::optional<WrongValue> Expected::compare(const Phase& phase, std::uint64_t round,
@@ -98,29 +109,23 @@ std::optional<WrongValue> Expected::compare(const Phase& phase, std::uint64_t ro
   const lab::JobInfo& info = lab_.jobs[phase.job];
   if (info.may_fail) return wrong_return(info, phase);
   const Mapping right = take_answer(phase.job, round);
-  std::uint64_t first = 0;
+  std::uint64_t next = 0;
   for (const lab::BufferInfo& buffer : info.buffers) {
     if (!buffer.output) continue;
-    const Word* expected = words(right.data()) + first;
-    const Word* actual = words(outputs) + first;
-    const std::uint64_t elements = buffer.elements;
-    if (std::memcmp(expected, actual, buffer.bytes()) == 0) {
-      first += elements;
-      continue;
-    }
-    const std::uint64_t index =
-        std::mismatch(expected, expected + elements - 1, actual).first - expected;
-    std::uint64_t count = 0;
-    for (std::uint64_t at = index; at < elements; ++at) count += expected[at] != actual[at];
-    const std::uint64_t chunk_size = (elements + info.chunks - 1) / info.chunks;
+    const std::uint64_t offset = std::exchange(next, next + buffer.padded_bytes());
+    const auto [index, count] = lab::differences(buffer, right.data() + offset, outputs + offset);
+    if (count == 0) continue;
+    const std::uint64_t expected = lab::bits_at(buffer, right.data() + offset, index);
+    const std::uint64_t actual = lab::bits_at(buffer, outputs + offset, index);
+    const std::uint64_t chunk_size = (buffer.elements + info.chunks - 1) / info.chunks;
     return WrongValue{.buffer = buffer.name,
                       .index = index,
                       .count = count,
-                      .elements = elements,
+                      .elements = buffer.elements,
                       .chunk = static_cast<int>(index / chunk_size),
-                      .expected = text_of(expected[index], buffer.is_float),
-                      .actual = text_of(actual[index], buffer.is_float),
-                      .looks = looks_of(actual[index], phase.job, round, first + index, index)};
+                      .expected = expected_text(buffer, expected),
+                      .actual = text_of(buffer, actual),
+                      .looks = looks_of(actual, phase.job, round, {buffer, offset, index})};
   }
   return wrong_return(info, phase);
 }

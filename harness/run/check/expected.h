@@ -23,10 +23,16 @@ class Expected {
  private:
   using Answers = std::map<std::pair<Id, std::uint64_t>, Mapping>;
 
+  struct Element {
+    const lab::BufferInfo& buffer;
+    std::uint64_t buffer_offset;  ///< among all the outputs' bytes
+    std::uint64_t index;
+  };
+
   Mapping answer(Id job, std::uint64_t round, const Mapping& scratch) const;
   Mapping take_answer(Id job, std::uint64_t round);
-  WrongValue::Looks looks_of(std::uint32_t actual, Id job, std::uint64_t round, std::uint64_t word,
-                             std::uint64_t index) const;
+  WrongValue::Looks looks_of(std::uint64_t actual, Id job, std::uint64_t round,
+                             const Element& wrong) const;
 
   const lab::Definition& lab_;
   std::uint64_t seed_;

@@ -35,6 +35,24 @@ class Step {
   std::size_t index_;
 };
 
+/// A buffer whose values are compared with the expected ones: bit for bit, unless told otherwise.
+template <class T>
+class Output {
+ public:
+  Output(JobInfo& job, std::size_t index) : job_(&job), index_(index) {}
+
+  /// Allows an error of `absolute + relative * |expected|`, as when the order of a sum is free.
+  void within(double relative, double absolute = 0) const {
+    static_assert(std::is_floating_point_v<T>, "integers must be exact");
+    job_->buffers[index_].relative_tolerance = relative;
+    job_->buffers[index_].absolute_tolerance = absolute;
+  }
+
+ private:
+  JobInfo* job_;
+  std::size_t index_;
+};
+
 /// Describes one job size: its buffers, its expected answer and its ideal pipeline.
 template <class Job>
 class JobBuilder {
@@ -48,8 +66,9 @@ class JobBuilder {
   }
   /// A host buffer that must hold the expected values when `run` returns.
   template <class T>
-  void output(const char* name, T* Job::*member, Size count, Owner owner = Owner::solution) {
+  Output<T> output(const char* name, T* Job::*member, Size count, Owner owner = Owner::solution) {
     add_buffer(name, member, count, true, owner);
+    return {info_, info_.buffers.size() - 1};
   }
 
   /// `answer(job, secret)` fills the job's outputs, with lab::compute. It may overwrite inputs.
@@ -91,12 +110,14 @@ class JobBuilder {
  private:
   template <class T>
   void add_buffer(const char* name, T* Job::*member, Size count, bool output, Owner owner) {
-    static_assert(std::is_arithmetic_v<T> && sizeof(T) == BufferInfo::element_bytes,
-                  "a job's buffers hold float, int or unsigned");
+    static_assert(std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
+                  "a job's buffers hold float, double, or integers of 32 or 64 bits");
     const Job job{};
     const auto offset = static_cast<std::size_t>(reinterpret_cast<const char*>(&(job.*member)) -
                                                  reinterpret_cast<const char*>(&job));
-    info_.buffers.push_back({name, offset, count, std::is_floating_point_v<T>, output, owner});
+    const Number integer = std::is_signed_v<T> ? Number::signed_integer : Number::unsigned_integer;
+    const Number number = std::is_floating_point_v<T> ? Number::floating : integer;
+    info_.buffers.push_back({name, offset, count, sizeof(T), number, output, owner});
   }
 
   Step add_step(StepKind kind, const char* name, const Work& work) {

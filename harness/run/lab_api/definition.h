@@ -13,7 +13,7 @@
 namespace overlab::lab {
 
 /// The function that every driver exports. Its number changes with the layout of these types.
-constexpr const char* entry_symbol = "overlab_driver_1";
+constexpr const char* entry_symbol = "overlab_driver_2";
 
 /// The solution's three functions, by their symbols.
 enum class Entry { setup, run, teardown };
@@ -32,17 +32,23 @@ struct KernelInfo {
 /// Who allocates a buffer: the solution's `setup`, or the driver, before `setup` is called.
 enum class Owner { solution, driver_pageable, driver_pinned };
 
-struct BufferInfo {
-  static constexpr Size element_bytes = 4;
+enum class Number { floating, signed_integer, unsigned_integer };
 
+struct BufferInfo {
   std::string name;
   std::size_t offset;  ///< of its pointer in Job
   Size elements;
-  bool is_float;
+  Size element_bytes;  ///< 4 or 8
+  Number number;
   bool output;
   Owner owner;
+  double relative_tolerance = 0;
+  double absolute_tolerance = 0;
 
+  bool is_wide() const { return element_bytes == 8; }
   Size bytes() const { return elements * element_bytes; }
+  /// Its room where buffers lie one after another, each aligned for any element.
+  Size padded_bytes() const { return (bytes() + 7) / 8 * 8; }
 };
 
 enum class StepKind { upload, download, kernel, host_function, host_work };

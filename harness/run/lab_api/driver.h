@@ -26,7 +26,7 @@ namespace lab = overlab::lab;
 
 #define LAB_DRIVER(builder)                                                                     \
   static void overlab_describe(lab::Builder<Job>& builder);                                     \
-  extern "C" __attribute__((visibility("default"))) const lab::Definition* overlab_driver_1() { \
+  extern "C" __attribute__((visibility("default"))) const lab::Definition* overlab_driver_2() { \
     static const lab::Definition definition =                                                   \
         lab::detail::define<Job, decltype(&run)>(overlab_describe);                             \
     return &definition;                                                                         \

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lab_api/definition.h"
+#include "lab_api/elements.h"
 #include "lab_api/loop.h"
 
 namespace overlab::lab {
@@ -13,19 +14,17 @@ class Round {
 
   Secret secret() const { return key(0); }
 
-  /// Fills a job's buffer, the one at `position`, with whole numbers below 2^24.
+  /// Fills a job's buffer, the one at `position`, with whole numbers: below 2^24, or below 2^48 if
+  /// its elements have eight bytes.
   void fill(const BufferInfo& buffer, std::size_t position, void* address) const {
-    if (buffer.is_float) {
-      fill_with(key(position + 1), static_cast<float*>(address), buffer.elements);
-    } else {
-      fill_with(key(position + 1), static_cast<std::int32_t*>(address), buffer.elements);
-    }
+    fill_part(buffer, position, 0, buffer.elements, address);
   }
 
   /// One element of what `fill` writes.
-  std::uint32_t bits(const BufferInfo& buffer, std::size_t position, Size index) const {
-    const std::int32_t value = key(position + 1).hash(static_cast<std::uint32_t>(index));
-    return buffer.is_float ? bit_cast<std::uint32_t>(static_cast<float>(value)) : value;
+  std::uint64_t bits(const BufferInfo& buffer, std::size_t position, Size index) const {
+    alignas(std::uint64_t) unsigned char element[sizeof(std::uint64_t)] = {};
+    fill_part(buffer, position, index, 1, element);
+    return bits_at(buffer, element, 0);
   }
 
   /// Marks the outputs as unwritten and then fills the inputs, in case they share memory.
@@ -56,10 +55,25 @@ class Round {
     return secret;
   }
 
+  void fill_part(const BufferInfo& buffer, std::size_t position, Size first, Size count,
+                 void* address) const {
+    const Secret secret = key(position + 1);
+    const bool floating = buffer.number == Number::floating;
+    if (buffer.is_wide() && floating) return fill_with<double>(secret, first, count, address);
+    if (buffer.is_wide()) return fill_with<std::int64_t>(secret, first, count, address);
+    if (floating) return fill_with<float>(secret, first, count, address);
+    fill_with<std::int32_t>(secret, first, count, address);
+  }
+
   template <class T>
-  static void fill_with(Secret secret, T* values, Size count) {
+  static void fill_with(Secret secret, Size first, Size count, void* address) {
+    T* const values = static_cast<T*>(address);
     for_each_element(count, [=](Size index) {
-      values[index] = static_cast<T>(secret.hash(static_cast<std::uint32_t>(index)));
+      if constexpr (sizeof(T) == 8) {
+        values[index] = static_cast<T>(secret.hash64(first + index));
+      } else {
+        values[index] = static_cast<T>(secret.hash(static_cast<std::uint32_t>(first + index)));
+      }
     });
   }
 

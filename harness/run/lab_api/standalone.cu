@@ -12,7 +12,7 @@
 #include "lab_api/calibrate.h"
 #include "lab_api/round.h"
 
-extern "C" const overlab::lab::Definition* overlab_driver_1();
+extern "C" const overlab::lab::Definition* overlab_driver_2();
 
 namespace overlab::lab {
 namespace {
@@ -105,9 +105,9 @@ class Program final : Services {
     std::random_device entropy;
     const Round round(entropy(), 0, 0);
     JobValue expected(info);
-    std::vector<std::vector<std::uint32_t>> storage;
+    std::vector<std::vector<std::uint64_t>> storage;
     for (const BufferInfo& buffer : info.buffers) {
-      expected.set_address(buffer, storage.emplace_back(buffer.elements).data());
+      expected.set_address(buffer, storage.emplace_back(buffer.padded_bytes() / 8).data());
     }
     round.prepare(info, expected);
     if (!info.may_fail) info.expect(expected.get(), round.secret());
@@ -121,7 +121,7 @@ class Program final : Services {
         info.results.empty() || std::count(info.results.begin(), info.results.end(), result) > 0;
     for (const BufferInfo& buffer : info.buffers) {
       if (!buffer.output || info.may_fail) continue;
-      right &= std::memcmp(job.address(buffer), expected.address(buffer), buffer.bytes()) == 0;
+      right &= differences(buffer, expected.address(buffer), job.address(buffer)).count == 0;
     }
     settle(round.secret());
     std::printf("%s: run took %.3f ms, and its answer is %s\n", info.label.c_str(), time.count(),
@@ -137,7 +137,7 @@ class Program final : Services {
 }  // namespace overlab::lab
 
 int main() {
-  const overlab::lab::Definition& lab = *overlab_driver_1();
+  const overlab::lab::Definition& lab = *overlab_driver_2();
   overlab::lab::Program program(lab);
   bool right = true;
   for (const overlab::lab::JobInfo& job : lab.jobs) right &= program.run_job(job);

@@ -73,9 +73,12 @@ struct Work {
 };
 
 /// Before a round, every byte of the output is the first of these, and every byte that the last
-/// round wrote elsewhere is the second. Neither makes a value that `Secret::mix` gives.
+/// round wrote elsewhere is the second. Neither makes a value that a `Secret` gives.
 constexpr std::uint32_t unwritten_bits = 0xffffffff;
 constexpr std::uint32_t poisoned_bits = 0xfefefefe;
+
+/// Either of those, in an element of eight bytes.
+LAB_FUNCTION std::uint64_t widened(std::uint32_t bits) { return std::uint64_t{bits} << 32 | bits; }
 
 template <class To, class From>
 LAB_FUNCTION To bit_cast(From value) {
@@ -105,6 +108,21 @@ struct Secret {
     const auto mixed = bit_cast<std::uint32_t>(static_cast<float>(hash(bits + salt * 0x61c88647U)));
     const std::uint32_t keep = 0U - (bits == poisoned_bits);  // no branch, so loops vectorise
     return bit_cast<float>((bits & keep) | (mixed & ~keep));
+  }
+
+  /// A keyed hash below 2^48, which a double holds exactly and neither a float nor an int does.
+  LAB_FUNCTION std::int64_t hash64(std::uint64_t x) const {
+    const auto low = static_cast<std::uint32_t>(x);
+    const auto high = static_cast<std::uint32_t>(x >> 32);
+    return std::int64_t{hash(low + hash(high))} << 24 | hash(high + hash(~low));
+  }
+
+  /// As `mix`, for a double or an integer of 64 bits.
+  template <class T>
+  LAB_FUNCTION T mix64(T value, std::uint32_t salt = 0) const {
+    const auto bits = bit_cast<std::uint64_t>(value);
+    const auto mixed = static_cast<T>(hash64(bits + salt * 0x61c8864680b583ebULL));
+    return bits == widened(poisoned_bits) ? value : mixed;
   }
 };
 

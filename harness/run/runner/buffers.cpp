@@ -130,7 +130,7 @@ void JobBuffers::copy_outputs(std::byte* destination) {
   for (const lab::BufferInfo& buffer : info_.buffers) {
     if (!buffer.output) continue;
     std::memcpy(destination, value_.address(buffer), buffer.bytes());
-    destination += buffer.bytes();
+    destination += buffer.padded_bytes();
   }
 }
 

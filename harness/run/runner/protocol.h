@@ -69,7 +69,8 @@ struct Header {
 
 inline std::uint64_t output_bytes(const lab::JobInfo& job) {
   std::uint64_t total = 0;
-  for (const lab::BufferInfo& buffer : job.buffers) total += buffer.output ? buffer.bytes() : 0;
+  for (const lab::BufferInfo& buffer : job.buffers)
+    total += buffer.output ? buffer.padded_bytes() : 0;
   return total;
 }
 
