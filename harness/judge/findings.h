@@ -62,11 +62,6 @@ class Findings {
 /// Notes an id on a finding, up to a few hundred.
 void mark(std::vector<Id>& ids, Id id);
 
-/// A load or a store of the program's own, which was seen to touch memory in flight.
-inline bool is_host_access(const Operation& operation) {
-  return operation.kind == OperationKind::host_work && operation.provenance == Provenance::measured;
-}
-
 /// "upload", "kernel transform".
 std::string describe(const Trace& trace, const Operation& operation);
 

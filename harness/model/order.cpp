@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/tables.h"
+#include "model/calls.h"
 
 namespace overlab::model {
 namespace {
@@ -50,10 +51,6 @@ bool is_blocking(StreamKind kind) {
   return kind == StreamKind::blocking || kind == StreamKind::per_thread;
 }
 
-bool is_named(const Trace& trace, const Call& call, std::string_view part) {
-  return trace.name(call.name).find(part) != std::string_view::npos;
-}
-
 bool touches_managed(const Operation& operation) {
   return std::ranges::find(operation.accesses, Memory::managed, &Access::memory) !=
          operation.accesses.end();
@@ -77,8 +74,7 @@ class OrderBuilder::Rules {
       thread.unanswered.push_back(call.site);
     }
     if (call.outcome == Outcome::ok && !call.captured) apply(call, thread);
-    // No promise of CUDA's is behind a wait by the program's own means.
-    if (call.then_awaited != none) await(node_of(call.then_awaited), Cause::wait, false);
+    if (call.then_awaited != none) await_signal(call);
     if (!awaited_.empty()) {
       follow(issue_, Cause::program);
       graph.edges.insert(graph.edges.end(), awaited_.begin(), awaited_.end());
@@ -173,6 +169,14 @@ class OrderBuilder::Rules {
       default:
         break;
     }
+  }
+
+  /// No promise of CUDA's is behind a wait by the program's own means. But where the host was seen
+  /// to read the flag until it changed, it does know.
+  void await_signal(const Call& call) {
+    const bool seen =
+        call.operation_count > 0 && is_host_access(trace_.operations[call.first_operation]);
+    await(node_of(call.then_awaited), Cause::wait, seen);
   }
 
   void note_record(Id event, Id node) {

@@ -2,7 +2,10 @@
 
 #include <dlfcn.h>
 
+#include <optional>
+
 #include "capture/host/guard.h"
+#include "capture/host/loads.h"
 
 // Between the parts of the guard's library.
 namespace overlab::host {
@@ -19,6 +22,13 @@ struct Fault {
   bool write = false;
   std::uint64_t instruction = 0;
   bool is_atomic = false;
+  std::optional<Load> load;
+};
+
+/// What a load is to have read, in place of what it did.
+struct Replacement {
+  Fault fault;
+  std::uint64_t value = 0;
 };
 
 enum class Answer : std::uint8_t { not_ours, try_again, step };
@@ -26,7 +36,7 @@ enum class Answer : std::uint8_t { not_ours, try_again, step };
 /// What to do about a fault of the calling thread's.
 Answer on_fault(const Fault& fault);
 /// The instruction has run.
-void after_step();
+std::optional<Replacement> after_step();
 
 /// From now on faults come to `on_fault` first, whatever handlers the program has.
 void catch_faults();

@@ -16,6 +16,8 @@ inline constexpr const char* guard_library = "liboverlab-guard.so";
 /// The library's `Guard* ()`.
 inline constexpr const char* guard_function = "overlab_guard";
 
+inline constexpr ByteRange all_bytes{0, ~std::uint64_t{0}};
+
 /// What work in flight does with some bytes. A later one forbids the host more.
 enum class Use : std::uint8_t { none, read, written };
 
@@ -32,7 +34,8 @@ struct Touch {
   enum class Kind : std::uint8_t {
     read,
     write,
-    wait,  ///< the thread's last read went on until the bytes changed: it was waiting for a flag
+    wait,  ///< the thread read these bytes again and again until they changed: they are a flag
+    peek,  ///< it read them again and again while it was waiting for another flag
   };
 
   Kind kind = Kind::read;
@@ -60,6 +63,10 @@ class Guard {
 
   /// The bytes' pages must hold nothing but buffers of the program's.
   virtual void set(ByteRange bytes, Busy busy) = 0;
+  /// Work that may write these bytes has been queued. See OldValues.
+  virtual void keep_old_values(ByteRange bytes) = 0;
+  /// The host may know that they have been written.
+  virtual void forget_old_values(ByteRange bytes) = 0;
   /// Protects the pages that were opened for a loop, or for CUDA itself.
   virtual void close_again() = 0;
 

@@ -10,8 +10,8 @@
 
 #include "capture/host/faults.h"
 #include "capture/host/pages.h"
-#include "capture/host/polls.h"
 #include "capture/host/touches.h"
+#include "capture/host/waits.h"
 
 namespace overlab::host {
 namespace {
@@ -20,8 +20,6 @@ namespace {
 /// until its next CUDA call, which earns it a few more.
 constexpr std::int64_t first_steps = 50'000;
 constexpr std::int64_t steps_for_each_call = 16;
-/// The same for reads in a row of bytes that turn out to be no flag.
-constexpr std::int64_t first_poll_steps = 100'000;
 constexpr std::uint64_t few_bytes = 16 << 10;
 
 struct ThreadState {
@@ -30,6 +28,8 @@ struct ThreadState {
   std::uint64_t version_seen = 0;
   std::array<ByteRange, 4> stepping{};  ///< one instruction can touch several pages
   std::size_t stepping_count = 0;
+  std::optional<Replacement> replacement;
+  Poll* stepped_poll = nullptr;
 };
 thread_local ThreadState self;
 
@@ -74,7 +74,7 @@ class PageGuard final : public Guard {
 
   void stop() override {
     const Lock lock;
-    for (Poll& poll : polls_) conclude(poll);
+    waits_.settle();
     pages_.open_all();
   }
 
@@ -85,10 +85,20 @@ class PageGuard final : public Guard {
     pages_.set(bytes, busy);
   }
 
+  void keep_old_values(ByteRange bytes) override {
+    const Lock lock;
+    waits_.keep_old_values(bytes);
+  }
+
+  void forget_old_values(ByteRange bytes) override {
+    const Lock lock;
+    waits_.forget_old_values(bytes);
+  }
+
   void close_again() override {
     const Lock lock;
     steps_left_ = std::max(steps_left_, steps_for_each_call);
-    poll_steps_left_ = std::max(poll_steps_left_, steps_for_each_call);
+    waits_.steps_left = std::max(waits_.steps_left, steps_for_each_call);
     pages_.close_again();
   }
 
@@ -97,7 +107,7 @@ class PageGuard final : public Guard {
 
   void end_polling() override {
     const Lock lock;
-    conclude(own_poll());
+    waits_.end_own();
   }
 
   std::size_t take(std::span<Touch> room) override {
@@ -124,17 +134,20 @@ class PageGuard final : public Guard {
       return changed ? Answer::try_again : Answer::not_ours;
     }
     if (runs_the_program()) return on_programs_fault(fault);
-    for (Poll& poll : polls_) {
-      if (!poll.is_own()) poll.note_opening(closed);
-    }
-    return open(closed, true);
+    waits_.note_opening(closed, false);
+    pages_.open(closed, true);
+    return Answer::try_again;
   }
 
-  void after_step() {
-    if (self.has_lock) return;
+  std::optional<Replacement> after_step() {
+    if (self.has_lock) return std::nullopt;
     const PausedClock paused(hooks_);
     const Lock lock;
+    // The device may have written while the page was open, just before the read.
+    Poll* const poll = std::exchange(self.stepped_poll, nullptr);
+    if (poll != nullptr && poll->is_own()) waits_.look_again(*poll);
     while (self.stepping_count > 0) pages_.close(self.stepping[--self.stepping_count]);
+    return std::exchange(self.replacement, std::nullopt);
   }
 
   bool has_given_up() override {
@@ -144,6 +157,7 @@ class PageGuard final : public Guard {
 
   std::size_t lend(ByteRange bytes) {
     const Lock lock;
+    waits_.forget_old_values(pages_of(bytes));
     return pages_.lend(bytes);
   }
 
@@ -152,7 +166,8 @@ class PageGuard final : public Guard {
     for (std::uint64_t at = bytes.begin; at < bytes.end && runs_the_program();) {
       const auto [run, busy] = pages_.busy_at(at);
       if (forbids(busy, kind == Touch::Kind::write)) {
-        conclude(own_poll());
+        waits_.end_own();
+        waits_.forget_old_values(all_bytes);
         touches_.add(kind, {at, std::min(run.end, bytes.end)});
       }
       at = run.end;
@@ -179,7 +194,10 @@ class PageGuard final : public Guard {
     return hooks_.runs_the_program != nullptr ? hooks_.runs_the_program() : self.inside_cuda == 0;
   }
 
+  /// What the program does there from now on is not seen.
   Answer open(ByteRange bytes, bool for_writing) {
+    waits_.forget_old_values(all_bytes);
+    waits_.note_opening(pages_of(bytes), !for_writing);
     pages_.open(bytes, for_writing);
     return Answer::try_again;
   }
@@ -193,54 +211,54 @@ class PageGuard final : public Guard {
 
   Answer on_programs_fault(const Fault& fault) {
     const ByteRange byte{fault.address, fault.address + 1};
+    if (fault.write) waits_.forget_old_values(fault.is_atomic ? all_bytes : widest_store_at(fault));
     // It may be a lock's, which the system must be able to read whenever a thread has to wait.
     if (fault.is_atomic && pages_.lend_for_good(byte)) return Answer::try_again;
     const auto [run, busy] = pages_.busy_at(fault.address);
     if (!forbids(busy, fault.write)) return steps_left_-- > 0 ? step(byte) : open(byte, true);
 
-    Poll& poll = own_poll();
-    const bool again = poll.is_continued_by(fault);
-    if (again && poll_steps_left_-- > 0) return read(poll, fault);
-    conclude(poll);
+    Poll* const poll = waits_.continued_by(fault);
+    if (poll != nullptr && waits_.steps_left-- > 0) return read(*poll, fault);
+    if (fault.write || poll != nullptr) {
+      waits_.end_own();
+    } else {
+      waits_.settle();
+    }
     const bool is_loop = touches_.add(fault.write ? Touch::Kind::write : Touch::Kind::read, byte);
-    if (again || !can_step) return open(byte, fault.write);
-    if (!is_loop) return fault.write ? step(byte) : read(poll, fault);
+    if (poll != nullptr || !can_step) return open(byte, fault.write);
+    if (fault.write && !is_loop) return step(byte);
+    if (!fault.write && (!is_loop || (waits_.may_follow_another() && steps_left_-- > 0))) {
+      return read(waits_.begin(fault, busy.known), fault);
+    }
     if (busy.known) return open(run, fault.write);
     // Any of a kernel's bytes may turn out to matter: each of a few, or else one in each page.
-    return run.size() <= few_bytes && steps_left_-- > 0 ? step(byte) : open(byte, fault.write);
+    if (run.size() > few_bytes || steps_left_-- <= 0) return open(byte, fault.write);
+    if (!fault.write) waits_.forget_old_values(all_bytes);
+    return step(byte);
   }
 
-  Poll& own_poll() {
-    auto* found = std::ranges::find_if(polls_, &Poll::is_own);
-    if (found != polls_.end()) return *found;
-    return *std::ranges::min_element(polls_, {}, &Poll::reads) = {};
+  static ByteRange widest_store_at(const Fault& fault) {
+    constexpr std::uint64_t widest = 64;
+    return {fault.address, fault.address + widest};
   }
 
   Answer read(Poll& poll, const Fault& fault) {
     const Answer answer = step({fault.address, fault.address + 1});
-    poll.note_read(fault);
-    return answer;
-  }
-
-  void conclude(Poll& slot) {
-    const Poll poll = std::exchange(slot, {});
-    const ByteRange byte{poll.address(), poll.address() + 1};
-    if (!poll.may_be_a_wait()) return;
-    const bool readable = pages_.closed_around(byte.begin).size() > 0;  // else it may be gone
-    if (readable) pages_.open_briefly(byte);
-    if (poll.was_a_wait(readable)) {
-      touches_.add(Touch::Kind::wait, byte, poll.thread());
-      poll_steps_left_ += poll.reads();
+    const std::optional<std::uint64_t> old_value = poll.note_read(fault);
+    if (answer != Answer::step) return answer;
+    if (old_value) {
+      self.replacement = Replacement{fault, *old_value};
+    } else {
+      self.stepped_poll = &poll;
     }
-    if (readable) pages_.close(byte);
+    return answer;
   }
 
   Hooks hooks_;
   Pages pages_;
   Touches touches_;
-  std::array<Poll, 16> polls_;
+  Waits waits_{pages_, touches_};
   std::int64_t steps_left_ = first_steps;
-  std::int64_t poll_steps_left_ = first_poll_steps;
   std::atomic<std::uint64_t> lowest_ = ~std::uint64_t{0};
   std::atomic<std::uint64_t> highest_ = 0;
 };
@@ -252,7 +270,7 @@ std::atomic<PageGuard*> guard = nullptr;
 
 Answer on_fault(const Fault& fault) { return guard.load()->on_fault(fault); }
 
-void after_step() { guard.load()->after_step(); }
+std::optional<Replacement> after_step() { return guard.load()->after_step(); }
 
 Loan::Loan(std::uint64_t address, std::size_t size, Touch::Kind kind)
     : bytes_(Access{.address = address, .size = size}.extent()), kind_(kind) {

@@ -106,7 +106,7 @@ void Pages::take_back(std::size_t loan) {
 void Pages::open_all() {
   if (std::exchange(stopped_, true)) return;
   ++version_;
-  for_each_part(wanted_, {0, ~std::uint64_t{0}}, [](ByteRange run, Use use) {
+  for_each_part(wanted_, all_bytes, [](ByteRange run, Use use) {
     if (use != Use::none) change_protection(run, Use::none);
   });
 }

@@ -9,9 +9,8 @@
 namespace overlab::host {
 namespace {
 
-std::uint64_t word_at(std::uint64_t address) {
-  return *reinterpret_cast<const volatile std::uint64_t*>(address / 8 * 8);
-}
+/// This many reads are a loop, wherever they are made.
+constexpr std::uint32_t reads_of_a_loop = 4;
 
 /// By a system call, since the simulator replaces the C library's clocks. -1 if there is none.
 Nanos cpu_time(clockid_t clock) {
@@ -22,22 +21,36 @@ Nanos cpu_time(clockid_t clock) {
 
 }  // namespace
 
-void Poll::note_read(const Fault& fault) {
+Poll::Poll(const Fault& first, std::optional<std::uint64_t> old_value)
+    : thread_(pthread_self()), first_(first), old_value_(old_value) {
+  pthread_getcpuclockid(thread_, &clock_);
+}
+
+/// Where the load's size is not known, the whole word around it.
+std::uint64_t Poll::value_now() const {
+  const std::uint64_t offset = first_.address % 8;
+  const auto word = *reinterpret_cast<const volatile std::uint64_t*>(first_.address - offset);
+  if (!first_.load) return word;
+  const int unused = 64 - 8 * first_.load->bytes;
+  return word >> 8 * offset << unused >> unused;
+}
+
+std::optional<std::uint64_t> Poll::note_read(const Fault& fault) {
   // A compiler may put a loop's first read just in front of it.
   constexpr std::uint64_t short_loop = 32;
-  const std::uint64_t value = word_at(fault.address);
-  if (reads_++ == 0) {
-    thread_ = pthread_self();
-    pthread_getcpuclockid(thread_, &clock_);
-    first_ = fault;
+  const bool is_alike = fault.load && first_.load && fault.load->bytes == first_.load->bytes;
+  if (++reads_ > reads_of_a_loop || !is_alike) old_value_.reset();
+  const std::uint64_t value = old_value_ ? *old_value_ : value_now();
+  if (reads_ == 1) {
     value_ = value;
   } else {
-    loops_ |= reads_ > 3 || fault.instruction - first_.instruction <= short_loop;
+    loops_ |= reads_ >= reads_of_a_loop || fault.instruction - first_.instruction <= short_loop;
   }
   const bool changed = std::exchange(value_, value) != value;
   reads_since_change_ = changed ? 1 : reads_since_change_ + 1;
   last_read_ = cpu_time(clock_);
-  went_on_unseen_ = false;
+  went_on_unseen_ = changed_unseen_ = false;
+  return old_value_;
 }
 
 void Poll::note_opening(ByteRange pages) {
@@ -46,9 +59,10 @@ void Poll::note_opening(ByteRange pages) {
   went_on_unseen_ |= time >= 0 && time - last_read_ < 5 * millisecond;
 }
 
-bool Poll::was_a_wait(bool page_is_open) const {
-  if (reads_since_change_ < std::min(reads_, 3U)) return true;
-  return went_on_unseen_ && page_is_open && word_at(first_.address) != value_;
+void Poll::look_again() { changed_unseen_ = value_now() != value_; }
+
+bool Poll::was_a_wait() const {
+  return loops_ && (changed_unseen_ || reads_since_change_ < std::min(reads_, 3U));
 }
 
 }  // namespace overlab::host

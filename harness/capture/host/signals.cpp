@@ -32,8 +32,19 @@ Fault fault_at(std::uint64_t address, const mcontext_t& machine) {
   const auto instruction = static_cast<std::uint64_t>(machine.gregs[REG_RIP]);
   const bool write = (machine.gregs[REG_ERR] & 2) != 0;
   const auto* const code = reinterpret_cast<const unsigned char*>(instruction);
-  return {address, write, instruction,
-          write && code[code[0] == size_prefix ? 1 : 0] == lock_prefix};
+  return {address, write, instruction, write && code[code[0] == size_prefix ? 1 : 0] == lock_prefix,
+          load_at(code)};
+}
+
+void replace(const Replacement& with, mcontext_t& machine) {
+  constexpr int registers[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                               REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                               REG_R12, REG_R13, REG_R14, REG_R15};
+  constexpr std::uint64_t longest_instruction = 15;
+  // A handler of the program's may have come in between.
+  if (machine.gregs[REG_RIP] - with.fault.instruction > longest_instruction) return;
+  const Load& load = *with.fault.load;
+  machine.gregs[registers[load.target]] = static_cast<greg_t>(load.result(with.value));
 }
 
 void set_stepping(ucontext_t& context, bool on) {
@@ -48,6 +59,7 @@ Fault fault_at(std::uint64_t address, const mcontext_t&) {
   return {address, std::exchange(last, address) == address};
 }
 
+void replace(const Replacement&, mcontext_t&) {}
 void set_stepping(ucontext_t&, bool) {}
 #endif
 
@@ -72,7 +84,8 @@ void handle(int number, siginfo_t* info, void* raw_context) {
   auto& context = *static_cast<ucontext_t*>(raw_context);
   if (number == SIGTRAP && info->si_code == TRAP_TRACE) {
     set_stepping(context, false);
-    return after_step();
+    if (const auto replacement = after_step()) replace(*replacement, context.uc_mcontext);
+    return;
   }
   if (number == SIGSEGV && info->si_code == SEGV_ACCERR) {
     const auto address = reinterpret_cast<std::uintptr_t>(info->si_addr);

@@ -24,7 +24,7 @@ Touch* Touches::same_place(const Touch& touch) {
   for (std::size_t index = end_; index-- > first_ && end_ - index <= most_compared;) {
     Touch& earlier = touches_[index];
     if (earlier.thread != touch.thread) continue;
-    if (earlier.kind == Touch::Kind::wait) break;
+    if (earlier.kind == Touch::Kind::wait || earlier.kind == Touch::Kind::peek) break;
     if (earlier.kind == touch.kind && earlier.stack == touch.stack) return &earlier;
   }
   return nullptr;
@@ -34,7 +34,10 @@ bool Touches::add(Touch::Kind kind, ByteRange bytes, pthread_t thread) {
   Touch touch{.kind = kind, .thread = thread, .first = bytes};
   record::read_stack(touch.stack);
   Touch* const earlier = same_place(touch);
-  if (earlier != nullptr && extend(*earlier, bytes)) return true;
+  has_flags_ |= kind == Touch::Kind::wait;
+  // A read in between may have been of a flag, and then what follows it must stay behind it.
+  const bool may_extend = earlier != nullptr && (!has_flags_ || earlier == &touches_[end_ - 1]);
+  if (may_extend && extend(*earlier, bytes)) return true;
   // One loop must leave room for the places that come after it.
   const std::size_t room = earlier != nullptr ? touches_.size() / 2 : touches_.size();
   if (end_ >= room) return true;

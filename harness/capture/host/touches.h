@@ -19,6 +19,7 @@ class Touches {
   std::array<Touch, 2048> touches_;
   std::size_t first_ = 0;
   std::size_t end_ = 0;
+  bool has_flags_ = false;  ///< the program has been seen to wait for one
 };
 
 }  // namespace overlab::host

@@ -38,7 +38,7 @@ void visit_fields(Is<Operation> auto& one, auto&& visit) {
   visit(one.kind, one.host_memory, one.timed, one.narrow, one.noticed, one.name, one.call, one.site,
         one.stream, one.device, one.amount, one.start, one.end, one.accesses, one.after,
         one.priority, one.source_device, one.target_device, one.source_order, one.provenance,
-        one.nominal, one.faults);
+        one.nominal, one.faults, one.polls);
 }
 
 void visit_fields(Is<NamedRange> auto& range, auto&& visit) {
@@ -47,7 +47,7 @@ void visit_fields(Is<NamedRange> auto& range, auto&& visit) {
 
 void visit_fields(Is<KernelFault> auto& fault, auto&& visit) {
   visit(fault.kind, fault.kernel, fault.thread, fault.what, fault.site, fault.launch_site,
-        fault.allocation_site, fault.variable);
+        fault.allocation_site, fault.variable, fault.cause);
 }
 
 template <typename Type>

@@ -99,13 +99,18 @@ Offsets renumber(Trace& whole, Trace& part, const Offsets& by) {
   return next;
 }
 
-void move_call(Trace& whole, Trace& part, Call call) {
+/// `moved` has the new numbers of the part's calls so far.
+void move_call(Trace& whole, Trace& part, Call call, const std::vector<Id>& moved) {
   const auto first = static_cast<Id>(whole.operations.size());
+  if (call.then_awaited != none) {
+    const Id old_call = part.operations[call.then_awaited].call;
+    call.then_awaited +=
+        whole.calls[moved[old_call]].first_operation - part.calls[old_call].first_operation;
+  }
   for (Id index = 0; index < call.operation_count; ++index) {
     Operation& operation = part.operations[call.first_operation + index];
-    operation.call = static_cast<Id>(whole.calls.size());
     for (Id& earlier : operation.after) earlier += first - call.first_operation;
-    whole.operations.push_back(std::move(operation));
+    whole.operations.emplace_back(std::move(operation)).call = static_cast<Id>(whole.calls.size());
   }
   call.first_operation = first;
   whole.calls.push_back(call);
@@ -124,7 +129,7 @@ void interleave(Trace& whole, std::vector<Trace>& parts) {
     Trace& part = parts[process];
     std::vector<Id>& moved = moved_to[process];
     moved.push_back(static_cast<Id>(whole.calls.size()));
-    move_call(whole, part, part.calls[moved.size() - 1]);
+    move_call(whole, part, part.calls[moved.size() - 1], moved);
     if (moved.size() < part.calls.size()) queue.emplace(part.calls[moved.size()].start, process);
   }
   for (Id process = 0; process < parts.size(); ++process) {

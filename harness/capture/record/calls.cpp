@@ -192,12 +192,12 @@ void Recorder::State::look_up(Pending& pending) {
     if (entry != nullptr && entry->address == call.address) {
       pending.released = *entry;
       watches.forget(entry->address, entry->end());
-      if (host_watch) host_watch->flights.forget({entry->address, entry->end()});
+      if (host_watch) host_watch->forget({entry->address, entry->end()});
     }
   }
   if (request.verb == Verb::device_reset || request.verb == Verb::context_end) {
     watches.forget_all();
-    if (host_watch) host_watch->flights.forget({0, ~std::uint64_t{0}});
+    if (host_watch) host_watch->forget(host::all_bytes);
   }
   if (request.verb == Verb::node_add && request.nodes != nullptr) {
     pending.dependencies.assign(request.nodes, request.nodes + request.count);
@@ -206,7 +206,7 @@ void Recorder::State::look_up(Pending& pending) {
 }
 
 void Recorder::State::enter(std::string_view name, const void* params, std::string_view symbol) {
-  if (host_watch) host_watch->guard.enter_cuda();
+  if (host_watch) host_watch->enter();
   Pending pending{.request = decode(name, params), .hidden = Hidden::active()};
   pending.request.launch.symbol = symbol;
 
@@ -216,9 +216,7 @@ void Recorder::State::enter(std::string_view name, const void* params, std::stri
     const std::lock_guard lock(mutex);
     Thread& self = thread();
     if (!pending.hidden) {
-      const CallKind kind = kind_of(pending.request.verb);
-      if (host_watch && kind != CallKind::other && !is_query(kind)) host_watch->guard.end_polling();
-      if (host_watch) host_watch->staged.look_again();
+      if (host_watch) host_watch->begin(kind_of(pending.request.verb));
       look_at_watches();
       pending.call = new_call(pending.request.name, self.sites.current(rows));
     }
@@ -277,10 +275,7 @@ Recorder::State::Result Recorder::State::exit(int result, Attachment attachment,
   }
 
   if (pending.paused_watches) watches.resume();
-  if (host_watch) {
-    host_watch->collect();  // other threads' touches came before this call's news
-    host_watch->guard.leave_cuda();
-  }
+  if (host_watch) host_watch->exit();
   if (pending.stale_event && (result == cudaSuccess || result == cudaErrorNotReady)) {
     // The handle may have been given out again by a call that is not recorded.
     call.outcome = Outcome::ok;
@@ -319,8 +314,8 @@ Id Recorder::State::write(Pending& pending) {
     if (attachment) attachments[first + index] = attachment;
   }
   watches.observe(call, pending.operations);
+  if (host_watch) host_watch->observe(call, pending.operations);
   if (sources) sources->observe(call, pending.operations);
-  if (host_watch) host_watch->staged.observe(call, pending.operations, self.serial);
   const Id row = rows.finish(std::exchange(pending.row, none), call, std::move(pending.operations),
                              self.polling);
   write_events_after(pending);

@@ -55,7 +55,7 @@ bool tells_the_host(CallKind kind) {
 void Flights::add_call(Id id) {
   const Call& call = trace_.calls[id];
   // The failure is the finding, and not what the host does after it.
-  if (call.outcome == Outcome::failed && tells_the_host(call.kind)) forget({0, ~std::uint64_t{0}});
+  if (call.outcome == Outcome::failed && tells_the_host(call.kind)) forget(host::all_bytes);
   if (call.outcome != Outcome::ok || call.kind == CallKind::other ||
       call.kind == CallKind::host_work) {
     return;
@@ -68,7 +68,24 @@ void Flights::add_call(Id id) {
     if (graph.nodes[node].operation == none || landed_[node]) continue;
     flying_[graph.nodes[node].operation] = node;
     claim_for(node);
+    for_each_write(node, [&](ByteRange bytes) { listener_.expects_write(bytes); });
   }
+  const auto edges = graph.edges_into(added.end - 1);
+  const bool happened_to_wait = graph.nodes.back().kind == model::NodeKind::resume &&
+                                !std::ranges::all_of(edges, &model::Edge::guaranteed);
+  if (happened_to_wait || left_some_out_) listener_.may_know(host::all_bytes);
+}
+
+void Flights::for_each_write(Id node, const std::function<void(ByteRange)>& visit) const {
+  const auto visit_in = [&](const auto& by_node, const model::RangeMap<Claims>& map) {
+    const auto found = by_node.find(node);
+    if (found == by_node.end()) return;
+    for (const ByteRange bytes : found->second) {
+      if (busiest(map.at(bytes.begin).second).use == Use::written) visit(bytes);
+    }
+  };
+  visit_in(claimed_, claims_);
+  visit_in(guessed_, guesses_);
 }
 
 void Flights::update(Id operation) {
@@ -76,6 +93,10 @@ void Flights::update(Id operation) {
   if (found == flying_.end()) return;
   release(found->second);
   claim_for(found->second);
+  // A simulated kernel gets its guess only now, and has not run yet.
+  if (trace_.operations[operation].is_guessed()) {
+    for_each_write(found->second, [&](ByteRange bytes) { listener_.expects_write(bytes); });
+  }
 }
 
 void Flights::land(Id operation) {
@@ -92,6 +113,7 @@ void Flights::land_nodes(std::vector<Id> nodes) {
     if (landed_[node]) continue;
     landed_[node] = true;
     flying_.erase(graph.nodes[node].operation);
+    for_each_write(node, [&](ByteRange bytes) { listener_.may_know(bytes); });
     release(node);
     for (const model::Edge& edge : graph.edges_into(node)) {
       if (edge.guaranteed && graph.nodes[edge.from].on_device()) nodes.push_back(edge.from);
@@ -162,6 +184,7 @@ void Flights::release(Id node) {
 
 void Flights::forget(ByteRange bytes) {
   const auto clear = [](Claims& claims) { claims.clear(); };
+  listener_.may_know(bytes);
   change(guesses_, bytes, clear);
   change(claims_, bytes, clear);
 }
@@ -181,7 +204,7 @@ void Flights::announce(ByteRange bytes) const {
     const auto [claimed, claims] = claims_.at(at);
     const auto [guessed, guesses] = guesses_.at(at);
     const std::uint64_t end = std::min({claimed.end, guessed.end, bytes.end});
-    changed_({at, end}, busiest(claims, busiest(guesses)));
+    listener_.changed({at, end}, busiest(claims, busiest(guesses)));
     at = end;
   }
 }

@@ -15,11 +15,21 @@ namespace overlab::record {
 /// host that it is done.
 class Flights {
  public:
-  using Listener = std::function<void(ByteRange, host::Busy)>;
+  class Listener {
+   public:
+    virtual void changed(ByteRange bytes, host::Busy busy) = 0;
+    /// Work that may write these bytes has been queued.
+    virtual void expects_write(ByteRange bytes) = 0;
+    /// The host may know that they have been written, by a promise of CUDA's or without one.
+    virtual void may_know(ByteRange bytes) = 0;
+
+   protected:
+    ~Listener() = default;
+  };
 
   /// A GPU takes its own rights to managed memory from the host's pages, so there it is left out.
-  Flights(const Trace& trace, const MemoryMap& memory, bool with_managed, Listener changed)
-      : trace_(trace), memory_(memory), with_managed_(with_managed), changed_(std::move(changed)) {}
+  Flights(const Trace& trace, const MemoryMap& memory, bool with_managed, Listener& listener)
+      : trace_(trace), memory_(memory), with_managed_(with_managed), listener_(listener) {}
 
   /// Calls are added as they return.
   void add_call(Id call);
@@ -28,6 +38,8 @@ class Flights {
   /// The host has seen by its own means that the operation has run.
   void land(Id operation);
   void forget(ByteRange bytes);
+  /// Tells the listener how busy these bytes are, whether or not that has changed.
+  void announce(ByteRange bytes) const;
 
   /// The latest operation in flight that may write this byte, or `none`.
   Id writer_of(std::uint64_t address) const;
@@ -53,12 +65,12 @@ class Flights {
   void land_nodes(std::vector<Id> nodes);
   void change(model::RangeMap<Claims>& map, ByteRange bytes,
               const std::function<void(Claims&)>& edit);
-  void announce(ByteRange bytes) const;
+  void for_each_write(Id node, const std::function<void(ByteRange)>& visit) const;
 
   const Trace& trace_;
   const MemoryMap& memory_;
   bool with_managed_;
-  Listener changed_;
+  Listener& listener_;
 
   model::OrderBuilder order_{trace_};
   std::vector<bool> landed_;           ///< by node

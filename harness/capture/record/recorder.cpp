@@ -45,8 +45,7 @@ HostRun Recorder::State::run_host_function(Id operation, const std::function<voi
   HostRun* outer = nullptr;
   {
     const std::lock_guard lock(mutex);
-    if (host_watch) host_watch->collect();
-    if (host_watch) host_watch->staged.look_again();
+    if (host_watch) host_watch->begin_host_function();
     host_function_began(operation);
     outer = std::exchange(thread().host_run, &run);
     watches.host_function_begins();
@@ -68,8 +67,7 @@ HostRun Recorder::State::run_host_function(Id operation, const std::function<voi
 }
 
 void Recorder::State::host_function_began(Id operation) {
-  // It can tell the host so by a flag.
-  if (host_watch) host_watch->flights.land(operation);
+  if (host_watch) host_watch->host_function_began(operation);
 }
 
 void Recorder::State::apply_host_run(Id operation, HostRun run) {
@@ -87,18 +85,13 @@ void Recorder::State::crashed(std::span<const std::uintptr_t> stack, std::uint64
   const std::lock_guard lock(mutex);
   if (host_watch) host_watch->stop();
   Call call = new_call("fatal signal", rows.site(stack));
-  for (const Frame& frame : trace.sites[call.site].frames) {
-    const std::string_view module = module_name(frame);
-    if (module.starts_with("liboverlab") || module.starts_with("libc.so")) continue;
-    // CUDA follows a stream's handle before it announces the call, so a stale one is not seen.
-    if (module.starts_with("libcuda") && trace.measured()) {
-      Call failed = call;
-      failed.outcome = Outcome::failed;
-      failed.name = rows.name("a CUDA call");
-      failed.error = rows.name("a crash, which a bad handle can cause");
-      rows.add(failed, {});
-    }
-    break;
+  // CUDA follows a stream's handle before it announces the call, so a stale one is not seen.
+  if (innermost_module(trace.sites[call.site]).starts_with("libcuda") && trace.measured()) {
+    Call failed = call;
+    failed.outcome = Outcome::failed;
+    failed.name = rows.name("a CUDA call");
+    failed.error = rows.name("a crash, which a bad handle can cause");
+    rows.add(failed, {});
   }
   // So that the report can say whose memory the host touched.
   if (const auto touched = memory.find(address)) {
@@ -208,7 +201,7 @@ void Recorder::set_footprint(Id id, std::vector<Access> accesses) {
   }
   operation.accesses = std::move(accesses);
   operation.provenance = Provenance::measured;
-  if (state_->host_watch) state_->host_watch->flights.update(id);
+  if (state_->host_watch) state_->host_watch->update(id);
   state_->rows.changed(none, id);
 }
 
@@ -217,7 +210,7 @@ void Recorder::amend(Id operation, const std::function<void(Operation&)>& change
   Operation& row = state_->trace.operations.at(operation);
   const Provenance before = row.provenance;
   change(row);
-  if (state_->host_watch && row.provenance != before) state_->host_watch->flights.update(operation);
+  if (state_->host_watch && row.provenance != before) state_->host_watch->update(operation);
   state_->rows.changed(none, operation);
 }
 
@@ -238,14 +231,13 @@ void Recorder::watch_host(bool on, const HostWatching& how) {
   if (on) {
     watch_sources(false);
     state.host_watch.emplace(state, *guard(), how);
-    state.rows.on_written = [&state](Id row) { state.host_watch->flights.add_call(row); };
   } else if (state.host_watch) {
     state.host_watch->stop();
   }
 }
 
 void Recorder::resume_watching() {
-  if (state_->host_watch) state_->host_watch->guard.close_again();
+  if (state_->host_watch) state_->host_watch->resume();
 }
 
 Id Recorder::settle() {

@@ -41,6 +41,10 @@ void Sources::observe(Call& call, const std::vector<Operation>& operations) {
   const bool same = before.size == now->size ? before == *now : before.first == now->first;
   SourceState state = SourceState::changed;
   if (same) state = now->first == now->middle ? SourceState::repetitive : SourceState::unchanged;
+  // The watch on the host may have seen more than a sample shows.
+  if (source_state(call) == SourceState::updated && state != SourceState::unchanged) {
+    state = SourceState::updated;
+  }
   call.flags = static_cast<std::uint32_t>(state);
   before = *now;
 }

@@ -18,6 +18,15 @@ inline std::string_view module_name(const Frame& frame) {
   return std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
 }
 
+/// The module whose code was running, overlab's own and the C library aside. Empty if none was.
+inline std::string_view innermost_module(const Site& site) {
+  for (const Frame& frame : site.frames) {
+    const std::string_view module = module_name(frame);
+    if (!module.starts_with("liboverlab") && !module.starts_with("libc.so")) return module;
+  }
+  return {};
+}
+
 /// Each address as a module and an offset, which another process can resolve.
 Site site_of(std::span<const std::uintptr_t> addresses);
 

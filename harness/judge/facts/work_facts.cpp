@@ -9,6 +9,7 @@
 #include "judge/lab/resources.h"
 #include "judge/rules/rules.h"
 #include "judge/timeline.h"
+#include "model/calls.h"
 
 namespace overlab::analysis {
 namespace {
@@ -180,7 +181,7 @@ Fact remote_kernels(const Question& q) {
     Id home = remote != nullptr ? remote->device : none;
     for (const Access& access : work.accesses) {
       if (remote != nullptr || access.memory != Memory::managed) continue;
-      const Call* allocation = allocation_of(q.trace, work, access);
+      const Call* allocation = model::lifetime_of(q.trace, work.call, access.address).allocation;
       home = homes.try_emplace(allocation, work.device).first->second;
       if (home != work.device) remote = allocation;
     }

@@ -1,4 +1,5 @@
 #include "judge/lab/resources.h"
+#include "model/calls.h"
 
 #include <fmt/core.h>
 
@@ -111,7 +112,7 @@ const Call* remote_allocation(const Trace& trace, const Operation& kernel) {
   if (kernel.is_guessed()) return nullptr;
   for (const Access& access : kernel.accesses) {
     if (access.memory != Memory::device) continue;
-    const Call* allocation = allocation_of(trace, kernel, access);
+    const Call* allocation = model::lifetime_of(trace, kernel.call, access.address).allocation;
     if (allocation != nullptr && allocation->device != kernel.device) return allocation;
   }
   return nullptr;

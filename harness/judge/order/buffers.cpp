@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "model/calls.h"
 #include "model/footprint.h"
 
 namespace overlab::analysis {
@@ -18,7 +19,7 @@ std::optional<Buffer> buffer_at(const Trace& trace, const Operation& operation,
     if (address - variable.address >= variable.size) continue;
     return Buffer{{variable.address, variable.address + variable.size}, none, variable.name};
   }
-  const Call* const call = allocation_of(trace, operation, {.address = address});
+  const Call* const call = model::lifetime_of(trace, operation.call, address).allocation;
   if (call == nullptr) return std::nullopt;
   return Buffer{{call->address, call->address + call->size}, call->site};
 }
@@ -99,15 +100,6 @@ ByteRange shared_bytes(const Access& one, const Access& other, ByteRange extent)
 }
 
 }  // namespace
-
-const Call* allocation_of(const Trace& trace, const Operation& operation, const Access& access) {
-  for (Id id = operation.call; id-- > 0;) {
-    const Call& call = trace.calls[id];
-    const bool allocates = call.kind == CallKind::allocate || call.kind == CallKind::allocate_async;
-    if (allocates && access.address - call.address < call.size) return &call;
-  }
-  return nullptr;
-}
 
 std::optional<Clash> clash_of(const Window& window, const Need& need) {
   const Operation* const first = window.operation_of(need.first);

@@ -7,9 +7,6 @@
 // Which bytes of which buffer a race is about.
 namespace overlab::analysis {
 
-/// The latest allocation of the access's first byte before the operation, or null.
-const Call* allocation_of(const Trace& trace, const Operation& operation, const Access& access);
-
 struct Buffer {
   ByteRange bytes;
   Id site = none;        ///< of its allocation

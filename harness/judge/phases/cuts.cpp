@@ -42,20 +42,18 @@ bool takes_up_results(const Stretch& before, const Stretch& next) {
   return before.results.common(next.sources) > 0;
 }
 
-/// The host works on an array between its trips to the device. One stream's asynchronous copies
-/// look just the same when pieces take turns in a staging buffer, so they do not count.
-bool is_next_step(const Stretch& before, const Stretch& next) {
-  if (next.queues_copies) return next.is_pipeline() && takes_up_results(before, next);
-  return takes_up_results(before, next) ||
-         (!next.pins_sources && before.sources.common(next.sources) > 0);
-}
-
 class Cutter {
  public:
   Cutter(const Window& whole, const Timers& timers) : whole_(whole), timers_(timers) {
     for (const Call& call : whole.trace.calls) {
       if (call.kind == CallKind::allocate || call.kind == CallKind::allocate_async) {
         allocations_.insert(call.address);
+      }
+    }
+    for (const Operation& operation : whole.trace.operations) {
+      if (operation.kind == OperationKind::upload && operation.call != none &&
+          source_state(whole.trace.calls[operation.call]) == SourceState::updated) {
+        updating_steps_.insert(step_of(operation));
       }
     }
   }
@@ -118,6 +116,19 @@ class Cutter {
       own_time += std::max<Nanos>(calls[call + 1].start - calls[call].end, 0);
     }
     return static_cast<std::uint64_t>(own_time) < next.sources.size() / fastest_refill;
+  }
+
+  /// The host works on an array between its trips to the device. One stream's asynchronous copies
+  /// look just the same when pieces take turns in a staging buffer, so they count only if the host
+  /// was seen to work in place.
+  bool is_next_step(const Stretch& before, const Stretch& next) const {
+    if (next.queues_copies) {
+      const auto updates = [&](Step step) { return next.steps.contains(step); };
+      return takes_up_results(before, next) &&
+             (next.is_pipeline() || std::ranges::any_of(updating_steps_, updates));
+    }
+    return takes_up_results(before, next) ||
+           (!next.pins_sources && before.sources.common(next.sources) > 0);
   }
 
   /// Each brings data of its own, perhaps through the same buffers, and needs none of the other's.
@@ -230,6 +241,7 @@ class Cutter {
   const Window& whole_;
   const Timers& timers_;
   std::unordered_set<std::uint64_t> allocations_;  ///< where each begins
+  std::set<Step> updating_steps_;  ///< uploads of results that the host has changed in place
   Stretch last_lap_;
   Go loop_;
   bool loop_is_repeat_ = false;

@@ -94,7 +94,8 @@ void Stretch::add(const Trace& trace, const Operation& operation) {
     sources.add(operation.accesses.front().extent());
     targets.add(operation.accesses.back().extent());
   }
-  const SourceState state = overlab::source_state(trace.calls[operation.call]);
+  SourceState state = overlab::source_state(trace.calls[operation.call]);
+  if (state == SourceState::updated) state = SourceState::changed;
   if (operation.amount >= least_data &&
       (source_state == SourceState::unknown || state == SourceState::changed)) {
     source_state = state;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "judge/rules/rules.h"
+#include "model/calls.h"
 
 namespace overlab::analysis {
 namespace {
@@ -42,16 +42,8 @@ const char* fault_help(Kind kind) {
 
 /// The call that had freed the memory at which the kernel faults, or null.
 const Call* release_behind(const Trace& trace, const Operation& kernel) {
-  if (!trace.fault->what.ends_with("freed") || kernel.accesses.empty()) return nullptr;
-  for (Id id = kernel.call; id-- > 0;) {
-    const Call& call = trace.calls[id];
-    if (call.outcome != Outcome::ok || call.captured || call.memory == Memory::unknown ||
-        kernel.accesses.front().address - call.address >= call.size) {
-      continue;
-    }
-    return call.kind == CallKind::release || call.kind == CallKind::release_async ? &call : nullptr;
-  }
-  return nullptr;
+  if (trace.fault->cause != KernelFault::Cause::freed || kernel.accesses.empty()) return nullptr;
+  return model::lifetime_of(trace, kernel.call, kernel.accesses.front().address).release;
 }
 
 }  // namespace
@@ -65,7 +57,7 @@ void find_kernel_fault(const Inquiry& inquiry, Findings& findings) {
                                 Severity::error);
   finding.message = fault_message(fault);
   finding.help = fault_help(fault.kind);
-  if (fault.kind == Kind::out_of_bounds && contains(fault.what, "of shared memory")) {
+  if (fault.cause == KernelFault::Cause::shared_memory) {
     finding.help =
         "check each index against the array's size; an `extern __shared__` array has as many bytes "
         "as the third number between <<< and >>> says";

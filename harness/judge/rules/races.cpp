@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/order/gates.h"
 #include "judge/rules/race_wording.h"
 #include "judge/rules/rules.h"
 
@@ -62,8 +63,9 @@ void find_races(const Scope& scope, Findings& findings) {
   std::map<std::pair<Line, bool>, RaceGroup> groups;
   // Finding the cause takes a search, so the first race between two lines speaks for the rest.
   std::map<std::tuple<Line, Line, bool>, bool> blames_first;
+  const Gates gates(window);
   for (const Need& need : window.needs) {
-    if (!is_race(window, need)) continue;
+    if (!is_race(window, need) || gates.excuses(need)) continue;
     const auto [known, is_new] =
         blames_first.try_emplace({line_of(need.first), line_of(need.second), need.certain});
     if (is_new) {

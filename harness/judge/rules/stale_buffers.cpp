@@ -2,9 +2,9 @@
 // and a graph's old address may belong to a new buffer.
 #include <fmt/core.h>
 
-#include "base/text.h"
 #include "judge/rules/by_line.h"
 #include "judge/rules/rules.h"
+#include "model/calls.h"
 #include "model/range_map.h"
 
 namespace overlab::analysis {
@@ -40,7 +40,7 @@ class StaleBuffers {
       lives_.visit(bytes, [&](ByteRange, Life& life) { life.allocated = id_; });
     } else if (call.kind == CallKind::release || call.kind == CallKind::release_async) {
       free(call, bytes);
-    } else if (call.kind == CallKind::other && is_named(call, "SetParams")) {
+    } else if (call.kind == CallKind::other && model::is_named(trace_, call, "SetParams")) {
       updated_ = id_;
     }
     for (Id index = 0; any_freed_ && index < call.operation_count; ++index) {
@@ -49,14 +49,10 @@ class StaleBuffers {
     }
   }
 
-  bool is_named(const Call& call, std::string_view part) const {
-    return contains(trace_.name(call.name), part);
-  }
-
   void free(const Call& call, ByteRange bytes) {
     const Id allocated = lives_.at(bytes.begin).second.allocated;
     // A graph's own memory is there again at each launch.
-    if (allocated == none || is_named(call, "Unregister")) return;
+    if (allocated == none || model::is_named(trace_, call, "Unregister")) return;
     // Another thread's allocation, under way meanwhile, may have been given these very bytes.
     const Id returned = trace_.calls[allocated].returned_before;
     if (returned != none && returned > id_) return;

@@ -56,7 +56,7 @@ FIELDS_OF(Migration) {
 FIELDS_OF(Witness) { FIELD(delayed_site); FIELD(delay); FIELD(usual); FIELD(delayed); }
 FIELDS_OF(KernelFault) {
   FIELD(kind); FIELD(kernel); FIELD(thread); FIELD(what); FIELD(site); FIELD(launch_site);
-  FIELD(allocation_site); FIELD(variable);
+  FIELD(allocation_site); FIELD(variable); FIELD(cause);
 }
 FIELDS_OF(Call) {
   FIELD(kind); FIELD(name); FIELD(start); FIELD(end); FIELD(site); FIELD(stream);
@@ -72,7 +72,7 @@ FIELDS_OF(OperationRow) {
   FIELD(device);
   FIELD(declared); FIELD(nominal); FIELD(narrow); FIELD(after); FIELD(faults); FIELD(noticed);
   FIELD(priority); FIELD(source_device); FIELD(target_device); FIELD(source_order);
-  FIELD(measured);
+  FIELD(measured); FIELD(polls);
 }
 FIELDS_OF(AccessRow) {
   FIELD(address); FIELD(size); FIELD(memory); FIELD(write); FIELD(inferred); FIELD(rows);
@@ -161,6 +161,9 @@ constexpr auto names(Of<Probe::Kind>) {
 constexpr auto names(Of<KernelFault::Kind>) {
   return up_to<KernelFault::Kind::stuck>("out_of_bounds", "misaligned", "assertion", "trap",
                                          "stack_overflow", "stuck");
+}
+constexpr auto names(Of<KernelFault::Cause>) {
+  return up_to<KernelFault::Cause::other_device>("other", "shared_memory", "freed", "other_device");
 }
 constexpr auto names(Of<Failure::Kind>) {
   return up_to<Failure::Kind::machine>("compile", "forbidden", "crash", "timeout", "unsupported",

@@ -17,7 +17,11 @@ struct KernelFault {
     stuck,  ///< no thread can ever make progress
   };
 
+  /// What is known of the memory that an access out of bounds was after.
+  enum class Cause : std::uint8_t { other, shared_memory, freed, other_device };
+
   Kind kind = Kind::trap;
+  Cause cause = Cause::other;
   std::string kernel;
   std::string thread;  ///< "thread 232 of block 3"
   /// What the thread does: "writes 4 bytes of global memory, just past the end of an allocation

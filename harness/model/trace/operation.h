@@ -32,6 +32,8 @@ struct Operation {
   bool timed = false;   ///< `start` and `end` are known
   bool narrow = false;  ///< a kernel that leaves room for others beside it
   bool faults = false;  ///< a lab's kernel that strays outside its memory, or Trace::fault's
+  /// A simulated kernel with a volatile or atomic load, as a wait for a flag needs.
+  bool polls = false;
   /// A pinned source that the host changed, seen by looking rather than by a call. It is the
   /// operation of a host_work call placed where the change was noticed, and has no site.
   bool noticed = false;
@@ -57,6 +59,11 @@ struct Operation {
 
 inline bool is_transfer(OperationKind kind) {
   return kind == OperationKind::upload || kind == OperationKind::download;
+}
+
+/// A load, a store or a wait of the host's own, which makes no call.
+inline bool is_host_access(const Operation& operation) {
+  return operation.kind == OperationKind::host_work && operation.provenance == Provenance::measured;
 }
 
 inline bool on_host(OperationKind kind) {

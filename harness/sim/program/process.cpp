@@ -33,6 +33,7 @@ constexpr std::size_t most_calls = 2'000'000;
 constexpr std::uint64_t default_budget = std::uint64_t{1} << 33;
 /// Nothing shows how long a loop of the host's will go on, so it gets this part of the budget.
 constexpr std::uint64_t loop_divisor = 3;
+constexpr std::size_t resting_pool_blocks = 16;
 
 // These are never destroyed: the program's static destructors may still call CUDA.
 inject::JournalWriter* journal = nullptr;
@@ -121,6 +122,7 @@ void make_simulator() {
                   .engine_time = &engine_time};
   options.budget = number_in(budget_variable, default_budget);
   options.budget_for_loops = options.budget / loop_divisor;
+  options.resting_pool_blocks = resting_pool_blocks;
   simulator = new Simulator(*recorder, std::move(options));
   add_hold_kernel(*simulator);
   recorder->lock()->devices = simulator->devices();

@@ -84,6 +84,7 @@ struct Failure {
   std::uint64_t address = 0;
   std::uint32_t size = 0;
   Access access = Access::read;
+  bool in_shared_memory = false;
   /// The one that holds `address` or is nearest to it, if that is in global memory.
   std::optional<Allocation> allocation;
   /// If over budget, the warp instructions that the whole grid would take, at least.

@@ -27,6 +27,8 @@ struct Kernel {
   std::uint32_t max_threads = 0;
   /// Which of the module's texts defines it.
   std::size_t text = 0;
+  /// It, or a function that it can call, has a load that sees others' writes while it runs.
+  bool polls = false;
 };
 
 /// A `__device__`, `__constant__` or `__managed__` variable, or one that the compiler made, such as

@@ -111,6 +111,7 @@ Engine::Outcome Engine::run(const Launch& launch, const Occasion& occasion) {
       ptx::predict_duration(*launch.own.code, prepared, result.counters), 1, longest_kernel));
   if (occasion.recorded != none) {
     runtime_.recorder.lock()->operations[occasion.recorded].nominal = duration;
+    runtime_.recorder.lock()->operations[occasion.recorded].polls = launch.own.code->polls;
     runtime_.recorder.set_footprint(occasion.recorded, std::move(accesses));
   }
   return {duration};

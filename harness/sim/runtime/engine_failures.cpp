@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "capture/record/memory_map.h"
+#include "model/calls.h"
 #include "sim/runtime/engine.h"
 #include "sim/runtime/runtime.h"
 
@@ -50,21 +51,10 @@ std::string position(const ptx::Dim3& at, dim3 size) {
   return std::to_string(at[0]);
 }
 
-/// The last call before the launch that allocated this byte, be it freed since or not; else null.
-const Call* allocating_call(const Trace& trace, Id launch, std::uint64_t address) {
-  for (Id id = launch; id-- > 0;) {
-    const Call& call = trace.calls[id];
-    const bool allocates = call.kind == CallKind::allocate || call.kind == CallKind::allocate_async;
-    if (allocates && call.outcome == Outcome::ok && address - call.address < call.size)
-      return &call;
-  }
-  return nullptr;
-}
-
 /// The call that allocated the very byte of a bad access, unless a live allocation has its place.
 const Call* former_allocation(const Trace& trace, Id launch, const ptx::Failure& failure) {
   if (failure.kind != Stop::out_of_bounds) return nullptr;
-  const Call* const call = allocating_call(trace, launch, failure.address);
+  const Call* const call = model::lifetime_of(trace, launch, failure.address).allocation;
   if (call == nullptr || !failure.allocation) return call;
   const ptx::Allocation& live = *failure.allocation;
   const bool meet =
@@ -136,13 +126,16 @@ void Engine::record_fault(KernelFault fault, const ptx::Failure& failure, Id ope
   }
   const Id launch = trace->operations[operation].call;
   const Call* allocator = former_allocation(*trace, launch, failure);
-  if (allocator != nullptr) {
+  if (failure.kind == Stop::out_of_bounds && failure.in_shared_memory) {
+    fault.cause = KernelFault::Cause::shared_memory;
+  } else if (allocator != nullptr) {
     const bool is_freed = runtime_.memory.find(failure.address) == nullptr;
+    fault.cause = is_freed ? KernelFault::Cause::freed : KernelFault::Cause::other_device;
     fault.what = access_in(fault.what) + (is_freed ? " that has been freed" : " of another device");
   } else if (failure.allocation) {
     const std::uint64_t start = failure.allocation->address;
     fault.variable = runtime_.variables.name_at(start);
-    if (fault.variable.empty()) allocator = allocating_call(*trace, launch, start);
+    if (fault.variable.empty()) allocator = model::lifetime_of(*trace, launch, start).allocation;
   }
   if (allocator != nullptr) fault.allocation_site = allocator->site;
   trace->fault = std::move(fault);

@@ -16,7 +16,8 @@ int account_of(const Block& block) { return block.memory == Memory::device ? blo
 
 std::uint64_t MemoryMap::reserve(const Block& block) {
   std::uint64_t& used = used_[account_of(block)];
-  require(block.size <= limits::memory_bytes - used, cudaErrorMemoryAllocation);
+  require(used <= limits::memory_bytes && block.size <= limits::memory_bytes - used,
+          cudaErrorMemoryAllocation);
   const bool on_device = block.memory == Memory::device;
   const std::uint64_t address = (on_device ? device_bytes_ : host_bytes_).allocate(block.size);
   require(address != 0, cudaErrorMemoryAllocation);
@@ -33,6 +34,10 @@ void MemoryMap::unreserve(const Block& block, bool idle) {
   } else {
     host_bytes_.release(block.address, block.size, idle);
   }
+}
+
+void MemoryMap::count_as_used(const Block& block, bool used) {
+  if (block.is_allocated()) used_[account_of(block)] += used ? block.size : -block.size;
 }
 
 void MemoryMap::remove(std::uint64_t address) {

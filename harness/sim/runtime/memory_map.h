@@ -33,6 +33,8 @@ class MemoryMap {
   std::uint64_t reserve(const Block& block);
   /// Gives a removed block's room back. `idle` says that no queued work can still touch it.
   void unreserve(const Block& block, bool idle);
+  /// Whether a reserved block counts against its device's memory.
+  void count_as_used(const Block& block, bool used);
 
   void add(const Block& block) { blocks_.add(block); }
   void remove(std::uint64_t address);

@@ -36,6 +36,22 @@ void Pools::discharge(const Block& block) {
   if (const auto owner = owners_.extract(block.address)) charge(owner.mapped(), -block.size);
 }
 
+void Pools::keep(const Block& block, Id stream) {
+  // A block that was written keeps its pages while it rests.
+  constexpr std::uint64_t most_resting_bytes = 256 << 20;
+  resting_.emplace_back(stream, block);
+  memory_.count_as_used(block, false);
+  std::uint64_t bytes = 0;
+  for (const auto& [owner, one] : resting_) bytes += one.size;
+  while (resting_.size() > most_resting_ || bytes > most_resting_bytes) {
+    const auto& [owner, oldest] = resting_.front();
+    bytes -= oldest.size;
+    memory_.count_as_used(oldest, true);
+    kept_.emplace(std::pair(owner, oldest.size), oldest);
+    resting_.pop_front();
+  }
+}
+
 void Pools::trim() {
   for (const auto& [key, block] : kept_) memory_.unreserve(block, true);
   kept_.clear();

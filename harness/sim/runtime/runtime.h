@@ -60,7 +60,7 @@ class Runtime {
 
   MemoryMap memory;
   Variables variables{memory, recorder};
-  Pools pools{memory};
+  Pools pools{memory, options.resting_pool_blocks};
   Graphs graphs;
   GraphMemory graph_memory{memory};
   Captures captures{graphs};

@@ -48,6 +48,8 @@ struct Options {
   /// The part of it for launches that the host repeats after waiting for the like.
   std::uint64_t budget_for_loops = budget;
   EngineTime* engine_time = nullptr;
+  /// How many freed blocks a pool holds back. A GPU hands the last one out again at once.
+  std::size_t resting_pool_blocks = 0;
 };
 
 /// For a library that stands in for CUDA's runtime, and sets up no more than its process needs.

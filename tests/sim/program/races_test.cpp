@@ -39,11 +39,14 @@ class HostAccesses : public testing::TestWithParam<bool> {
     return GetParam() ? play_on_a_gpu(scene) : play(scene);
   }
 
-  /// A GPU's managed memory is not watched, and its host functions begin as soon as they can.
+  /// A GPU's managed memory is not watched, its host functions begin as soon as they can, and its
+  /// kernels' flags are not known for what they are.
   static bool needs_the_simulator(const std::string& scene) {
-    return GetParam() && (scene == "reads_a_managed_variable_too_soon" ||
-                          scene == "loops_into_a_kernels_part_of_a_page" ||
-                          scene == "uploads_beside_the_host_function_that_fills");
+    return GetParam() &&
+           (scene == "reads_a_managed_variable_too_soon" || scene.ends_with("opens_a_gate") ||
+            scene == "waits_for_a_kernels_flag_that_is_set" ||
+            scene == "loops_into_a_kernels_part_of_a_page" ||
+            scene == "uploads_beside_the_host_function_that_fills");
   }
 };
 INSTANTIATE_TEST_SUITE_P(, HostAccesses, testing::Bool(),
@@ -63,6 +66,10 @@ TEST_P(HostAccesses, OneThatComesTooSoonIsARaceAtItsLine) {
       {"reads_a_kernels_own_write_too_soon", "what the kernel add at"},
       {"divides_by_what_has_not_come", "the host reads"},
       {"reads_a_result_twice_and_works_on", "the host reads"},
+      {"reads_a_result_long_after", "the host reads"},
+      {"waits_for_another_streams_flag", "the host reads"},
+      {"writes_after_it_opens_a_gate", "the host overwrites bytes that the upload"},
+      {"changes_a_word_that_a_kernel_reads", "the host overwrites bytes that the kernel"},
       {"reads_a_small_static_array_too_soon", "the host reads"},
       {"loops_into_a_kernels_part_of_a_page", "(byte 512 of"},
       {"uploads_beside_the_host_function_that_fills", "what the host function"},
@@ -94,8 +101,17 @@ TEST_P(HostAccesses, ARightProgramGivesItsUsualOutput) {
       {"hands_a_buffer_to_host_functions", "4000 21"},
       {"polls_an_event", "2"},
       {"polls_a_flag_that_a_copy_sets", "2"},
+      {"waits_for_a_flag_that_is_set", "2 4"},
+      {"waits_for_a_kernels_flag_that_is_set", "7"},
+      {"polls_flags_in_turn", "10"},
+      {"polls_flags_that_are_set_in_turn", "10"},
+      {"waits_for_each_flag", "10"},
+      {"waits_for_two_flags_at_once", "1 3"},
+      {"reuses_a_buffer_after_its_flag", ""},
+      {"opens_a_gate", "5"},
       {"keeps_to_its_segment", ""}};
   for (const auto& [scene, output] : outputs) {
+    if (needs_the_simulator(scene)) continue;
     const Played played = run(scene);
     EXPECT_EQ(played.outcome.output, output) << scene;
     EXPECT_EQ(played.outcome.code, 0) << scene;
@@ -103,6 +119,12 @@ TEST_P(HostAccesses, ARightProgramGivesItsUsualOutput) {
       EXPECT_FALSE(is_about_the_answer(finding.code)) << scene << ": " << finding.message;
     }
   }
+}
+
+TEST(RaceCauses, AWaitThatCudaDoesNotPromiseStillBringsTheResult) {
+  const Played played = play("reads_a_result_after_a_free");
+  EXPECT_EQ(played.outcome.output, "3");
+  EXPECT_TRUE(played.errors().empty());
 }
 
 TEST(RaceCauses, AnOverrunIsOneFindingAtItsLaunchWithItsBuffer) {
@@ -126,11 +148,18 @@ TEST(RaceCauses, EachIsNamed) {
 }
 
 TEST(RaceCauses, AKernelThatFaultsInFreedMemoryIsShownTheFree) {
-  const Played played = play("uses_it_after_an_asynchronous_free");
-  const std::vector<Finding> errors = played.errors();
-  ASSERT_EQ(errors.size(), 1U);
-  EXPECT_HOLDS(errors.front().message, "memory that has been freed");
-  EXPECT_HOLDS(played.line(errors.front().related.back()), "cudaFreeAsync");
+  for (const char* scene :
+       {"uses_it_after_an_asynchronous_free", "uses_it_after_the_pool_has_served_another"}) {
+    const Played played = play(scene);
+    const std::vector<Finding> errors = played.errors();
+    ASSERT_EQ(errors.size(), 1U) << scene;
+    EXPECT_HOLDS(errors.front().message, "memory that has been freed");
+    EXPECT_HOLDS(played.line(errors.front().related.back()), "cudaFreeAsync");
+  }
+}
+
+TEST(SimulatedPools, ReuseTheirBlocksAfterAWhile) {
+  EXPECT_EQ(play("allocates_and_frees_for_long").outcome.output, "few addresses, all returned");
 }
 
 TEST(RandomWholePrograms, HaveARaceExactlyWhenTheirOwnAccountSaysSo) {

@@ -41,6 +41,7 @@ void Attempt::fail(Failure::Kind kind, const std::string& why) const {
   failure.address = address - window_of(space);
   failure.size = bytes;
   failure.access = access;
+  failure.in_shared_memory = space == Space::shared;
   if (space == Space::global) failure.allocation = core.grid.allocation_near(address);
   core.fail(std::move(failure), step, lane);
 }

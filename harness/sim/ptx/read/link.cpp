@@ -143,6 +143,8 @@ void link(Program& program) {
                      .max_threads = definition.max_threads,
                      .text = definition.text};
     Entry entry = {.definition = index, .reachable = reachable_from(program, index, indirect)};
+    kernel.polls = std::ranges::any_of(entry.reachable,
+                                       [&](u32 one) { return program.definitions[one].polls; });
     lay_out_parameters(definition, kernel);
     lay_out_shared(program, entry, kernel);
     program.kernels.push_back(std::move(kernel));

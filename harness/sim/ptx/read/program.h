@@ -63,6 +63,7 @@ struct Definition {
   u64 local_bytes = 0;
   bool calls_indirectly = false;
   bool reads_clock = false;
+  bool polls = false;
   bool uses_grid_group = false;
   bool uses_reserved_shared = false;
 

@@ -26,6 +26,12 @@ std::string unquote(std::string_view quoted) {
   return text;
 }
 
+bool is_polling_load(std::string_view word) {
+  const auto has = [&](std::string_view part) { return word.find(part) != word.npos; };
+  return word.starts_with("ld.") && !has(".shared") &&
+         (has(".volatile") || has(".relaxed") || has(".acquire"));
+}
+
 class TextReader {
  public:
   TextReader(std::string ptx, Program& program)
@@ -189,6 +195,8 @@ class TextReader {
         in_call = true;
       } else if (word.starts_with("%clock") || word.starts_with("%globaltimer")) {
         function.reads_clock = true;
+      } else if (is_polling_load(word)) {
+        function.polls = true;
       } else if (word.starts_with("%envreg")) {
         function.uses_grid_group = true;
       } else if (word.starts_with("%reserved_smem")) {

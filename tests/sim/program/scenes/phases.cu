@@ -288,6 +288,43 @@ SCENE(host_changes_the_array) {
   }
 }
 
+template <typename Change>
+void steps_on_one_stream(Change change) {
+  const Job job;
+  for (int step = 0; step < 4; ++step) {
+    cudaMemcpyAsync(job.device, job.in, piece, up, job.streams[0]);
+    advance<<<each / 256, 256, 0, job.streams[0]>>>(job.device);
+    cudaMemcpyAsync(job.in, job.device, piece, down, job.streams[0]);
+    cudaStreamSynchronize(job.streams[0]);  // wait
+    change(job.in, job.out + step * each);
+  }
+}
+
+SCENE(host_rewrites_a_pinned_array) {
+  steps_on_one_stream([](int* data, int*) {
+    for (int i = 0; i < each; ++i) data[i] = data[i] / 2 + i;
+  });
+}
+
+SCENE(host_reverses_a_pinned_array) {
+  steps_on_one_stream([](int* data, int*) { std::reverse(data, data + each); });
+}
+
+SCENE(host_sets_a_pinned_arrays_ends) {
+  steps_on_one_stream([](int* data, int* kept) {
+    std::copy_n(data, each, kept);
+    data[0] = data[each - 1] = 0;
+    data[1] += data[2];
+  });
+}
+
+SCENE(staged_in_place_by_loops) {
+  steps_on_one_stream([next = 0](int* data, int* kept) mutable {
+    for (int i = 0; i < each; ++i) kept[i] = data[i];
+    for (int i = 0; i < each; ++i) data[i] = ++next;
+  });
+}
+
 SCENE(host_makes_the_next_input) {
   const Job job;
   static int input[n], output[n];

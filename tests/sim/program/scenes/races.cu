@@ -87,6 +87,34 @@ SCENE(uses_it_after_an_asynchronous_free) {
   cudaStreamSynchronize(stream);
 }
 
+SCENE(uses_it_after_the_pool_has_served_another) {
+  const cudaStream_t stream = new_stream();
+  int *data = nullptr, *other = nullptr;
+  cudaMallocAsync(&data, 128, stream);
+  cudaFreeAsync(data, stream);
+  cudaDeviceSynchronize();
+  cudaMallocAsync(&other, 128, stream);  // on a GPU, the same address
+  add<<<1, 32, 0, stream>>>(data, 32, 1);
+  cudaStreamSynchronize(stream);
+}
+
+SCENE(allocates_and_frees_for_long) {
+  const cudaStream_t stream = new_stream();
+  size_t before = 0, after = 0, total = 0;
+  cudaMemGetInfo(&before, &total);
+  std::map<void*, int> uses;
+  for (int turn = 0; turn < 500; ++turn) {
+    void* data = nullptr;
+    cudaMallocAsync(&data, turn % 2 == 0 ? 4096 : size_t{1} << 30, stream);
+    ++uses[data];
+    cudaFreeAsync(data, stream);
+  }
+  cudaDeviceSynchronize();
+  cudaMemGetInfo(&after, &total);
+  printf("%s addresses, %s returned", uses.size() < 40 ? "few" : "many",
+         before == after ? "all" : "not all");
+}
+
 SCENE(replays_a_graph_whose_buffer_was_replaced) {
   const cudaStream_t stream = new_stream();
   int* data = nullptr;
