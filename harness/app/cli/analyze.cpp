@@ -4,7 +4,7 @@
 #include "app/cli/trace_report.h"
 #include "capture/import/import.h"
 #include "judge/course/course.h"
-#include "judge/score/score.h"
+#include "run/check/check.h"
 
 namespace overlab::cli::analyze_command {
 namespace {
@@ -28,18 +28,16 @@ struct Analysed {
 /// A lab's trace is scored by the course's rubric as it is now.
 Analysed analyse_file(const fs::path& path, const std::string& course_dir) {
   Analysed file{.title = path.filename().string(), .trace = import_trace(path)};
-  if (file.trace.lab) {
+  if (const std::string name = file.trace.lab_name(); !name.empty()) {
     const Course course(course_at_hand(course_dir));
-    if (course.find(file.trace.lab->lab) != nullptr) {
-      const Lab lab = course.lab(file.trace.lab->lab);
-      file.title = lab.name;
-      file.analysis = analyze(file.trace, lab.rubric.thresholds, lab.rubric.facts());
-      file.result = score(lab, file.trace, file.analysis);
-      return file;
+    if (course.find(name) != nullptr) {
+      const Lab lab = course.lab(name);
+      check::Checked checked = check::rescore(lab, std::move(file.trace), std::nullopt);
+      return {lab.name, std::move(checked.trace), std::move(checked.analysis),
+              std::move(checked.result)};
     }
-    file.trace.limits.push_back(
-        fmt::format("It has no score, because this course has no lab '{}'; --course names another.",
-                    file.trace.lab->lab));
+    file.trace.limits.push_back(fmt::format(
+        "It has no score, because this course has no lab '{}'; --course names another.", name));
   }
   file.analysis = analyze(file.trace);
   return file;

@@ -9,6 +9,7 @@
 #include "app/cli/course_options.h"
 #include "app/staff/hosted/guard.h"
 #include "app/staff/hosted/hosted.h"
+#include "app/student/workspace/programs.h"
 #include "app/student/workspace/target.h"
 #include "base/encoding.h"
 #include "base/text.h"
@@ -45,8 +46,11 @@ check::Submission starter_of(const Lab& lab) { return {lab.starter(), lab.dir}; 
 /// afterwards, since a GPU may take only one process at a time.
 std::future<bool> compile_starter(const workspace::Target& target, const check::Options& options) {
   const Lab& lab = target.lab;
-  if (!fs::exists(lab.starter()) || read_file(lab.starter()) == read_file(target.solution))
+  if (!fs::exists(lab.starter())) return {};
+  if (lab.rubric.program ? workspace::program_of(target).untouched
+                         : read_file(lab.starter()) == read_file(target.solution)) {
     return {};
+  }
   return std::async(std::launch::async,
                     [&] { return check::precompile(lab, starter_of(lab), options); });
 }
@@ -55,7 +59,7 @@ std::string render_page(const workspace::Target& target, const report::Subject& 
                         const std::optional<check::Checked>& starter) {
   report::HtmlOptions options;
   for (const ManualItem& item : target.lab.rubric.manual) {
-    const fs::path file = target.solution.parent_path() / item.file;
+    const fs::path file = target.papers / item.file;
     if (fs::is_regular_file(file)) options.writeup += decode_text(read_file(file));
   }
   if (!starter || starter->analysis.timeline.operations.empty()) {
@@ -107,16 +111,18 @@ Exit check_once(const Settings& settings, const workspace::Target& target,
 }
 
 Exit check_own_work(const Settings& settings, const workspace::Target& target) {
-  return check_once(
-      settings, target,
-      {.solution = target.solution, .answers = answers_for(target.lab, target.solution)},
-      settings.check.options());
+  return check_once(settings, target,
+                    {.solution = target.solution,
+                     .answers = target.answers(),
+                     .program_line = target.program_line},
+                    settings.check.options());
 }
 
 /// The folder that holds all of the student's files.
 fs::path upload_of(const workspace::TargetRequest& request, const workspace::Target& target) {
   if (!target.workspace.empty()) return target.workspace;
   if (fs::is_directory(request.path)) return request.path;
+  if (fs::is_directory(target.solution)) return target.solution;
   return fs::absolute(target.solution).parent_path();
 }
 
@@ -129,7 +135,7 @@ Exit check_for_site(const Settings& settings, const workspace::Target& target) {
         shell_word(target.course.dir()));
   }
   const check::Submission submission{target.solution, upload_of(settings.request, target),
-                                     answers_for(target.lab, target.solution).value_or(Answers{})};
+                                     target.answers().value_or(Answers{}), target.program_line};
   if (settings.no_sandbox)
     return check_once(settings, target, submission, settings.check.options());
 
@@ -166,6 +172,8 @@ void bind(Arguments& arguments, Settings& settings) {
   arguments.option("path PATH", request.path, "A file or a folder; by default, the lab at hand");
   arguments.option("--lab LAB", request.lab, "The lab's name or number");
   bind_course(arguments, request.course);
+  arguments.option("--program LINE", request.program_line,
+                   "A whole program's files and arguments, as in \"a.cu -- {N} 4\"");
   arguments.flag("--watch", settings.watch, "Check again after every save");
   arguments.flag("--json", settings.json, "Print one JSON document and nothing else");
   arguments

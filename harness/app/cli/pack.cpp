@@ -91,8 +91,7 @@ Exit run(const Options& options) {
   std::size_t short_of_full_marks = 0;
   for (const workspace::Target& target : choice.targets) {
     const std::vector<std::string> reminders = pack.add(target);
-    const check::Submission submission{.solution = target.solution,
-                                       .answers = answers_for(target.lab, target.solution)};
+    const check::Submission submission{.solution = target.solution, .answers = target.answers()};
     const Result result = check::check(target.lab, submission, options.check.options()).result;
     workspace::remember(target, result);
     short_of_full_marks += result.status == Status::failed;

@@ -58,6 +58,21 @@ Line parse_line(std::string_view text) {
   return line;
 }
 
+std::string spelled(const Line& line) {
+  const auto quoted = [](const std::string& word) {
+    const bool is_plain = !word.empty() && word.find_first_of(" \t\n\"'") == word.npos;
+    return is_plain ? word : "'" + replace_all(word, "'", "'\"'\"'") + "'";
+  };
+  std::vector<std::string> words = line.paths;
+  if (!line.target.empty()) words.insert(words.end(), {"--target", line.target});
+  if (!line.flags.empty()) words.insert(words.end(), {"--nvcc", join(line.flags, " ", quoted)});
+  if (line.arguments) {
+    words.emplace_back("--");
+    words.insert(words.end(), line.arguments->begin(), line.arguments->end());
+  }
+  return join(words, " ", quoted);
+}
+
 std::optional<WrittenLine> line_in(std::string_view file) {
   if (!contains(file, line_mark)) return std::nullopt;
   int number = 0;

@@ -17,12 +17,13 @@ struct Line {
   std::string target;
   std::vector<std::string> flags;
   std::optional<std::vector<std::string>> arguments;
-
-  bool says_how_to_build() const { return !paths.empty() || !target.empty() || !flags.empty(); }
 };
 
 /// Throws InputError.
 Line parse_line(std::string_view text);
+
+/// As `parse_line` reads it.
+std::string spelled(const Line& line);
 
 /// Splits at spaces, outside quotes. Nothing is expanded. Throws InputError.
 std::vector<std::string> split_words(std::string_view text);

@@ -52,14 +52,22 @@ Plan plan_of(const Lab& lab, const Selection& chosen, const Parts& parts, Tree& 
   return plan;
 }
 
-/// The student's own commands for this program: the recipe, and those of a script beside it.
-std::string own_commands(const Selection& chosen, Tree& tree) {
+/// The student's own commands for this program: those of its recipe or of one beside it, and of a
+/// script that compiles it. Their files are added to the plan's.
+std::string own_commands(Plan& plan, const Selection& chosen, Tree& tree) {
   const fs::path& main = chosen.found.main;
-  std::string commands = chosen.recipe.empty() ? "" : commands_in(*tree.text(chosen.recipe));
+  std::string commands;
+  const auto add = [&](const fs::path& file, const std::string& text) {
+    commands += text;
+    plan.beside[tree.shown(file)] = *tree.text(file);
+  };
+  const fs::path recipe =
+      chosen.recipe.empty() ? recipe_of_folder(tree, main.parent_path()) : chosen.recipe;
+  if (!recipe.empty()) add(recipe, commands_in(*tree.text(recipe)));
   for (const fs::path& file : entries_of(main.parent_path())) {
     if (file.extension() != ".sh" || tree.text(file) == nullptr) continue;
     for (const std::string& line : split(commands_in(*tree.text(file)), '\n')) {
-      if (contains(line, "nvcc") && has_word(line, main.filename().native())) commands += line;
+      if (contains(line, "nvcc") && has_word(line, main.filename().native())) add(file, line);
     }
   }
   return commands;
@@ -113,7 +121,7 @@ Plan direct_plan(const Lab& lab, const Selection& chosen, Tree& tree, const Prov
   parts.add_companions();
 
   Plan plan = plan_of(lab, chosen, parts, tree);
-  for (const std::string& flag : needed_flags(plan, own_commands(chosen, tree)))
+  for (const std::string& flag : needed_flags(plan, own_commands(plan, chosen, tree)))
     plan.project.nvcc_flags.push_back(flag);
   for (const fs::path& file : parts.sources()) {
     // Where the lab provides main, that may include the student's file.

@@ -14,9 +14,10 @@ namespace overlab::submitted {
 struct Plan {
   project::Project project;
   project::Copy copy;
-  std::string main;                          ///< its path in the copy
-  std::map<std::string, std::string> shown;  ///< the user's name for each path in the copy
-  std::map<std::string, std::string> own;    ///< the student's files, by those names
+  std::string main;                           ///< its path in the copy
+  std::map<std::string, std::string> shown;   ///< the user's name for each path in the copy
+  std::map<std::string, std::string> own;     ///< the student's files, by those names
+  std::map<std::string, std::string> beside;  ///< those that are not built, but that gave flags
 };
 
 /// nvcc is given the program's sources.

@@ -10,14 +10,6 @@
 namespace overlab::submitted {
 namespace {
 
-fs::path recipe_of_folder(Tree& tree, const fs::path& folder) {
-  for (const char* name : {"GNUmakefile", "makefile", "Makefile", "CMakeLists.txt"}) {
-    const std::string* text = tree.text(folder / name);
-    if (text != nullptr && !text->starts_with("# CMAKE generated")) return folder / name;
-  }
-  return {};
-}
-
 /// `source` is relative to the recipe.
 bool may_build(const std::string& commands, bool is_cmake, const fs::path& source) {
   const std::string extension = source.extension();
@@ -49,6 +41,14 @@ std::vector<Rule> rules_in(const std::string& commands) {
 }
 
 }  // namespace
+
+fs::path recipe_of_folder(Tree& tree, const fs::path& folder) {
+  for (const char* name : {"GNUmakefile", "makefile", "Makefile", "CMakeLists.txt"}) {
+    const std::string* text = tree.text(folder / name);
+    if (text != nullptr && !text->starts_with("# CMAKE generated")) return folder / name;
+  }
+  return {};
+}
 
 fs::path nearest_recipe(Tree& tree, const fs::path& file) {
   fs::path found;

@@ -8,6 +8,9 @@
 // What can be read from a Makefile or a CMakeLists.txt without running it.
 namespace overlab::submitted {
 
+/// The Makefile or CMakeLists.txt in a folder; else empty.
+fs::path recipe_of_folder(Tree& tree, const fs::path& folder);
+
 /// The nearest recipe at or above the file that may build it; else empty.
 fs::path nearest_recipe(Tree& tree, const fs::path& file);
 

@@ -41,6 +41,26 @@ bool is_whole_recipe(const fs::path& file) {
          (!file.has_extension() || file.filename() == "CMakeLists.txt");
 }
 
+Line checked_line(const Lab& lab, const std::string& text) {
+  Line line = parse_line(text);
+  for (const ProgramCase& one : lab.rubric.program->cases) {
+    if (line.arguments) lab.rubric.program->arguments_for(one, *line.arguments);
+  }
+  return line;
+}
+
+/// A clone of a handout has overlab's own source, with examples and tests.
+bool is_overlabs_own(const fs::path& folder, const fs::path& relative) {
+  fs::path above = folder;
+  for (const fs::path& part : relative.parent_path()) {
+    const bool may_be = part == "harness" || part == "examples" || part == "bench" ||
+                        part == "tests" || part == "templates";
+    if (may_be && fs::is_directory(above / "harness/run/lab_api")) return true;
+    above /= part;
+  }
+  return false;
+}
+
 class Selector {
  public:
   Selector(const Lab& lab, const Request& request, Tree& tree, const Provided& provided)
@@ -48,6 +68,8 @@ class Selector {
         request_(request),
         tree_(tree),
         provided_(provided),
+        staffs_(checked_line(lab, request.program_line)),
+        defaults_(checked_line(lab, request.default_line)),
         starter_(only_signs(decode_text(read_if_there(lab.starter())))) {
     for (const auto& [name, bytes] : provided) {
       const Outline outline = is_source(name) ? outline_of(decode_text(bytes)) : Outline();
@@ -56,9 +78,8 @@ class Selector {
   }
 
   Selection select() && {
-    const Line staffs = checked_line(request_.program_line);
     try {
-      choose(staffs);
+      choose();
     } catch (const Refusal& refusal) {
       chosen_.found.kind = refusal.kind;
       chosen_.found.failure = refusal.failure;
@@ -69,45 +90,65 @@ class Selector {
  private:
   std::string starter_text() const { return read_if_there(lab_.starter()); }
 
-  Line checked_line(const std::string& text) const {
-    const Line line = parse_line(text);
-    const ProgramRubric& program = *lab_.rubric.program;
-    for (const ProgramCase& one : program.cases) {
-      if (line.arguments) program.arguments_for(one, *line.arguments);
-    }
-    return line;
-  }
-
-  void choose(const Line& staffs) {
+  void choose() {
     fs::path& main = chosen_.found.main;
-    if (!staffs.paths.empty()) {
-      take_paths(staffs.paths, tree_.folder(), {});
+    if (!staffs_.paths.empty()) {
+      take_paths(staffs_.paths, tree_.folder(), {});
     } else {
       main = tree_.given_file();
       if (main.empty()) main = one_of(by_patterns(programs()));
     }
 
-    // The staff's word replaces the student's half by half.
-    Line own;
-    if (const fs::path holder = line_holder(main);
-        !holder.empty() && !(staffs.says_how_to_build() && staffs.arguments)) {
-      const WrittenLine written = *line_in(*tree_.text(holder));
-      const Site site{{{.file = tree_.shown(holder), .line = written.number}}};
-      try {
-        own = checked_line(written.text);
-      } catch (const InputError& error) {
-        refuse(Found::Kind::unclear, error.what(), how_to_write(main.filename()), site);
-      }
-      if (!staffs.says_how_to_build() && !own.paths.empty())
-        take_paths(own.paths, holder.parent_path(), site);
+    chosen_.holder = line_holder(main);
+    const Line own = take_own_line();
+    Line asked = staffs_;
+    if (asked.paths.empty() && own.paths.empty() &&
+        std::ranges::count(named_by_default(), main) > 0) {
+      asked.paths = defaults_.paths;
+      take_paths(asked.paths, tree_.folder(), {});
     }
-    const Line& building = staffs.says_how_to_build() ? staffs : own;
-    chosen_.flags = building.flags;
-    chosen_.target = building.target.empty() ? lab_.rubric.program->target : building.target;
-    chosen_.found.arguments = staffs.arguments ? staffs.arguments : own.arguments;
+    if (asked.target.empty() && own.target.empty()) asked.target = defaults_.target;
+    if (asked.flags.empty() && own.flags.empty()) asked.flags = defaults_.flags;
+    if (!asked.arguments && !own.arguments) asked.arguments = defaults_.arguments;
+    chosen_.found.program_line = spelled(asked);
+
+    chosen_.flags = asked.flags.empty() ? own.flags : asked.flags;
+    chosen_.target = asked.target.empty() ? own.target : asked.target;
+    if (chosen_.target.empty()) chosen_.target = lab_.rubric.program->target;
+    chosen_.found.arguments = asked.arguments ? asked.arguments : own.arguments;
     if (chosen_.recipe.empty() && chosen_.listed.empty()) chosen_.recipe = recipe_for(main);
     chosen_.found.untouched = is_untouched(main);
     chosen_.found.kind = Found::Kind::found;
+  }
+
+  /// The staff's line stands in for one that is faulty.
+  Line take_own_line() {
+    if (chosen_.holder.empty()) return {};
+    const WrittenLine written = *line_in(*tree_.text(chosen_.holder));
+    const Site site{{{.file = tree_.shown(chosen_.holder), .line = written.number}}};
+    Line own;
+    try {
+      own = checked_line(lab_, written.text);
+    } catch (const InputError& error) {
+      if (!request_.program_line.empty()) return {};
+      refuse(Found::Kind::unclear, error.what(), how_to_write(chosen_.found.main.filename()), site);
+    }
+    if (staffs_.paths.empty() && !own.paths.empty())
+      take_paths(own.paths, chosen_.holder.parent_path(), site);
+    return own;
+  }
+
+  /// The programs that the default line names; none unless each of its paths is there.
+  Paths named_by_default() {
+    Paths all;
+    for (const std::string& word : defaults_.paths) {
+      Paths some = named_by(word, tree_.folder());
+      if (some.empty()) return {};
+      if (some.size() == 1 && is_whole_recipe(some[0]))
+        some = tree_.files_below(some[0].parent_path());
+      all.insert(all.end(), some.begin(), some.end());
+    }
+    return programs_in(all);
   }
 
   std::string how_to_write(const std::string& file) const {
@@ -134,6 +175,7 @@ class Selector {
   bool is_handed_in(const fs::path& file) const {
     const auto is_it = [&](const auto& one) { return one.first.filename() == file.filename(); };
     return std::ranges::none_of(provided_, is_it) &&
+           !is_overlabs_own(tree_.folder(), relative(file)) &&
            !contains('/' + relative(file).string(), "/reference/" + lab_.folder + '/') &&
            !(request_.ignored && request_.ignored(file));
   }
@@ -202,6 +244,7 @@ class Selector {
         std::ranges::any_of(told, is_edited)) {
       return told;
     }
+    if (Paths some = named_by_default(); std::ranges::any_of(some, is_edited)) return some;
     const std::vector<std::string>& patterns = lab_.rubric.program->sources;
     for (const std::string& pattern : patterns) {
       if (Paths some = matching(all, pattern); std::ranges::any_of(some, is_edited)) return some;
@@ -258,8 +301,9 @@ class Selector {
 
   /// Whether the target that is asked for is built from the file.
   bool is_of_the_target(const fs::path& file) {
-    std::string target = parse_line(request_.program_line).target;
+    std::string target = staffs_.target;
     if (target.empty()) target = line_of(line_holder(file)).target;
+    if (target.empty()) target = defaults_.target;
     if (target.empty()) target = lab_.rubric.program->target;
     const fs::path recipe = recipe_for(file);
     if (target.empty() || recipe.empty()) return false;
@@ -410,6 +454,8 @@ class Selector {
   const Request& request_;
   Tree& tree_;
   const Provided& provided_;
+  Line staffs_;
+  Line defaults_;
   std::string starter_;
   std::set<std::string> entry_names_;  ///< where the lab provides main
   std::optional<Paths> holders_;       ///< the sources that have a line
@@ -417,6 +463,8 @@ class Selector {
 };
 
 }  // namespace
+
+void check_line(const Lab& lab, const std::string& line) { checked_line(lab, line); }
 
 Selection select(const Lab& lab, const Request& request, Tree& tree, const Provided& provided) {
   return Selector(lab, request, tree, provided).select();

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
+#include "run/compile/scan.h"
 #include "run/submitted/plan.h"
 #include "run/submitted/recipes.h"
 
@@ -21,12 +22,24 @@ struct Survey {
     const Selection chosen = select(lab, request, tree, provided);
     found = chosen.found;
     found.name = tree.shown(found.main.empty() ? tree.folder() : found.main);
-    if (found.failure) return;
+    if (!chosen.holder.empty()) found.files[tree.shown(chosen.holder)] = *tree.text(chosen.holder);
+    if (found.failure) {
+      if (!found.main.empty()) found.sources[found.name] = *tree.text(found.main);
+      found.files.insert(found.sources.begin(), found.sources.end());
+      return;
+    }
     direct = direct_plan(lab, chosen, tree, provided);
     by_recipe = recipe_plan(lab, chosen, tree, provided);
     found.sources = direct->own;
-    if (!chosen.recipe.empty() && by_recipe) found.files = by_recipe->own;
     found.files.insert(direct->own.begin(), direct->own.end());
+    found.files.insert(direct->beside.begin(), direct->beside.end());
+    if (by_recipe) {
+      found.files.insert(by_recipe->own.begin(), by_recipe->own.end());
+      for (const std::string& place : by_recipe->copy.skipped) {
+        if (by_recipe->shown.at(place) != tree.shown(chosen.holder))
+          found.other_programs.insert(by_recipe->shown.at(place));
+      }
+    }
 
     Digest digest;
     digest.add(found.arguments ? "--" + join(*found.arguments, "\n") : "");
@@ -56,6 +69,16 @@ project::BuiltCopy build_plan(Plan& plan, const Request& request) {
   plan.copy.cache = request.cache.empty() ? layout::cache_dir() : request.cache;
   plan.copy.shown_name = [&](const std::string& place) { return shown_in(plan.shown, place); };
   return project::build_copy(plan.project, plan.copy, request.gpu);
+}
+
+/// A debugger and a profiler open the file that the line information names.
+void name_real_files(Plan& plan, const fs::path& root) {
+  for (const auto& [place, name] : plan.shown) {
+    const std::string path = fs::absolute(root / name).lexically_normal();
+    const bool is_code = is_source(place) || compile::is_header_name(place);
+    if (is_code && is_file(path) && path.find_first_of("\"\\\n") == path.npos)
+      plan.copy.files.at(place).insert(0, fmt::format("#line 1 \"{}\"\n", path));
+  }
 }
 
 bool has_read_main(const project::BuiltCopy& made, const Plan& plan) {
@@ -182,14 +205,15 @@ Program build(const Lab& lab, const Request& request) {
   Program program{.name = survey.found.name,
                   .failure = survey.found.failure,
                   .arguments = survey.found.arguments,
+                  .sources = survey.found.files,
                   .shown_name = [](const fs::path&) { return std::string(); }};
-  if (program.failure) {
-    const fs::path& main = survey.found.main;
-    if (!main.empty()) program.sources[program.name] = *survey.tree.text(main);
-    return program;
+  if (program.failure) return program;
+  if (request.stands_alone) {
+    name_real_files(*survey.direct, request.root);
+    if (survey.by_recipe) name_real_files(*survey.by_recipe, request.root);
   }
   build_first_way_that_works(program, survey, request);
-  if (request.gpu == 0) project::refuse_closed_library(*program.build);
+  if (request.gpu == 0 && !request.stands_alone) project::refuse_closed_library(*program.build);
   if (program.build->failure && program.build->failure->kind == Failure::Kind::compile)
     advise(*program.build->failure, survey);
   program.failure = program.build->failure;

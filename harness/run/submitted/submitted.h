@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,13 +20,17 @@ struct Request {
   fs::path solution;  ///< a source file, or a folder
   /// When set, files are named relative to this folder, and nothing outside it is read.
   fs::path root;
-  std::string program_line;  ///< replaces the student's own, unless it is empty
+  std::string program_line;  ///< each part that it has replaces that of the student's own
   int gpu = 0;               ///< as in project::BuildOptions
   /// With one, the build is sandboxed. Only `hidden` need be set.
   std::optional<sandbox::Isolation> isolation;
   fs::path cache;
   /// Says of a file, by its real path, that it is not the program's main one. May be empty.
   std::function<bool(const fs::path&)> ignored;
+  std::string default_line;  ///< gives the parts that neither of those lines has
+  /// It is for the user to run: its line information names the real files, and it may use any
+  /// library.
+  bool stands_alone = false;
 };
 
 /// What can be told of the program without building it.
@@ -40,14 +45,20 @@ struct Found {
   std::string note;        ///< which other programs were passed over
   bool untouched = false;  ///< the main file is the lab's starter
   std::optional<std::vector<std::string>> arguments;
+  /// With this line and no default one, `main` as the solution gives the same program.
+  std::string program_line;
   /// The student's sources and headers, by the names that findings use.
   std::map<std::string, std::string> sources;
   /// Those, and all else of the student's that the build is given, such as a Makefile.
   std::map<std::string, std::string> files;
-  std::string digest;  ///< of all that decides the build and the arguments
+  std::set<std::string> other_programs;  ///< those of `files` that have a main of their own
+  std::string digest;                    ///< of all that decides the build and the arguments
 };
 
-/// Runs nothing. Throws InputError if the solution cannot be read or `program_line` is faulty.
+/// Throws InputError unless a TA may give this line for the lab.
+void check_line(const Lab& lab, const std::string& line);
+
+/// Runs nothing. Throws InputError if the solution cannot be read or a request's line is faulty.
 Found find(const Lab& lab, const Request& request);
 
 struct Program {

@@ -27,6 +27,46 @@ class Student : public SmallCourse {
   Workspace home = init(dir.path() / "my work", course(), {}).workspace;
 };
 
+class WholeProgram : public ProgramCourse {
+ protected:
+  WholeProgram() { fs::current_path(home.root); }
+  ~WholeProgram() override { fs::current_path(before); }
+
+  fs::path before = fs::current_path();
+  Workspace home = init(dir.path() / "my work", course(), {}).workspace;
+};
+
+TEST_F(WholeProgram, ItsFolderIsCheckedFollowedAndPacked) {
+  write_file("03-sums/src/add.cu", "#include \"../add.h\"\nint main() { add(); }\n");
+  write_file("03-sums/add.h", "void add();\n");
+  write_file("03-sums/add.cpp", "void add() {}\n");
+  write_file("03-sums/Makefile", "add: src/add.cu add.cpp\n");
+  const Target target = locate({});
+  EXPECT_EQ(target.solution, "03-sums");
+  remember(target, {.status = Status::passed});
+  EXPECT_TRUE(standings(home, course())[2].passed());
+
+  Pack pack("");
+  pack.add(target);
+  EXPECT_EQ(join(pack.files(), " ", [](auto& file) { return file.first; }),
+            "03-sums/Makefile 03-sums/add.cpp 03-sums/add.h 03-sums/src/add.cu overlab-pack.json");
+
+  write_file("03-sums/add.cpp", "void add() { }\n");
+  EXPECT_FALSE(standings(home, course())[2].passed());
+  fs::current_path("03-sums/src");
+  EXPECT_EQ(locate({}).solution, "..");
+}
+
+TEST_F(WholeProgram, AFolderElsewhereIsKnownByItsMarker) {
+  const fs::path repository = dir.path() / "repository";
+  write_file(repository / "hw/a.cu", "int main() {}\n");
+  EXPECT_HAS(refusal([&] { locate({repository, "", root}); }), "with --lab");
+  EXPECT_EQ(locate({repository, "sums", root}).solution, repository);
+  write_file(repository / "hw/b.cu", "// overlab: scales\nint main() { }\n");
+  EXPECT_EQ(locate({repository, "", root}).lab.name, "scales");
+  EXPECT_HAS(refusal([&] { locate({"", "second", "", "-- 4"}); }), "--program is for a lab");
+}
+
 TEST_F(Student, InitAddsWhatIsMissingAndNothingElse) {
   write_file("01-first-steps/solution.cu", "mine");
   fs::remove("02-second/lab.h");

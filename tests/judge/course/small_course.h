@@ -51,6 +51,25 @@ class SmallCourse : public testing::Test {
   fs::path root = dir.path() / "a course";
 };
 
+/// The same, with two labs more that take whole programs.
+class ProgramCourse : public SmallCourse {
+ protected:
+  ProgramCourse() {
+    for (const std::string folder : {"03-sums", "04-scales"}) {
+      write_file(root / "labs" / folder / "solution.cu",
+                 "// overlab: " + folder.substr(3) + "\nint main() {}\n");
+      write_file(root / "rubric" / (folder + ".yaml"), R"(title: Whole
+points: 100
+program:
+  usage: N SEGMENT
+  cases: [{id: even, arguments: 8 2}]
+  answer: {lines: sum}
+criteria: [{id: correct, points: 100, without: [race]}]
+)");
+    }
+  }
+};
+
 /// The message of the InputError that `step` throws.
 std::string refusal(const auto& step) {
   try {

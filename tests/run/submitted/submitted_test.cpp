@@ -140,6 +140,20 @@ TEST_F(Submitted, ALineSaysWhichFilesAndArguments) {
             "as `// overlab-program: a.cu -- {N} {SEGMENT}`");
 }
 
+TEST_F(Submitted, TheDefaultLineGivesWhatNoOtherDoes) {
+  const auto line_for = [&](const std::string& own, const std::string& staffs) {
+    Request request = handed({{"a.cu", streamed}, {"b c.cu", own + serial}}, staffs);
+    request.default_line = "a.cu --nvcc '-DA -DB' -- {N} \"it's\"";
+    const Found found = find(lab, request);
+    const Found again = find(lab, {found.main, request.root, found.program_line});
+    EXPECT_EQ(again.digest, found.digest);
+    return found.name + ": " + found.program_line;
+  };
+  EXPECT_EQ(line_for("", ""), R"(a.cu: a.cu --nvcc '-DA -DB' -- {N} 'it'"'"'s')");
+  EXPECT_EQ(line_for("// overlab-program: -- {1}\n", ""), "b c.cu: --nvcc '-DA -DB'");
+  EXPECT_EQ(line_for("", "'b c.cu' --nvcc=-DC --"), "b c.cu: 'b c.cu' --nvcc -DC --");
+}
+
 TEST_F(Submitted, TheDigestCoversWhatTheBuildIsGivenAndNothingElse) {
   const Files base = {{"ex/a.cu", "#include \"../u.h\"\nint f();\n" + streamed},
                       {"ex/f.cpp", "int f() { return 1; }"},

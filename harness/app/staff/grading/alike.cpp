@@ -9,12 +9,39 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "run/compile/sources.h"
+#include "run/submitted/submitted.h"
 
 namespace overlab::grading {
 namespace {
 
-compile::Sources starter_sources(const Lab& lab) {
-  return compile::read_sources(lab.starter(), lab.dir, lab.dir);
+/// The student's own sources and headers, the main one first.
+std::vector<std::string> texts_of(const Lab& lab, const fs::path& solution, const fs::path& root) {
+  std::vector<std::string> texts;
+  if (!lab.rubric.program) {
+    for (const compile::SourceFile& file : compile::read_sources(solution, lab.dir, root).files)
+      texts.push_back(file.text);
+    return texts;
+  }
+  const submitted::Found found = submitted::find(lab, {.solution = solution, .root = root});
+  for (const auto& [name, text] : found.sources)
+    texts.insert(name == found.name ? texts.begin() : texts.end(), text);
+  return texts;
+}
+
+/// Equal for equal sources. A program's record has the names of its files and its recipe too.
+std::string likeness_of(const Lab& lab, const KeptSources& kept) {
+  if (!lab.rubric.program) return kept.digest;
+  if (!is_file(kept.folder / kept.solution)) return "";
+  std::vector<std::string> texts = texts_of(lab, kept.folder / kept.solution, kept.folder);
+  std::ranges::sort(texts);
+  Digest digest;
+  for (const std::string& text : texts) digest.add(text);
+  return digest.str();
+}
+
+std::string likeness_of_starter(const Lab& lab) {
+  return likeness_of(lab, {compile::read_sources(lab.starter(), lab.dir, lab.dir).digest(), lab.dir,
+                           lab.starter().filename()});
 }
 
 std::string author_of(const Person& person) {
@@ -46,10 +73,9 @@ std::string folder_to_compare(const std::string& id) {
   return plain == name ? name : plain + '-' + sha256(id).substr(0, 8);
 }
 
-void write_flat(const fs::path& folder, const compile::Sources& sources) {
-  write_file(folder / "solution.cpp", sources.main().text);
-  for (std::size_t i = 1; i < sources.files.size(); ++i)
-    write_file(folder / fmt::format("included-{}.h", i), sources.files[i].text);
+void write_flat(const fs::path& folder, const std::vector<std::string>& texts) {
+  for (std::size_t i = 0; i < texts.size(); ++i)
+    write_file(folder / (i == 0 ? "solution.cpp" : fmt::format("included-{}.h", i)), texts[i]);
 }
 
 }  // namespace
@@ -59,9 +85,10 @@ std::vector<std::string> identical_submissions(const Plan& plan, const ClassMark
   for (std::size_t l = 0; l < plan.labs.size(); ++l) {
     std::map<std::string, std::vector<std::string>> authors;  // by the digest of their sources
     for (const std::size_t p : one_for_each_submission(plan, marks, l))
-      authors[marks[p].rows[l].sources.digest].push_back(author_of(plan.people[p]));
+      authors[likeness_of(plan.labs[l], marks[p].rows[l].sources)].push_back(
+          author_of(plan.people[p]));
     authors.erase("");
-    authors.erase(starter_sources(plan.labs[l]).digest());
+    authors.erase(likeness_of_starter(plan.labs[l]));
     for (const auto& [digest, names] : authors) {
       if (names.size() > 1)
         lines.push_back(fmt::format("{}: {}", plan.labs[l].name, join(names, "; ")));
@@ -100,12 +127,12 @@ void write_sources_to_compare(const fs::path& folder, const Plan& plan, const Cl
     const fs::path students = folder / lab.name / "students";
     std::error_code ignored;
     fs::remove_all(students, ignored);
-    write_flat(folder / lab.name / "starter", starter_sources(lab));
+    write_flat(folder / lab.name / "starter", texts_of(lab, lab.starter(), lab.dir));
     for (const std::size_t p : one_for_each_submission(plan, marks, l)) {
       const KeptSources& kept = marks[p].rows[l].sources;
       if (!is_file(kept.folder / kept.solution)) continue;
       write_flat(students / folder_to_compare(plan.people[p].id),
-                 compile::read_sources(kept.folder / kept.solution, lab.dir, kept.folder));
+                 texts_of(lab, kept.folder / kept.solution, kept.folder));
     }
   }
 }

@@ -6,6 +6,7 @@
 #include "app/staff/grading/people.h"
 #include "base/spelling.h"
 #include "base/text.h"
+#include "run/submitted/submitted.h"
 
 namespace overlab::grading {
 namespace {
@@ -65,6 +66,21 @@ bool changes_the_grade(const sheet::Override& entry, const Lab& lab) {
          (item_in(entry, lab) == nullptr && entry.set == "score");
 }
 
+/// In place of a student.
+constexpr std::string_view whole_class = "*";
+
+/// A spreadsheet takes what starts with a dash for a formula, so an apostrophe may come first.
+std::string line_in_row(const sheet::Override& entry, const Lab& lab) {
+  if (!lab.rubric.program) entry.refuse(lab.name + " takes no whole program; set `file` instead");
+  const std::string line = entry.value.substr(entry.value.starts_with("'-") ? 1 : 0);
+  try {
+    submitted::check_line(lab, line);
+  } catch (const InputError& error) {
+    entry.refuse(error.what());
+  }
+  return line;
+}
+
 void decide(const sheet::Override& entry, const Lab& lab, Decisions& decisions) {
   if (changes_the_grade(entry, lab) && entry.reason.empty())
     entry.refuse("a changed grade needs a reason");
@@ -72,6 +88,9 @@ void decide(const sheet::Override& entry, const Lab& lab, Decisions& decisions) 
     decisions.manual[item->id] = points_in(entry, item->points);
   } else if (entry.set == "file") {
     decisions.file = entry.value;
+  } else if (entry.set == "program") {
+    (entry.student == whole_class ? decisions.program.everyones : decisions.program.own) =
+        line_in_row(entry, lab);
   } else if (entry.set == "score") {
     decisions.score = points_in(entry, lab.rubric.points);
   } else if (adjusts(entry, lab)) {
@@ -86,6 +105,7 @@ void decide(const sheet::Override& entry, const Lab& lab, Decisions& decisions) 
     entry.refuse("a join is for all the labs, so leave `lab` empty");
   } else {
     std::vector<std::string> known{"file", "roster", "join", "score", "add", "deduct", "excuse"};
+    if (lab.rubric.program) known.emplace_back("program");
     for (const ManualItem& manual : lab.rubric.manual) known.push_back(manual.id);
     entry.refuse(
         fmt::format("for {} you can set {}, but not '{}'", lab.name, join(known, ", "), entry.set));
@@ -138,12 +158,18 @@ class GradeRows {
 void apply_overrides(const std::vector<sheet::Override>& overrides, Plan& plan) {
   Applied for_students;
   Applied for_groups;
+  Applied for_everyone;
   std::map<std::pair<const Person*, const Lab*>, GradeRows> grade_rows;
   for (const sheet::Override& entry : overrides) {
     if (entry.set == "roster") continue;
     const Lab* lab = lab_in(entry, plan);
     if (lab == nullptr) {
       plan.other_labs_overrides.push_back(entry.place);
+      continue;
+    }
+    if (entry.student == whole_class) {
+      if (entry.set != "program") entry.refuse("only `program` can be set for everyone");
+      for (Person& person : plan.people) apply_row(entry, *lab, person, for_everyone);
       continue;
     }
     const std::vector<Person*> members = find_group(plan.people, entry.student, entry.place);

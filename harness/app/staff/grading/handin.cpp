@@ -5,6 +5,7 @@
 #include "app/staff/intake/companions.h"
 #include "app/staff/intake/rules.h"
 #include "base/text.h"
+#include "run/submitted/submitted.h"
 
 namespace overlab::grading {
 namespace {
@@ -16,12 +17,33 @@ void append(std::vector<std::string>& notes, const std::vector<std::string>& mor
 void add_solution(Handin& handin, const intake::Search& search) {
   const fs::path& root = search.work.root;
   handin.submission = {root / search.solution, root};
+  if (search.lab.rubric.program) return;
   for (const compile::SourceFile& source :
        compile::read_sources(root / search.solution, search.lab.dir, root).files) {
     const char* use = source.shown == search.solution ? "the solution" : "included";
     handin.uses.push_back({source.shown, fmt::format("{} for {}", use, search.lab.name)});
     if (!source.mended.empty())
       handin.remarks.push_back(fmt::format("read past {} in {}", source.mended, source.shown));
+  }
+}
+
+/// Settles the line with which the main file is checked.
+void add_program(Handin& handin, const Lab& lab, const intake::ProgramLines& lines, bool is_new) {
+  check::Submission& submission = handin.submission;
+  const submitted::Found found = submitted::find(lab, {.solution = submission.solution,
+                                                       .root = submission.root,
+                                                       .program_line = lines.own,
+                                                       .default_line = lines.everyones});
+  if (found.failure) {
+    handin.problem = found.failure->message;
+    return;
+  }
+  submission.program_line = found.program_line;
+  if (!found.program_line.empty()) handin.remarks.push_back("graded with " + found.program_line);
+  for (const auto& [name, text] : found.files) {
+    if (!is_new || found.other_programs.contains(name)) continue;
+    const char* use = name == found.name ? "the solution" : "a part of the program";
+    handin.uses.push_back({name, fmt::format("{} for {}", use, lab.name)});
   }
 }
 
@@ -71,7 +93,8 @@ void add_writeup(Handin& handin, const intake::Search& search, const ManualItem&
 }  // namespace
 
 Handin gather_handin(const Plan& plan, const Lab& lab, const intake::Unpacked& files,
-                     const intake::Choice& choice, const std::optional<EarlierWork>& earlier) {
+                     const intake::Choice& choice, const intake::ProgramLines& lines,
+                     const std::optional<EarlierWork>& earlier) {
   const bool is_new = choice.kind == intake::Choice::Kind::found;
   const EarlierWork before = earlier.value_or(EarlierWork());
   const intake::Search search{files, plan.course, plan.labs, lab,
@@ -82,6 +105,8 @@ Handin gather_handin(const Plan& plan, const Lab& lab, const intake::Unpacked& f
   } else {
     add_earlier_solution(handin, before);
   }
+  if (!choice.remark.empty()) handin.remarks.push_back(choice.remark);
+  if (lab.rubric.program && handin.problem.empty()) add_program(handin, lab, lines, is_new);
   add_answers(handin, search, before.answers);
   for (const ManualItem& item : lab.rubric.manual) {
     if (item.file.empty()) continue;

@@ -20,6 +20,7 @@ struct Handin {
 
 /// `choice` has found the solution, or else there is `earlier` work.
 Handin gather_handin(const Plan& plan, const Lab& lab, const intake::Unpacked& files,
-                     const intake::Choice& choice, const std::optional<EarlierWork>& earlier);
+                     const intake::Choice& choice, const intake::ProgramLines& lines,
+                     const std::optional<EarlierWork>& earlier);
 
 }  // namespace overlab::grading

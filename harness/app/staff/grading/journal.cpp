@@ -82,14 +82,13 @@ void Journal::save(const std::string& student, Record record) const {
   write_file(dir_ / place_of(student, record.result.lab) / record_file, out.str() + '\n');
 }
 
-std::string Journal::save_run(const std::string& student, const compile::Sources& sources,
+std::string Journal::save_run(const std::string& student,
+                              const std::map<std::string, std::string>& sources,
                               const check::Checked& checked) const {
   std::string name = fmt::format("run-{:016x}", checked.result.seed);
   const fs::path run = dir_ / place_of(student, checked.result.lab) / name;
   try {
-    for (const compile::SourceFile& source : sources.files) {
-      write_file(run / sources_folder / source.shown, source.text);
-    }
+    for (const auto& [file, text] : sources) write_file(run / sources_folder / file, text);
     save_trace(checked.trace, run / trace_file);
     write_file(run / record_file, encode_result(checked.result) + '\n');
   } catch (const MachineError&) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,7 +8,6 @@
 #include "base/descriptor.h"
 #include "judge/course/course.h"
 #include "run/check/check.h"
-#include "run/compile/sources.h"
 
 namespace overlab::grading {
 
@@ -65,8 +65,9 @@ class Journal {
   std::optional<Record> load(const std::string& student, const std::string& lab) const;
   void save(const std::string& student, Record record) const;
 
-  /// Keeps what stands behind a result, and returns the run's name.
-  std::string save_run(const std::string& student, const compile::Sources& sources,
+  /// Keeps what stands behind a result, and returns the run's name. `sources` are by their names.
+  std::string save_run(const std::string& student,
+                       const std::map<std::string, std::string>& sources,
                        const check::Checked& checked) const;
   /// Gives a student a copy of another's run. False if that fails.
   bool copy_run(const std::string& from, const std::string& to, const Record& record) const;

@@ -32,6 +32,12 @@ std::map<std::string, std::string> files_named_for(const Person& person) {
   return named;
 }
 
+std::map<std::string, intake::ProgramLines> lines_for(const Person& person) {
+  std::map<std::string, intake::ProgramLines> lines;
+  for (const auto& [lab, decisions] : person.decisions) lines[lab] = decisions.program;
+  return lines;
+}
+
 /// Somebody who is not in the download gets no grade at all, unless the TA has set one.
 bool gets_a_grade(const Person& person) {
   return person.submission != nullptr || std::ranges::any_of(person.decisions, [](const auto& lab) {
@@ -116,7 +122,8 @@ Marks Marker::mark(const Person& person) const {
   std::vector<intake::Choice> choices(plan_.labs.size());
   if (person.submission != nullptr) {
     files = intake::unpack(*person.submission, scratch.emplace(scratch_).path());
-    choices = intake::choose_solutions(files, plan_.course, plan_.labs, files_named_for(person));
+    choices = intake::choose_solutions(files, plan_.course, plan_.labs, files_named_for(person),
+                                       lines_for(person));
   }
 
   Marks marks;
@@ -179,7 +186,8 @@ Row Marker::row_from_files(const Work& work, Marks& marks) const {
     return row;
   }
 
-  const Handin handin = gather_handin(plan_, work.lab, work.files, choice, earlier);
+  const Handin handin =
+      gather_handin(plan_, work.lab, work.files, choice, work.decisions.program, earlier);
   for (const intake::FileNote& use : handin.uses) note_use(marks, use);
   Row row = handin.problem.empty() ? judge(work, handin) : unjudged_row(work.lab, handin.problem);
   if (choice.kind == Kind::found) row.ask_for_a_look(choice.note);

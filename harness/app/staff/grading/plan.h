@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/staff/grading/grade.h"
+#include "app/staff/intake/choose.h"
 #include "app/staff/intake/download.h"
 #include "app/staff/sheet/gradebook.h"
 #include "judge/course/assignment.h"
@@ -28,6 +29,7 @@ struct Adjustment {
 /// What overrides.csv says about one student's lab.
 struct Decisions {
   std::string file;
+  intake::ProgramLines program;
   std::optional<Points> score;
   std::map<std::string, Points> manual;
   std::vector<Adjustment> adjustments;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/digest.h"
+#include "run/compile/sources.h"
+#include "run/submitted/submitted.h"
 
 namespace overlab::grading {
 namespace {
@@ -13,13 +15,39 @@ std::string digest_of(const Answers& answers) {
   return digest.str();
 }
 
+/// All of a submission that a run depends on.
+struct Inputs {
+  std::string digest;
+  std::map<std::string, std::string> files;
+};
+
+Inputs inputs_of(const Lab& lab, const check::Submission& submission) {
+  if (lab.rubric.program) {
+    submitted::Found found = submitted::find(lab, {.solution = submission.solution,
+                                                   .root = submission.root,
+                                                   .program_line = submission.program_line});
+    return {found.digest, std::move(found.files)};
+  }
+  const compile::Sources sources =
+      compile::read_sources(submission.solution, lab.dir, submission.root);
+  Inputs inputs{sources.digest()};
+  for (const compile::SourceFile& file : sources.files) inputs.files[file.shown] = file.text;
+  return inputs;
+}
+
 /// Why a kept trace no longer stands for this submission; empty if it does.
 std::string why_stale(const std::optional<Record>& kept, const Record& wanted, const Lab& lab) {
   if (!kept) return "it has not been run yet";
-  if (kept->sources != wanted.sources) return "the file has changed since it was run";
+  const bool is_program = lab.rubric.program.has_value();
+  if (kept->sources != wanted.sources) {
+    return is_program ? "the program or its line has changed since it was run"
+                      : "the file has changed since it was run";
+  }
   if (kept->backend != wanted.backend) return "it was run on the other back end";
-  if (kept->result.lab_version != lab.version.runs)
-    return "the lab's header or driver has changed since it was run";
+  if (kept->result.lab_version != lab.version.runs) {
+    return is_program ? "the lab's cases, files or answer have changed since it was run"
+                      : "the lab's header or driver has changed since it was run";
+  }
   return "";
 }
 
@@ -29,6 +57,8 @@ bool is_judged(const std::optional<Record>& record) {
 
 bool is_worth_retrying(const check::Checked& checked) {
   const std::optional<LabRun>& run = checked.trace.lab;
+  const std::optional<ProgramEnd>& end = checked.trace.program;
+  if (end && end->failure && end->failure->kind == Failure::Kind::unsupported) return false;
   return checked.result.status == Status::unjudged &&
          (!run ||
           std::ranges::count(run->failures, Failure::Kind::unsupported, &Failure::kind) == 0);
@@ -39,9 +69,8 @@ bool is_worth_retrying(const check::Checked& checked) {
 Judged current_result(const Journal& journal, const Policy& policy, const std::string& student,
                       const Lab& lab, const check::Submission& submission,
                       const std::vector<std::string>& partners) {
-  const compile::Sources sources =
-      compile::read_sources(submission.solution, lab.dir, submission.root);
-  Record fresh{.sources = sources.digest(),
+  const Inputs inputs = inputs_of(lab, submission);
+  Record fresh{.sources = inputs.digest,
                .answers = digest_of(submission.answers.value_or(Answers{})),
                .backend = policy.backend,
                .rerun = policy.rerun};
@@ -86,7 +115,7 @@ Judged current_result(const Journal& journal, const Policy& policy, const std::s
     judged.worth_retrying = worth_retrying;
     return judged;
   }
-  fresh.run = journal.save_run(student, sources, checked);
+  fresh.run = journal.save_run(student, inputs.files, checked);
   fresh.result = checked.result;
   journal.save(student, fresh);
   return {.record = std::move(fresh),

@@ -8,6 +8,7 @@
 #include "base/sandbox/view.h"
 #include "run/compile/sources.h"
 #include "run/compile/toolkit.h"
+#include "run/submitted/submitted.h"
 
 namespace overlab::hosted {
 namespace {
@@ -69,13 +70,20 @@ check::Options Guard::confine(check::Options options) const {
 void refuse_included_keys(const Course& course, const Lab& lab,
                           const check::Submission& submission) {
   const fs::path root = fs::canonical(submission.root);
-  const compile::Sources sources = compile::read_sources(submission.solution, lab.dir, root);
+  std::vector<std::string> names;
+  if (lab.rubric.program) {
+    const submitted::Request request{submission.solution, root, submission.program_line};
+    for (const auto& [name, text] : submitted::find(lab, request).files) names.push_back(name);
+  } else {
+    for (const auto& file : compile::read_sources(submission.solution, lab.dir, root).files)
+      names.push_back(file.shown);
+  }
   for (const fs::path& folder : courses_with(course)) {
     const fs::path keys = fs::weakly_canonical(fs::absolute(folder / "reference"));
     if (!sandbox::holds(root, keys)) continue;
-    for (const compile::SourceFile& file : sources.files) {
-      if (!sandbox::holds(keys, fs::canonical(file.path))) continue;
-      throw InputError("the solution takes in {}, which is the course's", file.shown);
+    for (const std::string& name : names) {
+      if (sandbox::holds(keys, fs::weakly_canonical(root / name)))
+        throw InputError("the solution takes in {}, which is the course's", name);
     }
   }
 }

@@ -1,1 +1,1 @@
-overlab_module(intake USES overlab::compile overlab::course LibArchive::LibArchive)
+overlab_module(intake USES overlab::compile overlab::course overlab::submitted LibArchive::LibArchive)

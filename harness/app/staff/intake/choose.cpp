@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "app/staff/intake/choose_program.h"
 #include "app/staff/intake/rules.h"
 #include "base/controls.h"
 #include "base/digest.h"
@@ -269,32 +270,80 @@ Choice without_a_solution(const Unpacked& work, bool has_other_work) {
   return {.note = has_other_work ? "handed in nothing for this lab" : "handed in no CUDA source"};
 }
 
+/// By lab name. One program is nobody's work for two labs, unless the TA says so.
+std::map<std::string, Choice> choose_programs(const Unpacked& work, const Course& course,
+                                              const std::vector<Lab>& labs,
+                                              const std::map<std::string, std::string>& named,
+                                              const std::map<std::string, ProgramLines>& lines) {
+  std::map<std::string, Choice> choices;
+  std::map<std::string, int> takers;
+  for (const Lab& lab : labs) {
+    if (!lab.rubric.program) continue;
+    const Choice asked = named.contains(lab.name) ? named_file(work, named.at(lab.name)) : Choice();
+    Choice& choice = choices[lab.name] = asked;
+    if (asked.kind == Choice::Kind::unclear) continue;
+    choice = choose_program(work, course, lab, labs.size() == 1, asked.file,
+                            lines.contains(lab.name) ? lines.at(lab.name) : ProgramLines());
+    if (choice.note.empty()) choice.note = asked.note;
+    if (choice.kind == Choice::Kind::found) ++takers[choice.file];
+  }
+  for (auto& [lab, choice] : choices) {
+    const bool was_asked =
+        named.contains(lab) || (lines.contains(lab) && !lines.at(lab).own.empty());
+    if (choice.kind == Choice::Kind::found && takers[choice.file] > 1 && !was_asked)
+      choice = {Choice::Kind::unclear, choice.file,
+                "nothing says which lab is meant by " + choice.file};
+  }
+  return choices;
+}
+
 }  // namespace
 
 std::vector<Choice> choose_solutions(const Unpacked& work, const Course& course,
                                      const std::vector<Lab>& labs,
-                                     const std::map<std::string, std::string>& named) {
+                                     const std::map<std::string, std::string>& named,
+                                     const std::map<std::string, ProgramLines>& lines) {
   if (!work.refusal.empty()) {
     return std::vector(labs.size(), Choice{Choice::Kind::unclear, "", "refused: " + work.refusal});
   }
-  Candidates all = candidates_in(work, course, labs);
-  for (const auto& [lab, name] : named) {
-    const std::string taken = named_file(work, name).file;
-    std::erase_if(all, [&](const Candidate& candidate) { return candidate.file == taken; });
+  std::map<std::string, Choice> by_lab = choose_programs(work, course, labs, named, lines);
+  const std::vector<Lab> driven = those(labs, [](const Lab& lab) { return !lab.rubric.program; });
+  Candidates all = driven.empty() ? Candidates() : candidates_in(work, course, labs);
+  std::string some_file = all.empty() ? "" : all[0].file;
+  const auto take = [&](const std::string& file) {
+    std::erase_if(all, [&](const Candidate& candidate) { return candidate.file == file; });
+  };
+  for (const auto& [lab, choice] : by_lab) {
+    take(choice.file);
+    if (some_file.empty()) some_file = choice.file;
   }
-  std::vector<Choice> choices = labs.size() == 1 ? std::vector{for_the_only_lab(all, labs[0], work)}
-                                                 : for_several_labs(all, labs, work);
-  if (!all.empty() && holds_a_class(work)) {
-    std::ranges::fill(choices, Choice{Choice::Kind::unclear, all[0].file,
-                                      "this holds several students' work; if it is a download, "
-                                      "unpack it or give it to `grade` itself"});
+  for (const auto& [lab, name] : named) take(named_file(work, name).file);
+  if (labs.size() == 1 && driven.size() == 1) {
+    by_lab[labs[0].name] = for_the_only_lab(all, labs[0], work);
+  } else {
+    const std::vector<Choice> more = for_several_labs(all, driven, work);
+    for (std::size_t i = 0; i < driven.size(); ++i) by_lab[driven[i].name] = more[i];
   }
-  for (std::size_t i = 0; i < labs.size(); ++i) {
-    if (named.contains(labs[i].name)) choices[i] = named_file(work, named.at(labs[i].name));
-    if (choices[i].kind == Choice::Kind::missing)
-      choices[i] = without_a_solution(work, !all.empty() || !named.empty());
+
+  const bool is_a_class = !some_file.empty() && holds_a_class(work);
+  std::vector<Choice> choices;
+  for (const Lab& lab : labs) {
+    Choice& choice = choices.emplace_back(by_lab.at(lab.name));
+    if (named.contains(lab.name)) {
+      if (!lab.rubric.program) choice = named_file(work, named.at(lab.name));
+    } else if (is_a_class) {
+      choice = {Choice::Kind::unclear, some_file,
+                "this holds several students' work; if it is a download, unpack it or give it to "
+                "`grade` itself"};
+    }
+    if (choice.kind == Choice::Kind::missing)
+      choice = without_a_solution(work, !some_file.empty() || !named.empty());
   }
   return choices;
+}
+
+bool is_for_a_driver(const std::string& source) {
+  return defines_a_lab_function(without_spaces(source));
 }
 
 bool is_a_reference(const Course& course, const std::string& file) {

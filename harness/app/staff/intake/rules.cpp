@@ -28,8 +28,8 @@ std::size_t extension_start(std::string_view name) {
 }  // namespace
 
 std::string_view clutter_in(std::string_view path) {
-  constexpr std::array names{"__MACOSX",    "CMakeFiles", "node_modules",
-                             "__pycache__", "Thumbs.db",  "desktop.ini"};
+  constexpr std::array names{"__MACOSX",      "CMakeFiles", "node_modules", "__pycache__",
+                             "site-packages", "venv",       "Thumbs.db",    "desktop.ini"};
   for (std::size_t start = 0, end = 0; end < path.size(); start = end + 1) {
     end = std::min(path.find('/', start), path.size());
     const std::string_view part = path.substr(start, end - start);

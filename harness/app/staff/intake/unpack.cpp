@@ -5,9 +5,12 @@
 #include <algorithm>
 
 #include "app/staff/intake/rules.h"
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "run/compile/notebook.h"
+#include "run/project/project.h"
+#include "run/submitted/outline.h"
 
 namespace overlab::intake {
 namespace {
@@ -110,18 +113,29 @@ class Unpacker {
   Uploaded upload_;  ///< of the file in hand
 };
 
+/// Whether the file is only a part of a solution, which other files name.
+bool is_a_helper(const Unpacked& unpacked, const std::string& file) {
+  if (!project::is_source_name(file)) return true;
+  const std::string text = decode_text(read_file(unpacked.root / file));
+  return !submitted::outline_of(text).has_main && !contains(text, "Job") &&
+         marked_lab(text).empty() && !contains(original_stem(file), "solution");
+}
+
 /// An upload renames helper.h to helper-1.h, but not the line that includes it.
 void restore_header_names(const Unpacked& unpacked) {
   std::map<std::string, std::string> sources;  // by the name to restore
   for (const std::string& file : unpacked.files) {
     const std::string extension = extension_of(file);
-    if (extension != ".h" && extension != ".cuh" && extension != ".hpp" && extension != ".cu")
-      continue;
     const std::string original = fs::path(file).parent_path() /
                                  (stem_of(file).substr(0, original_stem(file).size()) + extension);
+    if (!project::is_code_name(original)) continue;
     const bool handed_in = fs::exists(unpacked.root / original);
     std::string& source = sources.emplace(original, handed_in ? original : file).first->second;
-    if (extension != ".cu" && unpacked.replaces(file, source)) source = file;
+    if (!unpacked.replaces(file, source) || !is_a_helper(unpacked, file)) continue;
+    // Else the two would both define what a program needs.
+    if (source != original && project::is_source_name(source))
+      write_file(unpacked.root / source, read_file(unpacked.root / file));
+    source = file;
   }
   for (const auto& [original, source] : sources) {
     if (source != original) write_file(unpacked.root / original, read_file(unpacked.root / source));

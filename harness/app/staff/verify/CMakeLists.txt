@@ -1,1 +1,1 @@
-overlab_module(verify USES overlab::check)
+overlab_module(verify USES overlab::check overlab::project)

@@ -7,12 +7,29 @@
 
 #include "base/lists.h"
 #include "base/text.h"
+#include "run/project/project.h"
 
 namespace overlab::verify {
 namespace {
 
-std::vector<fs::path> solutions_in(const fs::path& folder) {
-  return those(entries_of(folder), [](const fs::path& file) { return file.extension() == ".cu"; });
+/// A whole program may be a folder.
+std::vector<fs::path> solutions_in(const Lab& lab, const char* folder) {
+  return those(entries_of(lab.reference / folder), [&](const fs::path& path) {
+    return path.extension() == ".cu" || (lab.rubric.program && fs::is_directory(path));
+  });
+}
+
+std::vector<Declared> declared_in(const fs::path& solution) {
+  if (!fs::is_directory(solution)) return declared_in_comments(read_file(solution), solution);
+  std::vector<Declared> all;
+  for (const fs::path& file : std::set<fs::path>(fs::recursive_directory_iterator(solution), {})) {
+    if (!is_file(file) || !project::is_code_name(file)) continue;
+    for (Declared& declared : declared_in_comments(read_file(file), file)) {
+      declared.file = file.lexically_relative(solution.parent_path());
+      all.push_back(std::move(declared));
+    }
+  }
+  return all;
 }
 
 std::string place_of(const Finding& finding) {
@@ -21,9 +38,11 @@ std::string place_of(const Finding& finding) {
 }
 
 bool matches(const Declared& declared, const Finding& finding, const Result& result) {
+  const bool in_its_file = declared.file.empty() ? finding.file == result.solution
+                                                 : finding.file.ends_with('/' + declared.file);
   return declared.code == finding.code && declared.severity == finding.severity &&
-         (declared.lines.empty() || (finding.file == result.solution &&
-                                     std::ranges::count(declared.lines, finding.line) > 0));
+         (declared.lines.empty() ||
+          (in_its_file && std::ranges::count(declared.lines, finding.line) > 0));
 }
 
 std::string describe(const Declared& declared) {
@@ -43,11 +62,11 @@ bool is_explained(const Mark& mark, const Result& result) {
 }  // namespace
 
 std::vector<Case> cases_of(const Lab& lab) {
-  const fs::path reference = lab.reference / "solution.cu";
+  const fs::path reference = lab.solution();
   if (!fs::exists(reference))
     throw InputError("{} cannot be verified: it has no reference, {}", lab.name, reference);
   std::vector<Case> cases{{&lab, "solution", reference, true}};
-  for (const fs::path& file : solutions_in(lab.reference / "right")) {
+  for (const fs::path& file : solutions_in(lab, "right")) {
     cases.push_back({&lab, "right/" + file.stem().string(), file, true});
   }
 
@@ -61,10 +80,9 @@ std::vector<Case> cases_of(const Lab& lab) {
   add_wrong({&lab, "starter", lab.starter(), false,
              declared_for_starter(text, expectations, read_file(lab.starter()))},
             expectations, "early-sync: cudaDeviceSynchronize();");
-  for (const fs::path& file : solutions_in(lab.reference / "wrong")) {
-    add_wrong({&lab, "wrong/" + file.stem().string(), file, false,
-               declared_in_comments(read_file(file), file)},
-              file, "// expect: early-sync");
+  for (const fs::path& file : solutions_in(lab, "wrong")) {
+    add_wrong({&lab, "wrong/" + file.stem().string(), file, false, declared_in(file)}, file,
+              "// expect: early-sync");
   }
   return cases;
 }

@@ -16,6 +16,7 @@ struct Declared {
   Code code = Code::crash;
   Severity severity = Severity::error;
   std::vector<int> lines;  ///< of the main file; any one will do. Empty: anywhere.
+  std::string file;  ///< in a solution's folder: the one that `lines` are of, in place of the main
 };
 
 /// From `// expect: CODE, ...`, which means its own line, or the next line of code if it stands

@@ -116,7 +116,7 @@ bool probe_gpus(const Report& report) {
 /// Checks the first lab: its reference, or in a handout its starter.
 Probe probe_run(const char* subject, const Course& course, const check::Options& options) {
   const Lab lab = course.lab(course.labs().front().folder);
-  const fs::path reference = lab.reference / "solution.cu";
+  const fs::path reference = lab.solution();
   const fs::path solution = fs::exists(reference) ? reference : lab.starter();
   const Result result = check::check(lab, {solution}, options).result;
   if (result.status == Status::unjudged) {

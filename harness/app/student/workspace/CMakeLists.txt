@@ -1,1 +1,1 @@
-overlab_module(workspace USES overlab::compile overlab::score)
+overlab_module(workspace USES overlab::compile overlab::score overlab::submitted)

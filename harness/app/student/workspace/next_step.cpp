@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "app/student/workspace/programs.h"
 #include "app/student/workspace/progress.h"
 #include "app/student/workspace/target.h"
 #include "base/text.h"
 #include "judge/course/written_work.h"
 #include "run/compile/sources.h"
+#include "run/submitted/line.h"
 
 namespace overlab::workspace {
 namespace {
@@ -15,7 +17,7 @@ std::string after_a_miss(const Target& target, const Result& result) {
   const auto error = std::ranges::find(result.findings, Severity::error, &Finding::severity);
   if (error == result.findings.end()) {
     return fmt::format("Next: the code is done. The other points are for {}.\n",
-                       target.solution.parent_path() / answers_file);
+                       target.papers / answers_file);
   }
   if (error->code == Code::compile_error) return "";
   const bool of_this_lab = error->code == Code::wrong_technique;
@@ -34,8 +36,7 @@ std::string after_a_pass(const Target& target, const Result& result) {
   const Workspace workspace{.root = target.workspace};
   std::string text;
   if (std::ranges::any_of(result.questions, [](const Mark& mark) { return mark.answer.empty(); })) {
-    text =
-        fmt::format("Questions are waiting in {}.\n", target.solution.parent_path() / answers_file);
+    text = fmt::format("Questions are waiting in {}.\n", target.papers / answers_file);
   }
 
   std::vector<Standing> open = standings(workspace, target.course);
@@ -59,7 +60,15 @@ std::string after_a_pass(const Target& target, const Result& result) {
 
 std::vector<std::string> reading_notes(const Target& target) {
   std::vector<std::string> sentences;
-  for (const auto& file : compile::read_sources(target.solution, target.lab.dir).files) {
+  std::vector<compile::SourceFile> files;
+  if (!target.lab.rubric.program) {
+    files = compile::read_sources(target.solution, target.lab.dir).files;
+  } else if (const submitted::Found found = program_of(target); !found.note.empty()) {
+    sentences.push_back(
+        fmt::format("overlab {}. A comment `// {}` in another file chooses that one", found.note,
+                    submitted::line_mark));
+  }
+  for (const compile::SourceFile& file : files) {
     if (file.mended.empty()) continue;
     sentences.push_back(fmt::format(
         "{} has {}, as pasted code does. overlab reads past that, but nvcc by itself may not",
@@ -67,8 +76,8 @@ std::vector<std::string> reading_notes(const Target& target) {
   }
   const std::vector<Question>& questions = target.lab.rubric.questions;
   if (questions.empty()) return sentences;
-  const MatchedAnswers matched =
-      match_answers(answers_beside(target.solution).value_or(Answers()), target.lab.rubric);
+  const MatchedAnswers matched = match_answers(
+      answers_beside(target.papers / "solution.cu").value_or(Answers()), target.lab.rubric);
   for (const auto& [key, id] : matched.respelled)
     sentences.push_back(
         fmt::format("{} answers '{}', which is read as '{}'", answers_file, key, id));

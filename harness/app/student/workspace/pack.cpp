@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "app/student/workspace/programs.h"
 #include "base/encoding.h"
 #include "base/json.h"
 #include "base/layout.h"
+#include "base/sandbox/view.h"
 #include "base/text.h"
 #include "judge/course/written_work.h"
 #include "run/compile/sources.h"
@@ -37,8 +39,26 @@ bool has_written_work(const Lab& lab, const fs::path& solution) {
          std::ranges::any_of(lab.rubric.manual, is_begun);
 }
 
-std::vector<std::string> Pack::add(const Target& target) {
-  std::vector<std::string> reminders = reading_notes(target);
+fs::path Pack::add_program(const Target& target) {
+  const submitted::Found found = program_of(target);
+  if (found.failure)
+    throw InputError("{}: {}; {}", target.lab.name, found.failure->message, found.failure->help);
+  const auto whole = [](const std::string& name) { return fs::absolute(name).lexically_normal(); };
+  fs::path top = whole(found.name).parent_path();
+  for (const auto& [name, text] : found.files) {
+    while (!sandbox::holds(top, whole(name))) top = top.parent_path();
+  }
+  const auto place_of = [&](const std::string& name) {
+    return target.lab.folder / whole(name).lexically_relative(top);
+  };
+  for (const auto& [name, text] : found.files) {
+    if (!found.other_programs.contains(name)) files_[place_of(name)] = text;
+  }
+  solutions_.emplace_back(target.lab.name, place_of(found.name));
+  return place_of(found.name).parent_path();
+}
+
+fs::path Pack::add_solution(const Target& target, std::vector<std::string>& reminders) {
   const compile::Sources sources = compile::read_sources(target.solution, target.lab.dir);
 
   // An include may climb out of the lab's folder, but not out of the zip.
@@ -57,8 +77,14 @@ std::vector<std::string> Pack::add(const Target& target) {
     }
   }
   solutions_.emplace_back(target.lab.name, folder / sources.main().staged);
+  return folder;
+}
 
-  const Answers answers = answers_for(target.lab, target.solution).value_or(Answers());
+std::vector<std::string> Pack::add(const Target& target) {
+  std::vector<std::string> reminders = reading_notes(target);
+  const fs::path folder =
+      target.lab.rubric.program ? add_program(target) : add_solution(target, reminders);
+  const Answers answers = target.answers().value_or(Answers());
   const std::vector<Question>& questions = target.lab.rubric.questions;
   if (!answers.empty()) files_[folder / answers_file] = encode_answers(answers);
   if (answers.size() < questions.size()) {
@@ -69,7 +95,7 @@ std::vector<std::string> Pack::add(const Target& target) {
 
   for (const ManualItem& item : target.lab.rubric.manual) {
     if (item.file.empty()) continue;
-    const fs::path file = target.solution.parent_path() / item.file;
+    const fs::path file = (target.papers / item.file).lexically_normal();
     if (!fs::is_regular_file(file)) {
       reminders.push_back(
           fmt::format("there is no {}, which is worth {:g} points", file, item.points));

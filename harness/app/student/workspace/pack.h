@@ -25,6 +25,10 @@ class Pack {
   std::map<std::string, std::string> files() const;
 
  private:
+  /// Both return the folder of the zip that has the main file.
+  fs::path add_solution(const Target& target, std::vector<std::string>& reminders);
+  fs::path add_program(const Target& target);
+
   std::string assignment_;
   std::vector<std::pair<std::string, std::string>> solutions_;  ///< a lab, and its file in the zip
   std::map<std::string, std::string> files_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/student/workspace/programs.h"
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/layout.h"
@@ -14,6 +15,23 @@ namespace {
 bool is_untouched(const fs::path& solution, const fs::path& lab_dir) {
   return !fs::is_regular_file(solution) ||
          decode_text(read_file(solution)) == decode_text(read_file(lab_dir / "solution.cu"));
+}
+
+/// False for a lab with a driver, and where the folder cannot be read.
+bool look_at_program(Standing& standing, const Workspace& workspace, const Course& course) {
+  try {
+    const std::optional<Lab> lab = program_lab(course, standing.lab);
+    if (!lab) return false;
+    const fs::path folder = workspace.folder(*lab);
+    const submitted::Found found = submitted::find(*lab, {.solution = folder});
+    std::error_code missing;
+    standing.saved = fs::last_write_time(found.main, missing);
+    standing.edited = !found.main.empty() && (!found.untouched || found.sources.size() > 1);
+    standing.checked = standing.progress.state == state_of(found, papers_of(*lab, folder, found));
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -61,11 +79,13 @@ std::vector<Standing> standings(const Workspace& workspace, const Course& course
     const fs::path lab_dir = course.dir() / "labs" / lab.folder;
     Standing standing{.lab = lab,
                       .progress = load_progress(progress_file(workspace.root, course, lab))};
-    std::error_code missing;
-    standing.saved = fs::last_write_time(solution, missing);
-    standing.edited = !is_untouched(solution, lab_dir);
-    standing.checked =
-        !standing.progress.state.empty() && standing.progress.state == state_of(solution, lab_dir);
+    if (!look_at_program(standing, workspace, course)) {
+      std::error_code missing;
+      standing.saved = fs::last_write_time(solution, missing);
+      standing.edited = !is_untouched(solution, lab_dir);
+      standing.checked = !standing.progress.state.empty() &&
+                         standing.progress.state == state_of(solution, lab_dir);
+    }
     all.push_back(std::move(standing));
   }
   return all;

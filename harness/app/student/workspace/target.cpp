@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/student/workspace/programs.h"
 #include "app/student/workspace/progress.h"
 #include "base/text.h"
 #include "run/compile/notebook.h"
@@ -19,8 +20,10 @@ fs::path solution_in(const fs::path& dir) {
       names.push_back(name);
   }
   if (names.size() > 1) {
-    throw InputError("{} has no solution.cu, and could mean any of {}; name the file",
-                     dir == "." ? "this folder" : dir.string(), join(names, ", "));
+    throw InputError(
+        "{} has no solution.cu, and could mean any of {}; name the file, or give a whole "
+        "program's lab with --lab",
+        dir == "." ? "this folder" : dir.string(), join(names, ", "));
   }
   return names.empty() ? fs::path() : (dir / names.front()).lexically_normal();
 }
@@ -36,15 +39,29 @@ fs::path own_solution(const Workspace& workspace, const LabName& lab) {
   throw InputError("there is no {}; `overlab reset {}` puts the starter there", solution, lab.name);
 }
 
+/// In a workspace a whole program is its lab's folder.
+fs::path own_work(const Workspace& workspace, const Course& course, const LabName& lab) {
+  const bool is_folder = program_lab(course, lab) && fs::is_directory(workspace.folder(lab));
+  return is_folder ? workspace.folder(lab) : own_solution(workspace, lab);
+}
+
+/// Sets `lab` where the place alone says it.
 fs::path solution_in_workspace(const fs::path& dir, const Workspace& workspace,
-                               const Course& course, const LabName* asked, bool dir_was_named) {
+                               const Course& course, const LabName*& lab, bool dir_was_named) {
   const LabName* around = lab_around(dir, workspace, course);
-  const bool elsewhere = asked != nullptr && around != nullptr && asked != around && !dir_was_named;
+  const bool elsewhere = lab != nullptr && around != nullptr && lab != around && !dir_was_named;
   if (!elsewhere && !fs::equivalent(dir, workspace.root)) {
+    const LabName* meant = lab != nullptr      ? lab
+                           : around != nullptr ? around
+                                               : lab_marked_in(dir, course);
+    if (meant != nullptr && program_lab(course, *meant)) {
+      lab = meant;
+      return around == meant && !dir_was_named ? workspace.folder(*meant) : dir;
+    }
     if (fs::path solution = solution_in(dir); !solution.empty()) return solution;
   }
-  if (asked != nullptr || around != nullptr)
-    return own_solution(workspace, asked != nullptr ? *asked : *around);
+  if (lab == nullptr) lab = around;
+  if (lab != nullptr) return own_work(workspace, course, *lab);
 
   const std::vector<Standing> all = standings(workspace, course);
   if (all.empty()) {
@@ -52,10 +69,19 @@ fs::path solution_in_workspace(const fs::path& dir, const Workspace& workspace,
                      fs::proximate(workspace.root));
   }
   const Standing* next = at_hand(all);
-  return own_solution(workspace, (next != nullptr ? *next : all.back()).lab);
+  lab = &course.name_of((next != nullptr ? *next : all.back()).lab.folder);
+  return own_work(workspace, course, *lab);
 }
 
-fs::path solution_in_plain_folder(const fs::path& dir, const LabName* asked) {
+/// Sets `asked` for a whole program.
+fs::path solution_in_plain_folder(const fs::path& dir, const Course& course,
+                                  const LabName*& asked) {
+  const LabName* meant = asked != nullptr ? asked : lab_marked_in(dir, course);
+  if (meant != nullptr && program_lab(course, *meant)) {
+    asked = meant;
+    const fs::path own = (dir / meant->folder).lexically_normal();
+    return fs::is_directory(own) ? own : dir;
+  }
   if (asked != nullptr && !is_file(dir / "solution.cu")) {
     for (const std::string& folder : {asked->folder, asked->name}) {
       if (is_file(dir / folder / "solution.cu"))
@@ -64,7 +90,8 @@ fs::path solution_in_plain_folder(const fs::path& dir, const LabName* asked) {
   }
   if (fs::path solution = solution_in(dir); !solution.empty()) return solution;
   throw InputError(
-      "there is no solution.cu in {}; name a file, or start the course with `overlab init DIR`",
+      "there is no solution.cu in {}; name a file, give a whole program's lab with --lab, "
+      "or start the course with `overlab init DIR`",
       dir == "." ? "this folder" : dir.string());
 }
 
@@ -126,15 +153,30 @@ Target locate(const TargetRequest& request) {
   fs::path solution = path;
   if (fs::is_directory(path)) {
     solution = workspace ? solution_in_workspace(path, *workspace, course, asked, named)
-                         : solution_in_plain_folder(path, asked);
+                         : solution_in_plain_folder(path, course, asked);
   } else if (!is_file(path)) {
     throw InputError("{} is not a plain file; save the solution and name that", path);
   }
 
   Target target{course, course.lab((asked != nullptr ? *asked : lab_of(solution, course)).name),
                 solution};
-  if (workspace && is_same_file(solution, workspace->solution(target.lab)))
+  target.program_line = request.program_line;
+  if (workspace && (is_same_file(solution, workspace->solution(target.lab)) ||
+                    is_same_file(solution, workspace->folder(target.lab)))) {
     target.workspace = workspace->root;
+  }
+  if (target.lab.rubric.program) {
+    const submitted::Found found = program_of(target);
+    target.papers = papers_of(target.lab, solution, found);
+    target.state = state_of(found, target.papers);
+    if (workspace && lab_around(solution, *workspace, course) == course.find(target.lab.folder))
+      target.workspace = workspace->root;
+    return target;
+  }
+  if (!request.program_line.empty())
+    throw InputError("--program is for a lab that takes a whole program, and {} does not",
+                     target.lab.name);
+  target.papers = solution.parent_path();
   target.state = state_of(solution, target.lab.dir);
   return target;
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "judge/course/course.h"
+#include "judge/course/written_work.h"
 #include "judge/score/result.h"
 
 // What a student's command is about, and the loop around `check`.
@@ -14,14 +15,21 @@ struct TargetRequest {
   std::string path;
   std::string lab;
   std::string course;
+  std::string program_line;
 };
 
 struct Target {
   Course course;
   Lab lab;
-  fs::path solution;   ///< exists; spelled as the student would, so messages can show it
+  /// It exists, and is spelled as the student would, so messages can show it. A whole program's
+  /// may be a folder.
+  fs::path solution;
   fs::path workspace;  ///< the workspace in which it is the lab's solution, or empty
   std::string state;   ///< a fingerprint of the student's files when it was located
+  fs::path papers;     ///< the folder with the answers and the write-up
+  std::string program_line;
+
+  std::optional<Answers> answers() const { return answers_for(lab, papers / "solution.cu"); }
 };
 
 /// Settles the course, the lab and the file. Throws InputError, saying what to type.

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "app/student/workspace/programs.h"
 #include "app/student/workspace/progress.h"
 #include "app/student/workspace/target.h"
 #include "base/environment.h"
@@ -20,10 +21,25 @@ struct Watched {
   TargetRequest request;
   fs::path solution;
   fs::path lab_dir;
+  std::optional<Lab> program_lab;
   std::string seen;
+
+  std::string look_at_program() const {
+    try {
+      const submitted::Found found = submitted::find(
+          *program_lab, {.solution = solution, .program_line = request.program_line});
+      std::error_code missing;
+      const auto saved = fs::last_write_time(found.main, missing).time_since_epoch().count();
+      if (found.main.empty()) return "";
+      return state_of(found, papers_of(*program_lab, solution, found)) + std::to_string(saved);
+    } catch (const std::runtime_error&) {
+      return "";
+    }
+  }
 
   /// Empty while the solution is not there. The time makes a save with no change count too.
   std::string look() const {
+    if (program_lab) return look_at_program();
     std::error_code missing;
     const auto saved = fs::last_write_time(solution, missing).time_since_epoch().count();
     const std::string state = state_of(solution, lab_dir);
@@ -35,15 +51,19 @@ struct Watched {
 std::vector<Watched> files_to_watch(const TargetRequest& request, const Target& first) {
   std::vector<Watched> files;
   const auto add = [&](const fs::path& solution, const LabName& lab) {
-    files.push_back({{solution.string(), lab.name, request.course},
-                     solution,
-                     first.course.dir() / "labs" / lab.folder});
+    const std::optional<Lab> program = program_lab(first.course, lab);
+    files.push_back(
+        {{solution.string(), lab.name, request.course, program ? request.program_line : ""},
+         solution,
+         first.course.dir() / "labs" / lab.folder,
+         program});
     files.back().seen = files.back().look();
   };
   if (!first.workspace.empty() && request.lab.empty() &&
       (request.path.empty() || is_same_file(request.path, first.workspace))) {
     const Workspace workspace{.root = first.workspace};
-    for (const LabName& lab : workspace.labs(first.course)) add(workspace.solution(lab), lab);
+    for (const LabName& lab : workspace.labs(first.course))
+      add(program_lab(first.course, lab) ? workspace.folder(lab) : workspace.solution(lab), lab);
   } else {
     add(first.solution, first.lab);
   }

@@ -8,8 +8,8 @@
 #include "base/json.h"
 #include "base/layout.h"
 #include "base/lists.h"
-#include "run/compile/scan.h"
 #include "run/compile/toolkit.h"
+#include "run/project/project.h"
 
 namespace overlab::workspace {
 namespace {
@@ -55,7 +55,7 @@ fs::path own_course_around() {
   for (fs::path dir = fs::current_path(ignored); dir.has_relative_path(); dir = dir.parent_path()) {
     for (const fs::directory_entry& rubric : fs::directory_iterator(dir / "rubric", ignored)) {
       const fs::path lab = "labs" / rubric.path().stem();
-      if (is_there(dir / lab / "lab.h") && !is_there(Course::stock_dir() / lab)) return dir;
+      if (is_there(dir / lab / "solution.cu") && !is_there(Course::stock_dir() / lab)) return dir;
     }
   }
   return {};
@@ -66,6 +66,10 @@ fs::path own_course_around() {
 std::vector<LabName> Workspace::labs(const Course& from) const {
   return those(from.labs(),
                [&](const LabName& lab) { return fs::is_directory(root / lab.folder); });
+}
+
+fs::path Workspace::folder(const LabName& lab) const {
+  return (root / lab.folder).lexically_proximate(fs::current_path());
 }
 
 fs::path Workspace::solution(const LabName& lab) const {
@@ -161,7 +165,7 @@ std::vector<fs::path> reset(const Workspace& workspace, const Lab& lab) {
     const fs::path file = workspace.root / lab.folder / name;
     const std::string fresh = read_file(lab.dir / name);
     if (fs::exists(file)) {
-      if (name != "solution.cu" && !compile::is_header_name(name.native())) continue;
+      if (!project::is_code_name(name)) continue;
       const std::string old = read_file(file);
       if (old == fresh) continue;
       // The ending keeps a grader that is given the whole workspace from taking it for a solution.

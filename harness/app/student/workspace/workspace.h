@@ -20,6 +20,7 @@ struct Workspace {
   std::vector<LabName> labs(const Course& from) const;
   /// Relative to the current folder.
   fs::path solution(const LabName& lab) const;
+  fs::path folder(const LabName& lab) const;
 };
 
 /// The workspace that `path` is, or lies in.
