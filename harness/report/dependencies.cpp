@@ -68,6 +68,14 @@ class DependencyWalk {
            graph_.nodes[node - 1].kind != NodeKind::issue;
   }
 
+  /// From the beginning of a graph's launch to its end, past the work that joins them anyway.
+  bool is_shortcut(Id from, Id to) const {
+    const model::Node& begin = graph_.nodes[from];
+    const model::Node& end = graph_.nodes[to];
+    return begin.kind == NodeKind::marker && end.kind == NodeKind::marker &&
+           begin.call == end.call && to > from + 1;
+  }
+
   /// The steps that a node follows directly, each once, the latest first.
   std::vector<Source> sources_of(Id node) const {
     std::vector<Source> sources;
@@ -75,6 +83,7 @@ class DependencyWalk {
       if (graph_.nodes[edge.from].kind == NodeKind::issue || edge.cause == Cause::host_work) {
         continue;
       }
+      if (is_shortcut(edge.from, node)) continue;
       const auto behind = hidden_.find(edge.from);
       if (behind == hidden_.end()) {
         sources.push_back({edge.from, tie_of(edge)});

@@ -112,7 +112,8 @@ Markup graph_frame(const std::vector<Run>& runs) {
 <div class=card><p id=graph-caption></p><div id=graph-picture></div>
 <ul id=graph-legend class=legend></ul></div>
 <p class=hint>An arrow means that one step ends before the next starts. Steps with no path of
-arrows between them may run in any order, or at once. Widths are not times.</p></section>
+arrows between them may run in any order, or at once. “…” marks arrows to steps that are not
+drawn. Widths are not times.</p></section>
 )",
                       run_switch(runs));
 }

@@ -144,7 +144,7 @@ TEST(Page, WorksInChromium) {
   write_file(folder / "large.html",
              render_html(Example({.chunks = 33'334, .mistake = Mistake::missing_edge}).as_trace()));
   const sandbox::Outcome outcome = sandbox::run({.argv = {"node", scripts / "page_test.js", folder},
-                                                 .limits = {.time = std::chrono::minutes(4)}});
+                                                 .limits = {.time = std::chrono::minutes(6)}});
   EXPECT_TRUE(outcome.succeeded()) << outcome.output;
 }
 

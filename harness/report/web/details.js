@@ -35,7 +35,7 @@ function updateTimes() {
 
 /** @param {FindingData} finding */
 function describeOccurrences({ count, occurrences }) {
-  if (occurrences.length === 0) return "It is not tied to a call of the run that is drawn.";
+  if (occurrences.length === 0) return "It names no one call of the run that is drawn.";
   const times = `It happens ${countOf(Math.max(count, occurrences.length), "time")}`;
   if (count > occurrences.length) return `${times}; ${occurrences.length} of them are marked ▼.`;
   return `${times}, each marked ▼.`;

@@ -62,8 +62,9 @@ function edgesAmong(run, steps) {
 /**
  * @param {GraphLayout} layout
  * @param {Edge & {certain?: boolean}} edge
+ * @param {boolean} labelled
  */
-function drawEdge(layout, { from, to, tie, certain }) {
+function drawEdge(layout, { from, to, tie, certain }, labelled) {
   const [start, end] = [layout.boxes.get(from), layout.boxes.get(to)];
   if (!start || !end) return "";
   const { path, head, middle } = routeEdge(layout, start, end);
@@ -74,7 +75,7 @@ function drawEdge(layout, { from, to, tie, certain }) {
     shape("path", { d: path }),
     shape("path", { d: head, class: "head" }),
   );
-  if (tie === MISSING) group.append(shape("text", middle, certain ? "missing" : "missing?"));
+  if (labelled) group.append(shape("text", middle, certain ? "missing" : "missing?"));
   return group;
 }
 
@@ -95,10 +96,9 @@ function drawStep(run, layout, { item, label, x, y, width }) {
   node.style.setProperty("--fill", `var(${KINDS[item.kind].colour})`);
   if (line) node.append(shape("text", { x: x + width / 2, y: y + 8, class: "where" }, `line ${line}`));
   const cut = edgesAt(run, item).filter(({ from, to }) => !layout.boxes.has(from === item ? to : from));
-  if (cut.some(({ to }) => to === item)) node.append(shape("text", { x: x - 8, y: y + 9, class: "more" }, "…"));
-  if (cut.some(({ from }) => from === item)) {
-    node.append(shape("text", { x: x + width + 8, y: y + 9, class: "more" }, "…"));
-  }
+  const dots = (/** @type {number} */ at) => shape("text", { x: at, y: y + 9, class: "more" }, "…");
+  if (cut.some(({ to }) => to === item)) node.append(dots(x - 8));
+  if (cut.some(({ from }) => from === item)) node.append(dots(x + width + 8));
   const pick = () => {
     selectItem(run, item);
     frame([item]);
@@ -121,7 +121,9 @@ function drawGraph(run, seeds) {
   const bands = rows
     .filter((_, index) => index % 2 === 0)
     .map((row) => shape("rect", { class: "band", y: row.top, width: "100%", height: row.height }));
-  const lines = edges.map((edge) => drawEdge(layout, edge));
+  // Of the missing edges into one step, only the last says so.
+  const lastInto = new Map(edges.filter(({ tie }) => tie === MISSING).map((edge) => [edge.to, edge]));
+  const lines = edges.map((edge) => drawEdge(layout, edge, lastInto.get(edge.to) === edge));
   const labels = rows.map((row) => {
     const label = create("div", "", row.label);
     label.style.height = `${row.height}px`;

@@ -31,8 +31,8 @@ const SHORT_NAMES = [
 function stepLabel(run, item) {
   const short = SHORT_NAMES.find(([pattern]) => item.kind >= CALL && pattern.test(item.name));
   // Of "void at::native::scale<float>(float*)", a reader wants "scale".
-  const plain = /([^\s:<(]+)[^:<(]*$/.exec(item.name.replace(/^void |\(anonymous namespace\)/g, "").split(/[<(]/)[0]);
-  const name = short?.[1] ?? plain?.[1] ?? item.name;
+  const [qualified] = item.name.replace(/^void |\(anonymous namespace\)/g, "").split(/[<(]/);
+  const name = short?.[1] ?? (qualified.split("::").at(-1) || item.name);
   const cut = name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL - 1)}…` : name;
   return `${cut} ${run.chunks.get(item.index) ?? ""}`.trim();
 }
@@ -40,7 +40,7 @@ function stepLabel(run, item) {
 /**
  * The length of the longest path to each step.
  * @param {Item[]} steps
- * @param {Edge[]} edges
+ * @param {{from: Item, to: Item}[]} edges
  */
 function columnsOf(steps, edges) {
   const columns = new Map(steps.map((step) => [step, 0]));
@@ -81,10 +81,15 @@ function groupByRow(run, steps) {
  * @returns {GraphLayout}
  */
 function layOutGraph(run, steps, edges) {
-  const columnOf = columnsOf(steps, edges);
+  const rows = groupByRow(run, steps);
+  // A row keeps its order even where the steps in between are not drawn.
+  const inRows = rows
+    .flatMap(({ members }) => members.slice(1).map((to, at) => ({ from: members[at], to })))
+    .filter(({ from, to }) => orderOf(from) < orderOf(to));
+  const columnOf = columnsOf(steps, [...edges, ...inRows]);
   /** @type {GraphLayout} */
   const layout = { boxes: new Map(), rows: [], width: COLUMN_GAP, height: 0 };
-  for (const { label, members } of groupByRow(run, steps)) {
+  for (const { label, members } of rows) {
     /** @type {number[]} by column; a graph's branches share a stream and a column */
     const stacked = [];
     for (const item of members) {

@@ -11,5 +11,7 @@ await tab.goto(pathToFileURL(report).href);
 const height = await tab.evaluate(() => element("timeline").getBoundingClientRect().bottom + 10);
 await tab.setViewportSize({ width, height: Math.round(height) });
 await tab.reload();
+// The later run may be a lab's answer, which the picture must not give away.
+await tab.evaluate(() => openOn(page.runs[0]));
 await tab.screenshot({ path: picture });
 await browser.close();

@@ -28,7 +28,7 @@ dt { margin-top: .8rem; font-weight: 600; } dd { margin: 0; } :target { color: v
 .spread i { display: block; background: var(--bar); min-height: 1px; }
 @media (max-width: 40rem) {
   body { margin: 1rem auto; font-size: 14px; } .spread span { display: none; }
-  th, td { padding-right: .5rem; }
+  th, td { padding-right: .5rem; } td:first-child { min-width: 5.5rem; }
 }
 )";
 
