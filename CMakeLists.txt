@@ -16,6 +16,13 @@ include(cmake/install.cmake)
 
 overlab_add_folders(harness)
 
+# What goes into OVERLAB_CUDA_DIR. The package builds it for each major version.
+add_custom_target(overlab_cuda_parts)
+add_dependencies(overlab_cuda_parts overlab_check_parts overlab-cudart overlab-trace)
+if(TARGET overlab-exact)
+  add_dependencies(overlab_cuda_parts overlab-exact)
+endif()
+
 if(OVERLAB_BUILD_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)

@@ -1,4 +1,16 @@
 find_package(CUDAToolkit 12.0 REQUIRED)
+if(OVERLAB_DEVICE_NVCC) # the package's device code is compiled by an older one than its headers'
+  set(CUDAToolkit_NVCC_EXECUTABLE ${OVERLAB_DEVICE_NVCC})
+endif()
+
+# All that is built against CUDA's headers and serves only that major version.
+set(OVERLAB_CUDA_DIR ${OVERLAB_LIB_DIR}/cuda-${CUDAToolkit_VERSION_MAJOR})
+file(GLOB other_toolkits_parts ${OVERLAB_LIB_DIR}/cuda-*)
+list(REMOVE_ITEM other_toolkits_parts ${OVERLAB_CUDA_DIR})
+if(other_toolkits_parts) # they would grow stale, and still be used
+  file(REMOVE_RECURSE ${other_toolkits_parts})
+endif()
+
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(LibArchive REQUIRED)

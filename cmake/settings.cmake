@@ -22,10 +22,18 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict) # GCC bug 105329: a false alarm inside std::string
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12.3)
+    add_compile_options(-Wno-array-bounds -Wno-stringop-overread) # and inside std::vector
+  endif()
 endif()
 
 # The runners start once for each check, and load only the libraries that they call.
 add_link_options(LINKER:--as-needed)
+
+option(OVERLAB_PORTABLE "Build for the package, which remembers none of this machine's tools" OFF)
+if(OVERLAB_PORTABLE)
+  add_compile_options(-Wno-error) # a warning is for the ordinary build to stop at
+endif()
 
 set(OVERLAB_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(OVERLAB_LIB_DIR ${PROJECT_BINARY_DIR}/lib/overlab)

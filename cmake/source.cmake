@@ -1,5 +1,5 @@
-# Copies overlab's own source beside the program. `overlab handout` writes it out for students to
-# build, and `init` and `new-lab` take their templates from it.
+# Copies overlab's own source beside the program. `overlab handout --source` writes it out for
+# students to build, and `init` and `new-lab` take their templates from it.
 file(GLOB_RECURSE shipped_source CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      cmake/* completion/* examples/* harness/* templates/*)
 foreach(file CMakeLists.txt LICENSE environment.yml run docs/findings.md docs/running.md
@@ -8,6 +8,9 @@ foreach(file CMakeLists.txt LICENSE environment.yml run docs/findings.md docs/ru
     list(APPEND shipped_source ${file})
   endif()
 endforeach()
+
+configure_file(templates/get-nvcc ${OVERLAB_SHARE_DIR}/get-nvcc COPYONLY FILE_PERMISSIONS
+               OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 list(JOIN shipped_source "\n" source_lines)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/source.list CONTENT "${source_lines}\n")

@@ -1,6 +1,8 @@
 overlab_module(sandbox USES overlab::base ${CMAKE_DL_LIBS})
 
-find_program(OVERLAB_BWRAP bwrap)
+if(NOT OVERLAB_PORTABLE)
+  find_program(OVERLAB_BWRAP bwrap)
+endif()
 target_compile_definitions(overlab_sandbox PRIVATE OVERLAB_BWRAP="${OVERLAB_BWRAP}")
 
 # Links nothing of ours, so that it starts in a millisecond and needs little inside a sandbox.

@@ -30,6 +30,15 @@ constexpr std::size_t buffer_size = std::size_t{1} << 18;
 /// CUPTI's buffer callbacks take no argument of ours.
 std::atomic<Activity*> collector = nullptr;
 
+/// The CUPTI that runs may be older than its headers were, and its records then end sooner.
+[[maybe_unused]] bool counts_copies() {
+  static const bool counts = [] {
+    std::uint32_t version = 0;
+    return cuptiGetVersion(&version) == CUPTI_SUCCESS && version >= 26;
+  }();
+  return counts;
+}
+
 }  // namespace
 
 void require(CUptiResult result, std::string_view what) {
@@ -115,7 +124,7 @@ void Activity::add(Timing timing, const auto& record) {
   const auto original = originals_.find(node);
   timing.node = original == originals_.end() ? node : original->second;
   if constexpr (requires { record.copyCount; }) {
-    timing.copies = std::max<std::uint64_t>(record.copyCount, 1);
+    if (counts_copies()) timing.copies = std::max<std::uint64_t>(record.copyCount, 1);
   }
   timing.correlation = record.correlationId;
   timing.start = static_cast<Nanos>(record.start) - epoch_;

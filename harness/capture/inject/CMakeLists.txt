@@ -6,7 +6,7 @@ add_library(overlab-trace MODULE ${library_sources})
 target_link_libraries(overlab-trace PRIVATE overlab::cupti overlab::traced_process)
 target_link_options(overlab-trace PRIVATE LINKER:-z,defs LINKER:-z,nodelete
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map)
-set_target_properties(overlab-trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAB_LIB_DIR})
+set_target_properties(overlab-trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAB_CUDA_DIR})
 add_dependencies(overlab_inject overlab-trace)
 if(TARGET cuda::sanitizer)
   add_dependencies(overlab_inject overlab-exact)

@@ -35,12 +35,17 @@ std::vector<Gpu> parse_gpus(std::string_view text) {
 
 std::string ask_cuda() {
   if (!gpu_present()) throw MachineError("this machine has no NVIDIA GPU that overlab can see");
+  const compile::Toolkit toolkit = compile::require_toolkit();
   const sandbox::Outcome outcome =
-      sandbox::run({.argv = {runner_program(true), runner::list_gpus_argument},
-                    .environment = runner_environment(compile::require_toolkit()),
+      sandbox::run({.argv = {runner_program(toolkit, true), runner::list_gpus_argument},
+                    .environment = runner_environment(toolkit),
                     .streams = sandbox::Streams::separate,
                     .limits = {.time = std::chrono::minutes(2)}});
   if (outcome.succeeded()) return outcome.output;
+  if (contains(outcome.errors, "libcupti")) {
+    throw MachineError("a run on the GPU needs CUPTI, which is not beside {}; {}", toolkit.nvcc,
+                       compile::how_to_get_cupti);
+  }
   throw MachineError(
       fmt::format("the GPU's runner {}: {}", outcome.describe(), trim(outcome.errors)));
 }

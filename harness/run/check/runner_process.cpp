@@ -11,10 +11,10 @@
 #include <thread>
 
 #include "base/environment.h"
-#include "base/layout.h"
 #include "base/text.h"
 #include "model/format/file.h"
 #include "run/check/time_limit.h"
+#include "run/compile/cuda_parts.h"
 #include "sim/runtime/engine_time.h"
 
 namespace overlab::check {
@@ -75,8 +75,8 @@ RunnerProcess::Reply absorb(const std::string& text, Trace& trace) {
 
 }  // namespace
 
-fs::path runner_program(bool gpu) {
-  return layout::lib_dir() / (gpu ? "overlab-run-gpu" : "overlab-run-sim");
+fs::path runner_program(const compile::Toolkit& toolkit, bool gpu) {
+  return compile::cuda_parts(toolkit) / (gpu ? "overlab-run-gpu" : "overlab-run-sim");
 }
 
 std::map<std::string, std::string> runner_environment(const compile::Toolkit& toolkit) {
@@ -105,7 +105,7 @@ RunnerProcess::RunnerProcess(const compile::Toolkit& toolkit, const Driver& driv
   ::send(socket_.get(), &options.startup, sizeof options.startup, MSG_NOSIGNAL);
 
   // The time limit is kept here, where it is known what the time was spent on.
-  sandbox::Command command{.argv = {runner_program(options.gpu), driver.object()},
+  sandbox::Command command{.argv = {runner_program(toolkit, options.gpu), driver.object()},
                            .environment = runner_environment(toolkit),
                            .descriptors = {runners_end.get(), outputs_file_.get(),
                                            solution_file_.get(), engine_time_file_.get()},

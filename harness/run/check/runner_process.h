@@ -16,7 +16,7 @@
 
 namespace overlab::check {
 
-fs::path runner_program(bool gpu);
+fs::path runner_program(const compile::Toolkit& toolkit, bool gpu);
 /// Finds CUDA's libraries beside nvcc, and undoes settings that would change a verdict.
 std::map<std::string, std::string> runner_environment(const compile::Toolkit& toolkit);
 

@@ -1,3 +1,5 @@
 overlab_module(compile USES overlab::sandbox overlab::format)
-target_compile_definitions(overlab_compile PRIVATE
-                           OVERLAB_BUILD_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
+if(NOT OVERLAB_PORTABLE)
+  set(build_nvcc ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+target_compile_definitions(overlab_compile PRIVATE OVERLAB_BUILD_NVCC="${build_nvcc}")

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "run/compile/cache.h"
+#include "run/compile/cuda_parts.h"
 #include "run/compile/diagnosis.h"
 #include "run/compile/scan.h"
 #include "run/compile/stage.h"
@@ -58,14 +59,15 @@ Compiled compile_or_throw(const Toolkit& toolkit, const Sources& sources, const 
   return {.object = object};
 }
 
-/// A copy of the stock course, such as the checkout, can use the stock course's drivers.
-std::optional<fs::path> prebuilt(const Sources& sources, const fs::path& lab_dir) {
+/// A driver that was built with overlab serves any course whose source for it is the same.
+std::optional<fs::path> prebuilt(const Toolkit& toolkit, const Sources& sources,
+                                 const fs::path& lab_dir) {
   const fs::path& driver = sources.main().path;
-  const fs::path labs = layout::share_dir() / "course" / "labs";
+  const fs::path labs = layout::share_dir() / "prebuilt-from";
   const fs::path stock_driver = labs / "drivers" / driver.filename();
   const fs::path stock_lab = labs / lab_dir.filename();
   const fs::path object =
-      layout::lib_dir() / "drivers" / driver.filename().replace_extension(".so");
+      cuda_parts(toolkit) / "drivers" / driver.filename().replace_extension(".so");
   const bool same = fs::exists(object) && fs::exists(stock_driver) && fs::exists(stock_lab) &&
                     read_sources(stock_driver, stock_lab).digest() == sources.digest();
   return same ? std::optional(object) : std::nullopt;
@@ -84,7 +86,7 @@ Compiled compile_solution(const Toolkit& toolkit, const Sources& sources, const 
 fs::path compile_driver(const Toolkit& toolkit, const fs::path& driver, const fs::path& lab_dir,
                         const Options& options) {
   Sources sources = read_sources(driver, lab_dir);
-  if (const std::optional<fs::path> object = prebuilt(sources, lab_dir)) return *object;
+  if (const std::optional<fs::path> object = prebuilt(toolkit, sources, lab_dir)) return *object;
   supply_lab_api(sources);
 
   return build_course_code(toolkit, sources,

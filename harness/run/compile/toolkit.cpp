@@ -6,10 +6,19 @@
 
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/layout.h"
 #include "base/text.h"
+#include "run/compile/cuda_parts.h"
 
 namespace overlab::compile {
 namespace {
+
+/// Where share/overlab/get-nvcc puts one.
+fs::path fetched_toolkit() {
+  const fs::path data = environment_value("XDG_DATA_HOME");
+  const fs::path home = environment_value("HOME", "/");
+  return (data.empty() ? home / ".local/share" : data) / "overlab/cuda";
+}
 
 std::vector<fs::path> candidates() {
   if (const std::string chosen = environment_value("OVERLAB_NVCC"); !chosen.empty())
@@ -22,7 +31,8 @@ std::vector<fs::path> candidates() {
     if (const fs::path root = environment_value(name); !root.empty())
       paths.push_back(root / "bin/nvcc");
   }
-  paths.insert(paths.end(), {OVERLAB_BUILD_NVCC, "/usr/local/cuda/bin/nvcc"});
+  paths.insert(paths.end(),
+               {OVERLAB_BUILD_NVCC, "/usr/local/cuda/bin/nvcc", fetched_toolkit() / "bin/nvcc"});
   return paths;
 }
 
@@ -70,7 +80,7 @@ Toolkit describe(const fs::path& nvcc) {
 }  // namespace
 
 std::optional<Toolkit> find_toolkit() {
-  std::optional<Toolkit> wrapper;
+  std::optional<Toolkit> last_resort;
   for (const fs::path& candidate : candidates()) {
     std::error_code missing;
     const fs::path nvcc = fs::canonical(candidate, missing);
@@ -78,11 +88,11 @@ std::optional<Toolkit> find_toolkit() {
     if (missing || nvcc.filename() == "ccache" || !fs::is_regular_file(nvcc)) continue;
     if (::access(nvcc.c_str(), X_OK) != 0) continue;
     const Toolkit toolkit = describe(nvcc);
-    if (!toolkit.include_dir.empty()) return toolkit;
-    // A script that calls nvcc does not say where the libraries are, so it is the last resort.
-    if (!wrapper) wrapper = toolkit;
+    if (has_cuda_parts(toolkit)) return toolkit;
+    // This is another CUDA's, or a script that calls nvcc and does not say where the libraries are.
+    if (!last_resort) last_resort = toolkit;
   }
-  return wrapper;
+  return last_resort;
 }
 
 Toolkit require_toolkit() {
@@ -90,8 +100,11 @@ Toolkit require_toolkit() {
   if (const std::string chosen = environment_value("OVERLAB_NVCC"); !chosen.empty())
     throw MachineError("OVERLAB_NVCC is {}, which is not a program", chosen);
   throw MachineError(
-      "there is no nvcc on PATH, in CUDA_HOME or in /usr/local/cuda; install the CUDA Toolkit 12 "
-      "or later (it needs no GPU), or set CUDA_HOME to where it is");
+      "there is no nvcc on PATH, in CUDA_HOME or in /usr/local/cuda. It needs no GPU. Install the "
+      "CUDA Toolkit 12 or 13, or set CUDA_HOME to where it is, or fetch one without root by "
+      "running "
+      "{}",
+      layout::share_dir() / "get-nvcc");
 }
 
 }  // namespace overlab::compile

@@ -21,10 +21,14 @@ struct Toolkit {
 };
 
 /// Looks at $OVERLAB_NVCC, PATH, $CUDA_HOME, $CUDA_PATH, $CONDA_PREFIX, the toolkit that overlab
-/// was built with, and /usr/local/cuda.
+/// was built with, /usr/local/cuda, and where get-nvcc puts one. It takes the first that this
+/// overlab has runners for, or else the first.
 std::optional<Toolkit> find_toolkit();
 
 /// The same, but throws MachineError, saying how to get one.
 Toolkit require_toolkit();
+
+inline constexpr const char* how_to_get_cupti =
+    "install cuda-cupti (NVIDIA's packages or conda-forge) or libcupti-dev (Debian, Ubuntu)";
 
 }  // namespace overlab::compile

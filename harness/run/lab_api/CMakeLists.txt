@@ -31,14 +31,14 @@ foreach(rubric IN LISTS rubrics)
   string(REGEX REPLACE "^driver: *([-_A-Za-z0-9]+).*" "\\1" name "${line}")
   get_filename_component(lab ${rubric} NAME_WE)
   set(source ${PROJECT_SOURCE_DIR}/labs/drivers/${name}.cu)
-  set(driver ${OVERLAB_LIB_DIR}/drivers/${name}.so)
+  set(driver ${OVERLAB_CUDA_DIR}/drivers/${name}.so)
   if(driver IN_LIST drivers OR NOT EXISTS ${source})
     continue()
   endif()
   list(APPEND drivers ${driver})
   add_custom_command(
     OUTPUT ${driver}
-    COMMAND ${CMAKE_COMMAND} -E make_directory ${OVERLAB_LIB_DIR}/drivers
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${OVERLAB_CUDA_DIR}/drivers
     COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O3
             ${OVERLAB_ANY_GPU} -Wno-deprecated-gpu-targets -Xcompiler -fPIC,-fvisibility=hidden
             -I${PROJECT_SOURCE_DIR}/harness/run -I${PROJECT_SOURCE_DIR}/labs/${lab}

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "capture/host/guard.h"
 #include "capture/inject/journal.h"
+#include "run/compile/cuda_parts.h"
 #include "run/compile/toolkit.h"
 #include "run/program/originals/settings.h"
 #include "sim/program/variables.h"
@@ -26,44 +27,57 @@ struct Injection {
 
 /// CUDA says nothing when it cannot load the library, and the program would seem to have used no
 /// GPU. So it is tried here first.
-Injection prove_loadable(const fs::path& library, const std::string& needed) {
+Injection prove_loadable(const fs::path& library, const std::string& needed,
+                         const std::vector<fs::path>& folders) {
   if (dlopen(library.c_str(), RTLD_LAZY) != nullptr) return {library};
   const std::string reason = dlerror();
-  std::vector<fs::path> folders;
-  if (const auto toolkit = compile::find_toolkit()) {
-    folders = toolkit->library_dirs;
-    folders.push_back(toolkit->root / "compute-sanitizer");
-  }
   for (const fs::path& folder : folders) {
-    if (dlopen((folder / needed).c_str(), RTLD_LAZY) != nullptr &&
-        dlopen(library.c_str(), RTLD_LAZY) != nullptr) {
-      return {.library = library, .folder = folder};
+    // A toolkit that was installed to run programs has only the name with a version at its end.
+    for (const fs::path& file : entries_of(folder)) {
+      if (file.filename().string().starts_with(needed) &&
+          dlopen(file.c_str(), RTLD_LAZY) != nullptr &&
+          dlopen(library.c_str(), RTLD_LAZY) != nullptr) {
+        return {.library = library, .folder = folder};
+      }
     }
   }
   return {library, reason};
 }
 
+/// The library `name` that goes with the toolkit, where `needed` is one of the toolkit's. Tracing
+/// needs no nvcc, so without one it is the first whose needs the loader meets by itself.
+Injection find_injection(const fs::path& name, const std::string& needed) {
+  const std::optional<compile::Toolkit> toolkit = compile::find_toolkit();
+  if (toolkit && compile::has_cuda_parts(*toolkit)) {
+    std::vector<fs::path> folders = toolkit->library_dirs;
+    folders.push_back(toolkit->root / "compute-sanitizer");
+    return prove_loadable(compile::cuda_parts(*toolkit) / name, needed, folders);
+  }
+  Injection found{.problem = "this overlab has no " + name.string()};
+  for (const fs::path& parts : compile::all_cuda_parts()) {
+    found = prove_loadable(parts / name, needed, {});
+    if (found.problem.empty()) break;
+  }
+  return found;
+}
+
 const Injection& timing_injection() {
-  static const Injection injection =
-      prove_loadable(layout::lib_dir() / "liboverlab-trace.so", "libcupti.so");
+  static const Injection injection = find_injection("liboverlab-trace.so", "libcupti.so");
   return injection;
 }
 
 const Injection& measuring_injection() {
   static const Injection injection =
-      prove_loadable(layout::lib_dir() / "exact/liboverlab-exact.so", "libsanitizer-public.so");
+      find_injection("exact/liboverlab-exact.so", "libsanitizer-public.so");
   return injection;
 }
 
 /// The simulator's own libcudart.
 fs::path simulator_library() {
-  const int major = compile::require_toolkit().version / 1000;
-  const fs::path library = layout::lib_dir() / "sim" / fmt::format("libcudart.so.{}", major);
-  if (major == 0 || fs::exists(library)) return library;
-  throw MachineError(
-      fmt::format("there is no {}, so the simulator cannot run what CUDA {}'s nvcc compiles; build "
-                  "overlab with that toolkit, or set CUDA_HOME to the one that it was built with",
-                  library.string(), major));
+  const fs::path folder = compile::cuda_parts(compile::require_toolkit()) / "sim";
+  const std::vector<fs::path> libraries = entries_of(folder);
+  if (libraries.empty()) throw MachineError("{} is empty; build or install overlab again", folder);
+  return libraries.front();
 }
 
 /// The variable's own value, if it has one, as a list to add to.

@@ -16,6 +16,6 @@ target_link_libraries(overlab-run-sim PRIVATE overlab::runner overlab::sim)
 foreach(runner overlab-run-gpu overlab-run-sim)
   target_link_options(${runner} PRIVATE
                       LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.list)
-  set_target_properties(${runner} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OVERLAB_LIB_DIR}
+  set_target_properties(${runner} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OVERLAB_CUDA_DIR}
                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.list)
 endforeach()

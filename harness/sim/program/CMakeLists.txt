@@ -24,6 +24,6 @@ target_link_options(overlab-cudart PRIVATE LINKER:--as-needed LINKER:-z,nodelete
                     LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
 set_target_properties(overlab-cudart PROPERTIES
   OUTPUT_NAME cudart SUFFIX .so.${CUDAToolkit_VERSION_MAJOR}
-  LIBRARY_OUTPUT_DIRECTORY ${OVERLAB_LIB_DIR}/sim
+  LIBRARY_OUTPUT_DIRECTORY ${OVERLAB_CUDA_DIR}/sim
   LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
 add_dependencies(overlab-cudart overlab-guard)

@@ -242,7 +242,15 @@ TEST_F(Commands, ANewLabWithItsOwnKernelPassesVerify) {
 }
 
 TEST_F(Commands, AHandoutHoldsNoAnswers) {
-  overlab(0, {"handout", "h"});
+  overlab(0, {"handout", "h", "--source"});
+  overlab(0, {"handout", "h/packaged", "--package", layout::root()});
+  // Unpacked, so that the search reaches into the package.
+  ASSERT_TRUE(sandbox::run({.argv = {"tar", "-xf", "overlab.tar.gz"},
+                            .directory = dir.path() / "h/packaged"})
+                  .succeeded());
+  EXPECT_TRUE(is_file(dir.path() / "h/packaged/bin/overlab"));
+  EXPECT_FALSE(fs::exists(dir.path() / "h/packaged/harness"));
+  EXPECT_TRUE(is_file(dir.path() / "h/CMakeLists.txt"));
   std::string everything;
   for (const auto& entry : fs::recursive_directory_iterator(dir.path() / "h")) {
     EXPECT_NE(entry.path().filename(), "reference");
@@ -257,7 +265,9 @@ TEST_F(Commands, AHandoutHoldsNoAnswers) {
     EXPECT_FALSE(handout.lab(name.name).key);
     EXPECT_EQ(handout.lab(name.name).driver.parent_path(), handout.dir() / "labs/drivers");
   }
-  EXPECT_HAS(overlab(2, {"handout", "h"}), "is not empty");
+  EXPECT_HAS(overlab(2, {"handout", "h", "--source"}), "is not empty");
+  EXPECT_HAS(overlab(2, {"handout", "new", "--package", "h"}), "is not a package");
+  EXPECT_HAS(overlab(2, {"handout", "new", "--package", "h/README.md"}), "cannot unpack");
 
   overlab(0, {"init", "w", "--course", "h"});
   write_file(solution, fixed);

@@ -3,10 +3,10 @@
 #include <gtest/gtest.h>
 
 #include "base/json.h"
-#include "base/layout.h"
 #include "base/sandbox/process.h"
 #include "base/text.h"
 #include "run/check/gpus.h"
+#include "support/cuda_parts.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -138,7 +138,8 @@ TEST_F(RunCommand, ARaceHasAWitnessIfTheOutputIsOtherwiseTheSameEachTime) {
   write_file(dir.path() / "lucky.cu", lucky_program);
   for (const char* where : {"sim", "gpu"}) {
     backend = where;
-    if (backend == "gpu" && !(check::gpu_present() && fs::exists(layout::lib_dir() / "exact")))
+    if (backend == "gpu" &&
+        !(check::gpu_present() && fs::exists(overlab::test::cuda_parts() / "exact")))
       break;
     fs::remove(dir.path() / "runs.txt");
     const sandbox::Outcome outcome = run(1, {"lucky.cu", "--json"});
@@ -184,7 +185,7 @@ TEST_F(RunCommand, OnAGpuItMeasuresTimesAndBytes) {
   const sandbox::Outcome outcome = run(0, {"hw/scale.cu", "--json", "--", "2"});
   EXPECT_EQ(outcome.errors, "12\n");
   EXPECT_TRUE(parsed(outcome)["metrics"]["measured"].boolean());
-  const bool has_sanitizer = fs::exists(layout::lib_dir() / "exact");
+  const bool has_sanitizer = fs::exists(overlab::test::cuda_parts() / "exact");
   EXPECT_EQ(parsed(outcome)["kernel_bytes"].string(), has_sanitizer ? "measured" : "guessed");
   EXPECT_HAS(errors({"hw/scale.cu", "--timeout", "3", "--", "2", "spin"}), "timeout");
 }

@@ -39,20 +39,23 @@ class Autograder : public test::Shell {
     return json::Value::parse(get(name), name);
   }
 
+  /// This build stands for the package, since it is laid out alike.
   void unpack_export(const std::string& options) const {
-    run("overlab export gradescope -o a.zip " + options);
+    run(fmt::format("overlab export gradescope -o a.zip --package '{}' {}", layout::root(),
+                    options));
     for (intake::ArchiveReader zip(dir_.path() / "a.zip"); const auto entry = zip.next();) {
       EXPECT_FALSE(entry->path.starts_with("overlab/reference/") && entry->path.ends_with(".cu"))
           << entry->path;
+      EXPECT_FALSE(entry->path.starts_with("overlab/harness/")) << entry->path;
       put("autograder/source/" + entry->path, zip.read(entry->size).value());
     }
-    run("cd autograder; cp source/run_autograder .; chmod +x source/built/bin/overlab "
-        "source/built/lib/overlab/*");
-    // With the stock labs and their drivers beside it, the program need compile none.
-    run(fmt::format(
-        "cd autograder/source/built; mkdir share/overlab/course; cp -r '{}/drivers' lib/overlab;"
-        "cp -r '{}/course/labs' share/overlab/course",
-        layout::lib_dir().string(), layout::share_dir().string()));
+    run("cp autograder/source/run_autograder autograder");
+  }
+
+  /// What setup.sh leaves, without its trials.
+  void install_export(const std::string& options) const {
+    unpack_export(options);
+    run("cd autograder/source/overlab; mkdir build; tar -xf overlab.tar.gz -C build");
   }
 
   /// Words that run a command on a machine where bubblewrap cannot start, and `lacks` are absent.
@@ -76,17 +79,9 @@ TEST_F(Autograder, TheGradescopeZipGradesWithItsOwnScripts) {
   const std::string hand_in = "top=$PWD; cd /; bash \"$top/autograder/run_autograder\"";
   const std::string results = "autograder/results/results.json";
 
-  // The zip's program does not start, and a stand-in for the build puts a working one in place.
-  run("cd autograder/source; cp -r built good;"
-      "echo 'exit 127' >built/bin/overlab; echo 'mv good overlab/build' >overlab/run");
-  run(hand_in, 1);
+  run(hand_in, 127);
   expect_not_graded_on_gradescope(reply_in(results));
-  EXPECT_HAS(run("bash autograder/source/setup.sh"), "building one");
-  run(hand_in);
-  EXPECT_HAS(get(results), "error[early-sync]");
-
-  run("cd autograder; rm -r results source/built; mv source/overlab/build source/built");
-  EXPECT_EQ(run("bash autograder/source/setup.sh"), "");
+  EXPECT_HAS(run("bash autograder/source/setup.sh"), "Ready to check solutions");
   run(hand_in);
   const json::Value reply = reply_in(results);
   EXPECT_EQ(reply["score"].number(), 6);
@@ -106,7 +101,7 @@ class OpenHost : public Autograder, public testing::WithParamInterface<Host> {
  protected:
   void SetUp() override {
     if (!works(GetParam().confinement)) GTEST_SKIP() << problem_with(GetParam().confinement);
-    unpack_export("--lab 1");
+    install_export("--lab 1");
     put(key_, get(key_) + "# the key's last line\n");
     run("mkdir autograder/results; chmod -R a+rX .; chmod 777 autograder autograder/results");
   }
@@ -115,7 +110,7 @@ class OpenHost : public Autograder, public testing::WithParamInterface<Host> {
   const std::string key_ = "autograder/source/overlab/reference/01-move-the-sync/answers.yaml";
   const std::string results_ = "autograder/results/results.json";
   const std::string on_host_ = with_no_bubblewrap(GetParam().lacks);
-  const std::string overlab_ = on_host_ + "autograder/source/built/bin/overlab ";
+  const std::string overlab_ = on_host_ + "autograder/source/overlab/build/bin/overlab ";
 };
 
 TEST_P(OpenHost, ASolutionNeitherReadsTheKeyNorWritesTheResults) {
@@ -178,7 +173,7 @@ TEST_F(Autograder, WithNoConfinementNothingRunsUnlessTheStaffSaySo) {
     EXPECT_EQ(reply_in("reply")["score"].number(), 100);
   }
 
-  unpack_export("--lab 1 --no-sandbox");
+  install_export("--lab 1 --no-sandbox");
   run("mv upload autograder/submission;" + with_no_bubblewrap("--landlock --users") +
       "bash autograder/run_autograder");
   EXPECT_EQ(reply_in("autograder/results/results.json")["score"].number(), 100);
@@ -186,7 +181,7 @@ TEST_F(Autograder, WithNoConfinementNothingRunsUnlessTheStaffSaySo) {
 
 TEST_F(Autograder, ACheckForASiteTakesNothingOfTheCourseFromTheUpload) {
   if (!can_confine()) GTEST_SKIP() << sandbox::isolation_problem();
-  unpack_export("--lab 1");
+  install_export("--lab 1");
   put("autograder/source/overlab/reference/answer.h", right);
   const std::string check =
       "overlab check --lab 1 --backend sim --format gradescope --course autograder/source/overlab ";

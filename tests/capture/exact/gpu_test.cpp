@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "base/layout.h"
 #include "base/sandbox/process.h"
 #include "base/text.h"
 #include "judge/analysis.h"
 #include "model/allocation_table.h"
 #include "model/footprint.h"
 #include "model/format/file.h"
+#include "support/cuda_parts.h"
 #include "support/paths.h"
 #include "support/text.h"
 
@@ -150,7 +150,7 @@ void check_hardware(const fs::path& traces) {
 
 bool can_measure() {
   return (fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg")) &&
-         fs::exists(layout::lib_dir() / "exact");
+         fs::exists(overlab::test::cuda_parts() / "exact");
 }
 
 TEST(StoredExactTraces, TheSimulatorMeasuresTheSameBytes) {

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/sandbox/process.h"
+#include "run/compile/cuda_parts.h"
 #include "run/compile/diagnosis.h"
 #include "run/compile/scan.h"
 
@@ -58,6 +59,23 @@ TEST_F(Compile, LooksPastAScriptThatOnlyCallsNvcc) {
   ::setenv("PATH", script.parent_path().c_str(), 1);
   EXPECT_GE(require_toolkit().version, 12000);
   ::setenv("PATH", path.c_str(), 1);
+}
+
+TEST_F(Compile, LooksPastAToolkitThatItHasNoRunnersFor) {
+  const fs::path old = dir.path() / "old";
+  write_file(old / "include/cuda_runtime_api.h", "#define CUDART_VERSION  11050\n");
+  write_file(old / "bin/nvcc", "#!/bin/sh\n");
+  fs::permissions(old / "bin/nvcc", fs::perms::owner_all);
+  const std::string path = std::getenv("PATH");
+  ::setenv("PATH", (old / "bin").c_str(), 1);
+  EXPECT_TRUE(cuda_parts(require_toolkit()) == cuda_parts(toolkit));
+  ::setenv("PATH", path.c_str(), 1);
+
+  ::setenv("OVERLAB_NVCC", (old / "bin/nvcc").c_str(), 1);
+  const Toolkit named = require_toolkit();
+  ::unsetenv("OVERLAB_NVCC");
+  EXPECT_EQ(named.version, 11050);
+  EXPECT_THROW(cuda_parts(named), MachineError);
 }
 
 TEST_F(Compile, OneEntryServesEqualTextUnderAnyName) {

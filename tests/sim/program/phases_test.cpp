@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "played.h"
+#include "support/cuda_parts.h"
 
 namespace overlab::phases_test {
 namespace {
@@ -101,7 +102,7 @@ TEST(PhasesOfAProgram, TimingEachPieceExcusesNothing) {
 }
 
 TEST(PhasesOfAProgram, NvtxRangesNameThem) {
-  const std::string library = fs::directory_iterator(layout::lib_dir() / "sim")->path();
+  const std::string library = fs::directory_iterator(overlab::test::cuda_parts() / "sim")->path();
   const Played played = play("named_baseline", {{"NVTX_INJECTION64_PATH", library}});
   const Analysis analysis = analyze(played.trace);
   ASSERT_EQ(phases_in(analysis), "1 baseline, 4");

@@ -9,6 +9,7 @@
 #include "capture/inject/journal.h"
 #include "capture/lines/resolver.h"
 #include "judge/analysis.h"
+#include "support/cuda_parts.h"
 
 namespace overlab {
 
@@ -36,8 +37,9 @@ struct Played {
 
 inline Played play(const std::string& scene, std::map<std::string, std::string> environment = {}) {
   const TempDir journals;
-  environment["LD_PRELOAD"] = (layout::lib_dir() / host::guard_library).string() + " " +
-                              fs::directory_iterator(layout::lib_dir() / "sim")->path().string();
+  environment["LD_PRELOAD"] =
+      (layout::lib_dir() / host::guard_library).string() + " " +
+      fs::directory_iterator(overlab::test::cuda_parts() / "sim")->path().string();
   environment[inject::folder_variable] = journals.path();
   Played played{sandbox::run({.argv = {layout::root() / "test/scenes", scene},
                               .environment = environment,

@@ -2,6 +2,7 @@
 #include "base/environment.h"
 #include "model/format/file.h"
 #include "sim/program/played.h"
+#include "support/cuda_parts.h"
 
 namespace overlab {
 namespace {
@@ -31,7 +32,7 @@ class HostAccesses : public testing::TestWithParam<bool> {
  protected:
   void SetUp() override {
     const bool can_measure =
-        fs::exists("/dev/nvidiactl") && fs::exists(layout::lib_dir() / "exact");
+        fs::exists("/dev/nvidiactl") && fs::exists(overlab::test::cuda_parts() / "exact");
     if (GetParam() && !can_measure) GTEST_SKIP() << "there is no GPU, or no Sanitizer API";
   }
 

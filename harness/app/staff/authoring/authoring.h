@@ -2,15 +2,22 @@
 
 #include <optional>
 
+#include "app/staff/authoring/package.h"
 #include "judge/course/assignment.h"
 #include "judge/course/course.h"
 
 namespace overlab::authoring {
 
-/// Writes the repository that students clone: overlab's source, with these labs as its stock
-/// course. `dir` must be new, or hold nothing but .git. Returns how many labs it has.
+struct HandoutOptions {
+  const Package* package = nullptr;  ///< with none, the handout carries overlab's source
+  std::string url;                   ///< where the notebook is to clone the handout from
+};
+
+/// Writes the repository that students clone: these labs, and an overlab whose stock course they
+/// are. `dir` must be new, or hold nothing but .git. Returns how many labs it has.
 std::size_t write_handout(const fs::path& dir, const Course& course,
-                          const std::optional<Assignment>& assignment);
+                          const std::optional<Assignment>& assignment,
+                          const HandoutOptions& options);
 
 /// Writes a small, complete lab into a course, which it makes if need be, and returns its files.
 /// Throws InputError, with nothing written, if the name is unfit or taken.

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/staff/authoring/authoring.h"
+#include "app/staff/authoring/colab.h"
 #include "app/student/workspace/workspace.h"
 #include "base/error.h"
 #include "base/layout.h"
@@ -30,13 +31,26 @@ void copy_one(const fs::path& from, const fs::path& to) {
   fs::permissions(to, fs::status(from).permissions() & executable, fs::perm_options::add);
 }
 
-void copy_program(const fs::path& dir) {
-  const fs::path source = layout::share_dir() / "source";
+void copy_source(const fs::path& source, const fs::path& dir) {
+  if (!is_file(source / "CMakeLists.txt"))
+    throw InputError("this overlab came in a handout, which has no source to pass on");
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source)) {
     const fs::path name = entry.path().lexically_relative(source);
     // The model lab has a reference, and it is close to the first labs' answers.
     if (entry.is_regular_file() && !name.native().starts_with("templates/lab/"))
       copy_one(entry, dir / name);
+  }
+}
+
+void copy_program(const Package* package, const fs::path& dir) {
+  const fs::path source = layout::share_dir() / "source";
+  if (package == nullptr) {
+    copy_source(source, dir);
+  } else {
+    for (const fs::path& page : entries_of(source / "docs"))
+      copy_one(page, dir / "docs" / page.filename());
+    copy_one(source / "templates/handout/run", dir / "run");
+    package->write_for_students(dir / "overlab.tar.gz");
   }
   copy_one(source / "templates/handout/README.md", dir / "README.md");
   write_file(dir / ".gitignore", "/build/\n/.env/\n");
@@ -58,7 +72,8 @@ void copy_lab(const Course& course, const Lab& lab, const fs::path& dir) {
 }  // namespace
 
 std::size_t write_handout(const fs::path& dir, const Course& course,
-                          const std::optional<Assignment>& assignment) {
+                          const std::optional<Assignment>& assignment,
+                          const HandoutOptions& options) {
   require_empty(dir);
   const std::vector<Lab> labs = workspace::labs_of(course, assignment);
   std::vector<Assignment> assignments;
@@ -69,7 +84,8 @@ std::size_t write_handout(const fs::path& dir, const Course& course,
       assignments.push_back(load_assignment(course, name));
   }
 
-  copy_program(dir);
+  copy_program(options.package, dir);
+  write_file(dir / "labs.ipynb", colab_notebook(labs, options.url));
   for (const Lab& lab : labs) copy_lab(course, lab, dir);
   for (const Assignment& each : assignments)
     copy_one(each.file, dir / "assignments" / (each.name + ".yaml"));

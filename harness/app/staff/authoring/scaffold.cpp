@@ -47,7 +47,7 @@ std::vector<fs::path> scaffold_lab(const fs::path& course_dir, const std::string
   check_name(name);
   const fs::path from = layout::share_dir() / "source/templates/lab";
   if (!fs::is_directory(from)) {
-    throw InputError("this overlab was built from a handout, which has no model lab to copy");
+    throw InputError("this overlab came in a handout, which has no model lab to copy");
   }
   if (fs::exists(course_dir) && !fs::is_directory(course_dir))
     throw InputError("{} is a file; name a folder for the course", course_dir);

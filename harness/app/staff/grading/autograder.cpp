@@ -6,6 +6,7 @@
 #include "app/staff/grading/marker.h"
 #include "app/staff/hosted/guard.h"
 #include "app/staff/intake/archive.h"
+#include "base/layout.h"
 #include "base/text.h"
 
 namespace overlab::grading {
@@ -66,7 +67,8 @@ std::vector<hosted::Part> autograde(GradeRequest request) {
   return parts;
 }
 
-void export_gradescope(const GradeRequest& request, const fs::path& path) {
+void export_gradescope(const GradeRequest& request, const authoring::Package* package,
+                       const fs::path& path) {
   const Course course(request.course);
   Assignment assignment = assignment_for(request, course);
   const TempDir scratch;
@@ -77,7 +79,7 @@ void export_gradescope(const GradeRequest& request, const fs::path& path) {
     write_file(assignment.file, fmt::format("title: {}\nlabs: [{}]\n", assignment.title, labs));
   }
   const fs::path handout = scratch.path() / "handout";
-  authoring::write_handout(handout, course, assignment);
+  authoring::write_handout(handout, course, assignment, {.package = package});
   for (const Assignment::Part& part : assignment.labs) {
     const Lab lab = course.lab(part.lab);
     if (lab.key)
@@ -87,19 +89,13 @@ void export_gradescope(const GradeRequest& request, const fs::path& path) {
 
   intake::ZipWriter zip(path);
   for (const char* script : {"setup.sh", "run_autograder"}) {
-    zip.add(script, read_file(handout / "templates/gradescope" / script), true);
+    zip.add(script, read_file(layout::share_dir() / "source/templates/gradescope" / script), true);
   }
   zip.add("not-graded.json", hosted::gradescope_results({hosted::unjudged_part(
                                  "overlab did not finish, and the autograder's output says why")}));
   if (request.no_sandbox)
     zip.add("no-sandbox", "While this is here, submissions run unconfined.\n");
   add_folder(zip, handout, "overlab");
-  zip.add("built/bin/overlab", read_file(layout::root() / "bin/overlab"), true);
-  for (const fs::directory_entry& helper : fs::directory_iterator(layout::lib_dir())) {
-    if (helper.is_regular_file())
-      zip.add("built/lib/overlab" / helper.path().filename(), read_file(helper), true);
-  }
-  add_folder(zip, layout::share_dir() / "include", "built/share/overlab/include");
   zip.finish();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/staff/authoring/package.h"
 #include "app/staff/grading/grade.h"
 #include "app/staff/hosted/hosted.h"
 #include "base/files.h"
@@ -12,7 +13,9 @@ namespace overlab::grading {
 std::vector<hosted::Part> autograde(GradeRequest request);
 
 /// Writes Gradescope's autograder zip for the request's labs: their handout, their answer keys,
-/// this build of overlab, and the two scripts. `no_sandbox` is passed on to `autograde`.
-void export_gradescope(const GradeRequest& request, const fs::path& zip);
+/// and the two scripts. With no `package` it carries the source. `no_sandbox` is passed on to
+/// `autograde`.
+void export_gradescope(const GradeRequest& request, const authoring::Package* package,
+                       const fs::path& zip);
 
 }  // namespace overlab::grading

@@ -7,6 +7,7 @@
 #include "run/check/check.h"
 #include "run/check/gpus.h"
 #include "run/compile/compile.h"
+#include "run/compile/cuda_parts.h"
 #include "run/program/environment.h"
 
 namespace overlab::doctor {
@@ -37,15 +38,16 @@ Probe probe_cache() {
 }
 
 Probe probe_toolkit() {
+  std::string found = "nvcc was not found";
   try {
     const compile::Toolkit toolkit = compile::require_toolkit();
-    const std::string found =
-        fmt::format("CUDA {}, {}", version_text(toolkit.version), toolkit.nvcc);
+    found = fmt::format("CUDA {}, {}", version_text(toolkit.version), toolkit.nvcc);
+    compile::cuda_parts(toolkit);
     if (toolkit.version >= 12000) return {"toolkit", State::ok, found};
     return {"toolkit", State::broken, found,
             "install CUDA 12 or later, or set OVERLAB_NVCC to its nvcc"};
   } catch (const MachineError& error) {
-    return {"toolkit", State::broken, "nvcc was not found", error.what()};
+    return {"toolkit", State::broken, found, error.what()};
   }
 }
 
@@ -61,8 +63,8 @@ Probe probe_compiler(const compile::Toolkit& toolkit) {
   const std::string name = toolkit.host_compiler.empty() ? "g++" : toolkit.host_compiler.string();
   if (!compiled.failure) return {"compiler", State::ok, "nvcc compiles a kernel with " + name};
   return {"compiler", State::broken, compiled.failure->message,
-          "install a g++ that this toolkit supports, and set NVCC_CCBIN to it if it is not the "
-          "default"};
+          "install a g++ that this toolkit supports (`sudo apt-get install g++` on Debian and "
+          "Ubuntu), and set NVCC_CCBIN to it if it is not the default"};
 }
 
 Probe probe_cupti(const compile::Toolkit& toolkit) {
@@ -71,7 +73,7 @@ Probe probe_cupti(const compile::Toolkit& toolkit) {
     if (fs::exists(folder / file)) return {"CUPTI", State::ok, (folder / file).string()};
   }
   return {"CUPTI", State::limited, file + " is not beside nvcc; a GPU run needs it",
-          "install cuda-cupti (NVIDIA's packages or conda-forge) or libcupti-dev (Debian, Ubuntu)"};
+          compile::how_to_get_cupti};
 }
 
 Probe probe_sanitizer() {

@@ -1,5 +1,5 @@
 # What CUDA loads into a program for an exact run. It needs an optional part of the toolkit.
-set(folder ${OVERLAB_LIB_DIR}/exact)
+set(folder ${OVERLAB_CUDA_DIR}/exact)
 if(NOT TARGET cuda::sanitizer)
   file(REMOVE_RECURSE ${folder})
   return()

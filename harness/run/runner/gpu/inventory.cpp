@@ -13,9 +13,9 @@ std::string fix_for(cudaError_t error) {
   cudaDriverGetVersion(&driver);
   if (error == cudaErrorInsufficientDriver && driver > 0) {
     return fmt::format(
-        "the driver runs CUDA {}.{} and overlab was built with {}.{}: update the driver, or build "
-        "overlab with an older toolkit",
-        driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+        "the driver runs CUDA {}.{} and the toolkit is CUDA {}: update the driver, or use an older "
+        "toolkit",
+        driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
   }
   if (error == cudaErrorInsufficientDriver || error == cudaErrorStubLibrary) {
     return "install NVIDIA's driver, or put its libcuda.so.1 on the library path";
