@@ -50,7 +50,8 @@ Injection find_injection(const fs::path& name, const std::string& needed) {
   const std::optional<compile::Toolkit> toolkit = compile::find_toolkit();
   if (toolkit && compile::has_cuda_parts(*toolkit)) {
     std::vector<fs::path> folders = toolkit->library_dirs;
-    folders.push_back(toolkit->root / "compute-sanitizer");
+    for (const char* parent : {".", "lib/nvidia-cuda-toolkit"})  // the second is Debian's
+      folders.push_back((toolkit->root / parent / "compute-sanitizer").lexically_normal());
     return prove_loadable(compile::cuda_parts(*toolkit) / name, needed, folders);
   }
   Injection found{.problem = "this overlab has no " + name.string()};

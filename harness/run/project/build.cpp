@@ -14,6 +14,7 @@
 #include "run/project/build_errors.h"
 #include "run/project/builder.h"
 #include "run/project/closed_libraries.h"
+#include "run/project/newer_runtime.h"
 
 namespace overlab::project {
 namespace {
@@ -123,6 +124,20 @@ std::optional<Build> cached_build(const fs::path& shelf) {
   return Build{.folder = std::move(*folder), .program = program, .warnings = warnings};
 }
 
+/// The loader would end the program at that call, which would look like a fault of its own.
+void refuse_newer_runtime(Build& made) {
+  if (made.failure) return;
+  const std::string function =
+      function_too_new_in(made.program.parent_path(), compile::require_toolkit());
+  if (function.empty()) return;
+  made.program.clear();
+  made.failure = {
+      .kind = Failure::Kind::unsupported,
+      .message = fmt::format("the program uses {}, which is newer than this overlab's simulator",
+                             function),
+      .help = "run it on a machine with a GPU"};
+}
+
 }  // namespace
 
 void refuse_closed_library(Build& made) {
@@ -133,7 +148,7 @@ void refuse_closed_library(Build& made) {
   } else if (made.failure->kind == Failure::Kind::compile) {
     library = closed_library_missed_by(made.failure->message);
   }
-  if (library == nullptr) return;
+  if (library == nullptr) return refuse_newer_runtime(made);
   made.program.clear();
   made.failure = {
       .kind = Failure::Kind::unsupported,

@@ -151,7 +151,9 @@ class Builder {
   }
 
   void build_files() {
-    Words words = {toolkit_.nvcc.filename(), "--threads", "0"};
+    Words words = {toolkit_.nvcc.filename()};
+    // With threads, nvcc gives the shell a path in its $TMPDIR without quotes.
+    if (shell_word(work_) == work_) words.insert(words.end(), {"--threads", "0"});
     for (const fs::path& file : project_.files) {
       const Words more =
           nvcc_words_for(file, place_ / "sources" / std::to_string(words.size()), attempt_.opened);

@@ -79,7 +79,7 @@ TEST_F(Autograder, TheGradescopeZipGradesWithItsOwnScripts) {
   const std::string hand_in = "top=$PWD; cd /; bash \"$top/autograder/run_autograder\"";
   const std::string results = "autograder/results/results.json";
 
-  run(hand_in, 127);
+  run(hand_in, 1);
   expect_not_graded_on_gradescope(reply_in(results));
   EXPECT_HAS(run("bash autograder/source/setup.sh"), "Ready to check solutions");
   run(hand_in);

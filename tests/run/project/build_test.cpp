@@ -9,6 +9,7 @@
 #include "base/sandbox/process.h"
 #include "base/text.h"
 #include "capture/lines/module.h"
+#include "run/project/newer_runtime.h"
 #include "support/text.h"
 
 namespace overlab::project {
@@ -65,6 +66,21 @@ class Building : public testing::Test {
   TempDir cache;
   int compiles = 0;
 };
+
+TEST_F(Building, NamesAFunctionOfTheToolkitsThatTheSimulatorLacks) {
+  write_file("newer/runtime.c", "void cudaFree(void) {} void cudaOfTomorrow(void) {}\n");
+  write_file("old/main.c", "void cudaFree(void); int main(void) { cudaFree(); }\n");
+  write_file("new/main.c", "void cudaOfTomorrow(void); int main(void) { cudaOfTomorrow(); }\n");
+  ASSERT_TRUE(sandbox::run({.argv = {"sh", "-ec",
+                                     "gcc -shared newer/runtime.c -o newer/libcudart.so;"
+                                     "gcc old/main.c newer/libcudart.so -o old/program;"
+                                     "gcc new/main.c newer/libcudart.so -o new/program"}})
+                  .succeeded());
+  compile::Toolkit toolkit = compile::require_toolkit();
+  toolkit.library_dirs = {"newer"};
+  EXPECT_EQ(function_too_new_in("old", toolkit), "");
+  EXPECT_EQ(function_too_new_in("new", toolkit), "cudaOfTomorrow");
+}
 
 TEST_F(Building, AChangeToAnIncludedFileBuildsAgain) {
   const Build first = built({"hw/main.c", "hw/status.h"});
