@@ -1,10 +1,10 @@
 #include "judge/lab/resources.h"
-#include "model/calls.h"
 
 #include <fmt/core.h>
 
 #include "judge/lab/lab.h"
 #include "judge/rules/by_line.h"
+#include "model/calls.h"
 
 namespace overlab::analysis {
 namespace {
