@@ -96,7 +96,8 @@ class DependencyWalk {
     std::ranges::sort(sources, [](const Source& one, const Source& other) {
       return one.node != other.node ? one.node > other.node : one.tie < other.tie;
     });
-    sources.erase(std::ranges::unique(sources, {}, &Source::node).begin(), sources.end());
+    const auto same = [](const Source& one, const Source& other) { return one.node == other.node; };
+    sources.erase(std::unique(sources.begin(), sources.end(), same), sources.end());
     return sources;
   }
 
