@@ -263,7 +263,12 @@ TEST_F(Commands, AHandoutHoldsNoAnswers) {
     EXPECT_EQ(everything.find(read_file(lab.reference / "solution.cu")), std::string::npos)
         << name.name;
     EXPECT_FALSE(handout.lab(name.name).key);
-    EXPECT_EQ(handout.lab(name.name).driver.parent_path(), handout.dir() / "labs/drivers");
+    const Lab given = handout.lab(name.name);
+    EXPECT_TRUE(given.driver.empty() ||
+                given.driver.parent_path() == handout.dir() / "labs/drivers");
+    if (lab.checker.parent_path().filename() == "checkers") {
+      EXPECT_EQ(given.checker.parent_path(), handout.dir() / "labs/checkers");
+    }
   }
   EXPECT_HAS(overlab(2, {"handout", "h", "--source"}), "is not empty");
   EXPECT_HAS(overlab(2, {"handout", "new", "--package", "h"}), "is not a package");

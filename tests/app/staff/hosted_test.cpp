@@ -8,6 +8,7 @@
 #include "app/staff/shell.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "judge/course/course.h"
 #include "support/text.h"
 
 namespace overlab {
@@ -44,8 +45,6 @@ class Autograder : public test::Shell {
     run(fmt::format("overlab export gradescope -o a.zip --package '{}' {}", layout::root(),
                     options));
     for (intake::ArchiveReader zip(dir_.path() / "a.zip"); const auto entry = zip.next();) {
-      EXPECT_FALSE(entry->path.starts_with("overlab/reference/") && entry->path.ends_with(".cu"))
-          << entry->path;
       EXPECT_FALSE(entry->path.starts_with("overlab/harness/")) << entry->path;
       put("autograder/source/" + entry->path, zip.read(entry->size).value());
     }
@@ -79,6 +78,7 @@ TEST_F(Autograder, TheGradescopeZipGradesWithItsOwnScripts) {
   const std::string hand_in = "top=$PWD; cd /; bash \"$top/autograder/run_autograder\"";
   const std::string results = "autograder/results/results.json";
 
+  EXPECT_EQ(run("find autograder/source/overlab/reference -name '*.cu'"), "");
   run(hand_in, 1);
   expect_not_graded_on_gradescope(reply_in(results));
   EXPECT_HAS(run("bash autograder/source/setup.sh"), "Ready to check solutions");
@@ -88,6 +88,36 @@ TEST_F(Autograder, TheGradescopeZipGradesWithItsOwnScripts) {
   EXPECT_HAS(reply["output"].string(), "Score: 6 of 20");
   EXPECT_HAS(reply["output"].string(), "error[early-sync]");
   EXPECT_HAS(reply["output"].string(), "pinned-memory: handed in nothing for this lab");
+}
+
+TEST_F(Autograder, AWholeProgramsAnswerIsInTheZipAndNotInTheHandout) {
+  const std::map<std::string, std::string> answers{{"01-open", "checker: open.cpp"},
+                                                   {"02-secret", "checker: secret.cpp"},
+                                                   {"03-printed", "lines: sum"}};
+  for (const auto& [folder, answer] : answers) {
+    put("c/labs/" + folder + "/solution.cu", "// to do\n");
+    put("c/reference/" + folder + "/solution.cu", "// the solution\n");
+    put("c/reference/" + folder + "/right/other.cu", "// another\n");
+    put("c/rubric/" + folder + ".yaml",
+        "title: A\npoints: 1\nprogram: {cases: [{id: a, speed: true}], answer: {" + answer +
+            "}}\ncriteria: [{id: right, title: Right, points: 1, without: [wrong-result]}]\n");
+  }
+  put("c/labs/checkers/open.cpp", "// open\n");
+  put("c/labs/checkers/helper.h", "// shared\n");
+  put("c/reference/02-secret/secret.cpp", "// secret\n");
+
+  run("overlab handout h --course c --source");
+  EXPECT_EQ(run("cd h; ls labs/checkers; find . -name secret.cpp -o -name reference"),
+            "helper.h\nopen.cpp\n");
+  EXPECT_HAS(get("h/labs.ipynb"), "%%writefile 02-secret/solution.cu");
+
+  unpack_export("--course c --lab 1 --lab 2 --lab 3");
+  const Course original(dir_.path() / "c");
+  const Course exported(dir_.path() / "autograder/source/overlab");
+  for (const auto& [folder, answer] : answers)
+    EXPECT_EQ(exported.lab(folder).version.runs, original.lab(folder).version.runs) << folder;
+  EXPECT_EQ(run("cd autograder/source/overlab/reference; find . -type f | sort"),
+            "./02-secret/secret.cpp\n./03-printed/solution.cu\n");
 }
 
 struct Host {

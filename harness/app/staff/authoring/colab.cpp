@@ -2,11 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "app/student/workspace/workspace.h"
 #include "base/encoding.h"
 #include "base/json.h"
 #include "base/layout.h"
+#include "base/sandbox/view.h"
 #include "base/text.h"
+#include "run/project/project.h"
 
 namespace overlab::authoring {
 namespace {
@@ -44,6 +48,14 @@ std::string notebook_part(const char* name) {
 
 std::string python_string(const std::string& text) { return json::Writer().value(text).str(); }
 
+bool is_students_to_edit(const Lab& lab, const fs::path& file) {
+  if (file.extension() == ".md") return file != "README.md";
+  if (!lab.rubric.program) return file.extension() == ".cu";
+  const auto provides = [&](const std::string& name) { return sandbox::holds(name, file); };
+  return project::is_code_name(file) &&
+         std::ranges::none_of(lab.rubric.program->provided, provides);
+}
+
 void add_lab_cells(Notebook& notebook, const Lab& lab) {
   const auto text_of = [&](const fs::path& file) { return decode_text(read_file(lab.dir / file)); };
   const auto edit = [&](const fs::path& file, const std::string& text) {
@@ -56,8 +68,7 @@ void add_lab_cells(Notebook& notebook, const Lab& lab) {
   if (is_file(lab.dir / "lab.h"))
     notebook.text(fmt::format("The lab's `lab.h`:\n\n````cpp\n{}\n````", trim(text_of("lab.h"))));
   for (const fs::path& file : workspace::student_files(lab)) {
-    const bool is_write_up = file.extension() == ".md" && file != "README.md";
-    if (file.extension() == ".cu" || is_write_up) edit(file, text_of(file));
+    if (is_students_to_edit(lab, file)) edit(file, text_of(file));
   }
   if (!lab.rubric.questions.empty()) edit(answers_file, blank_answers(lab.rubric));
   notebook.code(fmt::format("check({})", python_string(lab.name)));

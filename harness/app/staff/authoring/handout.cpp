@@ -5,6 +5,7 @@
 #include "app/student/workspace/workspace.h"
 #include "base/error.h"
 #include "base/layout.h"
+#include "base/sandbox/view.h"
 #include "run/compile/sources.h"
 
 // A handout is made by naming what goes in, never by leaving things out of a copy, so that a new
@@ -56,17 +57,38 @@ void copy_program(const Package* package, const fs::path& dir) {
   write_file(dir / ".gitignore", "/build/\n/.env/\n");
 }
 
-void copy_lab(const Course& course, const Lab& lab, const fs::path& dir) {
-  for (const fs::path& file : workspace::student_files(lab))
-    copy_one(lab.dir / file, dir / "labs" / lab.folder / file);
-  const fs::path rubric = fs::path("rubric") / (lab.folder + ".yaml");
-  copy_one(course.dir() / rubric, dir / rubric);
-
+void copy_driver(const Lab& lab, const fs::path& dir) {
   const fs::path drivers = fs::canonical(lab.driver.parent_path());
   for (const compile::SourceFile& file :
        compile::read_sources(lab.driver, lab.dir, drivers).files) {
     copy_one(file.path, dir / "labs/drivers" / file.shown);
   }
+}
+
+bool has_secret_checker(const Lab& lab) { return sandbox::holds(lab.reference, lab.checker); }
+
+/// Puts it in `folder` under the name that the rubric gives it, with the headers beside it.
+void copy_checker(const Lab& lab, const fs::path& folder) {
+  const fs::path copy = folder / lab.rubric.program->answer.checker;
+  copy_one(lab.checker, copy);
+  for (const fs::path& file : entries_of(lab.checker.parent_path())) {
+    if (file.extension() == ".h") copy_one(file, copy.parent_path() / file.filename());
+  }
+}
+
+void copy_tree(const fs::path& from, const fs::path& to) {
+  if (is_file(from)) copy_one(from, to);
+  if (!fs::is_directory(from)) return;
+  for (const fs::path& entry : entries_of(from)) copy_tree(entry, to / entry.filename());
+}
+
+void copy_lab(const Course& course, const Lab& lab, const fs::path& dir) {
+  for (const fs::path& file : workspace::student_files(lab))
+    copy_one(lab.dir / file, dir / "labs" / lab.folder / file);
+  const fs::path rubric = fs::path("rubric") / (lab.folder + ".yaml");
+  copy_one(course.dir() / rubric, dir / rubric);
+  if (!lab.driver.empty()) copy_driver(lab, dir);
+  if (!lab.checker.empty() && !has_secret_checker(lab)) copy_checker(lab, dir / "labs/checkers");
 }
 
 }  // namespace
@@ -90,6 +112,20 @@ std::size_t write_handout(const fs::path& dir, const Course& course,
   for (const Assignment& each : assignments)
     copy_one(each.file, dir / "assignments" / (each.name + ".yaml"));
   return labs.size();
+}
+
+void add_answers(const fs::path& handout, const Lab& lab) {
+  const fs::path folder = handout / "reference" / lab.folder;
+  if (lab.key) copy_one(lab.reference / answers_file, folder / answers_file);
+  if (!lab.rubric.program) return;
+  if (lab.rubric.program->answer.by_output())
+    copy_tree(lab.solution(), folder / lab.solution().filename());
+  if (!has_secret_checker(lab)) return;
+  // A checker may read the files beside it.
+  for (const fs::path& file : entries_of(lab.reference)) {
+    if (is_file(file) && file != lab.solution()) copy_one(file, folder / file.filename());
+  }
+  copy_checker(lab, folder);
 }
 
 }  // namespace overlab::authoring

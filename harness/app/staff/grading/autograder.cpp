@@ -80,12 +80,8 @@ void export_gradescope(const GradeRequest& request, const authoring::Package* pa
   }
   const fs::path handout = scratch.path() / "handout";
   authoring::write_handout(handout, course, assignment, {.package = package});
-  for (const Assignment::Part& part : assignment.labs) {
-    const Lab lab = course.lab(part.lab);
-    if (lab.key)
-      write_file(handout / "reference" / lab.folder / answers_file,
-                 read_file(lab.reference / answers_file));
-  }
+  for (const Assignment::Part& part : assignment.labs)
+    authoring::add_answers(handout, course.lab(part.lab));
 
   intake::ZipWriter zip(path);
   for (const char* script : {"setup.sh", "run_autograder"}) {
