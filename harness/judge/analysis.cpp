@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "judge/cases/cases.h"
 #include "judge/cost/pricing.h"
 #include "judge/facts/definition.h"
 #include "judge/lab/lab.h"
@@ -105,9 +106,38 @@ void compare_with_plan(const Inquiry& inquiry, Findings& findings, Analysis& res
   result.confirmation = confirm_overlap(inquiry, findings);
 }
 
+void evaluate_facts(const Inquiry& inquiry, const Scope& scope,
+                    const std::vector<std::string>& facts, Analysis& result) {
+  for (const std::string& fact : facts) {
+    if (is_fact(fact)) result.facts[fact] = evaluate_fact(inquiry, scope, fact);
+  }
+}
+
+/// Returns the pass that was judged, or null if none gave the answer.
+std::unique_ptr<PlannedPass> judge_case(const Inquiry& inquiry,
+                                        const std::vector<std::string>& facts, Findings& findings,
+                                        Analysis& result) {
+  const Policy& policy = inquiry.policy;
+  std::unique_ptr<PlannedPass> pass =
+      best_pass(inquiry.trace, policy.thresholds, policy.graded->pieces);
+  if (!pass) return pass;
+  find_unawaited_answer(inquiry.scopes.front(), *pass, findings);
+  if (policy.graded->speed) judge_speed(*pass, findings);
+  evaluate_facts(inquiry, pass->scope, facts, result);
+  return pass;
+}
+
+/// A program that never called CUDA, or never ran.
+std::vector<Finding> findings_without_cuda(const Trace& trace) {
+  if (trace.program && trace.program->failure) return {Findings::of(*trace.program->failure)};
+  Findings findings(trace);
+  find_wrong_answer(trace, findings);
+  return std::move(findings).take();
+}
+
 /// Errors first. With a plan the order is the same on every machine; else the dearest leads.
 void put_in_order(std::vector<Finding>& findings, const Policy& policy) {
-  if (policy.has_plan) {
+  if (policy.has_plan || policy.graded) {
     std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
       return std::tie(finding.severity, finding.code, finding.file, finding.line);
     });
@@ -128,9 +158,7 @@ Analysis analyze(const Trace& trace, const Policy& policy, const std::vector<std
   const Unjudged unjudged = find_unjudged(trace);
   result.unjudged = unjudged.reason;
   if (!unjudged.cuda_ran) {
-    if (trace.program && trace.program->failure) {
-      result.findings.push_back(Findings::of(*trace.program->failure));
-    }
+    result.findings = findings_without_cuda(trace);
     return result;
   }
 
@@ -138,11 +166,13 @@ Analysis analyze(const Trace& trace, const Policy& policy, const std::vector<std
   const bool has_phases = !inquiry.phases.list.empty();
   if (!has_phases && !inquiry.scopes.empty()) show_round(*inquiry.by_interest.front(), result);
   Findings findings(trace);
-  if (apply_rules(inquiry, findings) && std::ranges::any_of(inquiry.by_interest, is_timed)) {
-    for (const std::string& fact : facts) {
-      if (is_fact(fact))
-        result.facts[fact] = evaluate_fact(inquiry, scope_for_facts(inquiry), fact);
-    }
+  const bool ran_through = apply_rules(inquiry, findings);
+  find_wrong_answer(trace, findings);
+  std::unique_ptr<PlannedPass> pass;
+  if (policy.graded) {
+    pass = judge_case(inquiry, facts, findings, result);
+  } else if (ran_through && std::ranges::any_of(inquiry.by_interest, is_timed)) {
+    evaluate_facts(inquiry, scope_for_facts(inquiry), facts, result);
     if (policy.has_plan) compare_with_plan(inquiry, findings, result);
   } else if (!findings.has_error()) {
     findings.leave_unjudged("no round at full size was recorded");
@@ -156,6 +186,7 @@ Analysis analyze(const Trace& trace, const Policy& policy, const std::vector<std
   result.findings = std::move(findings).take();
   put_in_order(result.findings, policy);
   if (has_phases) show_program(inquiry, result);
+  if (pass) show_pass(*pass, result);
   return result;
 }
 

@@ -105,6 +105,13 @@ void Findings::add(Line line, Finding finding) {
   }
 }
 
+void Findings::absorb(Findings other, Severity most) {
+  for (auto& [line, finding] : other.findings_) {
+    finding.severity = std::max(finding.severity, most);
+    add(line, std::move(finding));
+  }
+}
+
 bool Findings::has_error() const {
   return std::ranges::any_of(
       findings_, [](const auto& entry) { return entry.second.severity == Severity::error; });

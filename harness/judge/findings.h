@@ -35,6 +35,9 @@ class Findings {
 
   /// Of two findings with one code and line the more severe stays, and else the earlier.
   void add(Line line, Finding finding);
+  /// Adds the other's findings, none of them more severe than `most`.
+  void absorb(Findings other, Severity most);
+
   bool has_error() const;
   bool has_error(Code code) const;
   /// Whether an error says that the answer is wrong, or right by luck.

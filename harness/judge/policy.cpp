@@ -36,4 +36,13 @@ Policy Policy::for_program() {
           .capture_escape = Severity::warning};
 }
 
+Policy Policy::for_case(const Thresholds& thresholds, CasePolicy asked) {
+  Policy policy = for_program();
+  policy.thresholds = thresholds;
+  policy.graded = asked;
+  policy.early_time_read = Severity::warning;  // it spoils no answer
+  policy.failed_clean_up = Severity::warning;
+  return policy;
+}
+
 }  // namespace overlab

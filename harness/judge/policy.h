@@ -35,12 +35,20 @@ struct Pricing {
   std::size_t most_lines_from_blocks = 0;
 };
 
+/// What a lab asks of one run of a whole program.
+struct CasePolicy {
+  int pieces = 4;      ///< of the ideal pipeline
+  bool speed = false;  ///< whether this is the run on which speed is judged
+};
+
 /// All that differs between judging a lab's solution and judging any other program.
 struct Policy {
   /// A lab knows its buffers, every byte that its work touches, and the pipeline to aim for.
   static Policy for_lab(const Thresholds& thresholds);
   /// The host's own use of a program's memory is unseen, and so may be what its kernels touch.
   static Policy for_program();
+  /// A program's policy for its order, and a lab's for the speed of its best pass.
+  static Policy for_case(const Thresholds& thresholds, CasePolicy asked);
 
   /// Whether there is a plan to hold the work against. Then only work that feeds the output counts,
   /// it is priced on the model device, and all of it must be joined.
@@ -49,8 +57,12 @@ struct Policy {
   bool stops_at_failure = false;
   Thresholds thresholds;
   Pricing pricing;
+  /// With one, the pass that gave the answer is priced in place of the phases.
+  std::optional<CasePolicy> graded;
 
   Severity early_time_read = Severity::error;
+  /// Of a call that fails to release or destroy something.
+  Severity failed_clean_up = Severity::error;
   Severity capture_escape = Severity::error;
   /// Of a wait for an event that is never recorded, when no race shows harm.
   Severity never_recorded = Severity::error;

@@ -27,6 +27,15 @@ Phase stretch_of(const Scope& whole, const ProgramPhase& part) {
   return stretch;
 }
 
+Phase stretch_of(const Trace& trace, const Pass& pass) {
+  return {.kind = PhaseKind::timed,
+          .job = 1,
+          .first_call = trace.operations[pass.operations.front()].call,
+          .end_call = trace.operations[pass.operations.back()].call + 1,
+          .end = std::numeric_limits<Nanos>::max(),
+          .finished = true};
+}
+
 std::shared_ptr<const Window> window_of(const Scope& whole, const ProgramPhase& part) {
   const Id calls = part.end_call - part.first_call;
   if (calls == whole.phase.end_call || calls > whole.policy.pricing.block_calls) {
@@ -95,6 +104,24 @@ Scope::Scope(const Scope& whole, const LabJob& its_job, const ProgramPhase& its_
       shared_window(window_of(whole, its_part)),
       counts(window.size()) {
   count_device_work(*this);
+}
+
+Scope::Scope(const Trace& source, const Policy& rules, const LabJob& its_job, const Pass& pass)
+    : trace(source),
+      policy(rules),
+      job(its_job),
+      phase(stretch_of(source, pass)),
+      shared_window(std::make_shared<Window>(source, phase.first_call, phase.end_call)),
+      counts(window.size()) {
+  for (Id node = 0; node < window.size(); ++node) {
+    const Operation* operation = window.operation_of(node);
+    if (!std::ranges::binary_search(pass.operations, window.graph.nodes[node].operation)) continue;
+    counts[node] = true;
+    Contribution& stage = stages[stage_of(trace, *operation)];
+    stage.amount += static_cast<double>(operation->amount);
+    stage.nodes.push_back(node);
+  }
+  measured = measure_overlap(trace, job, pass.operations);
 }
 
 Scope::Scope(const Trace& source, const Phase& round)

@@ -26,12 +26,15 @@ struct Contribution {
   std::vector<Id> nodes;
 };
 
-/// A stretch of calls that is judged as a whole: a lab's round, a program, or one of its phases.
+/// A stretch of calls that is judged as a whole: a lab's round, a program, or one of its phases or
+/// passes.
 struct Scope {
   Scope(const Trace& source, const Policy& rules, const LabJob& its_job, const Phase& stretch);
   /// A lab's round, outside any analysis.
   Scope(const Trace& source, const Phase& round);
   Scope(const Scope& whole, const LabJob& its_job, const ProgramPhase& its_part);
+  /// A pass of a graded program. `rules` are a lab's, and the job's plan is made from the pass.
+  Scope(const Trace& source, const Policy& rules, const LabJob& its_job, const Pass& pass);
 
   std::vector<Id> counted_operations() const;
   /// Whether a launch or a copy failed. What else is amiss follows from the work that never ran.

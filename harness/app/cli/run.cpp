@@ -8,6 +8,8 @@
 #include "app/cli/trace_report.h"
 #include "model/format/file.h"
 #include "report/style.h"
+#include "run/check/check.h"
+#include "run/check/gpus.h"
 #include "run/program/run_project.h"
 
 namespace overlab::cli::run_command {
@@ -27,11 +29,13 @@ struct Options {
 /// With --json, stderr holds the program's output and nothing else.
 program::RunOptions run_options(const Options& options, const std::string& title) {
   constexpr double year = 365 * 86'400;
-  program::RunOptions run{.backend = check::parse_backend(options.backend),
-                          .arguments = options.arguments,
+  program::RunOptions run{.arguments = options.arguments,
                           .output_to_stderr = options.report.json,
                           .timeout = std::chrono::ceil<std::chrono::milliseconds>(
                               std::chrono::duration<double>(std::min(options.timeout, year)))};
+  if (check::wants_gpu(check::parse_backend(options.backend))) {
+    run.find_gpu = [] { return check::remembered_gpus(layout::cache_dir()).front().architecture; };
+  }
   if (options.report.json) return run;
 
   const report::Style style = report::detect_style(STDERR_FILENO);

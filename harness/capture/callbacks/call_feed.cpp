@@ -77,7 +77,7 @@ bool ApiFunction::is_needed(Apis apis) const {
 }
 
 CallFeed::CallFeed(Recorder::Options options, Nanos epoch)
-    : recorder_(with_device(std::move(options), epoch)) {
+    : after_call_(options.after_call), recorder_(with_device(std::move(options), epoch)) {
   pthread_atfork(nullptr, nullptr, [] { forked = true; });
 }
 
@@ -131,6 +131,10 @@ void CallFeed::enter_driver(const ApiCall& call) {
 Recorder::State::Result CallFeed::exit(const ApiCall& call) {
   Recorder::State::Result made;
   if (current.depth == 1) made = record(call);
+  if (made.call != none && after_call_) {
+    const Recorder::Hidden hidden;
+    after_call_(made.call);
+  }
   if (current.depth > 0) --current.depth;
   return made;
 }

@@ -88,6 +88,7 @@ class CallFeed {
   std::atomic<bool> knows_devices_ = false;
   std::atomic<int> greatest_priority_ = 0;
   std::atomic<int> least_priority_ = 0;
+  std::function<void(Id)> after_call_;
   Recorder recorder_;
   std::deque<HostFunction> host_functions_;
   std::mutex inference_mutex_;

@@ -38,6 +38,8 @@ class Recorder {
     /// named after its symbol, and its bytes are unknown.
     std::function<std::optional<Work>(const Launch&)> describe;
     std::function<void(const Submission&)> before_submit;
+    /// On a GPU: the call has returned, and this is its row.
+    std::function<void(Id call)> after_call;
     /// Called once when the trace reaches `most_calls` calls, or as many operations.
     std::function<void()> flooded;
     std::size_t most_calls = 0;

@@ -25,7 +25,7 @@ struct Question {
   /// earns nothing by sharing that name.
   bool names(const Operation& operation) const {
     return trace.name(operation.name) == argument &&
-           (operation.is_declared() || !scope.policy.has_plan);
+           (operation.is_declared() || !inquiry.policy.has_plan);
   }
 };
 

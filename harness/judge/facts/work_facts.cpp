@@ -3,6 +3,7 @@
 #include <set>
 
 #include "judge/cost/pricing.h"
+#include "judge/cost/replay.h"
 #include "judge/facts/definition.h"
 #include "judge/findings.h"
 #include "judge/lab/own_waits.h"
@@ -236,6 +237,8 @@ std::vector<Definition> work_facts() {
        [](Q q) {
          return Fact{q.scope.policy.has_plan && is_sound(q.scope) ? model_overlap(q.scope) : 0};
        }},
+      {{"model_ms", "the milliseconds that the lab's work takes on the model device"},
+       [](Q q) { return Fact{to_ms(Replay(q.scope, Findings(q.trace)).whole_span())}; }},
       {{"launches", "launches of this lab kernel, in one run, that feed the output", "KERNEL"},
        [](Q q) { return count_work(q, [&](const Operation& work) { return q.names(work); }); }},
   };

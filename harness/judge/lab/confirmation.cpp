@@ -92,6 +92,8 @@ bool is_the_solutions_doing(const Scope& round, const Findings& findings) {
          (threads.size() > 1 && pauses.threads_in_turn);
 }
 
+}  // namespace
+
 Finding describe_pause(const Scope& round, const Measurement& best, const Findings& findings) {
   const Pauses pauses = find_pauses(round, findings);
   const Pause& pause = pauses.longest;
@@ -115,8 +117,6 @@ Finding describe_pause(const Scope& round, const Measurement& best, const Findin
   mark(finding.calls, pause.call);
   return finding;
 }
-
-}  // namespace
 
 Confirmation confirm_overlap(const Inquiry& inquiry, Findings& findings) {
   const Thresholds& thresholds = inquiry.policy.thresholds;

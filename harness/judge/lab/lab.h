@@ -43,6 +43,9 @@ void find_leaks(const Inquiry& inquiry, Findings& findings);
 /// Whether the timed rounds bear the model out. While that is open, the solution is unjudged.
 Confirmation confirm_overlap(const Inquiry& inquiry, Findings& findings);
 
+/// A `no-overlap` error at the place where the host spent most time while the device waited.
+Finding describe_pause(const Scope& round, const Measurement& best, const Findings& findings);
+
 /// The figures that only a round has, and its plan as the ideal schedule.
 void add_round_metrics(const Scope& round, Analysis& result);
 

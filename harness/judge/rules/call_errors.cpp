@@ -146,6 +146,16 @@ bool is_part_of_exit(const Trace& trace, Id id) {
          !is_sticky(trace.name(call.error)) && (by_driver || !library_behind(trace, call).empty());
 }
 
+Severity severity_of_failure(const Inquiry& inquiry, const Call& call) {
+  const Trace& trace = inquiry.trace;
+  if (only_probes(trace, call)) return Severity::note;
+  const bool cleans_up =
+      !call.in_host_function && !is_sticky(trace.name(call.error)) &&
+      std::ranges::any_of(std::array{"free", "destroy", "unregister", "reset"},
+                          [&](const char* word) { return mentions(trace.name(call.name), word); });
+  return cleans_up ? inquiry.policy.failed_clean_up : Severity::error;
+}
+
 /// In the phase's calls before `end`. Returns whether an error has made every later call fail.
 bool find_errors_in(const Inquiry& inquiry, const Phase& phase, Id end, StaleUse stale,
                     Findings& findings) {
@@ -177,11 +187,10 @@ bool find_errors_in(const Inquiry& inquiry, const Phase& phase, Id end, StaleUse
     }
     capture_failed |= mentions(error, "capture");
 
-    found.note(id, Code::cuda_error, only_probes(trace, call) ? Severity::note : Severity::error,
-               [&](Finding& finding) {
-                 describe_error(trace, call, finding);
-                 if (id == stale.use) describe_stale_use(inquiry, stale, findings, finding);
-               });
+    found.note(id, Code::cuda_error, severity_of_failure(inquiry, call), [&](Finding& finding) {
+      describe_error(trace, call, finding);
+      if (id == stale.use) describe_stale_use(inquiry, stale, findings, finding);
+    });
     context_lost = is_sticky(error);
   }
   for (const Id id : unanswered_time_reads(trace, first, end)) {

@@ -75,7 +75,7 @@ bool apply_rules(const Inquiry& inquiry, Findings& findings) {
   for (const Scope* scope : inquiry.by_interest) {
     if (!is_sound(*scope)) continue;
     if (scope->part == nullptr) apply_each(about_order, *scope, findings);
-    apply_each(about_speed, *scope, findings);
+    if (!inquiry.policy.graded) apply_each(about_speed, *scope, findings);
   }
   apply_each(about_the_whole, inquiry, findings);
   return true;

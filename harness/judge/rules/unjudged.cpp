@@ -49,6 +49,8 @@ Unjudged find_unjudged(const Trace& trace) {
   if (!trace.problem.empty()) return {trace.problem, !trace.calls.empty()};
   if (!trace.program) return {};
   if (!trace.program->ran()) return {.cuda_ran = false};
+  // The simulator always has a device, so a solution that did not use it has only itself to blame.
+  if (trace.case_run && !trace.measured()) return {.cuda_ran = !trace.calls.empty()};
   if (trace.calls.empty()) {
     return {"no CUDA call was seen: the program never started CUDA, or CUDA found no GPU", false};
   }

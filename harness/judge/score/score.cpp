@@ -4,116 +4,56 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "base/layout.h"
 #include "base/text.h"
+#include "judge/score/criteria.h"
 
 namespace overlab {
 namespace {
 
-bool is_error(const Finding& finding) { return finding.severity == Severity::error; }
-
-/// An error that no criterion names still costs, so a gap in a rubric cannot give full marks.
-bool costs(Code code, const Criterion& criterion, const Rubric& rubric) {
-  const auto names = [&](const Criterion& c) { return std::ranges::count(c.without, code) > 0; };
-  if (category_of(code) == Category::stopped || names(criterion)) return true;
-  if (std::ranges::any_of(rubric.criteria, names)) return false;
-  return &criterion ==
-         (is_about_the_answer(code) ? &rubric.criteria.front() : &rubric.criteria.back());
+std::string case_sentence(const Trace& trace) {
+  if (!trace.case_run || trace.case_run->id.empty() || !trace.program) return "";
+  return fmt::format("In the case '{}': {}", trace.case_run->id,
+                     join(trace.program->command, " ", shell_word));
 }
 
-bool holds(const Bound& bound, double value) {
-  return value >= bound.at_least.value_or(value) && value <= bound.at_most.value_or(value);
-}
-
-std::string shown(double value) {
-  if (value == std::trunc(value)) return fmt::format("{:.0f}", value);
-  return std::abs(value) < 0.1 ? fmt::format("{:.2g}", value) : fmt::format("{:.2f}", value);
-}
-
-std::string message_of(const Bound& bound, double value) {
-  if (!bound.message.empty()) return replace_all(bound.message, "{value}", shown(value));
-  const bool low = bound.at_least && value < *bound.at_least;
-  return fmt::format("{} is {}, and this lab asks for at {} {}", bound.fact, shown(value),
-                     low ? "least" : "most", shown(low ? *bound.at_least : *bound.at_most));
-}
-
-Finding finding_of(const Bound& bound, const Fact& fact, const Trace& trace) {
-  Finding finding{.code = bound.code,
-                  .message = fact.message.empty() ? message_of(bound, fact.value) : fact.message,
-                  .help = bound.help,
-                  .detail = fact.detail};
-  const Frame* frame = trace.frame(fact.site);
-  if (frame == nullptr && trace.lab) {
-    const auto run = trace.lab->entry_points.find("run");
-    if (run != trace.lab->entry_points.end()) frame = &run->second;
-  }
-  if (frame != nullptr) {
-    finding.file = frame->file;
-    finding.line = frame->line;
-  }
-  return finding;
-}
-
-/// One cause gets one finding: a bound raises what the analysis said of that line to an error.
-void add_finding(std::vector<Finding>& findings, std::size_t analysed, const Finding& broken) {
-  for (std::size_t i = 0; i < analysed; ++i) {
-    Finding& known = findings[i];
-    if (known.code != broken.code || known.file != broken.file || known.line != broken.line)
-      continue;
-    if (is_error(known)) return;
-    known.severity = Severity::error;
-    known.message = broken.message;
-    known.detail = broken.detail;
-    if (!broken.help.empty()) known.help = broken.help;
-    return;
-  }
-  findings.push_back(broken);
-}
-
-/// Adds the findings of the criterion's broken bounds to `result`.
-Mark mark_criterion(const Criterion& criterion, const Rubric& rubric, const Trace& trace,
-                    const Analysis& analysis, Result& result) {
-  Mark mark{.id = criterion.id, .title = criterion.title, .max_score = criterion.points};
-  for (const Mark& earlier : result.criteria) {
-    if (earlier.outcome != Verdict::met && std::ranges::count(criterion.needs, earlier.id) > 0) {
-      mark.outcome = Verdict::skipped;
-      mark.note = "needs " + earlier.id;
-      return mark;
+/// Each cause once, however many cases show it. An error says which case did first.
+std::vector<Finding> findings_of(std::span<const JudgedRun> runs) {
+  std::vector<Finding> all;
+  for (const JudgedRun& run : runs) {
+    const std::size_t earlier = all.size();
+    for (Finding finding : run.analysis.findings) {
+      const auto repeats = [&](const Finding& known) {
+        return known.code == finding.code && known.file == finding.file &&
+               known.line == finding.line && known.severity <= finding.severity;
+      };
+      if (std::ranges::any_of(std::span(all).first(earlier), repeats)) continue;
+      if (&run != &runs.front()) finding.calls = finding.operations = {};
+      const std::string where = runs.size() > 1 ? case_sentence(run.trace) : "";
+      if (is_error(finding) && is_about_the_answer(finding.code) && !where.empty()) {
+        finding.detail += (finding.detail.empty() ? "" : "\n") + where;
+      }
+      all.push_back(std::move(finding));
     }
   }
+  return all;
+}
 
-  std::set<Code> causes;
-  for (const Finding& finding : analysis.findings) {
-    if (is_error(finding) && costs(finding.code, criterion, rubric)) causes.insert(finding.code);
+std::string why_unjudged(const Rubric& rubric, std::span<const JudgedRun> runs) {
+  for (const JudgedRun& run : runs) {
+    if (!run.analysis.unjudged.empty()) return run.analysis.unjudged;
   }
-  std::string unknown;
-  for (const Bound& bound : criterion.require) {
-    const auto fact = analysis.facts.find(bound.fact);
-    if (fact == analysis.facts.end()) {
-      unknown = bound.fact;
-    } else if (!holds(bound, fact->second.value)) {
-      causes.insert(bound.code);
-      add_finding(result.findings, analysis.findings.size(),
-                  finding_of(bound, fact->second, trace));
+  if (!rubric.program) return "";
+  for (const ProgramCase& one : rubric.program->cases) {
+    const auto stands_for_it = [&](const JudgedRun& run) {
+      return run.trace.case_run->id.empty() || run.trace.case_run->id == one.id;
+    };
+    if (std::ranges::none_of(runs, stands_for_it)) {
+      return fmt::format("the program was not run in the case '{}'; check it again", one.id);
     }
   }
-
-  if (!causes.empty()) {
-    mark.note = join(causes, ", ", [](Code code) { return to_string(code); });
-  } else if (unknown.empty()) {
-    mark.outcome = Verdict::met;
-    mark.score = mark.max_score;
-  } else {
-    mark.outcome = Verdict::skipped;
-    mark.note = "needs a run that finishes";
-    // With no error to explain why the fact is unknown, the fault is not the student's.
-    if (result.reason.empty() && std::ranges::none_of(analysis.findings, is_error)) {
-      result.reason = fmt::format("the run did not show '{}', which the rubric asks for", unknown);
-    }
-  }
-  return mark;
+  return "";
 }
 
 Mark mark_question(const Question& question, const Lab& lab,
@@ -166,26 +106,37 @@ void add_up(Result& result) {
 
 Result score(const Lab& lab, const Trace& trace, const Analysis& analysis,
              const std::optional<Answers>& answers) {
+  const JudgedRun only{trace, analysis};
+  return score(lab, {&only, 1}, answers);
+}
+
+Result score(const Lab& lab, std::span<const JudgedRun> runs,
+             const std::optional<Answers>& answers) {
+  const auto& [trace, analysis] = runs.front();
+  const auto measured =
+      std::ranges::find_if(runs, [](const JudgedRun& run) { return run.trace.measured(); });
+  const std::vector<Device>& devices = (measured == runs.end() ? trace : measured->trace).devices;
   Result result;
   result.lab = lab.name;
-  result.backend = trace.measured() ? "gpu" : "sim";
-  result.reason = analysis.unjudged;
-  result.findings = analysis.findings;
+  result.backend = measured != runs.end() ? "gpu" : "sim";
+  result.reason = why_unjudged(lab.rubric, runs);
+  result.findings = findings_of(runs);
   result.metrics = analysis.metrics;
   result.needs_rerun = !analysis.probes_wanted.empty();
-  result.device = trace.devices.empty() ? "" : trace.devices.front().name;
+  result.device = devices.empty() ? "" : devices.front().name;
   result.version = layout::version();
   result.lab_version = lab.version.runs;
   result.scoring_version = lab.version.scoring;
   if (trace.lab) {
     result.solution = trace.lab->solution;
     result.seed = trace.lab->seed;
+  } else if (trace.case_run) {
+    result.solution = trace.case_run->solution;
+    result.seed = trace.case_run->seed;
   }
 
   const Rubric& rubric = lab.rubric;
-  for (const Criterion& criterion : rubric.criteria) {
-    result.criteria.push_back(mark_criterion(criterion, rubric, trace, analysis, result));
-  }
+  mark_criteria(rubric, runs, result);
   if (!result.reason.empty()) {
     for (Mark& mark : result.criteria) {
       mark = {.id = mark.id,

@@ -153,7 +153,10 @@ void validate_trace(const Trace& trace, std::string_view origin, const TraceMark
   validator.check_rows("range", trace.ranges, 0);
   validator.check_rows("migration", trace.migrations, 0);
   if (trace.case_run) validator.check_rows("case", std::span(&*trace.case_run, 1), 0);
-  for (const Trace& other : trace.other_cases) validate_trace(other, origin);
+  for (const Trace& other : trace.other_cases) {
+    if (!other.case_run) throw InputError("{} is damaged: one of its cases has no name", origin);
+    validate_trace(other, origin);
+  }
   if (!trace.lab) return;
   validator.check_rows("job", trace.lab->jobs, 0);
   validator.check_rows("phase", trace.lab->phases, 0);

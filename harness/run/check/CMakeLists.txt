@@ -1,4 +1,4 @@
-overlab_module(check USES overlab::judge overlab::compile overlab::course overlab::lines
+overlab_module(check USES overlab::cases overlab::judge overlab::compile overlab::course overlab::lines
                overlab::runner_protocol overlab::sandbox overlab::score cuda::headers ${CMAKE_DL_LIBS})
 # It makes and compares every round's answer, which -O2 would not vectorise.
 set_source_files_properties(expected.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <random>
 
 #include "base/text.h"
 #include "judge/score/score.h"
+#include "run/cases/cases.h"
 #include "run/check/gpus.h"
 #include "run/check/imports.h"
 #include "run/check/probes.h"
@@ -218,6 +220,53 @@ Trace record(const Lab& lab, const compile::Sources& sources, const Options& opt
   return trace;
 }
 
+cases::Settings program_settings(const Options& options) {
+  cases::Settings settings{.isolation = options.isolation,
+                           .cache = options.cache,
+                           .timeout = options.timeout,
+                           .seed = options.seed.value_or(random_seed()),
+                           .with_gpu = options.with_gpu};
+  const std::vector<Gpu> gpus = usable_gpus(options);
+  if (!gpus.empty()) settings.gpu = gpus.front().architecture;
+  if (gpus.size() > 1) settings.gpu_uuid = gpus.front().uuid;
+  return settings;
+}
+
+submitted::Program build_program(const Lab& lab, const Submission& submission,
+                                 const cases::Settings& settings) {
+  auto prepared = std::async(std::launch::async, [&] { cases::prepare(lab, settings); });
+  submitted::Program program = submitted::build(lab, {.solution = submission.solution,
+                                                      .root = submission.root,
+                                                      .program_line = submission.program_line,
+                                                      .gpu = settings.gpu,
+                                                      .isolation = settings.isolation,
+                                                      .cache = settings.cache});
+  prepared.get();
+  return program;
+}
+
+Trace record_program(const Lab& lab, const Submission& submission, const Options& options) {
+  try {
+    const cases::Settings settings = program_settings(options);
+    return cases::run_cases(lab, build_program(lab, submission, settings), settings);
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    if (dynamic_cast<const StaleGpuList*>(&error) != nullptr) forget_gpus(options.cache);
+    return {.origin = wants_gpu(options.backend) ? Origin::gpu : Origin::sim,
+            .problem = error.what(),
+            .case_run = CaseRun{.lab = lab.name, .solution = submission.solution.filename()}};
+  }
+}
+
+bool precompile_solution(const Lab& lab, const Submission& submission, const Options& options) {
+  const compile::Sources sources =
+      compile::read_sources(submission.solution, lab.dir, submission.root);
+  return !compile::compile_solution(compile::require_toolkit(), sources,
+                                    compile_options(options, usable_gpus(options)))
+              .failure;
+}
+
 }  // namespace
 
 Backend parse_backend(const std::string& name) {
@@ -232,26 +281,28 @@ bool wants_gpu(Backend backend) {
 }
 
 Checked check(const Lab& lab, const Submission& submission, const Options& options) {
+  if (lab.rubric.program) {
+    return rescore(lab, record_program(lab, submission, options), submission.answers);
+  }
   const compile::Sources sources =
       compile::read_sources(submission.solution, lab.dir, submission.root);
   return rescore(lab, record(lab, sources, options, true), submission.answers);
 }
 
 bool precompile(const Lab& lab, const Submission& submission, const Options& options) {
-  const compile::Sources sources =
-      compile::read_sources(submission.solution, lab.dir, submission.root);
   try {
-    const compile::Toolkit toolkit = compile::require_toolkit();
-    return !compile::compile_solution(toolkit, sources,
-                                      compile_options(options, usable_gpus(options)))
-                .failure;
+    if (!lab.rubric.program) return precompile_solution(lab, submission, options);
+    return !build_program(lab, submission, program_settings(options)).failure;
   } catch (const MachineError&) {  // `check` reports it
     return false;
   }
 }
 
 Checked rescore(const Lab& lab, Trace trace, const std::optional<Answers>& answers) {
-  if (!trace.lab) throw InputError("this trace was not made by checking a lab");
+  if (lab.rubric.program ? !trace.case_run : !trace.lab) {
+    throw InputError("this trace was not made by checking a lab of this kind");
+  }
+  if (trace.case_run) return score_cases(lab, std::move(trace), answers);
   Analysis analysis = analyze(trace, lab.rubric.thresholds, lab.rubric.facts());
   Result result = score(lab, trace, analysis, answers);
   return {std::move(trace), std::move(analysis), std::move(result)};

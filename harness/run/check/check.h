@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -8,7 +9,7 @@
 #include "base/sandbox/isolation.h"
 #include "judge/analysis.h"
 #include "judge/course/lab.h"
-#include "judge/score/result.h"
+#include "judge/score/cases.h"
 #include "model/device.h"
 #include "model/trace/trace.h"
 
@@ -40,6 +41,8 @@ struct Options {
   /// can lower the measured overlap, of the control rounds too, and so leave a solution unjudged.
   bool few_copy_queues = false;
   fs::path cache = layout::cache_dir();
+  /// Called around each run of a whole program on the GPU, to limit how many run at once.
+  std::function<void(const std::function<void()>&)> with_gpu;
 };
 
 struct Submission {
@@ -52,11 +55,7 @@ struct Submission {
   std::string program_line;
 };
 
-struct Checked {
-  Trace trace;
-  Analysis analysis;
-  Result result;
-};
+using overlab::Checked;
 
 /// Throws InputError if the solution cannot be read or the lab's driver is faulty. A fault of ours
 /// or of the machine gives an unjudged Result.

@@ -1,4 +1,4 @@
-overlab_module(program USES overlab::check overlab::exact overlab::inject overlab::judge overlab::lines
+overlab_module(program USES overlab::exact overlab::inject overlab::judge overlab::lines
                overlab::project ${CMAKE_DL_LIBS})
 
 # It is loaded into programs that are not sanitized, so neither is it.

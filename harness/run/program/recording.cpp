@@ -17,6 +17,7 @@ namespace {
 Trace read_journals(const fs::path& folder) {
   std::vector<Trace> processes;
   for (const auto& file : fs::directory_iterator(folder)) {
+    if (!fs::is_regular_file(file.symlink_status())) continue;
     try {
       processes.push_back(inject::read_journal(file.path()));
     } catch (const MachineError& error) {
@@ -66,9 +67,7 @@ void add_limits(Trace& trace) {
         return !one.timed && !on_host(one.kind) && one.kind != OperationKind::host_copy;
       }));
   if (!trace.measured()) {
-    trace.limits.insert(trace.limits.begin(),
-                        "Real times. The program ran on the simulator, so every time is predicted, "
-                        "even those that its own timers gave and that it printed.");
+    trace.limits.emplace(trace.limits.begin(), predicted_times_limit);
   } else if (trace.exact) {
     name_unmeasured_kernels(trace);
   } else if (untimed > 0) {
@@ -107,7 +106,7 @@ Trace read_recording(const fs::path& journals, const sandbox::Outcome& outcome,
   trace.origin = options.simulated ? Origin::sim : Origin::gpu;
   trace.program = end_of(outcome, options);
   lines::Resolver(options.naming).resolve(trace);
-  lines::load_sources(trace, fs::current_path());
+  if (options.loads_sources) lines::load_sources(trace, fs::current_path());
   add_limits(trace);
   return trace;
 }

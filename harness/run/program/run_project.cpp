@@ -5,8 +5,6 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "base/layout.h"
-#include "run/check/gpus.h"
 #include "run/project/build.h"
 #include "run/project/build_errors.h"
 
@@ -41,7 +39,7 @@ std::string explain_early_end(Trace& trace, bool has_arguments) {
 
 Judged build_and_run(const project::Project& project, const RunOptions& options, Origin origin) {
   const bool simulated = origin == Origin::sim;
-  const int gpu = simulated ? 0 : check::remembered_gpus(layout::cache_dir()).front().architecture;
+  const int gpu = simulated ? 0 : options.find_gpu();
   const project::Build built = project::build(project, {gpu, options.on_compile});
   if (built.failure) return judge(not_run(origin, *built.failure));
   if (options.on_built) options.on_built(built.warnings);
@@ -67,7 +65,7 @@ Judged build_and_run(const project::Project& project, const RunOptions& options,
 }  // namespace
 
 Judged run_project(const project::Project& project, const RunOptions& options) {
-  const Origin origin = check::wants_gpu(options.backend) ? Origin::gpu : Origin::sim;
+  const Origin origin = options.find_gpu ? Origin::gpu : Origin::sim;
   try {
     return build_and_run(project, options, origin);
   } catch (const MachineError& error) {

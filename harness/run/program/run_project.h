@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "run/check/check.h"
 #include "run/program/trace_program.h"
 #include "run/project/project.h"
 
 namespace overlab::program {
 
 struct RunOptions {
-  check::Backend backend = check::Backend::automatic;
+  /// Gives the architecture of the GPU to run on, or throws MachineError. Empty for the simulator.
+  std::function<int()> find_gpu;
   std::vector<std::string> arguments;
   bool output_to_stderr = false;
   std::chrono::milliseconds timeout{0};  ///< of the run alone; zero for none

@@ -31,6 +31,8 @@ struct TraceOptions {
   /// Searched first for shared libraries.
   std::vector<fs::path> library_folders;
   lines::Resolver::Options naming;
+  /// Whether the files that its lines name are read. A program that is being graded could name any.
+  bool loads_sources = true;
 };
 
 struct Judged {

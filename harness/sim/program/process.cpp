@@ -13,12 +13,15 @@
 #include <mutex>
 #include <thread>
 
+#include "base/environment.h"
+#include "base/text.h"
 #include "capture/inject/journal.h"
 #include "capture/inject/process/last_words.h"
 #include "capture/inject/process/phase_hints.h"
 #include "capture/record/state.h"
 #include "sim/program/variables.h"
 #include "sim/program/witness.h"
+#include "sim/runtime/bookkeeper.h"
 #include "sim/runtime/clocks.h"
 #include "sim/runtime/host_thread.h"
 #include "sim/runtime/simulator.h"
@@ -116,10 +119,21 @@ void explain_long_wait() {
       "overlab: still simulating; this is much work for a CPU, and a smaller size is quicker\n");
 }
 
+Bookkeeper* make_bookkeeper() {
+  ledger::Writer* const ledger = ledger::Writer::open();
+  if (ledger == nullptr) return nullptr;
+  std::set<Id> spoiled;
+  for (const std::string& word : split(environment_value(spoil_variable), ',')) {
+    if (const std::optional<Id> id = to_number<Id>(word)) spoiled.insert(*id);
+  }
+  return new Bookkeeper(*ledger, std::move(spoiled));
+}
+
 void make_simulator() {
   Options options{.device_count = static_cast<int>(number_in(devices_variable, 1)),
                   .unsupported = [](const Unsupported& met) { end_unjudged(met.what, met.advice); },
-                  .engine_time = &engine_time};
+                  .engine_time = &engine_time,
+                  .bookkeeper = make_bookkeeper()};
   options.budget = number_in(budget_variable, default_budget);
   options.budget_for_loops = options.budget / loop_divisor;
   options.resting_pool_blocks = resting_pool_blocks;

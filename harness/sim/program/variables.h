@@ -8,6 +8,9 @@ namespace overlab::sim {
 /// that the simulator spent on its kernels.
 inline constexpr const char* timeout_variable = "OVERLAB_SIM_TIMEOUT";
 inline constexpr const char* devices_variable = "OVERLAB_SIM_DEVICES";
+/// Operations, by their numbers with commas between, whose results reach the host spoiled. It needs
+/// a ledger.
+inline constexpr const char* spoil_variable = "OVERLAB_SIM_SPOIL";
 /// As Options::budget.
 inline constexpr const char* budget_variable = "OVERLAB_SIM_BUDGET";
 

@@ -1,4 +1,4 @@
-overlab_module(sim USES overlab::model overlab::ptx overlab::record cuda::headers ${CMAKE_DL_LIBS})
+overlab_module(sim USES overlab::ledger overlab::model overlab::ptx overlab::record cuda::headers ${CMAKE_DL_LIBS})
 
 # Solutions find the runtime's functions only when they are loaded, so nothing pulls these objects
 # out of the archive at link time.

@@ -7,6 +7,7 @@
 
 #include "model/footprint.h"
 #include "sim/ptx/duration.h"
+#include "sim/runtime/bookkeeper.h"
 #include "sim/runtime/device_limits.h"
 #include "sim/runtime/runtime.h"
 
@@ -60,6 +61,9 @@ class Engine::Services final : public ptx::Host {
       : engine_(engine), memory_(memory), device_(device) {}
 
   std::optional<ptx::Allocation> allocation_near(std::uint64_t address) override {
+    Bookkeeper* const bookkeeper = engine_.runtime_.options.bookkeeper;
+    const Block* const block = bookkeeper != nullptr ? memory_.block_at(address) : nullptr;
+    if (block != nullptr) bookkeeper->touching(*block);
     return memory_.allocation_near(address);
   }
   std::optional<ptx::Texture> texture(std::uint64_t handle) override {
@@ -101,6 +105,9 @@ Engine::Outcome Engine::run(const Launch& launch, const Occasion& occasion) {
   const ptx::Result result =
       ptx::launch(launch.own.binary->module(), *launch.own.code, prepared, services);
   std::vector<Access> accesses = accesses_of(result, memory);
+  if (Bookkeeper* const bookkeeper = runtime_.options.bookkeeper) {
+    bookkeeper->launched(occasion.recorded, launch.own, prepared, result.instructions, accesses);
+  }
   if (time != nullptr) time->end();
   const cudaError_t error =
       result.failure ? report(*result.failure, launch, occasion) : cudaSuccess;
@@ -130,10 +137,12 @@ ptx::Launch Engine::prepare(const Launch& launch, const Occasion& occasion) {
           .threads = cores};
 }
 
-void Engine::move_bytes(const std::function<void()>& move, Nanos predicted) const {
+void Engine::move_bytes(const Work& work, Id recorded, Nanos predicted) const {
   EngineTime* const time = runtime_.options.engine_time;
   if (time != nullptr) time->begin();
-  move();
+  if (const auto* copy = std::get_if<Copy>(&work.effect)) copy->run();
+  if (const auto* fill = std::get_if<Fill>(&work.effect)) fill->run();
+  if (Bookkeeper* const bookkeeper = runtime_.options.bookkeeper) bookkeeper->moved(recorded, work);
   if (time != nullptr) time->end(std::chrono::nanoseconds(predicted));
 }
 

@@ -36,9 +36,9 @@ class Engine {
   Outcome run(const Launch& launch, const Occasion& occasion);
   /// Writes out what kernels have printed. CUDA does so only when the host waits for the device.
   void flush_output();
-  /// Moves bytes, which takes a GPU `predicted`. Whatever it takes longer here is the engine's
-  /// time.
-  void move_bytes(const std::function<void()>& move, Nanos predicted) const;
+  /// Carries out a copy or a memset, which takes a GPU `predicted`. Whatever it takes longer here
+  /// is the engine's time. `recorded` is as in Occasion.
+  void move_bytes(const Work& work, Id recorded, Nanos predicted) const;
 
   Budget budget;
 

@@ -275,11 +275,8 @@ void Executor::take_effect(Id node) {
   }
   if (step.faults) sticky_error = cudaErrorIllegalAddress;
   if (step.work && sticky_error == cudaSuccess) {
-    const auto move = [&effect = step.work->effect] {
-      if (const auto* copy = std::get_if<Copy>(&effect)) copy->run();
-      if (const auto* fill = std::get_if<Fill>(&effect)) fill->run();
-    };
-    engine_.move_bytes(move, model::nominal_duration(step.work->operation, device_));
+    engine_.move_bytes(*step.work, step.recorded,
+                       model::nominal_duration(step.work->operation, device_));
     if (const auto* launch = std::get_if<Launch>(&step.work->effect)) launch->run();
   }
   retire(node);

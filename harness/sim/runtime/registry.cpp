@@ -42,10 +42,14 @@ Symbol look_up(const std::map<const void*, Symbol>& symbols, const void* address
 
 }  // namespace
 
+std::vector<std::string> Binary::texts() const {
+  return texts_in(*static_cast<const __fatBinC_Wrapper_t*>(wrapper_));
+}
+
 const ptx::Module& Binary::module() {
   if (module_) return *module_;
   try {
-    std::vector<std::string> texts = texts_in(*static_cast<const __fatBinC_Wrapper_t*>(wrapper_));
+    std::vector<std::string> texts = this->texts();
     if (texts.empty()) {
       throw Unsupported{"device code that has no PTX", "compile it with -arch, and not -code"};
     }

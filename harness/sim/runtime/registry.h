@@ -24,6 +24,9 @@ class Binary {
 
   /// Read at its first use, under the runtime's lock. Throws Unsupported.
   const ptx::Module& module();
+  /// Its PTX. Throws InputError.
+  std::vector<std::string> texts() const;
+
   /// The architecture that `module` was compiled for: 75 for compute_75.
   int architecture() const { return architecture_; }
 

@@ -17,6 +17,7 @@ class Recorder;
 
 namespace overlab::sim {
 
+class Bookkeeper;
 class Runtime;
 
 /// A lab's definition of a kernel, which is run in place of its code. Both functions take arguments
@@ -50,6 +51,7 @@ struct Options {
   EngineTime* engine_time = nullptr;
   /// How many freed blocks a pool holds back. A GPU hands the last one out again at once.
   std::size_t resting_pool_blocks = 0;
+  Bookkeeper* bookkeeper = nullptr;  ///< for a program that is being graded
 };
 
 /// For a library that stands in for CUDA's runtime, and sets up no more than its process needs.

@@ -5,6 +5,7 @@
 #include "capture/callbacks/driver.h"
 #include "capture/cupti/tracer.h"
 #include "capture/inject/hold.h"
+#include "capture/inject/library/host_bytes.h"
 
 namespace overlab::inject {
 namespace {
@@ -20,6 +21,7 @@ void hold_if_due(const record::Submission& next) {
 Tool start_timing(record::Recorder::Options options, Nanos epoch) {
   hold = Hold::from_environment();
   if (hold) options.before_submit = hold_if_due;
+  keep_host_bytes(options, []() -> record::Recorder& { return tracer->recorder(); });
   tracer = new record::Tracer(std::move(options), record::Apis::runtime_and_driver, epoch);
   return {tracer->recorder(), [] { tracer->flush_finished(); }, [] { tracer->flush(); }};
 }

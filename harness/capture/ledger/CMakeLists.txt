@@ -1,0 +1,1 @@
+overlab_module(ledger USES overlab::model)

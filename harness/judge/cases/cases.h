@@ -1,0 +1,25 @@
+#pragma once
+
+#include "judge/analysis.h"
+#include "judge/cases/pass.h"
+#include "judge/findings.h"
+
+// The rules for one run of a whole program that is checked against a lab.
+namespace overlab::analysis {
+
+/// A shortfall on a GPU below this is worth a warning, whatever the rubric asks.
+inline constexpr double notable_measured_overlap = 0.5;
+
+/// What the checker said against the answer, unless the program did not get as far.
+void find_wrong_answer(const Trace& trace, Findings& findings);
+
+/// An answer that the host never waits for.
+void find_unawaited_answer(const Scope& whole, const PlannedPass& pass, Findings& findings);
+
+/// Prices the pass's lines. They are errors only where they leave too little overlap.
+void judge_speed(const PlannedPass& pass, Findings& findings);
+
+/// Gives the analysis the pass's figures and its ideal.
+void show_pass(const PlannedPass& pass, Analysis& result);
+
+}  // namespace overlab::analysis

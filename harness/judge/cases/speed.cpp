@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include "judge/cases/cases.h"
+#include "judge/cost/pricing.h"
+#include "judge/lab/lab.h"
+#include "judge/timeline.h"
+
+namespace overlab::analysis {
+namespace {
+
+/// For too little overlap that no line accounts for.
+Finding unexplained_shortfall(const PlannedPass& pass, const Findings& findings) {
+  const Scope& scope = pass.scope;
+  const auto kernels = scope.stages.find({OperationKind::kernel, ""});
+  const Id site =
+      kernels == scope.stages.end() ? none : scope.window.site_of(kernels->second.nodes.front());
+  Finding finding = findings.at(site, Code::wrong_technique, Severity::error);
+  finding.help = "give each piece its own upload, kernel and download, on one of several streams";
+  if (!scope.stages.contains({OperationKind::upload, ""})) {
+    finding.message = "this kernel works on the host's memory, so there are no copies to overlap";
+  } else if (!nominal_ideal(pass.job).can_overlap()) {
+    finding.message = "one stage takes nearly all the time, so there is nothing to hide behind it";
+    finding.help = "launch enough threads to fill the device, and do each part of the work once";
+  } else {
+    finding.message = fmt::format("the order allows an overlap of {:.2f}, and {:.2f} is needed",
+                                  pass.overlap, scope.policy.thresholds.model_overlap);
+  }
+  return finding;
+}
+
+void compare_with_gpu(const Scope& scope, Findings& findings) {
+  if (!scope.trace.measured() || !scope.measured) return;
+  const double asked = scope.policy.thresholds.measured_overlap;
+  if (scope.measured->overlap >= std::max(asked, notable_measured_overlap)) return;
+  Finding finding = describe_pause(scope, *scope.measured, findings);
+  if (scope.measured->overlap >= asked) finding.severity = Severity::warning;
+  findings.add({none, none}, std::move(finding));
+}
+
+}  // namespace
+
+void judge_speed(const PlannedPass& pass, Findings& findings) {
+  const Scope& scope = pass.scope;
+  const double asked = scope.policy.thresholds.model_overlap;
+  const bool is_enough = pass.overlap >= asked;
+  Findings lines(scope.trace);
+  find_slow_lines(scope, lines);
+  if (!is_enough && !lines.has_error() && !findings.has_wrong_answer()) {
+    lines.add({none, none}, unexplained_shortfall(pass, lines));
+  }
+  findings.absorb(std::move(lines), is_enough ? Severity::note : Severity::error);
+  if (is_enough && asked > 0) compare_with_gpu(scope, findings);
+}
+
+void show_pass(const PlannedPass& pass, Analysis& result) {
+  const Scope& scope = pass.scope;
+  const Metrics of_phase = result.metrics;
+  result.metrics = measure(scope.trace, scope.counted_operations());
+  result.metrics.migrated_bytes = of_phase.migrated_bytes;
+  result.metrics.migration_ms = of_phase.migration_ms;
+  result.metrics.model_overlap = pass.overlap;
+  result.shown_phase = &phase_of(result.phases, scope.phase.end_call - 1) - result.phases.data();
+  result.timeline.ideal.clear();
+  if (!scope.measured) return;
+  result.metrics.overlap = scope.measured->overlap;
+  result.metrics.ideal_ms = to_ms(std::min(scope.measured->ideal.span, scope.measured->span));
+  result.timeline.ideal = scope.measured->ideal.bars;
+}
+
+}  // namespace overlab::analysis

@@ -1,0 +1,160 @@
+#include "run/cases/comparison.h"
+
+#include <fmt/core.h>
+#include <regex.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "base/text.h"
+
+namespace overlab::cases {
+namespace {
+
+constexpr const char* time_or_rate =
+    "[0-9] *(ns|us|µs|ms|s|[mu]?secs?|(milli|micro|nano)?seconds?|[kmgt]i?b/s(ec)?|[mgt]flop/?s?)"
+    "([^a-z]|$)|(^|[^a-z])(time|elapsed|bandwidth|throughput|speed-?up)[^0-9]*[0-9]";
+constexpr std::size_t longest_quote = 120;
+
+class Pattern {
+ public:
+  Pattern(const std::string& text, int flags) {
+    regcomp(&compiled_, text.c_str(), REG_EXTENDED | REG_NOSUB | flags);
+  }
+  Pattern(const Pattern&) = delete;
+  Pattern& operator=(const Pattern&) = delete;
+  ~Pattern() { regfree(&compiled_); }
+
+  bool finds(const std::string& line) const {
+    return regexec(&compiled_, line.c_str(), 0, nullptr, 0) == 0;
+  }
+
+ private:
+  regex_t compiled_{};
+};
+
+struct Word {
+  std::string_view text;
+  std::optional<double> number;
+};
+
+std::vector<Word> words_of(std::string_view text) {
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; };
+  std::vector<Word> words;
+  while (!text.empty()) {
+    double number = 0;
+    const char* end = text.data() + 1;
+    if (is_letter(text.front())) {
+      end = std::find_if_not(text.data(), text.data() + text.size(), is_letter);
+      words.push_back({{text.data(), end}});
+    } else if (const auto read = std::from_chars(text.data(), text.data() + text.size(), number);
+               read.ptr != text.data()) {
+      end = read.ptr;
+      words.push_back({{text.data(), end}, number});
+    }
+    text.remove_prefix(end - text.data());
+  }
+  return words;
+}
+
+bool is_close(double expected, double actual, double tolerance) {
+  return expected == actual || (std::isnan(expected) && std::isnan(actual)) ||
+         std::abs(expected - actual) <= tolerance * std::max(std::abs(expected), 1.0);
+}
+
+/// A count must be exact.
+bool agree(const Word& expected, const Word& actual, double tolerance) {
+  if (!expected.number || !actual.number) return to_lower(expected.text) == to_lower(actual.text);
+  const bool are_whole = all_digits(expected.text) && all_digits(actual.text);
+  return is_close(*expected.number, *actual.number, are_whole ? 0 : tolerance);
+}
+
+std::string in_quotes(std::string_view line) {
+  line = trim(line);
+  return fmt::format("\"{}{}\"", line.substr(0, longest_quote),
+                     line.size() > longest_quote ? "..." : "");
+}
+
+/// The same words, whatever its numbers.
+bool looks_alike(const std::vector<Word>& one, const std::vector<Word>& other) {
+  return std::ranges::equal(one, other, [](const Word& a, const Word& b) {
+    return (a.number && b.number) || agree(a, b, 0);
+  });
+}
+
+template <class Number>
+std::string compare_numbers(const std::string& name, std::string_view expected,
+                            std::string_view actual, double tolerance) {
+  for (std::size_t at = 0; at + sizeof(Number) <= expected.size(); at += sizeof(Number)) {
+    Number wanted = 0;
+    Number got = 0;
+    std::memcpy(&wanted, &expected[at], sizeof wanted);
+    std::memcpy(&got, &actual[at], sizeof got);
+    if (is_close(wanted, got, tolerance)) continue;
+    return fmt::format("element {} of {} is {}, and should be {}", at / sizeof got, name, got,
+                       wanted);
+  }
+  return "";
+}
+
+std::string compare_words(const std::string& name, std::string_view expected,
+                          std::string_view actual, double tolerance) {
+  const std::vector<Word> wanted = words_of(expected);
+  const std::vector<Word> got = words_of(actual);
+  for (std::size_t at = 0; at < std::min(wanted.size(), got.size()); ++at) {
+    if (agree(wanted[at], got[at], tolerance)) continue;
+    return fmt::format("line {} of {} has {}, and should have {}",
+                       std::count(actual.data(), got[at].text.data(), '\n') + 1, name,
+                       in_quotes(got[at].text), in_quotes(wanted[at].text));
+  }
+  if (wanted.size() == got.size()) return "";
+  return fmt::format("{} has {}, and should have {}", name, count_of(got.size(), "value"),
+                     wanted.size());
+}
+
+}  // namespace
+
+std::string compare_lines(std::string_view expected, std::string_view actual,
+                          const AnswerRule& rule) {
+  const Pattern picked(rule.lines.value_or(""), 0);
+  const Pattern timing(time_or_rate, REG_ICASE);
+  const std::vector<std::string> lines = split(actual, '\n');
+  auto next = lines.begin();
+  for (const std::string& line : split(expected, '\n')) {
+    const std::vector<Word> wanted = words_of(line);
+    if (wanted.empty() || !picked.finds(line) || timing.finds(line)) continue;
+    const auto found = std::find_if(next, lines.end(), [&](const std::string& other) {
+      return std::ranges::equal(wanted, words_of(other), [&](const Word& a, const Word& b) {
+        return agree(a, b, rule.tolerance);
+      });
+    });
+    if (found != lines.end()) {
+      next = found + 1;
+      continue;
+    }
+    const auto alike = std::find_if(next, lines.end(), [&](const std::string& other) {
+      return looks_alike(wanted, words_of(other));
+    });
+    if (alike == lines.end()) return "the program does not print " + in_quotes(line);
+    return fmt::format("the program prints {}, and should print {}", in_quotes(*alike),
+                       in_quotes(line));
+  }
+  return "";
+}
+
+std::string compare_file(const std::string& name, std::string_view expected,
+                         std::string_view actual, const AnswerRule& rule) {
+  const bool is_text = expected.find('\0') == expected.npos && valid_utf8(expected) == expected;
+  if (rule.element.empty() && is_text) return compare_words(name, expected, actual, rule.tolerance);
+  if (expected.size() != actual.size()) {
+    return fmt::format("{} has {}, and should have {}", name, count_of(actual.size(), "byte"),
+                       expected.size());
+  }
+  if (rule.element == "float")
+    return compare_numbers<float>(name, expected, actual, rule.tolerance);
+  if (!rule.element.empty()) return compare_numbers<double>(name, expected, actual, rule.tolerance);
+  return compare_numbers<unsigned char>(name, expected, actual, 0);
+}
+
+}  // namespace overlab::cases

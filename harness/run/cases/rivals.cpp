@@ -1,0 +1,57 @@
+#include "run/cases/rivals.h"
+
+namespace overlab::cases {
+namespace {
+
+// The size of its inputs, as a share of a right attempt's. A sweep's sizes mostly double.
+constexpr double nearly_all = 0.9;
+constexpr double more_than_half = 0.6;
+constexpr double least_share = 0.125;
+constexpr double most_share = 1.25;
+
+/// 0 in one piece, 1 in several on one stream, 2 on several streams.
+int ambition_of(const Attempt& attempt) {
+  if (attempt.streams.size() > 1) return 2;
+  return attempt.kernels.size() > 1 ? 1 : 0;
+}
+
+bool share_kernels_by(const Trace& trace, const Attempt& one, const Attempt& other,
+                      Id Operation::*field) {
+  std::set<Id> values;
+  for (const Id id : one.kernels) values.insert(trace.operations[id].*field);
+  return std::ranges::any_of(other.kernels,
+                             [&](Id id) { return values.contains(trace.operations[id].*field); });
+}
+
+bool share_inputs(const Attempt& one, const Attempt& other) {
+  if (one.inputs.empty()) return false;
+  const Piece& first = one.inputs.front();
+  return std::ranges::any_of(other.inputs, [&](const Piece& piece) {
+    return piece.allocation == first.allocation && piece.bytes.begin < first.bytes.end &&
+           first.bytes.begin < piece.bytes.end;
+  });
+}
+
+}  // namespace
+
+bool is_the_real_attempt(const Trace& trace, const Attempt& other,
+                         const std::vector<Attempt>& right) {
+  const Attempt& best = *std::ranges::max_element(right, {}, ambition_of);
+  const auto is_its_kernel = [&](Id id) { return other.kernels.contains(id); };
+  const auto has_its_kernels = [&](const Attempt& pass) {
+    return std::ranges::any_of(pass.kernels, is_its_kernel);
+  };
+  if (other.kernels.empty() || std::ranges::any_of(right, has_its_kernels)) return false;
+
+  const double share = static_cast<double>(other.size) / std::max<double>(best.size, 1);
+  const bool same_kernel = share_kernels_by(trace, other, best, &Operation::name);
+  if (share > most_share || ambition_of(other) < ambition_of(best)) return false;
+  if (ambition_of(other) == ambition_of(best)) {
+    return same_kernel && share >= nearly_all && ambition_of(other) > 0 && !other.outputs.empty();
+  }
+  const bool same_line = share_kernels_by(trace, other, best, &Operation::site);
+  return (same_kernel || share_inputs(other, best)) &&
+         share >= (same_line ? more_than_half : least_share);
+}
+
+}  // namespace overlab::cases

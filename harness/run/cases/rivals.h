@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "run/cases/attempt.h"
+
+namespace overlab::cases {
+
+/// Whether an attempt that is not right is the program's real go at the job, so that the right ones
+/// are only its baselines. A warm-up, another size of a sweep and a decoy are not.
+bool is_the_real_attempt(const Trace& trace, const Attempt& other,
+                         const std::vector<Attempt>& right);
+
+}  // namespace overlab::cases

@@ -1,0 +1,49 @@
+// What a checker in C++ needs. It runs in a folder that holds the arrays that went up to the device
+// as up-1, up-2, ..., and those that came down as down-1, ...; its arguments are the case's.
+#pragma once
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+namespace checker {
+
+/// A file's bytes, taken as elements of one type.
+template <class T>
+struct Array {
+  const T* data = nullptr;
+  std::size_t size = 0;
+
+  const T& operator[](std::size_t index) const { return data[index]; }
+};
+
+/// The arrays of one direction: "up" or "down".
+template <class T>
+std::vector<Array<T>> arrays(const std::string& direction) {
+  std::vector<Array<T>> found;
+  while (true) {
+    const int file = open((direction + "-" + std::to_string(found.size() + 1)).c_str(), O_RDONLY);
+    struct stat status {};
+    if (fstat(file, &status) != 0) return found;
+    const void* bytes = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED && status.st_size > 0) std::exit(2);
+    found.push_back({static_cast<const T*>(bytes), status.st_size / sizeof(T)});
+  }
+}
+
+/// Tells the student why the answer is wrong, as printf would, and ends the checker. Returning 0
+/// from main says that the answer is right.
+template <class... Values>
+[[noreturn]] void wrong(const char* pattern, Values... values) {
+  std::printf((std::string(pattern) + "%s").c_str(), values..., "\n");
+  std::exit(1);
+}
+
+}  // namespace checker
