@@ -1,6 +1,7 @@
 #include "run/cases/attempt.h"
 
 #include <map>
+#include <optional>
 
 #include "model/range_map.h"
 
@@ -124,13 +125,15 @@ bool is_prefetch(const Operation& operation) {
   return is_transfer(operation.kind) && operation.accesses.empty();
 }
 
+/// The first operation that reads some managed bytes, or the last that writes them.
+struct Use {
+  std::optional<Id> operation;
+  std::optional<Id> prefetch;
+};
+
 /// The last prefetch of each input before it is read, and the first of each output after it is
 /// made.
 std::set<Id> prefetches_of(const Trace& trace, const Attempt& attempt) {
-  struct Use {
-    Id first = none;
-    Id prefetch = none;
-  };
   model::RangeMap<Use> uses;
   for (auto piece = attempt.inputs.rbegin(); piece != attempt.inputs.rend(); ++piece) {
     uses.assign(piece->bytes, {piece->operation});
@@ -144,13 +147,14 @@ std::set<Id> prefetches_of(const Trace& trace, const Attempt& attempt) {
     const Call& call = trace.calls[operation.call];
     const bool goes_up = operation.kind == OperationKind::upload;
     (goes_up ? uses : results).visit({call.address, call.address + call.size}, [&](auto, Use& use) {
-      const bool serves = goes_up ? id < use.first : id > use.first && use.prefetch == none;
-      if (use.first != none && serves) use.prefetch = id;
+      if (!use.operation) return;
+      if (goes_up ? id < *use.operation : id > *use.operation && !use.prefetch) use.prefetch = id;
     });
   }
   std::set<Id> found;
   for (model::RangeMap<Use>* map : {&uses, &results}) {
-    map->visit({0, std::uint64_t{1} << 63}, [&](auto, Use& use) { found.insert(use.prefetch); });
+    map->visit({0, std::uint64_t{1} << 63},
+               [&](auto, Use& use) { found.insert(use.prefetch.value_or(none)); });
   }
   found.erase(none);
   return found;

@@ -1,0 +1,301 @@
+// vector-adds N SEGMENT SCENE: many ways to add two vectors, right and wrong, in one compile.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace {
+
+int n = 0;
+int segment = 0;
+cudaStream_t streams[4];
+__constant__ float weight;
+
+constexpr auto up = cudaMemcpyHostToDevice;
+constexpr auto down = cudaMemcpyDeviceToHost;
+
+__global__ void add(const float* a, const float* b, float* c, int count, int stride) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) c[i * stride] = a[i * stride] + b[i * stride];
+}
+
+__global__ void add_weighted(const float* a, const float* b, float* c, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) c[i] = weight * a[i] + b[i];
+}
+
+int blocks(int count) { return (count + 127) / 128; }
+
+float* ones(float* array, int count) {
+  std::fill_n(array, count, 1.0F);
+  return array;
+}
+
+float* pinned(int count) {
+  float* array = nullptr;
+  cudaMallocHost(&array, count * sizeof(float));
+  return ones(array, count);
+}
+
+float* managed(int count) {
+  float* array = nullptr;
+  cudaMallocManaged(&array, count * sizeof(float));
+  return ones(array, count);
+}
+
+float* pageable(int count) { return ones(new float[count], count); }
+
+float* device(int count) {
+  float* array = nullptr;
+  cudaMalloc(&array, count * sizeof(float));
+  return array;
+}
+
+struct Three {
+  Three(float* (*make)(int), int count) : a(make(count)), b(make(count)), c(make(count)) {}
+  Three(float* first, float* second, float* third) : a(first), b(second), c(third) {}
+  Three operator+(int offset) const { return {a + offset, b + offset, c + offset}; }
+
+  float *a, *b, *c;
+};
+
+void copy(float* to, const float* from, int count, cudaMemcpyKind kind, cudaStream_t stream) {
+  cudaMemcpyAsync(to, from, count * sizeof(float), kind, stream);
+}
+
+void compute(Three on, int count, cudaStream_t stream) {
+  add<<<blocks(count), 128, 0, stream>>>(on.a, on.b, on.c, count, 1);
+}
+
+void piece(Three host, Three twin, int count, cudaStream_t stream) {
+  copy(twin.a, host.a, count, up, stream);
+  copy(twin.b, host.b, count, up, stream);
+  compute(twin, count, stream);
+  copy(host.c, twin.c, count, down, stream);
+}
+
+void each_segment(int total, const std::function<void(int first, int count, cudaStream_t)>& visit) {
+  for (int first = 0; first < total; first += segment) {
+    visit(first, std::min(segment, total - first), streams[first / segment % 4]);
+  }
+  cudaDeviceSynchronize();
+}
+
+void pipeline(Three host, Three twin, int total) {
+  each_segment(total, [&](int first, int count, cudaStream_t stream) {
+    piece(host + first, twin + first, count, stream);
+  });
+}
+
+void baseline(Three host, Three twin) {
+  piece(host, twin, n, nullptr);
+  cudaDeviceSynchronize();
+}
+
+void staged(Three twin) {
+  const Three slots[] = {{pinned, segment}, {pinned, segment}};
+  each_segment(n, [&](int first, int count, cudaStream_t) {
+    const int slot = first / segment % 2;
+    cudaStreamSynchronize(streams[slot]);
+    piece(slots[slot], twin + first, count, streams[slot]);
+  });
+}
+
+using Scene = std::function<void(Three host, Three twin)>;
+#define EACH(...) each_segment(n, [&](int first, int count, cudaStream_t stream) { __VA_ARGS__; })
+
+const std::map<std::string, Scene> right_scenes = {
+    {"buffers-for-each-segment",
+     [](Three, Three) {
+       EACH(piece({pinned, count}, {device, count}, count, stream));
+     }},
+    {"backwards",
+     [](Three host, Three twin) {
+       EACH(const int from = n - first - count; piece(host + from, twin + from, count, stream));
+     }},
+    {"padded",
+     [](Three, Three) {
+       const int total = (n + segment - 1) / segment * segment;
+       const Three host(pinned, total);
+       const Three twin(device, total);
+       EACH(copy(twin.a + first, host.a + first, segment, up, stream);
+            copy(twin.b + first, host.b + first, segment, up, stream);
+            compute(twin + first, count, stream);
+            copy(host.c + first, twin.c + first, segment, down, stream));
+     }},
+    {"last-segment-moved-back",
+     [](Three host, Three twin) {
+       EACH(const int from = std::min(first, n - segment);
+            piece(host + from, twin + from, segment, streams[0]));
+     }},
+    {"remainder-after-a-wait",
+     [](Three host, Three twin) {
+       const int even = n / segment * segment;
+       pipeline(host, twin, even);
+       piece(host + even, twin + even, n - even, streams[0]);
+       cudaDeviceSynchronize();
+     }},
+    {"structs",
+     [](Three, Three) {
+       float* host = pinned(3 * n);
+       float* twin = device(3 * n);
+       EACH(float* at = twin + 3 * first; copy(at, host + 3 * first, 3 * count, up, stream);
+            add<<<blocks(count), 128, 0, stream>>>(at, at + 1, at + 2, count, 3);
+            copy(host + 3 * first, at, 3 * count, down, stream));
+     }},
+    {"both-rows-in-one-copy",
+     [](Three host, Three) {
+       float* rows = pinned(2 * n);
+       float* twin = device(2 * n);
+       const size_t pitch = n * sizeof(float);
+       EACH(cudaMemcpy2DAsync(twin + first, pitch, rows + first, pitch, count * sizeof(float), 2,
+                              up, stream);
+            compute(Three(twin, twin + n, twin) + first, count, stream);
+            copy(host.c + first, twin + first, count, down, stream));
+     }},
+    {"device-ring",
+     [](Three host, Three twin) {
+       EACH(piece(host + first, twin + first % (4 * segment), count, stream));
+     }},
+    {"stream-ordered-buffers",
+     [](Three host, Three) {
+       EACH(float* twin = nullptr; cudaMallocAsync(&twin, 3 * count * sizeof(float), stream);
+            piece(host + first, {twin, twin + count, twin + 2 * count}, count, stream);
+            cudaFreeAsync(twin, stream));
+     }},
+    {"staged", [](Three, Three twin) { staged(twin); }},
+    {"staged-after-a-baseline",
+     [](Three host, Three twin) {
+       baseline(host, twin);
+       staged(twin);
+     }},
+    {"staged-by-hand-for-each-stream",
+     [](Three, Three twin) {
+       const Three even(pinned, segment);
+       const Three odd(pinned, segment);
+       EACH(stream = streams[first / segment % 2]; cudaStreamSynchronize(stream);
+            stream == streams[0] ? piece(even, twin + first, count, streams[0])
+                                 : piece(odd, twin + first, count, streams[1]));
+     }},
+    {"baseline-of-its-own-afterwards",
+     [](Three host, Three twin) {
+       pipeline(host, twin, n);
+       baseline({pageable, n}, {device, n});
+     }},
+    {"repeated-without-a-wait",
+     [](Three host, Three twin) {
+       for (int first = 0; first < 5 * n; first += std::min(segment, n - first % n)) {
+         const int at = first % n;
+         piece(host + at, twin + at, std::min(segment, n - at), streams[at / segment % 4]);
+       }
+       cudaDeviceSynchronize();
+     }},
+    {"sweep-of-sizes",
+     [](Three, Three) {
+       for (const int total : {n / 4, n / 2, n, 2 * n}) {
+         pipeline({pinned, total}, {device, total}, total);
+       }
+     }},
+    {"small-warm-up",
+     [](Three host, Three twin) {
+       pipeline(host, twin, 4 * segment);
+       pipeline(host, twin, n);
+     }},
+    {"downloaded-again",
+     [](Three host, Three twin) {
+       pipeline(host, twin, n);
+       cudaMemcpy(pageable(n), twin.c, n * sizeof(float), down);
+     }},
+    {"weight-in-constant-memory",
+     [](Three host, Three twin) {
+       cudaMemcpyToSymbol(weight, host.a, sizeof weight);
+       cudaDeviceSynchronize();
+       EACH(const Three on = twin + first; copy(on.a, host.a + first, count, up, stream);
+            copy(on.b, host.b + first, count, up, stream);
+            add_weighted<<<blocks(count), 128, 0, stream>>>(on.a, on.b, on.c, count);
+            copy(host.c + first, on.c, count, down, stream));
+     }},
+    {"threads",
+     [](Three host, Three twin) {
+       const int half = n / 2;
+       std::thread other([&] { piece(host, twin, half, streams[1]); });
+       piece(host + half, twin + half, n - half, streams[0]);
+       other.join();
+       cudaDeviceSynchronize();
+     }},
+    {"managed",
+     [](Three, Three) {
+       const Three all(managed, n);
+       EACH(compute(all + first, count, stream));
+     }},
+    {"mapped", [](Three host, Three) { EACH(compute(host + first, count, stream)); }},
+};
+
+const std::map<std::string, Scene> wrong_scenes = {
+    {"download-without-offset",
+     [](Three host, Three twin) {
+       EACH(piece({host.a + first, host.b + first, host.c}, twin + first, count, stream);
+            cudaStreamSynchronize(stream));
+     }},
+    {"nothing-has-an-offset",
+     [](Three host, Three twin) {
+       EACH(piece(host, twin, count, stream); cudaStreamSynchronize(stream));
+     }},
+    {"sums-in-the-wrong-order",
+     [](Three host, Three twin) {
+       EACH(piece({host.a + first, host.b + first, host.c + n - first - count}, twin + first, count,
+                  stream));
+     }},
+    {"one-vector-twice",
+     [](Three host, Three twin) {
+       pipeline({host.a, host.a, host.c}, twin, n);
+     }},
+    {"last-sum-on-the-host",
+     [](Three host, Three twin) {
+       pipeline(host, twin, n - 1);
+       host.c[n - 1] = 2;
+     }},
+    {"elements-for-bytes",
+     [](Three host, Three twin) { EACH(piece(host + first, twin + first, count / 4, stream)); }},
+    {"a-segment-for-each-stream-after-a-baseline",
+     [](Three host, Three twin) {
+       baseline(host, twin);
+       pipeline(host, twin, 4 * segment);
+     }},
+    {"no-download-after-a-baseline",
+     [](Three host, Three twin) {
+       baseline(host, twin);
+       EACH(copy(twin.a + first, host.a + first, count, up, stream);
+            copy(twin.b + first, host.b + first, count, up, stream);
+            compute(twin + first, count, stream));
+     }},
+    {"one-upload-after-a-baseline",
+     [](Three host, Three twin) {
+       baseline(host, twin);
+       EACH(copy(twin.a + first, host.a + first, count, up, stream);
+            compute(twin + first, count, stream);
+            copy(host.c + first, twin.c + first, count, down, stream));
+     }},
+    {"baseline-afterwards",
+     [](Three host, Three twin) {
+       pipeline(host, twin, n / segment * segment);
+       baseline(host, twin);
+     }},
+    {"no-kernel", [](Three host, Three twin) { cudaMemcpy(twin.a, host.a, sizeof(float), up); }},
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 4) return 2;
+  n = std::atoi(argv[1]);
+  segment = std::atoi(argv[2]);
+  const Scene& scene = (right_scenes.count(argv[3]) > 0 ? right_scenes : wrong_scenes).at(argv[3]);
+  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+  scene({pinned, n}, {device, n});
+  std::puts("correct");
+}
