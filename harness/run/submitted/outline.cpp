@@ -120,7 +120,8 @@ void add_names(const Tokens& tokens, Outline& outline) {
 }
 
 bool is_about_streams(std::string_view word) {
-  return word.starts_with("cudaStream") || (word.starts_with("cuda") && word.ends_with("Async"));
+  return word.starts_with("cudaStream") ||
+         (word.starts_with("cudaMemcpy") && word.ends_with("Async"));
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ struct Outline {
   bool has_main = false;
   bool main_is_conditional = false;  ///< it lies within an #if
   bool has_kernels = false;          ///< it defines or launches one
-  bool uses_streams = false;
+  bool uses_streams = false;         ///< it names one, or copies asynchronously
 };
 
 Outline outline_of(std::string_view source);

@@ -6,6 +6,7 @@
 #include "base/sandbox/view.h"
 #include "base/text.h"
 #include "run/project/mirror.h"
+#include "run/project/project.h"
 
 namespace overlab::submitted {
 namespace {
@@ -41,6 +42,11 @@ std::vector<Rule> rules_in(const std::string& commands) {
 }
 
 }  // namespace
+
+bool is_whole_recipe(const fs::path& file) {
+  return project::is_recipe_name(file) &&
+         (!file.has_extension() || file.filename() == "CMakeLists.txt");
+}
 
 fs::path recipe_of_folder(Tree& tree, const fs::path& folder) {
   for (const char* name : {"GNUmakefile", "makefile", "Makefile", "CMakeLists.txt"}) {

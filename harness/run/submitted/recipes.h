@@ -8,6 +8,9 @@
 // What can be read from a Makefile or a CMakeLists.txt without running it.
 namespace overlab::submitted {
 
+/// A Makefile or a CMakeLists.txt, and not a part of one.
+bool is_whole_recipe(const fs::path& file);
+
 /// The Makefile or CMakeLists.txt in a folder; else empty.
 fs::path recipe_of_folder(Tree& tree, const fs::path& folder);
 

@@ -3,15 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
-#include "base/encoding.h"
 #include "base/error.h"
 #include "base/lists.h"
-#include "base/sandbox/view.h"
 #include "base/text.h"
 #include "judge/course/course.h"
-#include "run/project/project.h"
+#include "run/submitted/candidates.h"
 #include "run/submitted/recipes.h"
 
 namespace overlab::submitted {
@@ -31,16 +28,6 @@ struct Refusal {
                  .site = std::move(site)}};
 }
 
-std::string only_signs(std::string text) {
-  std::erase_if(text, [](unsigned char letter) { return letter <= ' ' || letter >= 0x80; });
-  return text;
-}
-
-bool is_whole_recipe(const fs::path& file) {
-  return project::is_recipe_name(file) &&
-         (!file.has_extension() || file.filename() == "CMakeLists.txt");
-}
-
 Line checked_line(const Lab& lab, const std::string& text) {
   Line line = parse_line(text);
   for (const ProgramCase& one : lab.rubric.program->cases) {
@@ -49,33 +36,15 @@ Line checked_line(const Lab& lab, const std::string& text) {
   return line;
 }
 
-/// A clone of a handout has overlab's own source, with examples and tests.
-bool is_overlabs_own(const fs::path& folder, const fs::path& relative) {
-  fs::path above = folder;
-  for (const fs::path& part : relative.parent_path()) {
-    const bool may_be = part == "harness" || part == "examples" || part == "bench" ||
-                        part == "tests" || part == "templates";
-    if (may_be && fs::is_directory(above / "harness/run/lab_api")) return true;
-    above /= part;
-  }
-  return false;
-}
-
 class Selector {
  public:
   Selector(const Lab& lab, const Request& request, Tree& tree, const Provided& provided)
       : lab_(lab),
         request_(request),
         tree_(tree),
-        provided_(provided),
+        known_(lab, request, tree, provided),
         staffs_(checked_line(lab, request.program_line)),
-        defaults_(checked_line(lab, request.default_line)),
-        starter_(only_signs(decode_text(read_if_there(lab.starter())))) {
-    for (const auto& [name, bytes] : provided) {
-      const Outline outline = is_source(name) ? outline_of(decode_text(bytes)) : Outline();
-      if (outline.has_main) entry_names_ = outline_of(decode_text(starter_text())).defined;
-    }
-  }
+        defaults_(checked_line(lab, request.default_line)) {}
 
   Selection select() && {
     try {
@@ -88,8 +57,6 @@ class Selector {
   }
 
  private:
-  std::string starter_text() const { return read_if_there(lab_.starter()); }
-
   void choose() {
     fs::path& main = chosen_.found.main;
     if (!staffs_.paths.empty()) {
@@ -99,7 +66,7 @@ class Selector {
       if (main.empty()) main = one_of(by_patterns(programs()));
     }
 
-    chosen_.holder = line_holder(main);
+    chosen_.holder = known_.line_holder(main);
     const Line own = take_own_line();
     Line asked = staffs_;
     if (asked.paths.empty() && own.paths.empty() &&
@@ -116,8 +83,9 @@ class Selector {
     chosen_.target = asked.target.empty() ? own.target : asked.target;
     if (chosen_.target.empty()) chosen_.target = lab_.rubric.program->target;
     chosen_.found.arguments = asked.arguments ? asked.arguments : own.arguments;
-    if (chosen_.recipe.empty() && chosen_.listed.empty()) chosen_.recipe = recipe_for(main);
-    chosen_.found.untouched = is_untouched(main);
+    if (chosen_.recipe.empty() && chosen_.listed.empty())
+      chosen_.recipe = nearest_recipe(tree_, main);
+    chosen_.found.untouched = known_.is_untouched(main);
     chosen_.found.kind = Found::Kind::found;
   }
 
@@ -142,13 +110,13 @@ class Selector {
   Paths named_by_default() {
     Paths all;
     for (const std::string& word : defaults_.paths) {
-      Paths some = named_by(word, tree_.folder());
+      Paths some = known_.named_by(word, tree_.folder());
       if (some.empty()) return {};
       if (some.size() == 1 && is_whole_recipe(some[0]))
         some = tree_.files_below(some[0].parent_path());
       all.insert(all.end(), some.begin(), some.end());
     }
-    return programs_in(all);
+    return known_.programs_in(all);
   }
 
   std::string how_to_write(const std::string& file) const {
@@ -158,57 +126,30 @@ class Selector {
                        arguments.empty() ? "" : " --" + arguments);
   }
 
-  fs::path relative(const fs::path& file) const { return file.lexically_relative(tree_.folder()); }
-
-  bool is_untouched(const fs::path& file) { return only_signs(*tree_.text(file)) == starter_; }
-
-  /// It has main, or where the lab provides that, one of the starter's functions.
-  bool starts_a_program(const fs::path& file) {
-    if (tree_.text(file) == nullptr) return false;
-    if (entry_names_.empty())
-      return contains(*tree_.text(file), "main") && tree_.outline(file).has_main;
-    return std::ranges::any_of(entry_names_, [&](const std::string& name) {
-      return tree_.outline(file).defined.contains(name);
-    });
-  }
-
-  bool is_handed_in(const fs::path& file) const {
-    const auto is_it = [&](const auto& one) { return one.first.filename() == file.filename(); };
-    return std::ranges::none_of(provided_, is_it) &&
-           !is_overlabs_own(tree_.folder(), relative(file)) &&
-           !contains('/' + relative(file).string(), "/reference/" + lab_.folder + '/') &&
-           !(request_.ignored && request_.ignored(file));
-  }
-
-  Paths programs_in(const Paths& files) {
-    return those(files, [&](const fs::path& file) {
-      return is_source(file) && starts_a_program(file) && is_handed_in(file);
-    });
-  }
-
   /// All that the submission has. It refuses if there is none.
   Paths programs() {
-    Paths all = programs_in(tree_.files());
+    Paths all = known_.programs_in(tree_.files());
     const auto lacks_work = [&] {
-      return std::ranges::all_of(all, [&](const fs::path& file) { return is_untouched(file); });
+      return std::ranges::all_of(all,
+                                 [&](const fs::path& file) { return known_.is_untouched(file); });
     };
     if (lacks_work()) {
       tree_.open_notebooks();
-      all = programs_in(tree_.files());
+      all = known_.programs_in(tree_.files());
     }
     if (lacks_work()) {  // a source is renamed to get past an upload filter
       for (const fs::path& file : tree_.files()) {
         const std::string extension = to_lower(file.extension().native());
         const bool may_be_code = extension == ".txt" || extension == ".cuda" || extension.empty();
-        if (may_be_code && starts_a_program(file) && tree_.outline(file).has_kernels &&
-            is_handed_in(file)) {
+        if (may_be_code && known_.starts_a_program(file) && tree_.outline(file).has_kernels &&
+            known_.is_handed_in(file)) {
           all.push_back(file);
         }
       }
     }
     if (!all.empty()) return all;
     const Paths sources = those(tree_.files(), [&](const fs::path& file) {
-      return is_source(file) && tree_.text(file) != nullptr && is_handed_in(file);
+      return is_source(file) && tree_.text(file) != nullptr && known_.is_handed_in(file);
     });
     if (sources.empty()) {
       refuse(Found::Kind::missing, "there is no source file",
@@ -221,33 +162,23 @@ class Selector {
            "this lab takes a whole program; hand in the file with main too");
   }
 
-  /// A pattern for a recipe stands for the programs in and below its folder.
-  Paths matching(const Paths& all, const std::string& pattern) {
-    const Paths recipes = those(tree_.files(), [&](const fs::path& file) {
-      return is_whole_recipe(file) && matches(pattern, relative(file));
-    });
-    return those(all, [&](const fs::path& file) {
-      return matches(pattern, relative(file)) ||
-             std::ranges::any_of(recipes, [&](const fs::path& recipe) {
-               return sandbox::holds(recipe.parent_path(), file);
-             });
-    });
-  }
-
   /// By the lab's folder, a student's line, and then the rubric's patterns.
   Paths by_patterns(Paths all) {
-    const auto is_edited = [&](const fs::path& file) { return !is_untouched(file); };
+    const auto is_edited = [&](const fs::path& file) { return !known_.is_untouched(file); };
     // A workspace has a folder for each lab. Work that lies outside them still counts.
-    prefer(all, [&](const fs::path& file) { return is_in_own_folder(file) && is_edited(file); });
-    prefer(all, [&](const fs::path& file) { return !is_for_another_lab(file); });
-    if (const Paths told = those(all, [&](const fs::path& one) { return has_own_line(one); });
+    prefer(all,
+           [&](const fs::path& file) { return known_.is_in_own_folder(file) && is_edited(file); });
+    prefer(all, [&](const fs::path& file) { return !known_.is_for_another_lab(file); });
+    if (const Paths told =
+            those(all, [&](const fs::path& one) { return !known_.line_holder(one).empty(); });
         std::ranges::any_of(told, is_edited)) {
       return told;
     }
     if (Paths some = named_by_default(); std::ranges::any_of(some, is_edited)) return some;
     const std::vector<std::string>& patterns = lab_.rubric.program->sources;
     for (const std::string& pattern : patterns) {
-      if (Paths some = matching(all, pattern); std::ranges::any_of(some, is_edited)) return some;
+      if (Paths some = known_.matching(all, pattern); std::ranges::any_of(some, is_edited))
+        return some;
     }
     const Paths edited = those(all, is_edited);
     if (patterns.empty() || edited.size() <= 1) return all;
@@ -258,108 +189,35 @@ class Selector {
            how_to_tell(edited[0]));
   }
 
-  bool is_in_own_folder(const fs::path& file) const {
-    return std::ranges::count(relative(file), fs::path(lab_.folder)) > 0;
-  }
-
-  bool is_for_another_lab(const fs::path& file) {
-    const std::string marked = marked_lab(*tree_.text(file));
-    return !marked.empty() && marked != lab_.name && !is_in_own_folder(file);
-  }
-
-  bool has_own_line(const fs::path& file) { return !line_holder(file).empty(); }
-
-  /// The file with the program's line: the main one, its recipe, or a source whose line names it.
-  fs::path line_holder(const fs::path& main) {
-    for (const fs::path& file : {main, recipe_for(main)}) {
-      if (!file.empty() && line_in(*tree_.text(file))) return file;
-    }
-    if (!holders_) {
-      holders_ = those(tree_.files(), [&](const fs::path& file) {
-        return is_source(file) && tree_.text(file) != nullptr && line_in(*tree_.text(file));
-      });
-    }
-    const auto found =
-        std::ranges::find_if(*holders_, [&](const fs::path& file) { return names(file, main); });
-    return found == holders_->end() ? fs::path() : *found;
-  }
-
-  /// A faulty line is reported once its program is chosen.
-  Line line_of(const fs::path& holder) {
-    try {
-      return holder.empty() ? Line() : parse_line(line_in(*tree_.text(holder))->text);
-    } catch (const InputError&) {
-      return {};
-    }
-  }
-
-  bool names(const fs::path& holder, const fs::path& file) {
-    return std::ranges::any_of(line_of(holder).paths, [&](const std::string& word) {
-      return (holder.parent_path() / word).lexically_normal() == file;
-    });
-  }
-
   /// Whether the target that is asked for is built from the file.
   bool is_of_the_target(const fs::path& file) {
     std::string target = staffs_.target;
-    if (target.empty()) target = line_of(line_holder(file)).target;
+    if (target.empty()) target = known_.line_of(known_.line_holder(file)).target;
     if (target.empty()) target = defaults_.target;
     if (target.empty()) target = lab_.rubric.program->target;
-    const fs::path recipe = recipe_for(file);
+    const fs::path recipe = nearest_recipe(tree_, file);
     if (target.empty() || recipe.empty()) return false;
     const std::string rule = rule_for(target, commands_in(*tree_.text(recipe)));
     return file.stem() == fs::path(target).stem() || has_word(rule, file.stem().native());
   }
 
-  fs::path recipe_for(const fs::path& file) { return nearest_recipe(tree_, file); }
-
-  Parts parts_of(const fs::path& main) {
-    Parts parts(tree_, provided_, main.parent_path());
-    parts.add_source(main);
-    parts.add_companions();
-    return parts;
-  }
-
-  bool uses_streams(const fs::path& main) {
-    const Parts parts = parts_of(main);
-    // A header that all the programs share tells nothing.
-    return std::ranges::any_of(parts.sources(), [&](const fs::path& file) {
-      return !parts.is_provided(file) && tree_.outline(file).uses_streams;
-    });
-  }
-
-  bool is_named_by_a_recipe(const fs::path& file) {
-    const fs::path recipe = recipe_for(file);
-    return !recipe.empty() && has_word(commands_in(*tree_.text(recipe)), file.stem().native());
-  }
-
-  Paths distinct(const Paths& pool) {
-    std::set<std::multiset<std::string>> seen;
-    Paths kept;
-    for (const fs::path& main : pool) {
-      const Parts parts = parts_of(main);
-      std::multiset<std::string> texts;
-      for (const fs::path& file : parts.files()) texts.insert(*tree_.text(file));
-      if (seen.insert(texts).second) kept.push_back(main);
-    }
-    return kept;
-  }
-
   /// By what plainly tells them apart. It refuses if several are left.
   fs::path one_of(Paths pool) {
     if (std::ranges::count(pool, tree_.given_file()) > 0) return tree_.given_file();
-    prefer(pool, [&](const fs::path& file) { return !is_untouched(file); });
-    prefer(pool, [&](const fs::path& file) { return names(line_holder(file), file); });
+    prefer(pool, [&](const fs::path& file) { return !known_.is_untouched(file); });
+    prefer(pool,
+           [&](const fs::path& file) { return known_.names(known_.line_holder(file), file); });
     prefer(pool, [&](const fs::path& file) { return is_of_the_target(file); });
     prefer(pool, [&](const fs::path& file) { return !tree_.outline(file).main_is_conditional; });
-    if (pool.size() > 1) pool = distinct(pool);
+    if (pool.size() > 1) pool = known_.distinct(pool);
     if (pool.size() == 1) return pool[0];
     const Paths rivals = pool;
 
     const auto is_marked = [&](const fs::path& file) {
       return marked_lab(*tree_.text(file)) == lab_.name;
     };
-    const Paths streamed = those(pool, [&](const fs::path& file) { return uses_streams(file); });
+    const Paths streamed =
+        those(pool, [&](const fs::path& file) { return known_.uses_streams(file); });
     // Where the marked program has no streams and another has, nothing is plain.
     const bool signs_agree = streamed.empty() || std::ranges::none_of(pool, is_marked) ||
                              std::ranges::any_of(streamed, is_marked);
@@ -370,7 +228,7 @@ class Selector {
           pool, [&](const fs::path& file) { return file.parent_path() == pool[0].parent_path(); });
       // One exercise's Makefile says nothing about another's.
       if (side_by_side)
-        prefer(pool, [&](const fs::path& file) { return is_named_by_a_recipe(file); });
+        prefer(pool, [&](const fs::path& file) { return known_.is_named_by_a_recipe(file); });
     }
     if (pool.size() == 1) {
       const Paths others = those(rivals, [&](const fs::path& file) { return file != pool[0]; });
@@ -395,27 +253,11 @@ class Selector {
            (more > 0 ? fmt::format(" and {} more", more) : "");
   }
 
-  /// A path of a line is tried from the line's own folder, and then as a pattern.
-  Paths named_by(const std::string& word, const fs::path& folder) {
-    for (const fs::path& start : {folder, request_.root.empty() ? fs::current_path() : folder}) {
-      fs::path path = (start / word).lexically_normal();
-      if (!path.has_filename()) path = path.parent_path();
-      if (tree_.text(path) != nullptr) return {path};
-      if (Paths below = sandbox::holds(tree_.folder(), path) ? tree_.files_below(path) : Paths();
-          !below.empty()) {
-        return below;
-      }
-    }
-    return those(tree_.files(), [&](const fs::path& file) {
-      return matches(word, relative(file)) && tree_.text(file) != nullptr;
-    });
-  }
-
   void take_paths(const std::vector<std::string>& words, const fs::path& folder, const Site& site) {
     fs::path& main = chosen_.found.main;
     Paths named;
     for (const std::string& word : words) {
-      const Paths some = named_by(word, folder);
+      const Paths some = known_.named_by(word, folder);
       // The file that holds the line may have been renamed since, as an upload does.
       if (some.empty() && !main.empty() && words.size() == 1 && is_source(word)) return;
       if (some.empty()) {
@@ -429,7 +271,7 @@ class Selector {
     if (is_recipe) chosen_.recipe = named[0];
     if (is_recipe) named = tree_.files_below(named[0].parent_path());
 
-    Paths mains = named.size() == 1 && !is_recipe ? named : programs_in(named);
+    Paths mains = named.size() == 1 && !is_recipe ? named : known_.programs_in(named);
     // The same goes for a file that was handed in again, beside its earlier self.
     if (!main.empty() && (std::ranges::count(mains, main) > 0 ||
                           (mains.size() == 1 && line_in(*tree_.text(mains[0]))))) {
@@ -445,7 +287,7 @@ class Selector {
     if (words.size() == 1) return;
     chosen_.listed = {main};
     for (const fs::path& file : named) {
-      if (is_source(file) && tree_.text(file) != nullptr && !starts_a_program(file))
+      if (is_source(file) && tree_.text(file) != nullptr && !known_.starts_a_program(file))
         chosen_.listed.push_back(file);
     }
   }
@@ -453,12 +295,9 @@ class Selector {
   const Lab& lab_;
   const Request& request_;
   Tree& tree_;
-  const Provided& provided_;
+  Candidates known_;
   Line staffs_;
   Line defaults_;
-  std::string starter_;
-  std::set<std::string> entry_names_;  ///< where the lab provides main
-  std::optional<Paths> holders_;       ///< the sources that have a line
   Selection chosen_;
 };
 

@@ -52,6 +52,19 @@ TEST_F(WholePrograms, ARepositoryIsSearched) {
              "more than one program could be the solution: a.cu, b.cu; say which");
 }
 
+TEST_F(WholePrograms, ADamagedArchiveOfDataIsPassedOver) {
+  const auto damaged_zip_of = [&](const std::string& name) {
+    ZipWriter zip(dir.path() / "data.zip");
+    zip.add(name, std::string(1000, 'x'));
+    zip.finish();
+    std::string bytes = read_file(dir.path() / "data.zip");
+    return bytes.replace(bytes.find("PK\x07\x08") - 8, 8, "spoiled!");
+  };
+  const std::string add = program_with("");
+  EXPECT_EQ(chosen({{"ada/a.cu", add}, {"ada/data/x.zip", damaged_zip_of("mesh.dat")}}), "a.cu");
+  EXPECT_HAS(chosen({{"ada/a.cu", add}, {"ada/new/x.zip", damaged_zip_of("a.cu")}}), "refused");
+}
+
 TEST_F(WholePrograms, ANewerUploadCounts) {
   EXPECT_EQ(chosen({{"exampleada_10001_900001_add.cu", program_with("old")},
                     {"exampleada_10001_900002_add-1.cu", program_with("new")}}),

@@ -1,1 +1,1 @@
-overlab_module(authoring USES overlab::sandbox overlab::workspace)
+overlab_module(authoring USES overlab::cases overlab::check overlab::sandbox overlab::workspace)

@@ -80,13 +80,14 @@ int usable_cores() {
   return std::max(cores, 1);
 }
 
-/// The right to one runner, on the device with the most room.
+/// The right to one runner, on a given device or else on the one with the most room.
 class Machine::Seat {
  public:
-  explicit Seat(Machine& machine) : machine_(machine) {
+  explicit Seat(Machine& machine, Device* given = nullptr) : machine_(machine) {
     std::unique_lock lock(machine.mutex_);
     machine.freed_.wait(lock, [&] {
-      device_ = &*std::ranges::max_element(machine.devices_, {}, &Device::free);
+      device_ = given != nullptr ? given
+                                 : &*std::ranges::max_element(machine.devices_, {}, &Device::free);
       return device_->free > 0;
     });
     --device_->free;
@@ -95,7 +96,7 @@ class Machine::Seat {
   ~Seat() {
     const std::lock_guard lock(machine_.mutex_);
     ++device_->free;
-    machine_.freed_.notify_one();
+    machine_.freed_.notify_all();
   }
 
   const std::string& gpu() const { return device_->uuid; }
@@ -131,6 +132,8 @@ Machine::Machine(const GradeRequest& request, check::Options options)
 
 check::Checked Machine::check(const Lab& lab, const check::Submission& submission) {
   const InHand in_hand(in_hand_);
+  if (lab.rubric.program && options_.backend != check::Backend::sim)
+    return check_program_on_gpu(lab, submission);
   check::Options options = options_;
   options.gpu = devices_[0].uuid;
   check::precompile(lab, submission, options);
@@ -148,6 +151,29 @@ check::Checked Machine::check(const Lab& lab, const check::Submission& submissio
   }
   const std::lock_guard alone(company_);
   return run(false);
+}
+
+// Most of this is the simulator's work, so only the short runs on the GPU take a seat.
+check::Checked Machine::check_program_on_gpu(const Lab& lab, const check::Submission& submission) {
+  Device& device = devices_[next_device_++ % devices_.size()];
+  check::Options options = options_;
+  options.gpu = device.uuid;
+  options.with_gpu = [&](const std::function<void()>& run) {
+    const std::shared_lock beside_others(company_);
+    const Seat seat(*this, &device);
+    run();
+  };
+  check::Checked checked = check::check(lab, submission, options);
+  const bool lost_to_the_measure =
+      std::ranges::any_of(checked.result.findings, [](const Finding& finding) {
+        return finding.code == Code::no_overlap && finding.severity == Severity::error;
+      });
+  if (!lost_to_the_measure) return checked;
+  options.with_gpu = [&](const std::function<void()>& run) {
+    const std::lock_guard alone(company_);
+    run();
+  };
+  return check::check(lab, submission, options);
 }
 
 int Machine::useful_threads() const {

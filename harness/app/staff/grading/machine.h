@@ -36,10 +36,13 @@ class Machine {
   };
   class Seat;
 
+  check::Checked check_program_on_gpu(const Lab& lab, const check::Submission& submission);
+
   check::Options options_;
   std::vector<Device> devices_;
-  std::atomic<int> in_hand_ = 0;  ///< submissions that are being compiled or run
-  std::mutex mutex_;              ///< for `Device::free`
+  std::atomic<int> in_hand_ = 0;              ///< submissions that are being compiled or run
+  std::atomic<std::size_t> next_device_ = 0;  ///< whole programs take the GPUs in turn
+  std::mutex mutex_;                          ///< for `Device::free`
   std::condition_variable freed_;
   std::shared_mutex company_;  ///< shared by runners, but for one that must have the GPUs to itself
 };

@@ -72,13 +72,17 @@ class Unpacker {
       throw InputError("archives are nested more than {} deep", deepest_nesting);
     const fs::path copy = scratch_ / fmt::format("archive-{}", depth);
     write_file(copy, bytes);
+    bool is_only_data = false;
     try {
       // The whole list first, so that a bomb is refused before any of it is unpacked.
       std::vector<std::string> reasons;
+      bool has_work = false;
       for (ArchiveReader reader(copy); const auto entry = reader.next();) {
         reasons.push_back(budget_.admit(*entry, true));
         budget_.spend(entry->size);
+        has_work |= may_be_work(entry->path) || project::is_code_name(entry->path);
       }
+      is_only_data = !has_work && contains(path, "/");
       ArchiveReader reader(copy);
       for (const std::string& why_not : reasons) {
         const Entry entry = reader.next().value();
@@ -92,6 +96,8 @@ class Unpacker {
         }
       }
     } catch (const InputError& error) {
+      // A repository may have any old archive among its data.
+      if (is_only_data) return unpacked_.unread.push_back({path, error.what(), true});
       throw InputError("{}: {}", fs::path(path).filename(), error.what());
     }
   }

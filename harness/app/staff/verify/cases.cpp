@@ -45,6 +45,11 @@ bool matches(const Declared& declared, const Finding& finding, const Result& res
           (in_its_file && std::ranges::count(declared.lines, finding.line) > 0));
 }
 
+/// What one GPU measured of a whole program costs nothing, and another may not see it.
+bool depends_on_the_machine(const Finding& finding) {
+  return finding.code == Code::no_overlap && finding.severity == Severity::warning;
+}
+
 std::string describe(const Declared& declared) {
   const std::string lines =
       join(declared.lines, " or ", [](int line) { return std::to_string(line); });
@@ -65,9 +70,9 @@ std::vector<Case> cases_of(const Lab& lab) {
   const fs::path reference = lab.solution();
   if (!fs::exists(reference))
     throw InputError("{} cannot be verified: it has no reference, {}", lab.name, reference);
-  std::vector<Case> cases{{&lab, "solution", reference, true}};
+  std::vector<Case> cases{{&lab, "solution", reference, true, declared_in(reference)}};
   for (const fs::path& file : solutions_in(lab, "right")) {
-    cases.push_back({&lab, "right/" + file.stem().string(), file, true});
+    cases.push_back({&lab, "right/" + file.stem().string(), file, true, declared_in(file)});
   }
 
   const auto add_wrong = [&](Case test, const fs::path& origin, const char* example) {
@@ -96,8 +101,9 @@ std::vector<std::string> problems_with(const Case& test, const Result& result) {
       problems.push_back("no " + describe(declared));
   }
   for (const Finding& finding : result.findings) {
-    const bool counts = finding.severity == Severity::error ||
-                        (test.right && finding.severity == Severity::warning);
+    const bool counts =
+        finding.severity == Severity::error ||
+        (test.right && finding.severity == Severity::warning && !depends_on_the_machine(finding));
     const auto covers = [&](const Declared& declared) {
       return matches(declared, finding, result);
     };
@@ -120,7 +126,8 @@ std::vector<std::string> problems_with(const Case& test, const Result& result) {
 std::string verdict_text(const Result& result) {
   std::multiset<std::string> places;
   for (const Finding& finding : result.findings) {
-    if (finding.severity != Severity::note) places.insert(place_of(finding));
+    if (finding.severity != Severity::note && !depends_on_the_machine(finding))
+      places.insert(place_of(finding));
   }
   std::string text =
       fmt::format("{} {:g}/{:g}\n", to_string(result.status), result.score, result.max_score);

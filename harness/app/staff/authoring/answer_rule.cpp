@@ -1,0 +1,168 @@
+#include "app/staff/authoring/answer_rule.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <regex>
+
+#include "base/text.h"
+#include "run/cases/comparison.h"
+
+namespace overlab::authoring {
+namespace {
+
+using Evidence = Proposal::Evidence;
+using Lines = std::vector<std::string>;
+
+/// A pattern is made from the start of a line, and only the first and last lines are looked at.
+constexpr std::size_t longest_start = 60;
+constexpr std::size_t most_lines = 200;
+
+const std::regex& number_pattern() {
+  static const std::regex number(R"([-+]?\d+\.?\d*([eE][-+]?\d+)?)");
+  return number;
+}
+
+std::string form_of(const std::string& line) {
+  const std::string form =
+      std::regex_replace(line.substr(0, 4 * longest_start), number_pattern(), "...");
+  return std::string(trim(form));
+}
+
+std::string pattern_of(const std::string& line) {
+  static const std::regex special(R"([.^$*+?()\[\]{}|\\])");
+  static const std::regex blanks(R"(\s+)");
+  std::string start = form_of(line);
+  if (start.size() > longest_start) start = start.substr(0, start.find(' ', longest_start / 2));
+  std::string pattern = std::regex_replace(start, special, R"(\$&)");
+  pattern = replace_all(pattern, R"(\.\.\.)", "[-+.0-9eE]+");
+  return "^\\s*" + std::regex_replace(pattern, blanks, "\\s+");
+}
+
+Lines lines_to_look_at(const std::string& output) {
+  Lines lines = split(output, '\n');
+  if (lines.size() > most_lines)
+    lines.erase(lines.begin() + most_lines / 2, lines.end() - most_lines / 2);
+  // A line that nothing is compared with has no words, or gives a time.
+  std::erase_if(lines,
+                [](const std::string& line) { return cases::compare_lines(line, "", {}).empty(); });
+  return lines;
+}
+
+bool has_lines(const std::string& pattern, const Produce& expected, const Produce& actual) {
+  return cases::compare_lines(expected.output, actual.output, {.lines = pattern}).empty();
+}
+
+bool has_line_like(const std::string& line, const Produce& produce) {
+  return std::ranges::count(lines_to_look_at(produce.output), form_of(line), form_of) > 0;
+}
+
+/// As in "Test passed" or "0 of 100 are wrong".
+bool tells_of_a_check(const std::string& line) {
+  static const std::regex words(
+      "pass|succe|correct|wrong|error|match|equal|verif|valid|fail|\\bok\\b");
+  return std::regex_search(to_lower(line.substr(0, 4 * longest_start)), words);
+}
+
+/// What a line of the right output shows of the results.
+Evidence evidence_in(const std::string& line, const std::vector<Observation>& cases,
+                     const Observation& own) {
+  const std::string pattern = pattern_of(line);
+  const bool is_steady = std::ranges::all_of(
+      cases, [&](const Observation& one) { return has_lines(pattern, one.first, one.again); });
+  Evidence best = Evidence::nothing;
+  for (const Produce& spoiled : own.spoiled) {
+    if (has_lines(pattern, own.first, spoiled)) continue;
+    // A line that is only missing may be anything that comes after a failed check.
+    if (tells_of_a_check(line)) {
+      best = std::min(best, Evidence::verdict);
+    } else if (has_line_like(line, spoiled)) {
+      best = Evidence::values;
+    }
+  }
+  return is_steady || best == Evidence::nothing ? best : Evidence::chance;
+}
+
+template <class Number>
+bool could_be_all(const std::string& bytes) {
+  for (std::size_t at = 0; at + sizeof(Number) <= bytes.size(); at += sizeof(Number)) {
+    Number number = 0;
+    std::memcpy(&number, &bytes[at], sizeof number);
+    if (number != 0 && !(std::abs(number) > 1e-20 && std::abs(number) < 1e20)) return false;
+  }
+  return bytes.size() % sizeof(Number) == 0;
+}
+
+/// Empty for text, and for bytes that must be the same.
+std::string element_of(const std::string& bytes) {
+  if (!contains(bytes, std::string(1, '\0')) && valid_utf8(bytes) == bytes) return "";
+  bool is_round = true;  // doubles that are whole numbers pass for floats too
+  for (std::size_t at = 0; at + 8 <= bytes.size(); at += 8)
+    is_round &= bytes.compare(at, 4, "\0\0\0\0", 4) == 0;
+  if (!is_round && could_be_all<float>(bytes)) return "float";
+  return could_be_all<double>(bytes) ? "double" : "";
+}
+
+void add_files(Proposal& proposal, const std::vector<Observation>& cases) {
+  for (const auto& [name, bytes] : cases[0].first.files) {
+    const AnswerRule rule{.element = element_of(bytes)};
+    const auto agrees = [&, file = name](const Produce& expected, const Produce& actual) {
+      return expected.files.contains(file) && actual.files.contains(file) &&
+             cases::compare_file(file, expected.files.at(file), actual.files.at(file), rule)
+                 .empty();
+    };
+    const auto differs = [&](const Produce& spoiled) { return !agrees(cases[0].first, spoiled); };
+    if (std::ranges::none_of(cases[0].spoiled, differs)) continue;
+    if (!std::ranges::all_of(
+            cases, [&](const Observation& one) { return agrees(one.first, one.again); })) {
+      proposal.evidence = std::min(proposal.evidence, Evidence::chance);
+    } else if (proposal.rule.files.empty() || proposal.rule.element == rule.element) {
+      proposal.rule.files.push_back(name);
+      proposal.rule.element = rule.element;
+      proposal.evidence = Evidence::values;
+    }
+  }
+}
+
+/// The first line that only a spoiled run prints, up to its first number.
+void add_complaint(Proposal& proposal, const std::vector<Observation>& cases) {
+  for (const Produce& spoiled : cases[0].spoiled) {
+    for (const std::string& line : lines_to_look_at(spoiled.output)) {
+      const std::string form = form_of(line);
+      const std::string start(trim(form.substr(0, form.find("..."))));
+      const bool is_usual = std::ranges::any_of(
+          cases, [&](const Observation& one) { return contains(one.first.output, start); });
+      if (is_usual) continue;
+      proposal.evidence = Evidence::complaint;
+      proposal.complaint = pattern_of(start);
+      proposal.forms = {start};
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+Proposal propose_answer(const std::vector<Observation>& cases) {
+  Proposal proposal;
+  add_files(proposal, cases);
+  Lines patterns;
+  for (const Observation& one : cases) {
+    Lines tried = patterns;
+    for (const std::string& line : lines_to_look_at(one.first.output)) {
+      const std::string pattern = pattern_of(line);
+      if (std::ranges::count(tried, pattern) > 0) continue;
+      tried.push_back(pattern);
+      const Evidence evidence = evidence_in(line, cases, one);
+      proposal.evidence = std::min(proposal.evidence, evidence);
+      if (evidence > Evidence::verdict) continue;
+      patterns.push_back(pattern);
+      proposal.forms.push_back(form_of(line));
+    }
+  }
+  if (!patterns.empty()) proposal.rule.lines = join(patterns, "|");
+  if (proposal.evidence > Evidence::verdict) add_complaint(proposal, cases);
+  return proposal;
+}
+
+}  // namespace overlab::authoring

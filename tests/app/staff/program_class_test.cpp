@@ -1,0 +1,98 @@
+// From an instructor's program to a class's grades, with one small CUDA program.
+
+#include <gtest/gtest.h>
+
+#include "app/staff/shell.h"
+#include "base/text.h"
+#include "support/text.h"
+
+namespace overlab {
+namespace {
+
+using test::replaced;
+
+const std::string doubling = R"(#include <cstdio>
+#include <cstdlib>
+__global__ void twice(int* x, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) x[i] *= 2;
+}
+int main(int, char** argv) {
+  const int n = std::atoi(argv[1]), part = n / 4;
+  int *host, *device;
+  cudaMallocHost(&host, n * sizeof(int));
+  cudaMalloc(&device, n * sizeof(int));
+  for (int i = 0; i < n; ++i) host[i] = i % 100;
+  cudaStream_t streams[4];
+  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+  for (int s = 0, at = 0; s < 4; ++s, at += part) {
+    cudaMemcpyAsync(device + at, host + at, part * sizeof(int), cudaMemcpyDefault, streams[s]);
+    twice<<<(part + 255) / 256, 256, 0, streams[s]>>>(device + at, part);
+    cudaMemcpyAsync(host + at, device + at, part * sizeof(int), cudaMemcpyDefault, streams[s]);
+  }
+  cudaDeviceSynchronize();
+  long sum = 0;
+  for (int i = 0; i < n; ++i) sum += host[i];
+  std::printf("on 4 streams\nsum = %ld\n", sum);
+}
+)";
+
+class ProgramClass : public test::Shell {
+ protected:
+  std::string grade(const std::string& options = "", int status = 0) const {
+    const char* confined = sandbox::isolation_problem().empty() ? "" : " --no-sandbox";
+    return run("overlab grade class --lab twice --course course --out out --backend sim " +
+                   options + confined,
+               status);
+  }
+  std::string grades() const { return run("tail -n +2 out/grades.csv | cut -d, -f1,4,5"); }
+  std::string runs_of(const std::string& student) const {
+    return run("ls -d out/results/" + student + "/twice/run-* | wc -l");
+  }
+};
+
+TEST_F(ProgramClass, AnInstructorsProgramBecomesALabThatGradesAClass) {
+  put("mine.cu", doubling);
+  run("overlab new-lab twice --course course --from mine.cu -- 2097152");
+  EXPECT_HAS(get("course/rubric/01-twice.yaml"), "scale: {fact: model_overlap");
+  EXPECT_HAS(get("course/labs/01-twice/README.md"), "\nsum = ...\n```");
+  put("course/reference/01-twice/right/folder/src/any.cu", doubling);
+  EXPECT_HAS(run("overlab verify twice --course course --backend sim"), "3 of 3 solutions");
+
+  const std::string second_argument = replaced(doubling, "argv[1]", "argv[2]");
+  put("class/ada/hw/streams.cu", doubling);
+  put("class/ada/hw/serial.cu", "int main() { does not compile }");
+  put("class/bo.cu", doubling);
+  put("class/cy/a.cu", second_argument);
+  put("class/cy/b.cu", second_argument + "\n");
+  EXPECT_HAS(grade("", 3), "cy,twice,file,a.cu");
+  EXPECT_EQ(grades(), "ada,passed,100\nbo,passed,100\ncy,unjudged,\n");
+  EXPECT_HAS(get("out/grades.csv"), "graded hw/streams.cu, not hw/serial.cu");
+  EXPECT_HAS(get("out/class.html"), "twice: ada; bo");
+  EXPECT_EQ(get("out/to-compare/twice/students/ada/solution.cpp"), doubling);
+
+  const std::string header = "student,lab,set,value,reason\n";
+  put("out/overrides.csv", header + "cy,,program,a.cu -- x {1},\n");
+  grade();
+  EXPECT_EQ(grades(), "ada,passed,100\nbo,passed,100\ncy,passed,100\n");
+  EXPECT_EQ(runs_of("ada"), "1\n");
+
+  // Ada's work is no longer in the download, and the line for everyone is wrong for her.
+  run("rm -r class/ada/*; touch class/ada/report.pdf");
+  grade("--rescore");
+  EXPECT_EQ(grades(), "ada,passed,100\nbo,passed,100\ncy,passed,100\n");
+  put("out/overrides.csv", header + "cy,,program,a.cu -- x {1},\n*,,program,'-- 64,\n");
+  grade();
+  EXPECT_EQ(grades(), "ada,failed,0\nbo,failed,0\ncy,passed,100\n");
+  EXPECT_EQ(runs_of("cy"), "1\n");
+  put("out/overrides.csv", header + "*,,program,-- {N},\n");
+  EXPECT_HAS(grade("", 2), "overrides.csv:2: {N} is none of this lab's arguments");
+
+  EXPECT_HAS(run("overlab check class/cy --lab twice --course course --backend sim "
+                 "--program 'a.cu -- x {1}' --save-trace t.json"),
+             "100/100");
+  EXPECT_HAS(run("overlab analyze t.json --course course"), "100/100");
+}
+
+}  // namespace
+}  // namespace overlab
