@@ -35,6 +35,7 @@ criteria:
   - id: overlap
     title: Copies and kernels overlap
     points: 40
+    cases: [large]
     needs: [correct]
     scale: {fact: model_overlap, from: 0.1, to: 0.75}
 

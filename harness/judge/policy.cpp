@@ -45,4 +45,10 @@ Policy Policy::for_case(const Thresholds& thresholds, CasePolicy asked) {
   return policy;
 }
 
+Policy Policy::for_pass(const Thresholds& thresholds) {
+  Policy policy = for_lab(thresholds);
+  policy.pricing.hidden_wait.reset();
+  return policy;
+}
+
 }  // namespace overlab

@@ -47,8 +47,10 @@ struct Policy {
   static Policy for_lab(const Thresholds& thresholds);
   /// The host's own use of a program's memory is unseen, and so may be what its kernels touch.
   static Policy for_program();
-  /// A program's policy for its order, and a lab's for the speed of its best pass.
+  /// For the order of a whole program that is being graded.
   static Policy for_case(const Thresholds& thresholds, CasePolicy asked);
+  /// For the speed of one of its passes: a lab's, except that a line matters only by what it costs.
+  static Policy for_pass(const Thresholds& thresholds);
 
   /// Whether there is a plan to hold the work against. Then only work that feeds the output counts,
   /// it is priced on the model device, and all of it must be joined.

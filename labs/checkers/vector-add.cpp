@@ -170,12 +170,14 @@ int main(int argc, char** argv) {
   segment = std::strtoull(argv[2], nullptr, 10);
   if (n == 0 || segment == 0) return 2;
   if (has_right_sums<float>() || has_right_sums<double>()) return 0;
-  if (has_right_sums<std::uint32_t>() || has_right_sums<std::uint64_t>()) {
-    wrong("the program adds integers, and the vectors are to be of floats or doubles");
-  }
   const auto [floats, float_merit] = closest_sum<float>();
   const auto [doubles, double_merit] = closest_sum<double>();
   if (!floats) wrong("what comes down is not made from two vectors that went up");
+  const double integer_merit =
+      std::max(closest_sum<std::uint32_t>().second, closest_sum<std::uint64_t>().second);
+  if (integer_merit > std::max(float_merit, double_merit) + 0.1) {
+    wrong("the program adds integers, and the vectors are to be of floats or doubles");
+  }
   if (doubles && double_merit > float_merit) explain(*doubles);
   explain(*floats);
 }

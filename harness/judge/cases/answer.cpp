@@ -4,8 +4,9 @@ namespace overlab::analysis {
 
 void find_wrong_answer(const Trace& trace, Findings& findings) {
   if (!trace.case_run || !trace.case_run->wrong) return;
-  if (findings.has_error(Code::crash) || findings.has_error(Code::timeout)) return;
   const WrongAnswer& wrong = *trace.case_run->wrong;
+  const bool was_stopped = findings.has_error(Code::crash) || findings.has_error(Code::timeout);
+  if (was_stopped && wrong.site == none) return;
   Finding finding = findings.at(wrong.site, Code::wrong_result, Severity::error);
   finding.message = wrong.message;
   finding.detail = wrong.detail;

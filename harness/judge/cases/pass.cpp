@@ -43,7 +43,7 @@ LabJob job_of(const Trace& trace, const Pass& pass, int pieces) {
 PlannedPass::PlannedPass(const Trace& trace, const Pass& pass, const Thresholds& thresholds,
                          int pieces)
     : job(job_of(trace, pass, pieces)),
-      scope(trace, Policy::for_lab(thresholds), job, pass),
+      scope(trace, Policy::for_pass(thresholds), job, pass),
       overlap(model_overlap(scope)) {}
 
 std::unique_ptr<PlannedPass> best_pass(const Trace& trace, const Thresholds& thresholds,

@@ -22,6 +22,9 @@ using namespace std::chrono_literals;
 /// Beyond its time limit, a run gets this long for what is not the program's doing: simulating
 /// kernels, measuring their bytes, or waiting for a GPU's context.
 constexpr std::chrono::milliseconds time_of_our_own = 3min;
+/// A simulated call takes several times as long as a real one, and a busy machine must not turn
+/// that into a timeout.
+constexpr Nanos time_for_a_call = 80 * microsecond;
 constexpr std::size_t most_output_shown = 8 << 10;
 
 std::vector<std::string> arguments_of(const Trial& trial) {
@@ -81,6 +84,7 @@ sandbox::Command command_for(const Trial& trial, Way way, const program::TraceOp
   if (way == Way::simulated || way == Way::ledger) {
     command.environment[ledger::folder_variable] = run.ledger();
   }
+  command.environment[sim::call_allowance_variable] = std::to_string(time_for_a_call);
   if (!trial.settings.gpu_uuid.empty()) {
     command.environment["CUDA_VISIBLE_DEVICES"] = trial.settings.gpu_uuid;
   }
@@ -96,6 +100,10 @@ sandbox::Command command_for(const Trial& trial, Way way, const program::TraceOp
 /// Names a limit that the program passed, or the signal that ended it before it called CUDA.
 void explain_end(Trace& trace, const sandbox::Outcome& outcome) {
   ProgramEnd& end = *trace.program;
+  if (end.failure && trace.calls.size() + 1 >= sim::most_calls) {
+    end.failure->message = fmt::format("the program makes over {} CUDA calls", sim::most_calls);
+    end.failure->help = "look for a loop that never ends, or use larger pieces";
+  }
   if (end.failure || end.signal == 0) return;
   if (outcome.ending != sandbox::Ending::signalled) {
     end.failure = {.kind = Failure::Kind::timeout,

@@ -55,6 +55,11 @@ WrongAnswer explain_wrong(const Trace& trace, const Flows& flows, const Attempt&
 
 WrongAnswer explain_nothing_delivered(const Trace& trace) {
   const auto kernel = std::ranges::find(trace.operations, OperationKind::kernel, &Operation::kind);
+  if (trace.fault) {
+    return {.message = "there is no answer, since this kernel's fault stopped the device",
+            .help = "mend the fault first",
+            .site = trace.fault->launch_site};
+  }
   if (kernel != trace.operations.end()) {
     return {.message = "nothing that this kernel computes comes back to the host",
             .help = "the answer has to come from the device: copy the kernel's results down",

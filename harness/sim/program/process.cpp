@@ -30,8 +30,6 @@ namespace overlab::sim {
 namespace {
 
 constexpr int unjudged_status = 3;
-/// Each takes about a kilobyte here.
-constexpr std::size_t most_calls = 2'000'000;
 /// Twice a lab solution's, since a whole program repeats its work to time it.
 constexpr std::uint64_t default_budget = std::uint64_t{1} << 33;
 /// Nothing shows how long a loop of the host's will go on, so it gets this part of the budget.
@@ -43,26 +41,35 @@ inject::JournalWriter* journal = nullptr;
 record::Recorder* recorder = nullptr;
 Simulator* simulator = nullptr;
 constinit EngineTime engine_time;
+constinit std::atomic<std::int64_t> calls_made = 0;
 
 std::uint64_t number_in(const char* variable, std::uint64_t otherwise) {
   const char* const text = std::getenv(variable);
   return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
 }
 
+void end_for_time() {
+  std::signal(SIGXCPU, SIG_DFL);
+  sigset_t timeout;
+  sigemptyset(&timeout);
+  sigaddset(&timeout, SIGXCPU);
+  pthread_sigmask(SIG_UNBLOCK, &timeout, nullptr);
+  std::raise(SIGXCPU);
+}
+
 void enforce_time_limit(std::chrono::nanoseconds limit) {
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, nullptr);
+  const std::chrono::nanoseconds for_a_call(number_in(call_allowance_variable, 0));
   const auto start = EngineTime::Clock::now();
   while (true) {
-    const auto left = limit + engine_time.total() - (EngineTime::Clock::now() - start);
+    const auto allowed = limit + engine_time.total() + calls_made.load() * for_a_call;
+    const auto left = allowed - (EngineTime::Clock::now() - start);
     if (left.count() <= 0) break;
     std::this_thread::sleep_for(left + std::chrono::milliseconds(10));
   }
-  std::signal(SIGXCPU, SIG_DFL);
-  sigdelset(&all, SIGXCPU);
-  pthread_sigmask(SIG_SETMASK, &all, nullptr);
-  std::raise(SIGXCPU);
+  end_for_time();
 }
 
 /// From here on the calling thread, and those that it starts, run on predicted time.
@@ -79,9 +86,11 @@ void adopt_process() {
 
 void make_recorder() {
   const auto log = [](const Trace& trace, Id call, Id operation) {
+    calls_made = std::ssize(trace.calls);
     if (journal != nullptr) journal->log(trace, call, operation);
   };
   const auto flooded = [] {
+    if (number_in(call_allowance_variable, 0) > 0) end_for_time();
     end_unjudged("more than " + std::to_string(most_calls) + " CUDA calls",
                  "use fewer repeats, or a GPU");
   };

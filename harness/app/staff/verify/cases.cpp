@@ -58,9 +58,14 @@ std::string describe(const Declared& declared) {
 }
 
 /// Whether an error accounts for a criterion that was missed: the mark's note lists such codes.
-bool is_explained(const Mark& mark, const Result& result) {
+/// A scale's shortfall is explained by any error that is not about the answer.
+bool is_explained(const Mark& mark, const Lab& lab, const Result& result) {
+  const bool has_scale =
+      std::ranges::find(lab.rubric.criteria, mark.id, &Criterion::id)->scale.has_value();
   return std::ranges::any_of(result.findings, [&](const Finding& finding) {
-    return finding.severity == Severity::error && contains(mark.note, to_string(finding.code));
+    return finding.severity == Severity::error &&
+           (contains(mark.note, to_string(finding.code)) ||
+            (has_scale && !is_about_the_answer(finding.code)));
   });
 }
 
@@ -112,7 +117,7 @@ std::vector<std::string> problems_with(const Case& test, const Result& result) {
     }
   }
   for (const Mark& mark : result.criteria) {
-    if (mark.outcome == Verdict::missed && !is_explained(mark, result)) {
+    if (mark.outcome == Verdict::missed && !is_explained(mark, *test.lab, result)) {
       problems.push_back(fmt::format("'{}' was lost, and no finding says why", mark.id));
     }
   }
