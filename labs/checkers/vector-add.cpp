@@ -35,9 +35,10 @@ struct Vector {
     return array[first * ways + way * std::min(block, size() - first) + index - first];
   }
 
-  bool is_apart_from(const Vector& other) const {
-    return array.data != other.array.data ||
-           (ways == other.ways && block == other.block && way != other.way);
+  /// Two whole arrays, or two parts of one. Halves of two longer arrays are another size's.
+  bool pairs_with(const Vector& other) const {
+    if (array.data != other.array.data) return ways == 1 && other.ways == 1;
+    return ways == other.ways && block == other.block && way != other.way;
   }
 };
 
@@ -101,7 +102,7 @@ std::vector<Sum<T>> possible_sums() {
   for (const Vector<T>& c : vectors_in<T>("down")) {
     for (std::size_t a = 0; a < inputs.size(); ++a) {
       for (std::size_t b = a + 1; b < inputs.size(); ++b) {
-        if (inputs[a].is_apart_from(inputs[b])) sums.push_back({inputs[a], inputs[b], c});
+        if (inputs[a].pairs_with(inputs[b])) sums.push_back({inputs[a], inputs[b], c});
       }
     }
   }

@@ -221,7 +221,9 @@ double shown_scale(const Replay& replay) {
 }
 
 double model_overlap(const Scope& scope) {
-  return nominal_ideal(scope.job).overlap(Replay(scope, Findings(scope.trace)).whole_span());
+  // Work in fewer pieces than the plan's saves their latencies, which is not overlap.
+  const Replay::Outcome whole = Replay(scope, Findings(scope.trace)).as_written();
+  return whole.span >= whole.in_a_row ? 0 : nominal_ideal(scope.job).overlap(whole.span);
 }
 
 std::vector<IdealBar> ideal_schedule(const Scope& scope) {

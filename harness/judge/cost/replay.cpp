@@ -157,10 +157,10 @@ Replay::Outcome Replay::run(Baseline baseline, const std::vector<Id>& switched_o
   return {std::max<Nanos>(last - first, 0), in_a_row};
 }
 
-Nanos Replay::whole_span() const {
+Replay::Outcome Replay::as_written() const {
   std::vector<Id> all(candidates.list.size());
   std::iota(all.begin(), all.end(), 0);
-  return span(Baseline::needs, all);
+  return run(Baseline::needs, all);
 }
 
 }  // namespace overlab::analysis

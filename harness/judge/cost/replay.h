@@ -37,7 +37,8 @@ struct Replay {
   }
 
   /// With every candidate: the program as it was written.
-  Nanos whole_span() const;
+  Outcome as_written() const;
+  Nanos whole_span() const { return as_written().span; }
 
   const Scope& scope;
   const CandidateLines candidates;

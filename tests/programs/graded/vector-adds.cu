@@ -212,7 +212,7 @@ const std::map<std::string, Scene> right_scenes = {
      }},
     {"weight-in-constant-memory",
      [](Three host, Three twin) {
-       cudaMemcpyToSymbol(weight, host.a, sizeof weight);
+       cudaMemcpyToSymbol(weight, pageable(1), sizeof weight);
        cudaDeviceSynchronize();
        EACH(const Three on = twin + first; copy(on.a, host.a + first, count, up, stream);
             copy(on.b, host.b + first, count, up, stream);

@@ -32,7 +32,7 @@ TEST(Output, ItMustBeRightAndComeFromThePassThatIsTimed) {
       {"right", {10, ""}},
       {"baseline", {10, ""}},
       {"decoy", {6, "too few pieces"}},
-      {"wrong", {0, "prints \"sum: 30932896.0\", and should print \"sum: 29884300.0\""}},
+      {"wrong", {0, "prints \"sum: 30932876.0\", and should print \"sum: 29884300.0\""}},
       {"host", {0, "does not come from the device"}},
       {"no-file", {0, "does not write squares.bin"}}};
   for (const auto& [scene, outcome] : expected) {
