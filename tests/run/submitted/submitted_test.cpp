@@ -269,6 +269,14 @@ TEST_F(Submitted, ASandboxedBuildReachesOnlyItsOwnFiles) {
     EXPECT_EQ(status_of(confined({{"Makefile", recipe}, {"b.c", main_c}})), 5);
     EXPECT_FALSE(fs::exists(outside));
 
+    if (!sandbox::find_program("cmake").empty() && way == sandbox::Confinement::bubblewrap) {
+      EXPECT_EQ(status_of(confined({{"CMakeLists.txt",
+                                     "cmake_minimum_required(VERSION 3.18)\nproject(p C)\n"
+                                     "add_executable(b b.c)\nadd_compile_definitions(X=6)\n"},
+                                    {"b.c", main_c}})),
+                6);
+    }
+
     for (const std::string name : {secret.c_str(), "../course/secret.h", "linked.h"}) {
       const Request request = confined({{"b.c", "#include \"" + name + "\"\n" + main_c}});
       fs::create_symlink(secret, request.root / "linked.h");

@@ -68,11 +68,14 @@ class Converter {
   }
 
   /// With the file's name as its author has it.
+  std::string place_of(const fs::path& file, int line) const {
+    const bool is_main = file.filename() == main_.filename();
+    return fmt::format("{}:{}", (is_main ? original_ : file).filename(), line);
+  }
+
   std::string place_of(const Finding& finding) const {
-    const fs::path file = fs::path(finding.file).filename();
-    return fmt::format("{}[{}] at {}:{}: {}", to_string(finding.severity), to_string(finding.code),
-                       file == main_.filename() ? original_.filename() : file, finding.line,
-                       finding.message);
+    return fmt::format("{}[{}] at {}: {}", to_string(finding.severity), to_string(finding.code),
+                       place_of(finding.file, finding.line), finding.message);
   }
 
   /// Before there is a rubric to read.
@@ -172,12 +175,13 @@ class Converter {
   }
 
   void choose_answer() {
-    const submitted::Program program =
-        submitted::build(unwritten_lab(), {.solution = unwritten_lab().solution()});
-    if (program.failure) {
-      throw InputError(
-          "{} cannot be made a lab: {}\n{}", existing_.solution, program.failure->message,
-          program.failure->detail.empty() ? program.failure->help : program.failure->detail);
+    const Lab lab = unwritten_lab();
+    const submitted::Program program = submitted::build(lab, {lab.solution(), lab.reference});
+    if (const std::optional<Failure>& failure = program.failure) {
+      const Frame place = failure->site.frames.empty() ? Frame() : failure->site.frames[0];
+      throw InputError("the program cannot be made a lab: {}{}{}",
+                       place.line > 0 ? place_of(place.file, place.line) + ": " : "",
+                       failure->message, failure->help.empty() ? "" : "; " + failure->help);
     }
     withdraw_outputs(program);
     AnswerRule& rule = draft_.program.answer;

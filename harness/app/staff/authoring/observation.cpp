@@ -52,7 +52,7 @@ std::set<Id> all_deliveries(const cases::Flows& flows) {
 /// notices nothing when both are spoiled.
 std::set<std::set<Id>> ways_to_spoil(const Trace& trace) {
   const cases::Flows flows = cases::find_flows(trace);
-  const std::vector<cases::Attempt> attempts = cases::all_attempts(trace, flows);
+  const std::vector<cases::Attempt> attempts = cases::lone_attempts(trace, flows);
   if (attempts.empty()) {
     throw InputError("no result of a kernel reaches the host, so there is no answer to judge");
   }
