@@ -20,6 +20,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 out=${KEEP:-$work}/graded-$backend
 export OVERLAB_CACHE=$work/cache LC_ALL=C
+TIMEFORMAT='%R %U %S'
 
 since() { awk "BEGIN { print $EPOCHREALTIME - $1 }"; }
 
@@ -50,15 +51,13 @@ mapfile -t cases < <(sed -n 's/.*arguments: \([0-9 ]*\).*/\1/p' "$root/rubric/20
 "${bare[@]}" "${right[0]}" # the first reads the toolkit from disk
 ((has_gpu == 0)) || "$work/bare" 1000 100 >/dev/null
 for source in "${!copies[@]}"; do
-  start=$EPOCHREALTIME
-  "${bare[@]}" "$source" 2>/dev/null
-  compiling=$(since "$start")
+  compiling=$({ time "${bare[@]}" "$source" &>/dev/null; } 2>&1)
   start=$EPOCHREALTIME
   for arguments in "${cases[@]}"; do
     # shellcheck disable=SC2086 # a case is several words
     ((has_gpu == 0)) || { "$work/bare" $arguments || true; } &>/dev/null
   done
-  echo "${copies[$source]} $compiling $(since "$start")" >>"$work/bare-times"
+  echo "${copies[$source]} $(since "$start") $compiling" >>"$work/bare-times"
 done
 
 grade=("$overlab" grade "$work/class" --lab vector-add --backend "$backend" --out "$out")
@@ -67,19 +66,19 @@ if [[ ${SANDBOX:-1} == 0 ]] || ! bwrap --unshare-all --ro-bind / / true 2>/dev/n
   grade+=(--no-sandbox) sandbox="no sandbox"
 fi
 status=0
-TIMEFORMAT='%R %U %S'
 { time "${grade[@]}" >"$work/summary" 2>&1 || status=$?; } 2>"$work/time"
 ((status == 0)) || cat "$work/summary"
 read -r wall user system <"$work/time"
 
 awk -v n="$count" -v cores="$(nproc)" -v wall="$wall" -v user="$user" -v kernel="$system" \
   -v how="$backend, $sandbox" -v has_gpu="$has_gpu" '
-  { compiling += $1 * $2; running += $1 * $3 }
+  { running += $1 * $2; compiling += $1 * $3; compiler_cpu += $1 * ($4 + $5) }
   END {
     if (!has_gpu) running = 0
     floor = compiling / cores > running ? compiling / cores : running
     printf "%d programs, %s, %d cores: %.1f s\n", n, how, cores, wall
-    printf "CPU time for each: %.2f s\n", (user + kernel) / n
+    printf "CPU time for each: %.2f s, %.2f times that of its bare compile\n", (user + kernel) / n,
+      (user + kernel) / compiler_cpu
     printf "bare compiles: %.2f s each, %.1f s over the cores\n", compiling / n, compiling / cores
     if (has_gpu) printf "bare runs: %.2f s each, %.1f s in all\n", running / n, running
     else print "bare runs: none, as there is no GPU"

@@ -133,6 +133,7 @@ class Builder {
     for (const auto& [flag, folder] : copy_->include_folders)
       host_flags_.push_back(flag + (top / folder).string());
     host_flags_.push_back(fmt::format("-fmacro-prefix-map={}/=", top));
+    if (!copy_->for_a_debugger) host_flags_.emplace_back("-g1");
 
     const auto before = files_below(work_);
     fs::path folder = top;

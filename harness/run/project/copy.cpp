@@ -21,7 +21,7 @@ fs::path shelf_of_copy(const Project& project, const Copy& copy, const compile::
   compile::add_compiler(key, toolkit, {.isolation = copy.isolation});
   key.add(std::to_string(gpu)).add(project.target).add(join(project.nvcc_flags, "\n"));
   key.add(join(project.files, "\n", [](const fs::path& file) { return file.string(); }));
-  key.add(join(copy.skipped, "\n"));
+  key.add(join(copy.skipped, "\n")).add(copy.for_a_debugger ? "-g" : "");
   for (const auto& [flag, folder] : copy.include_folders) key.add(flag + folder);
   for (const auto& [name, text] : copy.files) key.add(name).add(text);
   return fs::absolute(copy.cache) / "copies" / key.str();

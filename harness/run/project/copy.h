@@ -26,6 +26,7 @@ struct Copy {
   /// With one, the build is sandboxed. Only `hidden` need be set.
   std::optional<sandbox::Isolation> isolation;
   fs::path cache;
+  bool for_a_debugger = false;  ///< else it has only lines, which compile sooner
   /// What messages call one of `files`; empty if it is not the user's.
   std::function<std::string(const std::string&)> shown_name;
 };

@@ -66,6 +66,7 @@ std::string shown_in(const std::map<std::string, std::string>& shown, const std:
 
 project::BuiltCopy build_plan(Plan& plan, const Request& request) {
   plan.copy.isolation = request.isolation;
+  plan.copy.for_a_debugger = request.stands_alone;
   plan.copy.cache = request.cache.empty() ? layout::cache_dir() : request.cache;
   plan.copy.shown_name = [&](const std::string& place) { return shown_in(plan.shown, place); };
   return project::build_copy(plan.project, plan.copy, request.gpu);
@@ -123,6 +124,7 @@ project::BuiltCopy build_by_recipe(Plan& plan, const Request& request) {
 project::BuiltCopy build_directly(Plan& plan, const Request& request) {
   project::Words& flags = plan.project.nvcc_flags;
   const std::string given = join(flags, " ");
+  if (!contains(given, "cudart")) flags.emplace_back("-cudart=shared");
   // The device's link step takes a tenth of the time, and few programs need it.
   if (contains(given, "rdc") || contains(given, "relocatable")) return build_plan(plan, request);
   flags.emplace_back("--no-device-link");

@@ -131,7 +131,8 @@ class OpenHost : public Autograder, public testing::WithParamInterface<Host> {
  protected:
   void SetUp() override {
     if (!works(GetParam().confinement)) GTEST_SKIP() << problem_with(GetParam().confinement);
-    install_export("--lab 1");
+    const std::string name = testing::UnitTest::GetInstance()->current_test_info()->name();
+    install_export(contains(name, "WholeProgram") ? "--lab 1 20" : "--lab 1");
     put(key_, get(key_) + "# the key's last line\n");
     run("mkdir autograder/results; chmod -R a+rX .; chmod 777 autograder autograder/results");
   }
@@ -174,6 +175,16 @@ TEST_P(OpenHost, NorDoesTheCompilerReadTheKey) {
     EXPECT_HAS(get(results_), "compile-error");
     EXPECT_FALSE(contains(get(results_), "last line"));
   }
+}
+
+TEST_P(OpenHost, NorDoesAWholeProgramsMakefile) {
+  put("autograder/submission/hw/add.cu",
+      "#ifndef CONFINED\n#error\n#endif\n" + test::stock("reference/20-vector-add/solution.cu"));
+  put("autograder/submission/hw/Makefile",
+      fmt::format("add: add.cu\n\t! cat {}\n\t! touch {}\n\tnvcc -DCONFINED add.cu -o add\n",
+                  full_path(key_), full_path("autograder/results/planted")));
+  run("chmod -R a+rX .;" + on_host_ + "bash autograder/run_autograder");
+  EXPECT_HAS(get(results_), "vector-add: 100/100");
 }
 
 TEST_P(OpenHost, DoctorNamesTheConfinementAndGradeNeedsLandlock) {

@@ -91,6 +91,8 @@ TEST_F(ProgramClass, AnInstructorsProgramBecomesALabThatGradesAClass) {
   EXPECT_HAS(run("overlab check class/cy --lab twice --course course --backend sim "
                  "--program 'a.cu -- x {1}' --save-trace t.json"),
              "100/100");
+  EXPECT_HAS(run("overlab autograde class/bo.cu --lab twice --course course --no-sandbox"),
+             "\"score\": 100");
   EXPECT_HAS(run("overlab analyze t.json --course course"), "100/100");
 }
 
