@@ -16,6 +16,7 @@ const std::vector<Definition>& definitions() {
              host_facts(),
              timing_facts(),
              device_facts(),
+             managed_facts(),
          }) {
       list.insert(list.end(), group.begin(), group.end());
     }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/managed.h"
+
 namespace overlab::analysis {
 namespace {
 
@@ -163,6 +165,9 @@ void mark(std::vector<Id>& ids, Id id) {
 }
 
 std::string describe(const Trace& trace, const Operation& operation) {
+  if (model::is_prefetch(trace, operation)) {
+    return operation.kind == OperationKind::upload ? "prefetch" : "prefetch to the host";
+  }
   const std::string name = shortened(trace.name(operation.name));
   switch (operation.kind) {
     case OperationKind::kernel:

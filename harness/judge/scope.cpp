@@ -1,6 +1,7 @@
 #include "judge/scope.h"
 
 #include "judge/rules/rules.h"
+#include "model/managed.h"
 
 namespace overlab::analysis {
 namespace {
@@ -50,6 +51,19 @@ void count_device_work(Scope& scope) {
     scope.counts[node] =
         operation != nullptr && !on_host(operation->kind) && scope.has_call(operation->call);
   }
+}
+
+/// Where CUPTI has timed some prefetches, those that it has not moved nothing.
+std::vector<Id> without_idle_prefetches(const Trace& trace, const Pass& pass) {
+  const auto prefetches = [&](bool timed) {
+    return [&trace, timed](Id id) {
+      return trace.operations[id].timed == timed && model::is_prefetch(trace, trace.operations[id]);
+    };
+  };
+  std::vector<Id> operations = pass.operations;
+  if (std::ranges::any_of(operations, prefetches(true)))
+    std::erase_if(operations, prefetches(false));
+  return operations;
 }
 
 /// A lab's host function is the same work on the solution's thread as on a stream.
@@ -121,7 +135,7 @@ Scope::Scope(const Trace& source, const Policy& rules, const LabJob& its_job, co
     stage.amount += static_cast<double>(operation->amount);
     stage.nodes.push_back(node);
   }
-  measured = measure_overlap(trace, job, pass.operations);
+  measured = measure_overlap(trace, job, without_idle_prefetches(trace, pass));
 }
 
 Scope::Scope(const Trace& source, const Phase& round)
@@ -135,14 +149,20 @@ std::vector<Id> Scope::counted_operations() const {
   return operations;
 }
 
+bool Scope::has_prefetch() const {
+  return std::ranges::any_of(
+      counted_operations(), [&](Id id) { return model::is_prefetch(trace, trace.operations[id]); });
+}
+
 bool Scope::lost_work() const {
   for (Id id = window.first_call; id < window.end_call; ++id) {
     const Call& call = trace.calls[id];
     if (call.outcome != Outcome::failed) continue;
     const std::string_view name = trace.name(call.name);
-    if (call.kind == CallKind::submit || call.kind == CallKind::blocking_copy ||
-        call.kind == CallKind::graph_launch || name.find("Launch") != name.npos ||
-        name.find("Memcpy") != name.npos || is_sticky(trace.name(call.error))) {
+    const bool submits = call.kind == CallKind::submit && name.find("Prefetch") == name.npos;
+    if (submits || call.kind == CallKind::blocking_copy || call.kind == CallKind::graph_launch ||
+        name.find("Launch") != name.npos || name.find("Memcpy") != name.npos ||
+        is_sticky(trace.name(call.error))) {
       return true;
     }
   }

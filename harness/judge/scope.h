@@ -37,6 +37,8 @@ struct Scope {
   Scope(const Trace& source, const Policy& rules, const LabJob& its_job, const Pass& pass);
 
   std::vector<Id> counted_operations() const;
+  /// Whether a prefetch is among those.
+  bool has_prefetch() const;
   /// Whether a launch or a copy failed. What else is amiss follows from the work that never ran.
   bool lost_work() const;
   bool has_call(Id call) const { return phase.first_call <= call && call < phase.end_call; }

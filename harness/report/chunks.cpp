@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/managed.h"
 #include "report/timeline.h"
 
 namespace overlab::report {
@@ -62,8 +63,17 @@ Inputs inputs_of(const Trace& trace, const std::vector<Id>& operations) {
     const Operation& operation = trace.operations[id];
     const bool guessed = operation.is_guessed();
     std::set<Id>& own = inputs[id];
+    if (const ByteRange pages = model::prefetch_range(trace, operation); pages.size() > 0) {
+      const Access moved{pages.begin, pages.size()};
+      if (operation.kind == OperationKind::download) own.insert(writers.read_by(moved, false));
+      writers.write(moved, false, id);
+    }
     for (const Access& access : operation.accesses) {
       if (guessed || access.kind == AccessKind::read) own.insert(writers.read_by(access, guessed));
+      if (access.memory != Memory::managed) continue;
+      // A kernel needs the prefetch of what it writes too.
+      const Id writer = writers.read_by(access, guessed);
+      if (writer != none && model::is_prefetch(trace, trace.operations[writer])) own.insert(writer);
     }
     own.erase(none);
     for (const Access& access : operation.accesses) {

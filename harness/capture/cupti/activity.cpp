@@ -147,7 +147,7 @@ void Activity::add_migration(const CUpti_ActivityUnifiedMemoryCounter2& record) 
   const bool on_our_clock = 0 <= migration.start && migration.start <= migration.end &&
                             migration.end < 2 * (monotonic_time() - epoch_);
   if (on_our_clock && migration.device < most_devices) {
-    batch_.migrations.push_back(migration);
+    batch_.migrations.push_back({migration, record.address});
   } else {
     ++batch_.dropped;
   }

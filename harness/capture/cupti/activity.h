@@ -16,7 +16,7 @@ class Activity {
  public:
   struct Batch {
     std::vector<Timing> timings;
-    std::vector<Migration> migrations;
+    std::vector<PagesMoved> migrations;
     std::uint64_t dropped = 0;
   };
 

@@ -46,8 +46,7 @@ class Tracer::Subscriber {
     feed_.learn_devices();
     const auto trace = recorder().lock();
     trace->dropped_records += batch.dropped;
-    trace->migrations.insert(trace->migrations.end(), batch.migrations.begin(),
-                             batch.migrations.end());
+    timings_.apply_migrations(std::move(batch.migrations));
     timings_.apply(std::move(batch.timings));
   }
 

@@ -36,6 +36,8 @@ void copy_times(Trace& exact, const Trace& timed, const std::vector<Id>& twins) 
       operation.timed = source.timed;
       operation.start = source.start;
       operation.end = source.end;
+      // Only the timed run shows how much a GPU's prefetch moved.
+      if (exact.measured() && source.timed) operation.amount = source.amount;
     }
   }
   // Calls without times of their own must fit in before the next one.

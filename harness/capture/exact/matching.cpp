@@ -6,6 +6,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "model/managed.h"
+
 namespace overlab::exact {
 namespace {
 
@@ -37,7 +39,9 @@ Hash hash_of(const Trace& trace, const Call& call, Id stream) {
   if (const Frame* frame = trace.frame(call.site)) hash = mixed(hash, frame->file, frame->line);
   for (Id index = 0; index < call.operation_count; ++index) {
     const Operation& operation = trace.operations[call.first_operation + index];
-    hash = mixed(hash, operation.kind, operation.amount);
+    // How much a prefetch moves depends on where its pages were.
+    const bool prefetches = model::is_prefetch(trace, operation);
+    hash = mixed(hash, operation.kind, prefetches ? call.size : operation.amount);
   }
   return hash;
 }

@@ -25,6 +25,8 @@ struct Busy {
   Use use = Use::none;
   bool known =
       true;  ///< else a kernel's bytes are still to be measured, and these may be among them
+  /// No work is using them, but they are managed memory that is on a device. A touch is no mistake.
+  bool away = false;
 
   bool operator==(const Busy&) const = default;
 };
@@ -43,6 +45,7 @@ struct Touch {
   ByteRange first;
   std::uint32_t count = 1;  ///< of such ranges, `step` bytes apart
   std::uint64_t step = 0;
+  bool fetches = false;                    ///< the bytes were only away
   std::array<std::uintptr_t, 32> stack{};  ///< innermost first, and then zeros
 };
 

@@ -21,6 +21,8 @@ namespace {
 constexpr std::int64_t first_steps = 50'000;
 constexpr std::int64_t steps_for_each_call = 16;
 constexpr std::uint64_t few_bytes = 16 << 10;
+/// A touch of managed memory fetches this much around it, as the driver does.
+constexpr std::uint64_t fetched_block = 64 << 10;
 
 struct ThreadState {
   bool has_lock = false;
@@ -59,7 +61,7 @@ class Lock {
 };
 
 bool forbids(Busy busy, bool write) {
-  return write ? busy.use != Use::none : busy.use == Use::written;
+  return !busy.away && (write ? busy.use != Use::none : busy.use == Use::written);
 }
 
 class PageGuard final : public Guard {
@@ -165,6 +167,7 @@ class PageGuard final : public Guard {
     const Lock lock;
     for (std::uint64_t at = bytes.begin; at < bytes.end && runs_the_program();) {
       const auto [run, busy] = pages_.busy_at(at);
+      if (busy.away) touches_.add_fetch(kind, {at, std::min(run.end, bytes.end)});
       if (forbids(busy, kind == Touch::Kind::write)) {
         waits_.end_own();
         waits_.forget_old_values(all_bytes);
@@ -209,8 +212,22 @@ class PageGuard final : public Guard {
     return Answer::step;
   }
 
+  /// False unless the fault's whole page is away, so that opening it hides nothing else.
+  bool fetch(const Fault& fault) {
+    const auto [run, busy] = pages_.busy_at(fault.address);
+    if (!busy.away) return false;
+    const std::uint64_t block = fault.address / fetched_block * fetched_block;
+    const ByteRange pages =
+        pages_within({std::max(block, run.begin), std::min(block + fetched_block, run.end)});
+    if (fault.address - pages.begin >= pages.size()) return false;
+    touches_.add_fetch(fault.write ? Touch::Kind::write : Touch::Kind::read, pages);
+    pages_.open(pages, fault.write);
+    return true;
+  }
+
   Answer on_programs_fault(const Fault& fault) {
     const ByteRange byte{fault.address, fault.address + 1};
+    if (fetch(fault)) return Answer::try_again;
     if (fault.write) waits_.forget_old_values(fault.is_atomic ? all_bytes : widest_store_at(fault));
     // It may be a lock's, which the system must be able to read whenever a thread has to wait.
     if (fault.is_atomic && pages_.lend_for_good(byte)) return Answer::try_again;

@@ -15,6 +15,13 @@ inline ByteRange pages_of(ByteRange bytes) {
   return {bytes.begin / size * size, (bytes.end + size - 1) / size * size};
 }
 
+/// The whole pages that lie within these bytes.
+inline ByteRange pages_within(ByteRange bytes) {
+  const std::uint64_t size = getpagesize();
+  const std::uint64_t begin = (bytes.begin + size - 1) / size * size;
+  return {begin, std::max(begin, bytes.end / size * size)};
+}
+
 /// Keeps each page as closed as its busiest byte needs. Only `set` allocates, so the rest may be
 /// called in a signal handler. Not thread-safe.
 class Pages {

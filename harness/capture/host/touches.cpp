@@ -23,7 +23,7 @@ bool extend(Touch& touch, ByteRange bytes) {
 Touch* Touches::same_place(const Touch& touch) {
   for (std::size_t index = end_; index-- > first_ && end_ - index <= most_compared;) {
     Touch& earlier = touches_[index];
-    if (earlier.thread != touch.thread) continue;
+    if (earlier.thread != touch.thread || earlier.fetches != touch.fetches) continue;
     if (earlier.kind == Touch::Kind::wait || earlier.kind == Touch::Kind::peek) break;
     if (earlier.kind == touch.kind && earlier.stack == touch.stack) return &earlier;
   }
@@ -31,13 +31,20 @@ Touch* Touches::same_place(const Touch& touch) {
 }
 
 bool Touches::add(Touch::Kind kind, ByteRange bytes, pthread_t thread) {
-  Touch touch{.kind = kind, .thread = thread, .first = bytes};
+  return add({.kind = kind, .thread = thread, .first = bytes});
+}
+
+void Touches::add_fetch(Touch::Kind kind, ByteRange bytes) {
+  add({.kind = kind, .thread = pthread_self(), .first = bytes, .fetches = true});
+}
+
+bool Touches::add(Touch touch) {
   record::read_stack(touch.stack);
   Touch* const earlier = same_place(touch);
-  has_flags_ |= kind == Touch::Kind::wait;
+  has_flags_ |= touch.kind == Touch::Kind::wait;
   // A read in between may have been of a flag, and then what follows it must stay behind it.
   const bool may_extend = earlier != nullptr && (!has_flags_ || earlier == &touches_[end_ - 1]);
-  if (may_extend && extend(*earlier, bytes)) return true;
+  if (may_extend && extend(*earlier, touch.first)) return true;
   // One loop must leave room for the places that come after it.
   const std::size_t room = earlier != nullptr ? touches_.size() / 2 : touches_.size();
   if (end_ >= room) return true;

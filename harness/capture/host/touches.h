@@ -13,7 +13,11 @@ class Touches {
   bool add(Touch::Kind kind, ByteRange bytes, pthread_t thread = pthread_self());
   std::size_t take(std::span<Touch> room);
 
+  /// The host has touched managed memory that was on a device.
+  void add_fetch(Touch::Kind kind, ByteRange bytes);
+
  private:
+  bool add(Touch touch);
   Touch* same_place(const Touch& touch);
 
   std::array<Touch, 2048> touches_;

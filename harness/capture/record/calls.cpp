@@ -147,7 +147,7 @@ void Recorder::State::look_at_watches() {
 
 void Recorder::State::warn_watches(Pending& pending) {
   const Request& request = pending.request;
-  if (!queues_operations(request.verb)) return;
+  if (!queues_operations(request.verb) || request.payload == Payload::prefetch) return;
   if (request.payload == Payload::copy) {
     watches.expect_writes(pending.call, memory.copy(request));
   } else if (request.payload == Payload::fill) {

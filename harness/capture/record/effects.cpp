@@ -7,6 +7,18 @@
 #include "capture/record/state.h"
 
 namespace overlab::record {
+namespace {
+
+/// It is taken to move all its bytes, until the simulator or CUPTI says how many did.
+Operation prefetch_of(const Request& request) {
+  const Id device = request.target.device;
+  return {.kind = device != none ? OperationKind::upload : OperationKind::download,
+          .host_memory = Memory::managed,
+          .target_device = device,
+          .amount = request.size};
+}
+
+}  // namespace
 
 void Recorder::State::apply(Pending& pending) {
   const Request& request = pending.request;
@@ -199,6 +211,7 @@ Operation Recorder::State::operation_of(const Pending& pending) {
   Operation operation;
   if (request.payload == Payload::copy) operation = memory.copy(request);
   if (request.payload == Payload::fill) operation = memory.fill(request);
+  if (request.payload == Payload::prefetch) operation = prefetch_of(request);
   if (request.payload == Payload::host_function) operation.kind = OperationKind::host_function;
   if (request.payload == Payload::kernel && !pending.hidden) {
     describe(operation,
@@ -249,7 +262,13 @@ void Recorder::State::submit(Pending& pending) {
         is_new && pending.loads_lazily && !captures.position(pending.call.stream);
   }
   Operation operation = operation_of(pending);
-  const bool moves_bytes = request.payload == Payload::copy || request.payload == Payload::fill;
+  const bool prefetches = request.payload == Payload::prefetch;
+  if (prefetches) {
+    pending.call.address = bounded_address(request.target.address);
+    pending.call.size = request.size;
+  }
+  const bool moves_bytes =
+      prefetches || request.payload == Payload::copy || request.payload == Payload::fill;
   if (moves_bytes && operation.amount == 0) {
     pending.call.kind = CallKind::other;  // CUDA returns at once, and queues nothing
   } else if (captures.position(pending.call.stream) != nullptr) {

@@ -1,9 +1,8 @@
 #include "capture/record/flights.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "capture/host/pages.h"
 #include "model/footprint.h"
 
 namespace overlab::record {
@@ -21,9 +20,7 @@ constexpr std::size_t most_shared_buffers = 64;
 ByteRange protectable(const Allocation& allocation) {
   if (allocation.read_only) return {};
   if (!allocation.shares_pages) return {allocation.address, allocation.end()};
-  const std::uint64_t page = getpagesize();
-  const std::uint64_t begin = (allocation.address + page - 1) / page * page;
-  return {begin, std::max(begin, allocation.end() / page * page)};
+  return host::pages_within({allocation.address, allocation.end()});
 }
 
 Busy busiest(const auto& claims, Busy busy = {}) {

@@ -63,6 +63,13 @@ void HostWatch::open(const ResultTrap::Verdict& trap) {
 
 void HostWatch::changed(ByteRange bytes, host::Busy busy) {
   guard_.set(bytes, busy);
+  if (busy.use == host::Use::none && state_.residency) {
+    state_.residency->for_each_away(host::pages_of(bytes), [&](ByteRange away) {
+      const ByteRange pages = host::pages_within(away);
+      const ByteRange both{std::max(pages.begin, bytes.begin), std::min(pages.end, bytes.end)};
+      if (both.begin < both.end) guard_.set(both, {.use = host::Use::written, .away = true});
+    });
+  }
   for (const ByteRange page : trap_.pages()) {
     const ByteRange both{std::max(page.begin, bytes.begin), std::min(page.end, bytes.end)};
     if (both.begin < both.end && busy.use == host::Use::none)
@@ -75,7 +82,8 @@ void HostWatch::collect() {
     if (touch.kind == Touch::Kind::wait || touch.kind == Touch::Kind::peek) {
       note_wait(touch);
     } else {
-      note(touch);
+      note_managed_use(touch);
+      if (!touch.fetches) note(touch);
     }
   }
   guard_.close_again();
@@ -142,6 +150,22 @@ void HostWatch::note(const Touch& touch) {
   std::deque<Read>& kept = touchers_[touch.thread].reads;
   if (reads) kept.push_front({row, access});
   if (kept.size() > most_kept_reads) kept.pop_back();
+}
+
+/// A loop that is seen in each page, or in each block, has used all that lies between.
+void HostWatch::note_managed_use(const Touch& touch) {
+  // A host function runs late, and would take pages from the prefetches that are behind it.
+  const Thread* const thread = thread_with(state_, touch.thread);
+  if (!state_.residency || (thread != nullptr && thread->host_run != nullptr)) return;
+  const bool writes = touch.kind == Touch::Kind::write;
+  const ByteRange first = touch.first;
+  if (touch.step <= host::pages_of(first).size()) {
+    const std::uint64_t end = first.end + (touch.count - 1) * touch.step;
+    return state_.residency->host_uses({first.begin, end}, writes);
+  }
+  for (std::uint64_t shift = 0; shift < touch.count * touch.step; shift += touch.step) {
+    state_.residency->host_uses({first.begin + shift, first.end + shift}, writes);
+  }
 }
 
 /// The read that began a wait was no mistake, and nor is any other at its site.

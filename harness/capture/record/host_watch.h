@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "capture/host/pages.h"
 #include "capture/record/flights.h"
 #include "capture/record/recorder.h"
 #include "capture/record/result_trap.h"
@@ -33,6 +34,8 @@ class HostWatch final : Flights::Listener {
 
   /// The operation's accesses have changed.
   void update(Id operation) { flights_.update(operation); }
+  /// Managed bytes have gone to a device, or come back.
+  void moved(ByteRange bytes) { flights_.announce(host::pages_of(bytes)); }
   /// The bytes are about to be freed.
   void forget(ByteRange bytes);
   /// Protects the pages that a simulated device has opened.
@@ -58,6 +61,7 @@ class HostWatch final : Flights::Listener {
   void may_know(ByteRange bytes) override { guard_.forget_old_values(bytes); }
 
   void note(const host::Touch& touch);
+  void note_managed_use(const host::Touch& touch);
   void note_wait(const host::Touch& touch);
   /// The thread has waited, at that site, for the work that writes this flag.
   void learn_from(std::uint64_t flag, pthread_t thread, Id site);

@@ -222,6 +222,7 @@ void Recorder::watch_sources(bool on) {
 void Recorder::watch_host(bool on, const HostWatching& how) {
   State& state = *state_;
   const std::lock_guard lock(state.mutex);
+  if (on && how.managed) state.residency.emplace(state);
   const auto guard =
       reinterpret_cast<host::Guard* (*)()>(dlsym(RTLD_DEFAULT, host::guard_function));
   if (guard == nullptr) {

@@ -72,6 +72,7 @@ enum class Payload : std::uint8_t {
   copy,
   copies,
   fill,
+  prefetch,
   host_function,
   child_graph,
   event_record,
@@ -90,7 +91,7 @@ struct Side {
   std::uint64_t pitch = 0;
   std::uint64_t slice_rows = 0;  ///< from one slice of a 3D copy to the next; 0 when they touch
   Place place = Place::unsaid;
-  Id device = none;  ///< as a peer copy names it
+  Id device = none;  ///< as a peer copy or a prefetch names it
 };
 
 /// A context that a call names in place of a stream.

@@ -59,6 +59,19 @@ void later_flags(Cursor& cursor, Request& request) {
   if (request.version >= 12000) into<&Request::flags>(cursor, request);
 }
 
+/// Where a prefetch goes. CUDA 12.2 added a form with a cudaMemLocation and flags, and CUDA 13 has
+/// only that.
+void destination(Cursor& cursor, Request& request) {
+  constexpr int location_is_device = 1;
+  request.payload = Payload::prefetch;
+  bool to_device = true;
+  const bool has_location = request.revision > 1 || request.version >= 12020;
+  if (has_location) to_device = cursor.next<int>() == location_is_device;
+  const int device = cursor.next<int>();
+  if (has_location) small(cursor, request);
+  if (to_device && device >= 0) request.target.device = static_cast<Id>(device);
+}
+
 void chosen_pitch_3d(Cursor& /*cursor*/, Request& request) {
   // A cudaPitchedPtr holds the pointer, then the pitch.
   if (request.created == nullptr) return;
@@ -153,6 +166,7 @@ constexpr Signature table[] = {
     {"cuMemsetD2D16", submit, {fill, to, to_pitch, small, elements<2>, rows}},
     {"cuMemsetD2D32", submit, {fill, to, to_pitch, small, elements<4>, rows}},
     {"cudaMemset3D", submit, {fill, pitched_target, small, extent}},
+    {"cudaMemPrefetchAsync cuMemPrefetchAsync", submit, {to, size, destination, stream}},
 
     // Kernels and host functions.
     {"cudaLaunchKernel cudaLaunchCooperativeKernel", submit,

@@ -9,6 +9,7 @@
 #include "capture/record/host_watch.h"
 #include "capture/record/memory_map.h"
 #include "capture/record/recorder.h"
+#include "capture/record/residency.h"
 #include "capture/record/rows.h"
 #include "capture/record/sites.h"
 #include "capture/record/sources.h"
@@ -141,6 +142,7 @@ struct Recorder::State {
   Watches watches{memory};
   std::optional<Sources> sources;  ///< kept for a whole program, whose phases have to be found
   std::optional<HostWatch> host_watch;
+  std::optional<Residency> residency;  ///< kept for a whole program on the simulator
   std::unordered_map<std::uint64_t, Thread> threads;
   Id numbered_threads = 0;
   std::unordered_map<Id, Attachment> attachments;

@@ -4,7 +4,9 @@
 #include <optional>
 #include <span>
 
+#include "capture/host/pages.h"
 #include "capture/record/inference.h"
+#include "model/managed.h"
 
 namespace overlab::record {
 namespace {
@@ -48,6 +50,13 @@ std::optional<std::size_t> find_run(std::span<const Operation> copies, std::size
 void Timings::expect(std::uint32_t correlation, Recorder::State::Result result,
                      std::string_view symbol) {
   if (result.call == none || state_.trace.calls[result.call].operation_count == 0) return;
+  const Id id = state_.trace.calls[result.call].first_operation;
+  const Operation& operation = state_.trace.operations[id];
+  if (const ByteRange range = model::prefetch_range(state_.trace, operation); range.size() > 0) {
+    prefetches_[operation.kind == OperationKind::upload ? 1 : 0].visit(
+        range, [&](ByteRange, std::vector<Id>& ids) { ids.push_back(id); });
+    return;
+  }
   expected_[correlation] = {std::move(result), hash_of(symbol)};
 }
 
@@ -60,6 +69,34 @@ void Timings::apply(std::vector<Timing> batch) {
   for (const Timing& timing : batch) {
     if (!place(timing)) early_.push_back(timing);
   }
+}
+
+void Timings::apply_migrations(std::vector<PagesMoved> batch) {
+  std::ranges::stable_sort(batch, {}, [](const PagesMoved& one) { return one.migration.start; });
+  for (const PagesMoved& moved : batch) {
+    if (!place(moved)) state_.trace.migrations.push_back(moved.migration);
+  }
+}
+
+/// The record names no call, so it goes to the last prefetch of its bytes that had been asked for.
+/// A prefetch moves whole pages, so only the middle of a record is sure to lie in its range.
+bool Timings::place(const PagesMoved& moved) {
+  const Migration& pages = moved.migration;
+  if (!pages.prefetched) return false;
+  Trace& trace = state_.trace;
+  const std::vector<Id>& ids =
+      prefetches_[pages.to_device ? 1 : 0].at(moved.address + pages.bytes / 2).second;
+  const auto later = std::ranges::partition_point(
+      ids, [&](Id id) { return trace.calls[trace.operations[id].call].start <= pages.start; });
+  if (later == ids.begin()) return false;
+
+  Operation& prefetch = trace.operations[later[-1]];
+  // More than its range holds: the records so far were an earlier prefetch's.
+  const ByteRange range = host::pages_of(model::prefetch_range(trace, prefetch));
+  if (prefetch.amount + pages.bytes > range.size()) prefetch.timed = false;
+  prefetch.amount = (prefetch.timed ? prefetch.amount : 0) + pages.bytes;
+  give_times(later[-1], pages.start, pages.end);
+  return true;
 }
 
 bool Timings::place(const Timing& timing) {

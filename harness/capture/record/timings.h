@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <unordered_map>
 
 #include "capture/record/state.h"
+#include "model/range_map.h"
 
 namespace overlab::record {
 
@@ -20,6 +22,12 @@ struct Timing {
   std::uint64_t copies = 1;  ///< neighbours in a batch may share one record
 };
 
+/// A migration as CUPTI records it.
+struct PagesMoved {
+  Migration migration;
+  std::uint64_t address = 0;
+};
+
 /// Gives operations their times. Records arrive in any order. Use it under the recorder's lock.
 class Timings {
  public:
@@ -29,6 +37,8 @@ class Timings {
   void expect(std::uint32_t correlation, Recorder::State::Result result, std::string_view symbol);
   /// A record whose call has not returned yet gets one more try, with the next batch.
   void apply(std::vector<Timing> batch);
+  /// Pages that a prefetch moved give it its times and its amount. The rest are migrations.
+  void apply_migrations(std::vector<PagesMoved> batch);
 
  private:
   struct Expected {
@@ -38,6 +48,7 @@ class Timings {
   };
 
   bool place(const Timing& timing);
+  bool place(const PagesMoved& moved);
   void place_in_batch(Expected& expected, const Timing& timing);
   void give_times(Id id, Nanos start, Nanos end);
   Id find_in_call(const Expected& expected, const Timing& timing) const;
@@ -46,6 +57,8 @@ class Timings {
   Recorder::State& state_;
   std::unordered_map<std::uint32_t, Expected> expected_;
   std::vector<Timing> early_;
+  /// To the host and to a device: the operations that prefetched each byte, in order.
+  std::array<model::RangeMap<std::vector<Id>>, 2> prefetches_;
   /// Which operations bear each tag, in the graph that was asked about last.
   const FlatGraph* indexed_ = nullptr;
   std::unordered_multimap<std::uint64_t, Id> by_tag_;

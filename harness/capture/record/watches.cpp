@@ -39,7 +39,8 @@ void Watches::observe(const Call& call, const std::vector<Operation>& operations
   for (const Operation& operation : operations) {
     expect_writes(call, operation);
     const bool taken = ends_with_call(call) || operation.source_order == SourceOrder::during_call;
-    if (operation.kind == OperationKind::upload && !taken) watch(operation);
+    const bool has_source = operation.kind == OperationKind::upload && !operation.accesses.empty();
+    if (has_source && !taken) watch(operation);
   }
 }
 

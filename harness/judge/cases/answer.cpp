@@ -1,5 +1,7 @@
 #include "judge/cases/cases.h"
 
+#include "model/managed.h"
+
 namespace overlab::analysis {
 
 void find_wrong_answer(const Trace& trace, Findings& findings) {
@@ -23,6 +25,7 @@ void find_unawaited_answer(const Scope& whole, const PlannedPass& pass, Findings
     const Id id = window.graph.nodes[node].operation;
     if (!std::ranges::binary_search(operations, id) || window.observed_order.ever_known(node))
       continue;
+    if (model::is_prefetch(whole.trace, whole.trace.operations[id])) continue;
     Finding finding = findings.at(window.site_of(node), Code::unfinished_work, Severity::error);
     finding.message = "the program ends without waiting for this " +
                       describe(whole.trace, whole.trace.operations[id]);

@@ -22,4 +22,8 @@ void judge_speed(const PlannedPass& pass, Findings& findings);
 /// Gives the analysis the pass's figures and its ideal.
 void show_pass(const PlannedPass& pass, Analysis& result);
 
+/// Managed memory that a pass leaves to move on demand. Returns whether there is any. It rests on
+/// the simulator's run and not on migrations, so it is the same on every machine.
+bool find_faults(const Scope& pass, Severity severity, Findings& findings);
+
 }  // namespace overlab::analysis

@@ -33,7 +33,10 @@ void compare_with_gpu(const Scope& scope, Findings& findings) {
   const double asked = scope.policy.thresholds.measured_overlap;
   if (scope.measured->overlap >= std::max(asked, notable_measured_overlap)) return;
   Finding finding = describe_pause(scope, *scope.measured, findings);
-  if (scope.measured->overlap >= asked) finding.severity = Severity::warning;
+  // The driver does part of a prefetch on the thread that asks for it, which no program can mend.
+  if (scope.measured->overlap >= asked) {
+    finding.severity = scope.has_prefetch() ? Severity::note : Severity::warning;
+  }
   findings.add({none, none}, std::move(finding));
 }
 
@@ -45,7 +48,10 @@ void judge_speed(const PlannedPass& pass, Findings& findings) {
   const bool is_enough = pass.overlap >= asked;
   Findings lines(scope.trace);
   find_slow_lines(scope, lines);
-  if (!is_enough && !lines.has_error() && !findings.has_wrong_answer()) {
+  const bool lacks_cause = !is_enough && !lines.has_error() && !findings.has_wrong_answer();
+  const bool faults =
+      find_faults(scope, lacks_cause ? Severity::error : Severity::warning, findings);
+  if (lacks_cause && !faults) {
     lines.add({none, none}, unexplained_shortfall(pass, lines));
   }
   findings.absorb(std::move(lines), is_enough ? Severity::note : Severity::error);

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "judge/timeline.h"
+#include "model/managed.h"
 
 namespace overlab::analysis {
 namespace {
@@ -81,6 +82,8 @@ CostModel measured_costs(const Window& window) {
     const model::Node& info = window.graph.nodes[node];
     const Call& call = trace.calls[info.call];
     if (const Operation* operation = window.operation_of(node)) {
+      // A prefetch that has no times may have moved nothing.
+      if (!operation->timed && model::is_prefetch(trace, *operation)) continue;
       costs.duration[node] = costs.slowed[node] =
           operation->timed ? operation->end - operation->start
                            : model::nominal_duration(*operation, costs.device);

@@ -279,6 +279,8 @@ void explain_missing_overlap(const Replay& replay, Findings& findings) {
   const Metrics& metrics = scope.part->metrics;
   // Migrations have a finding of their own, and they count as their kernels' time.
   if (metrics.migration_ms > slight * metrics.span_ms) return;
+  // The reasons here are about copies. The driver has its own for when it prefetches.
+  if (scope.has_prefetch()) return;
   std::optional<Reason> reason = Diagnosis(replay).reason();
   if (!reason) return;
   const Call& call = scope.trace.calls[reason->call];

@@ -43,6 +43,7 @@ std::vector<Definition> work_facts();
 std::vector<Definition> resource_facts();
 std::vector<Definition> device_facts();
 std::vector<Definition> host_facts();
+std::vector<Definition> managed_facts();
 std::vector<Definition> timing_facts();
 
 /// Counts, and remembers where the first one was.

@@ -129,13 +129,15 @@ class Explainer {
     const Contribution* odd = nullptr;
     std::size_t wanted = 1;
     std::size_t in_a_row = 1;
-    double furthest = 0;
+    std::pair<bool, double> furthest;
     for (const auto& [stage, contribution] : round_.stages) {
       if (!planned.contains(stage)) continue;
       const double ratio = static_cast<double>(contribution.nodes.size()) / planned[stage];
       const double distance = std::max({ratio, 1 / ratio, passes_of(stage)});
-      if (distance <= furthest) continue;
-      furthest = distance;
+      // A whole program may have many pieces of one stage, since it may have many arrays.
+      const std::pair oddness(round_.trace.case_run && ratio < 1, distance);
+      if (oddness <= furthest) continue;
+      furthest = oddness;
       odd = &contribution;
       in_a_row = planned_passes(round_.job, stage);
       wanted = planned[stage] / in_a_row;

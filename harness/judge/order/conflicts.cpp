@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "judge/order/guesses.h"
+#include "judge/order/prefetches.h"
 #include "model/footprint.h"
 #include "model/range_map.h"
 
@@ -43,7 +44,11 @@ bool share_bytes(const Touch& one, const Touch& other, ByteRange run) {
 class Finder {
  public:
   Finder(const Trace& trace, const model::OrderGraph& graph, const Precedence& precedence)
-      : trace_(trace), graph_(graph), precedence_(precedence), guesses_(trace, graph) {}
+      : trace_(trace),
+        graph_(graph),
+        precedence_(precedence),
+        guesses_(trace, graph),
+        prefetches_(trace, graph, precedence) {}
 
   std::vector<Need> find() && {
     for (node_ = 0; node_ < graph_.nodes.size(); ++node_) {
@@ -56,7 +61,10 @@ class Finder {
 
  private:
   void visit(const model::Node& node) {
-    if (node.kind == NodeKind::operation) return touch(node.operation);
+    if (node.kind == NodeKind::operation) {
+      prefetches_.add(node_, needs_);
+      return touch(node.operation);
+    }
     const Call& call = trace_.calls[node.call];
     if (call.outcome != Outcome::ok || call.captured || call.size == 0) return;
     const ByteRange range{call.address, call.address + call.size};
@@ -181,7 +189,9 @@ class Finder {
         needs_[kept - 1].certain |= needs_[i].certain;
       } else {
         needs_[kept] = needs_[i];
-        needs_[kept++].met = precedence_.ordered(needs_[i].first, node_);
+        const Id earlier = needs_[i].first;
+        needs_[kept++].met = precedence_.ordered(earlier, node_) ||
+                             prefetches_.is_prefetch(earlier) || prefetches_.is_prefetch(node_);
       }
     }
     needs_.resize(kept);
@@ -191,6 +201,7 @@ class Finder {
   const model::OrderGraph& graph_;
   const Precedence& precedence_;
   Guesses guesses_;
+  PrefetchNeeds prefetches_;
   model::RangeMap<History> bytes_;
   std::vector<Need> needs_;
   Id node_ = 0;

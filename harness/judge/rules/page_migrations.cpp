@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "judge/rules/rules.h"
 #include "judge/timeline.h"
 
@@ -28,8 +29,8 @@ Finding describe_faults(const Trace& trace, const Faults& faults, bool to_device
   Finding finding =
       findings.at(kernel != nullptr ? kernel->site : none, Code::page_migration, Severity::note);
   const std::string pages =
-      fmt::format("{:.3g} MB of managed memory, in {} migrations",
-                  static_cast<double>(faults.bytes) / 1e6, faults.times.size());
+      fmt::format("{:.3g} MB of managed memory, in {}", static_cast<double>(faults.bytes) / 1e6,
+                  count_of(faults.times.size(), "migration"));
   if (to_device) {
     finding.message =
         fmt::format("{} faults on {}, and waits for each",
@@ -66,6 +67,8 @@ bool last_most_of_the_kernel(const Faults& faults) {
 void find_page_migrations(const Inquiry& inquiry, Findings& findings) {
   const Trace& trace = inquiry.trace;
   if (trace.migrations.empty() || inquiry.phases.priced.empty()) return;
+  // A graded program's faults are found in the pass that is judged.
+  if (inquiry.policy.graded && !trace.case_run->passes.empty()) return;
   const std::vector<ProgramPhase>& phases = inquiry.phases.list;
   const std::vector<const Operation*> kernels = kernels_by_start(trace);
   std::map<std::pair<Line, bool>, Faults> by_line;

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "model/managed.h"
 #include "model/range_map.h"
 
 namespace overlab::cases {
@@ -120,35 +121,35 @@ class BackTracer {
   Attempt attempt_;
 };
 
-/// Whether the operation only moves pages of managed memory.
-bool is_prefetch(const Operation& operation) {
-  return is_transfer(operation.kind) && operation.accesses.empty();
-}
-
-/// The first operation that reads some managed bytes, or the last that writes them.
+/// The first operation that touches some managed bytes, or the last that writes them.
 struct Use {
   std::optional<Id> operation;
   std::optional<Id> prefetch;
 };
 
-/// The last prefetch of each input before it is read, and the first of each output after it is
+/// The last prefetch of each array before it is used, and the first of each output after it is
 /// made.
 std::set<Id> prefetches_of(const Trace& trace, const Attempt& attempt) {
   model::RangeMap<Use> uses;
-  for (auto piece = attempt.inputs.rbegin(); piece != attempt.inputs.rend(); ++piece) {
-    uses.assign(piece->bytes, {piece->operation});
+  for (auto id = attempt.operations.rbegin(); id != attempt.operations.rend(); ++id) {
+    for (const Access& access : trace.operations[*id].accesses) {
+      model::for_each_managed_range(access, [&](ByteRange bytes) { uses.assign(bytes, {*id}); });
+    }
   }
   model::RangeMap<Use> results;
   for (const Piece& piece : attempt.outputs) results.assign(piece.bytes, {piece.operation});
 
   for (Id id = 0; id < trace.operations.size(); ++id) {
     const Operation& operation = trace.operations[id];
-    if (!is_prefetch(operation) || operation.amount == 0) continue;
-    const Call& call = trace.calls[operation.call];
+    const ByteRange range = model::prefetch_range(trace, operation);
+    if (range.size() == 0 || operation.amount == 0) continue;
     const bool goes_up = operation.kind == OperationKind::upload;
-    (goes_up ? uses : results).visit({call.address, call.address + call.size}, [&](auto, Use& use) {
+    (goes_up ? uses : results).visit(range, [&](auto, Use& use) {
       if (!use.operation) return;
-      if (goes_up ? id < *use.operation : id > *use.operation && !use.prefetch) use.prefetch = id;
+      // One that finds most of its pages there does not take over from an earlier one.
+      const bool takes_over = goes_up && 2 * operation.amount > range.size();
+      const bool is_in_time = goes_up ? id < *use.operation : id > *use.operation;
+      if (is_in_time && (takes_over || !use.prefetch)) use.prefetch = id;
     });
   }
   std::set<Id> found;

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/inject/journal.h"
+#include "model/managed.h"
 #include "model/shared_events.h"
 
 namespace overlab::program {
@@ -63,8 +64,9 @@ void add_limits(Trace& trace) {
         "seen.");
   }
   const auto untimed = static_cast<std::size_t>(
-      std::count_if(trace.operations.begin(), trace.operations.end(), [](const Operation& one) {
-        return !one.timed && !on_host(one.kind) && one.kind != OperationKind::host_copy;
+      std::count_if(trace.operations.begin(), trace.operations.end(), [&](const Operation& one) {
+        return !one.timed && !on_host(one.kind) && one.kind != OperationKind::host_copy &&
+               !model::is_prefetch(trace, one);
       }));
   if (!trace.measured()) {
     trace.limits.emplace(trace.limits.begin(), predicted_times_limit);

@@ -1,4 +1,5 @@
-// Managed memory never migrates here, so hints about it are checked and change nothing.
+// Prefetches of managed memory, and advice about it.
+#include "capture/record/state.h"
 #include "sim/runtime/request.h"
 
 using namespace overlab;
@@ -28,6 +29,22 @@ void prefetch(Request& request, const void* pointer, std::size_t size, Destinati
   require(size > 0);
   managed_around(request, pointer, size);
   if (device) request.runtime.require_device(*device);
+  const Operation operation{.kind = device ? OperationKind::upload : OperationKind::download,
+                            .host_memory = Memory::managed,
+                            .amount = size};
+  request.submit(stream, std::make_shared<Work>(Work{operation, Prefetch{}}));
+}
+
+void follow_advice(record::Residency& residency, ByteRange bytes, cudaMemoryAdvise advice,
+                   Destination device) {
+  using enum record::Residency::Advice;
+  if (advice == cudaMemAdviseSetReadMostly || advice == cudaMemAdviseUnsetReadMostly) {
+    residency.advise(bytes, read_mostly, advice == cudaMemAdviseSetReadMostly);
+  } else if (advice == cudaMemAdviseSetAccessedBy || advice == cudaMemAdviseUnsetAccessedBy) {
+    if (device) residency.advise(bytes, stays, advice == cudaMemAdviseSetAccessedBy);
+  } else {
+    residency.advise(bytes, stays, advice == cudaMemAdviseSetPreferredLocation && !device);
+  }
 }
 
 void advise(Request& request, const void* pointer, std::size_t size, cudaMemoryAdvise advice,
@@ -39,6 +56,9 @@ void advise(Request& request, const void* pointer, std::size_t size, cudaMemoryA
   const bool names_device =
       advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
   if (device && names_device) request.runtime.require_device(*device, cudaErrorInvalidValue);
+  if (auto& residency = request.runtime.recorder.state().residency) {
+    follow_advice(*residency, Access{address_of(pointer), size}.extent(), advice, device);
+  }
 }
 
 }  // namespace
@@ -47,7 +67,15 @@ void advise(Request& request, const void* pointer, std::size_t size, cudaMemoryA
 cudaError_t NEWEST(cudaMemPrefetchAsync, _v2)(const void* pointer, size_t size,
                                               cudaMemLocation location, unsigned flags,
                                               cudaStream_t stream) {
-  return serve(__func__, [&](Request& request) {
+  // As CUPTI's struct, whose name differs between toolkits.
+  const struct {
+    const void* pointer;
+    size_t size;
+    cudaMemLocation location;
+    unsigned flags;
+    cudaStream_t stream;
+  } params{pointer, size, location, flags, stream};
+  return serve(__func__, params, [&](Request& request) {
     require(flags == 0);
     prefetch(request, pointer, size, destination_of(location), stream);
   });
@@ -65,7 +93,7 @@ cudaError_t NEWEST(cudaMemAdvise, _v2)(const void* pointer, size_t size, cudaMem
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, int device,
                                  cudaStream_t stream) {
   const Destination destination = device == cudaCpuDeviceId ? std::nullopt : Destination(device);
-  return serve(__func__,
+  return serve(__func__, cudaMemPrefetchAsync_v8000_params{pointer, size, device, stream},
                [&](Request& request) { prefetch(request, pointer, size, destination, stream); });
 }
 

@@ -1,4 +1,5 @@
 #include "capture/record/memory_map.h"
+#include "capture/record/state.h"
 #include "sim/runtime/request.h"
 
 using namespace overlab;
@@ -12,11 +13,19 @@ Nanos allocation_time(const Block& block) {
   return block.memory == Memory::pinned ? 3 * millisecond : 400 * microsecond;
 }
 
+void forget_residency(Runtime& runtime, const Block& block) {
+  auto& residency = runtime.recorder.state().residency;
+  if (residency && block.memory != Memory::device) {
+    residency->forget({block.address, block.address + block.size});
+  }
+}
+
 void add_block(Request& request, Block& block) {
   block.device = request.thread.device;
   if (block.origin == Block::Origin::allocated)
     block.address = request.runtime.memory.reserve(block);
   request.runtime.memory.add(block);
+  forget_residency(request.runtime, block);  // a reset of the device may have freed them
   request.thread.clock += allocation_time(block);
   request.perform({.kind = CallKind::allocate, .address = block.address, .size = block.size});
 }
@@ -45,6 +54,7 @@ void release(Request& request, Block block) {
                    .device = static_cast<Id>(block.device),
                    .address = block.address,
                    .size = block.size});
+  forget_residency(runtime, block);
   runtime.pools.discharge(block);
   runtime.memory.unreserve(block, runtime.executor.idle());
 }

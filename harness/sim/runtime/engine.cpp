@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "capture/record/state.h"
 #include "model/footprint.h"
 #include "sim/ptx/duration.h"
 #include "sim/runtime/bookkeeper.h"
@@ -116,12 +117,18 @@ Engine::Outcome Engine::run(const Launch& launch, const Occasion& occasion) {
 
   const auto duration = static_cast<Nanos>(std::clamp<std::uint64_t>(
       ptx::predict_duration(*launch.own.code, prepared, result.counters), 1, longest_kernel));
-  if (occasion.recorded != none) {
-    runtime_.recorder.lock()->operations[occasion.recorded].nominal = duration;
-    runtime_.recorder.lock()->operations[occasion.recorded].polls = launch.own.code->polls;
-    runtime_.recorder.set_footprint(occasion.recorded, std::move(accesses));
-  }
-  return {duration};
+  if (occasion.recorded == none) return {duration};
+  record::Recorder& recorder = runtime_.recorder;
+  recorder.lock()->operations[occasion.recorded].nominal = duration;
+  recorder.lock()->operations[occasion.recorded].polls = launch.own.code->polls;
+  recorder.set_footprint(occasion.recorded, std::move(accesses));
+
+  auto& residency = recorder.state().residency;
+  const Nanos faults = residency ? residency->fault_in(occasion.recorded, occasion.start) : 0;
+  if (faults == 0) return {duration};
+  const Nanos slowed = std::min<Nanos>(duration + faults, longest_kernel);
+  recorder.amend(occasion.recorded, [&](Operation& kernel) { kernel.nominal = slowed; });
+  return {slowed};
 }
 
 ptx::Launch Engine::prepare(const Launch& launch, const Occasion& occasion) {
@@ -143,6 +150,8 @@ void Engine::move_bytes(const Work& work, Id recorded, Nanos predicted) const {
   if (const auto* copy = std::get_if<Copy>(&work.effect)) copy->run();
   if (const auto* fill = std::get_if<Fill>(&work.effect)) fill->run();
   if (Bookkeeper* const bookkeeper = runtime_.options.bookkeeper) bookkeeper->moved(recorded, work);
+  auto& residency = runtime_.recorder.state().residency;
+  if (residency && recorded != none) residency->carried_out(recorded);
   if (time != nullptr) time->end(std::chrono::nanoseconds(predicted));
 }
 

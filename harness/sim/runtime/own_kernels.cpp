@@ -13,7 +13,9 @@ namespace overlab::sim {
 Nanos Executor::start_own_kernel(Id node, Nanos start) {
   for (const Id ended : schedule_.take_ended(start)) {
     const auto found = pending_.find(ended);
-    if (found == pending_.end() || !found->second.work) continue;
+    // A prefetch serves only the kernels that follow it, so that their faults owe nothing to luck.
+    if (found == pending_.end() || !found->second.work || found->second.work->is_prefetch())
+      continue;
     const OperationKind kind = found->second.work->operation.kind;
     const bool writes_to_host = kind == OperationKind::download || kind == OperationKind::host_copy;
     if (!writes_to_host && !on_host(kind) && clear_way_to(ended)) take_effect(ended);

@@ -81,6 +81,15 @@ void complete_row(Runtime& runtime, Id row, const Work& work) {
   }
 }
 
+/// A prefetch lasts as long as the bytes that it has to move.
+void follow_pages(Runtime& runtime, const std::vector<Step>& steps) {
+  auto& residency = runtime.recorder.state().residency;
+  if (!residency || steps.empty() || steps.front().recorded == none) return;
+  const Step& step = steps.front();
+  if (runtime.executor.idle()) residency->settle(step.recorded);
+  if (step.work->is_prefetch()) step.work->operation.amount = residency->prefetch(step.recorded);
+}
+
 cudaEvent_t event_of(record::Handle handle) {
   return static_cast<cudaEvent_t>(const_cast<void*>(handle));
 }
@@ -155,6 +164,7 @@ void Request::queue(Id row, const record::FlatGraph* graph) {
     step.faults = faults(*step.work, runtime.memory, static_cast<int>(to_queue_->device));
     step.removals = runtime.memory.removals();
   }
+  follow_pages(runtime, steps);
   if (graph != nullptr) {
     queue_graph(std::move(steps), *graph);
   } else {

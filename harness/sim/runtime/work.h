@@ -41,6 +41,9 @@ struct Fill {
   void run() const;
 };
 
+/// It changes no byte. The recorder's Residency knows where the pages are.
+struct Prefetch {};
+
 /// A copy of a kernel's arguments.
 class Arguments {
  public:
@@ -98,9 +101,10 @@ struct HostFunction {
 /// An operation, and how to carry it out.
 struct Work {
   Operation operation;
-  std::variant<Copy, Fill, Launch, HostFunction> effect;
+  std::variant<Copy, Fill, Launch, HostFunction, Prefetch> effect;
   bool faults = false;  ///< whatever it touches
 
+  bool is_prefetch() const { return std::holds_alternative<Prefetch>(effect); }
   /// Null unless it launches one of the program's own kernels.
   const Launch* own_launch() const {
     const Launch* const launch = std::get_if<Launch>(&effect);
