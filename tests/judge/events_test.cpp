@@ -111,6 +111,16 @@ TEST_F(Events, ADevicesWaitCanBeEmpty) {
   EXPECT_EQ(errors(), "error empty-wait 1");
 }
 
+TEST_F(Events, AWaitThatComesBeforeTheWorkItIsForIsToBlame) {
+  at(1).call(stream_wait, b, event);
+  at(2);
+  read(b);
+  at(3);
+  write(a);
+  call(event_record, a, event);
+  EXPECT_EQ(errors(), "error race 3; error empty-wait 1");
+}
+
 TEST_F(Events, OnlyAKernelCanWaitFromInsideForTheEndOfAnother) {
   call(event_record, a, event);
   touch(a);

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
 #include <set>
 
 #include "judge/rules/by_line.h"
@@ -14,6 +16,8 @@ namespace {
 struct Unprotected {
   std::map<Id, Id> last_racing_call;  ///< by stream; `none` stands for the host
   std::set<Id> racing_calls;
+  /// By the streams of a race's earlier and later side: from the later's call to the earlier's.
+  std::map<std::pair<Id, Id>, std::map<Id, Id>> races_between;
   bool work_left_running = false;
 };
 
@@ -25,6 +29,10 @@ Unprotected find_unprotected(const Scope& scope) {
     if (need.met || second == nullptr) continue;
     result.last_racing_call[second->stream] = second->call;
     result.racing_calls.insert(second->call);
+    if (const Operation* first = window.operation_of(need.first)) {
+      Id& latest = result.races_between[{first->stream, second->stream}][second->call];
+      latest = std::max(latest, first->call);
+    }
   }
   if (!scope.policy.has_plan) return result;
   for (Id node = 0; node < window.size(); ++node) {
@@ -47,6 +55,16 @@ bool later_work_races(const Trace& trace, Id wait, const Unprotected& unprotecte
   }
   const auto on_stream = racing.find(trace.calls[wait].stream);
   return on_stream != racing.end() && on_stream->second > wait;
+}
+
+/// Whether work behind the wait races with what is submitted after it, and before the record: the
+/// wait was meant for that.
+bool came_too_soon(const Trace& trace, Id wait, Id record, const Unprotected& unprotected) {
+  const auto races =
+      unprotected.races_between.find({trace.calls[wait].stream, trace.calls[record].stream});
+  if (races == unprotected.races_between.end()) return false;
+  const auto after = races->second.lower_bound(record);
+  return after != races->second.begin() && std::prev(after)->second > wait;
 }
 
 /// Whether the very next work behind a wait is in a race.
@@ -122,9 +140,11 @@ void find_empty_waits(const Scope& scope, Findings& findings) {
       unprotected = find_unprotected(scope);
       rings = find_rings();
     }
-    const bool harmful = rings.contains(findings.line_of(call))
-                             ? next_work_races(window, id, *unprotected)
-                             : later_work_races(trace, id, *unprotected);
+    const bool harmful =
+        rings.contains(findings.line_of(call))
+            ? next_work_races(window, id, *unprotected)
+            : later_work_races(trace, id, *unprotected) ||
+                  (!never && came_too_soon(trace, id, record->second, *unprotected));
     const Severity harmless = never ? scope.policy.never_recorded : Severity::note;
     const Severity severity = harmful ? Severity::error : harmless;
 
