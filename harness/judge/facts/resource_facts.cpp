@@ -1,4 +1,5 @@
 #include "judge/facts/definition.h"
+#include "judge/facts/device_memory.h"
 #include "judge/lab/resources.h"
 
 namespace overlab::analysis {
@@ -42,8 +43,8 @@ std::vector<Definition> resource_facts() {
        [](Q q) { return count_leaks(q, false); }},
       {{"pinned_bytes", "the most pinned memory held at once"},
        [](Q q) { return peak(count_resources(q.inquiry).pinned); }},
-      {{"device_bytes", "the most device memory held at once"},
-       [](Q q) { return peak(count_resources(q.inquiry).device); }},
+      {{"device_bytes", "the most memory held at once that is on the device or that kernels use"},
+       [](Q q) { return peak_device_memory(q.inquiry); }},
   };
 }
 

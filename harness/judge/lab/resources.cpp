@@ -47,9 +47,9 @@ Resources count_resources(const Inquiry& inquiry) {
   const Trace& trace = inquiry.trace;
   Resources resources;
   std::map<std::pair<Sort, std::uint64_t>, Id> live;
-  Usage pinned, device;
-  const auto usage_of = [&](const Call& made) -> Usage& {
-    return made.memory == Memory::pinned ? pinned : device;
+  Usage pinned;
+  const auto give_back = [&](const Call& made) {
+    if (made.memory == Memory::pinned) pinned.held -= made.size;
   };
   for (const Phase& phase : inquiry.run.phases) {
     if (phase.kind == PhaseKind::control) continue;
@@ -61,14 +61,12 @@ Resources count_resources(const Inquiry& inquiry) {
         case CallKind::allocate_async:
           if (call.size == 0) break;
           live[{Sort::memory, call.address}] = id;
-          usage_of(call).take(call,
-                              call.memory == Memory::pinned ? resources.pinned : resources.device);
+          if (call.memory == Memory::pinned) pinned.take(call, resources.pinned);
           break;
         case CallKind::release:
         case CallKind::release_async:
           if (const auto made = live.extract({Sort::memory, call.address})) {
-            const Call& allocation = trace.calls[made.mapped()];
-            usage_of(allocation).held -= allocation.size;
+            give_back(trace.calls[made.mapped()]);
           }
           break;
         case CallKind::stream_create:
@@ -94,7 +92,7 @@ Resources count_resources(const Inquiry& inquiry) {
           if (trace.name(call.name) != "cudaDeviceReset") break;
           std::erase_if(live, [&](const auto& entry) {
             const Call& made = trace.calls[entry.second];
-            if (made.device == call.device) usage_of(made).held -= made.size;
+            if (made.device == call.device) give_back(made);
             return made.device == call.device;
           });
           break;

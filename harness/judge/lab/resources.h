@@ -16,7 +16,6 @@ struct Resources {
 
   std::vector<Id> leaked;  ///< the calls that made what was never released
   Peak pinned;
-  Peak device;
 };
 
 Resources count_resources(const Inquiry& inquiry);

@@ -1,0 +1,140 @@
+#include "judge/facts/device_memory.h"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "model/calls.h"
+
+namespace overlab::analysis {
+namespace {
+
+class DeviceMemoryMeter {
+ public:
+  explicit DeviceMemoryMeter(const Trace& trace) : trace_(trace) {
+    for (const Variable& variable : trace.variables) {
+      take(variable.size, none, fmt::format("The variable {} counts too.", variable.name));
+    }
+  }
+
+  void follow(Id id) {
+    const Call& call = trace_.calls[id];
+    if (call.outcome != Outcome::ok || call.captured) return;
+    if (call.kind == CallKind::allocate || call.kind == CallKind::allocate_async) allocate(id);
+    if (call.kind == CallKind::release || call.kind == CallKind::release_async) release(id);
+    if (call.kind == CallKind::device_sync && model::is_named(trace_, call, "DeviceReset")) {
+      std::erase_if(blocks_, [&](const auto& entry) {
+        const bool is_gone = entry.second.made_by->device == call.device;
+        if (is_gone) held_ -= entry.second.counted;
+        return is_gone;
+      });
+    }
+    for (Id at = call.first_operation; at < call.first_operation + call.operation_count; ++at) {
+      if (trace_.operations[at].kind == OperationKind::kernel) work_in_place(trace_.operations[at]);
+    }
+  }
+
+  Fact peak() && { return std::move(peak_); }
+
+ private:
+  struct Block {
+    const Call* made_by = nullptr;
+    std::uint64_t counted = 0;
+  };
+  struct QueuedFree {
+    Id call = none;
+    std::uint64_t bytes = 0;
+  };
+
+  /// The fact points at the largest single part.
+  void take(std::uint64_t bytes, Id site, std::string remark) {
+    held_ += bytes;
+    peak_.value = std::max(peak_.value, static_cast<double>(held_));
+    if (bytes <= largest_) return;
+    largest_ = bytes;
+    peak_.site = site;
+    peak_.detail = std::move(remark);
+  }
+
+  void allocate(Id id) {
+    const Call& call = trace_.calls[id];
+    if (call.size == 0) return;
+    const bool is_the_hosts = call.memory == Memory::pinned;
+    blocks_[call.address] = {&call, is_the_hosts ? 0 : call.size};
+    if (is_the_hosts) return;
+    finish_frees_before(id);
+    const char* remark = "";
+    if (call.memory == Memory::managed) remark = "Managed memory counts too.";
+    if (call.kind == CallKind::allocate_async) {
+      remark = "What cudaFreeAsync frees is held until its stream gets that far.";
+    }
+    take(call.size, call.site, remark);
+  }
+
+  void release(Id id) {
+    const Call& call = trace_.calls[id];
+    const auto block = blocks_.extract(call.address);
+    if (!block) return;
+    if (call.kind == CallKind::release_async) {
+      queued_frees_[call.stream].push_back({id, block.mapped().counted});
+    } else {
+      held_ -= block.mapped().counted;
+    }
+  }
+
+  void work_in_place(const Operation& kernel) {
+    for (const Access& access : kernel.accesses) {
+      const auto after = blocks_.upper_bound(access.address);
+      if (access.memory != Memory::pinned || after == blocks_.begin()) continue;
+      Block& block = std::prev(after)->second;
+      const Call& made_by = *block.made_by;
+      if (block.counted > 0 || access.address - made_by.address >= made_by.size) continue;
+      block.counted = made_by.size;
+      take(made_by.size, made_by.site, "A kernel works on this host memory, so it counts too.");
+    }
+  }
+
+  void finish_frees_before(Id allocation) {
+    for (auto& [stream, frees] : queued_frees_) {
+      for (; !frees.empty() && precedes(frees.front().call, allocation); frees.pop_front()) {
+        held_ -= frees.front().bytes;
+      }
+    }
+    std::erase_if(queued_frees_, [](const auto& entry) { return entry.second.empty(); });
+  }
+
+  /// A call's last node is its place in its stream, if it has one.
+  bool precedes(Id first_call, Id second_call) {
+    if (!window_) window_.emplace(trace_, 0, trace_.calls.size());
+    const std::vector<model::Node>& nodes = window_->graph.nodes;
+    const auto node_of = [&](Id call) -> Id {
+      return std::ranges::upper_bound(nodes, call, {}, &model::Node::call) - nodes.begin() - 1;
+    };
+    if (window_->observed_order.known_before(node_of(first_call), second_call)) return true;
+    return trace_.calls[second_call].kind == CallKind::allocate_async &&
+           window_->precedence.ordered(node_of(first_call), node_of(second_call));
+  }
+
+  const Trace& trace_;
+  std::optional<Window> window_;
+  std::map<std::uint64_t, Block> blocks_;              ///< by address
+  std::map<Id, std::deque<QueuedFree>> queued_frees_;  ///< by stream
+  std::uint64_t held_ = 0;
+  std::uint64_t largest_ = 0;
+  Fact peak_;
+};
+
+}  // namespace
+
+Fact peak_device_memory(const Inquiry& inquiry) {
+  DeviceMemoryMeter meter(inquiry.trace);
+  for (const Phase& phase : inquiry.run.phases) {
+    if (phase.kind == PhaseKind::control) continue;
+    for (Id id = phase.first_call; id < phase.end_call; ++id) meter.follow(id);
+  }
+  return std::move(meter).peak();
+}
+
+}  // namespace overlab::analysis
