@@ -62,10 +62,15 @@ Bound read_bound(const Node& node) {
 }
 
 Scale read_scale(const Node& node) {
-  node.only({"fact", "from", "to"});
-  const Scale scale{read_fact(node.required("fact")), node.required("from").number(),
-                    node.required("to").number()};
+  node.only({"fact", "from", "to", "reference", "message"});
+  Scale scale{read_fact(node.required("fact")), node.required("from").number(),
+              node.required("to").number()};
   if (scale.from == scale.to) node["to"].fail("must differ from 'from'");
+  if (node["reference"]) scale.reference = node["reference"].number();
+  scale.message = node["message"].text_or("");
+  if (!scale.reference && scale.message.find("{reference}") != std::string::npos) {
+    node["message"].fail("uses {reference}, and the scale has no 'reference'");
+  }
   return scale;
 }
 
@@ -99,6 +104,10 @@ Criterion read_criterion(const Node& node, const Rubric& rubric, std::vector<std
   for (const Node& bound : node["require"].items()) criterion.require.push_back(read_bound(bound));
   criterion.cases = read_case_ids(node["cases"], rubric);
   if (node["scale"]) criterion.scale = read_scale(node["scale"]);
+  if (criterion.scale && criterion.scale->reference && !criterion.cases.empty() &&
+      criterion.cases != std::vector{rubric.program->speed_case().id}) {
+    node["cases"].fail("can name only the speed case, since the scale has a 'reference'");
+  }
   if (criterion.without.empty() && criterion.require.empty() && !criterion.scale) {
     node["id"].fail(fmt::format("'{}' asks for nothing; give it 'without', 'require' or 'scale'",
                                 criterion.id));

@@ -27,6 +27,9 @@ struct Scale {
   std::string fact;
   double from = 0;
   double to = 0;
+  /// What the lab's own solution reaches; `verify` holds it to that.
+  std::optional<double> reference;
+  std::string message;  ///< "{value}" stands for the fact's value, and "{reference}" for that
 };
 
 /// One row of a rubric: all its points or none, unless it has a scale.

@@ -95,6 +95,18 @@ double share_on(const Scale& scale, double value) {
   return std::clamp((value - scale.from) / (scale.to - scale.from), 0.0, 1.0);
 }
 
+std::string note_of(const Scale& scale, double value) {
+  std::string text = scale.message;
+  if (text.empty()) {
+    text =
+        scale.fact + " is {value}" + (scale.reference ? ", and the reference's {reference}" : "");
+  }
+  text = replace_all(text, "{value}", shown(value));
+  if (scale.reference) text = replace_all(text, "{reference}", shown(*scale.reference));
+  return fmt::format("{}; {} earns all the points, and {} none", text, shown(scale.to),
+                     shown(scale.from));
+}
+
 class CriterionMarker {
  public:
   CriterionMarker(const Criterion& criterion, const Rubric& rubric, std::size_t analysed,
@@ -171,8 +183,7 @@ class CriterionMarker {
     const Fact* fact = find_fact(run, scale.fact);
     if (fact == nullptr || share_on(scale, fact->value) > share_) return;
     share_ = share_on(scale, fact->value);
-    scale_note_ = fmt::format("{} is {}; {} earns all the points, and {} none", scale.fact,
-                              shown(fact->value), shown(scale.to), shown(scale.from));
+    scale_note_ = note_of(scale, fact->value);
   }
 
   /// With no error to explain why the fact is unknown, the fault is not the student's.

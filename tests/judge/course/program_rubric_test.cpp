@@ -46,6 +46,8 @@ TEST(ProgramRubric, EachMistakeIsNamed) {
       {"checker: sums.py", "lines: sum", "replays only the device's work"},
       {"checker: sums.py, random_inputs: floats", "lines: '('", "must be a regular expression"},
       {"to: 0.75", "to: 0", "must differ from 'from'"},
+      {"to: 0.75", "to: 1, message: 'beat {reference}'", "the scale has no 'reference'"},
+      {"to: 0.75}", "to: 1, reference: 1}, cases: [ragged]", "can name only the speed case"},
       {"points: 10", "points: 10\ndriver: x", "cannot stand beside 'program'"}};
   for (const auto& [from, to, message] : mistakes) {
     try {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "base/lists.h"
@@ -11,6 +12,9 @@
 
 namespace overlab::verify {
 namespace {
+
+/// How far a figure that a rubric states for the reference may be from the true one.
+constexpr double stated_figure_tolerance = 0.01;
 
 /// A whole program may be a folder.
 std::vector<fs::path> solutions_in(const Lab& lab, const char* folder) {
@@ -125,6 +129,22 @@ std::vector<std::string> problems_with(const Case& test, const Result& result) {
   if (!test.right && result.score == result.max_score) problems.emplace_back("it lost no points");
   if (test.right && !full_marks && problems.empty())
     problems.emplace_back("it is short of full marks");
+  return problems;
+}
+
+std::vector<std::string> stale_figures(const Case& test, const Checked& checked) {
+  if (test.solution != test.lab->solution()) return {};
+  std::vector<std::string> problems;
+  for (const Criterion& criterion : test.lab->rubric.criteria) {
+    if (!criterion.scale || !criterion.scale->reference) continue;
+    const auto fact = checked.analysis.facts.find(criterion.scale->fact);
+    if (fact == checked.analysis.facts.end()) continue;
+    const double stated = *criterion.scale->reference;
+    const double value = fact->second.value;
+    if (std::abs(value - stated) <= stated_figure_tolerance * std::abs(value)) continue;
+    problems.push_back(fmt::format("'{}' says that the reference's {} is {:g}, and it is {:.3g}",
+                                   criterion.id, fact->first, stated, value));
+  }
   return problems;
 }
 

@@ -5,6 +5,7 @@
 
 #include "app/staff/verify/declared.h"
 #include "judge/course/lab.h"
+#include "judge/score/cases.h"
 #include "judge/score/result.h"
 
 namespace overlab::verify {
@@ -24,6 +25,9 @@ std::vector<Case> cases_of(const Lab& lab);
 
 /// Each way in which the result is not what the case must get.
 std::vector<std::string> problems_with(const Case& test, const Result& result);
+
+/// Each figure that the rubric states for the reference solution, and that it does not reach.
+std::vector<std::string> stale_figures(const Case& test, const Checked& checked);
 
 /// The status, the score, and each error's and warning's code and place, one to a line: all that
 /// must be the same on every back end.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <iterator>
 #include <mutex>
 
 #include "model/format/file.h"
@@ -33,6 +34,7 @@ Verified verify_case(const Case& test, const Options& options) {
     write_file(stem + ".verdict", verdict_text(checked.result));
   }
   std::vector<std::string> problems = problems_with(test, checked.result);
+  std::ranges::move(stale_figures(test, checked), std::back_inserter(problems));
   return {&test, std::move(checked.result), std::move(problems)};
 }
 
