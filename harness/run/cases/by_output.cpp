@@ -121,7 +121,7 @@ Answer judge_output(const Trial& trial, const Run& run) {
   const Opinion opinion = opinion_of_output(trial, run);
   if (opinion.kind == Opinion::Kind::undecided) return {.undecided = opinion.message};
   const Attempt& fastest = contenders.front().attempt;
-  if (!opinion.is_right()) return {.wrong = explain_wrong(trace, flows, fastest, opinion.message)};
+  if (!opinion.is_right()) return {.wrong = explain_wrong(trace, flows, fastest, opinion)};
   if (trace.measured()) return {.right = {fastest}};
   if (Contender* const real = first_that_matters(trial, contenders)) {
     return {.right = {std::move(real->attempt)}};

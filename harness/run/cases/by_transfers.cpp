@@ -1,4 +1,5 @@
 #include <map>
+#include <span>
 
 #include "run/cases/answer.h"
 #include "run/cases/groups.h"
@@ -11,6 +12,8 @@ namespace {
 
 /// Attempts that differ in their calls. Repeats are not counted.
 constexpr std::size_t most_attempts = 256;
+/// The rest may be starting values, such as zeros for a sum.
+constexpr double nearly_all_input = 0.99;
 
 class TransferJudge {
  public:
@@ -41,7 +44,7 @@ class TransferJudge {
   };
 
   void try_together(const std::vector<Delivery>& deliveries, std::vector<bool>& is_right) {
-    for (std::vector<std::size_t>& group : group_deliveries(trace_, deliveries)) {
+    for (std::vector<std::size_t>& group : group_deliveries(trace_, flows_, deliveries)) {
       std::erase_if(group, [&](std::size_t at) { return is_right[at]; });
       if (group.size() < 2 || !try_out(join_deliveries(deliveries, group))) continue;
       for (const std::size_t at : group) is_right[at] = true;
@@ -81,7 +84,23 @@ class TransferJudge {
                                        : checker_.on_own_inputs(attempt)};
   }
 
-  /// Several deliveries together are a guess, so one that was made in pieces by itself comes first.
+  /// Of two attempts on the same inputs, the one with more results says more.
+  static auto extent_of(const Failed& failed) {
+    return std::pair(failed.attempt.size, failed.attempt.outputs.size());
+  }
+
+  /// Several deliveries together are a guess, unless one of them has all their kernels' input, as
+  /// an array does that comes down beside its total.
+  bool is_one_job(const Failed& failed) const {
+    const auto has_its_input = [&](const Failed& lone) {
+      return std::ranges::includes(failed.attempt.kernels, lone.attempt.kernels) &&
+             static_cast<double>(lone.attempt.size) >=
+                 nearly_all_input * static_cast<double>(failed.attempt.size);
+    };
+    return std::ranges::any_of(std::span(failures_).first(lone_failures_), has_its_input);
+  }
+
+  /// One job that was done in pieces comes first.
   void blame_closest() {
     if (has_untried_) {
       answer_.undecided = "the program computes too many different results to try them all";
@@ -89,8 +108,7 @@ class TransferJudge {
       answer_.wrong = explain_nothing_delivered(trace_);
     } else {
       blame(*std::ranges::max_element(failures_, {}, [&](const Failed& one) {
-        const bool is_lone = &one < failures_.data() + lone_failures_;
-        return std::pair(is_lone && one.attempt.kernels.size() > 1, one.attempt.size);
+        return std::pair(is_one_job(one) && one.attempt.kernels.size() > 1, extent_of(one));
       }));
     }
   }
@@ -103,7 +121,7 @@ class TransferJudge {
           !is_the_real_attempt(trace_, failed.attempt, answer_.right)) {
         continue;
       }
-      if (real == nullptr || failed.attempt.size > real->attempt.size) real = &failed;
+      if (real == nullptr || extent_of(failed) > extent_of(*real)) real = &failed;
     }
     if (real != nullptr) return blame(*real);
 
@@ -140,7 +158,7 @@ class TransferJudge {
         failed.was_replayed ? checker_.on_own_inputs(failed.attempt) : failed.opinion;
     const bool is_hidden = own.kind != Opinion::Kind::wrong;
     WrongAnswer& wrong = answer_.wrong.emplace(
-        explain_wrong(trace_, flows_, failed.attempt, (is_hidden ? failed.opinion : own).message));
+        explain_wrong(trace_, flows_, failed.attempt, is_hidden ? failed.opinion : own));
     if (!is_hidden) return;
     wrong.detail += wrong.detail.empty() ? "" : "\n";
     wrong.detail +=

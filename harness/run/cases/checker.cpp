@@ -58,6 +58,14 @@ std::vector<std::string> checker_words(const Lab& lab, const Settings& settings)
   return words;
 }
 
+Opinion complaint_of(const std::string& said) {
+  constexpr std::string_view marker = "\nhelp:";
+  const std::size_t help = said.rfind(marker);
+  if (help == said.npos) return {Opinion::Kind::wrong, said};
+  return {Opinion::Kind::wrong, std::string(trim(said.substr(0, help))),
+          std::string(trim(said.substr(help + marker.size())))};
+}
+
 }  // namespace
 
 void prepare_checker(const Lab& lab, const Settings& settings) {
@@ -79,7 +87,7 @@ Opinion ask_checker(const Trial& trial, const fs::path& folder) {
   if (outcome.succeeded()) return {Opinion::Kind::right};
   const std::string said(trim(outcome.output).substr(0, longest_message));
   if (outcome.ending == sandbox::Ending::exited && outcome.code == 1 && !said.empty()) {
-    return {Opinion::Kind::wrong, said};
+    return complaint_of(said);
   }
   const std::string_view errors = trim(outcome.errors);
   const std::string_view last_line = errors.substr(errors.rfind('\n') + 1);

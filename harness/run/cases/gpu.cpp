@@ -33,6 +33,14 @@ std::string why_no_use(const Trace& simulated, const Run& gpu) {
                      gpu.outcome.describe(), difference.empty() ? "" : ": ", difference);
 }
 
+/// Whether a race spoils a GPU's answer is chance, which must not change the findings.
+bool counts_on_luck(const Trace& trace) {
+  const Analysis analysis = analyze(trace);
+  return std::ranges::any_of(analysis.findings, [](const Finding& finding) {
+    return finding.severity == Severity::error && finding.code == Code::race;
+  });
+}
+
 /// The verdict on the program's end stays the simulator's, so that it is the same everywhere.
 Trace with_times(Trace trace, const Trace& timed) {
   const std::optional<ProgramEnd> end = trace.program;
@@ -55,6 +63,7 @@ void confirm_on_gpu(const Trial& trial, const Run& simulated, Answer& answer) {
   const Attempt& attempt = *std::ranges::max_element(answer.right, {}, streams);
   answer.wrong =
       by_output ? confirm_output(trial, *gpu) : confirm_transfers(trial, simulated, attempt, *gpu);
+  if (answer.wrong && counts_on_luck(simulated.trace)) answer.wrong.reset();
   if (!answer.wrong) return;
   answer.wrong->detail = "That is on the GPU. On the simulator the answer is right.";
   answer.wrong->help =

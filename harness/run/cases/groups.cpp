@@ -7,8 +7,43 @@
 #include "judge/phases/phases.h"
 
 namespace overlab::cases {
+namespace {
 
-std::vector<std::vector<std::size_t>> group_deliveries(const Trace& trace,
+/// Deliveries that have an operation in common behind them, as an array and its total do.
+std::map<std::size_t, std::vector<std::size_t>> by_shared_work(
+    const Flows& flows, const std::vector<Delivery>& deliveries) {
+  std::vector<std::size_t> leaders(deliveries.size());
+  std::iota(leaders.begin(), leaders.end(), 0);
+  const auto leader_of = [&](std::size_t at) {
+    while (leaders[at] != at) at = leaders[at] = leaders[leaders[at]];
+    return at;
+  };
+  std::map<Id, std::size_t> serves;  // by operation: one delivery that it has a part in
+  for (std::size_t at = 0; at < deliveries.size(); ++at) {
+    std::vector<Id> open;
+    for (const Piece& piece : deliveries[at]) open.push_back(piece.operation);
+    while (!open.empty()) {
+      const auto [known, is_new] = serves.try_emplace(open.back(), at);
+      open.pop_back();
+      if (is_new) {
+        for (const Flow::Source& source : flows[known->first].sources) {
+          open.push_back(source.operation);
+        }
+      } else {
+        const std::size_t later = leader_of(at);
+        const std::size_t earlier = leader_of(known->second);
+        leaders[std::max(earlier, later)] = std::min(earlier, later);
+      }
+    }
+  }
+  std::map<std::size_t, std::vector<std::size_t>> groups;
+  for (std::size_t at = 0; at < deliveries.size(); ++at) groups[leader_of(at)].push_back(at);
+  return groups;
+}
+
+}  // namespace
+
+std::vector<std::vector<std::size_t>> group_deliveries(const Trace& trace, const Flows& flows,
                                                        const std::vector<Delivery>& deliveries) {
   if (deliveries.size() < 2) return {};
   const analysis::Phases phases =
@@ -28,6 +63,7 @@ std::vector<std::vector<std::size_t>> group_deliveries(const Trace& trace,
   const auto add = [&](const std::vector<std::size_t>& group) {
     if (group.size() > 1 && std::ranges::count(groups, group) == 0) groups.push_back(group);
   };
+  for (const auto& [key, group] : by_shared_work(flows, deliveries)) add(group);
   for (const auto& [key, group] : by_both) add(group);
   for (const auto& [key, group] : by_phase) add(group);
   for (const auto& [key, group] : by_site) add(group);
@@ -62,7 +98,7 @@ std::vector<Attempt> all_attempts(const Trace& trace, const Flows& flows) {
   std::vector<Delivery> deliveries;
   for (const Attempt& attempt : attempts) deliveries.push_back(attempt.outputs);
   const std::vector<bool> spent(flows.size());
-  for (const std::vector<std::size_t>& group : group_deliveries(trace, deliveries)) {
+  for (const std::vector<std::size_t>& group : group_deliveries(trace, flows, deliveries)) {
     attempts.push_back(trace_back(trace, flows, join_deliveries(deliveries, group), spent));
   }
   return attempts;

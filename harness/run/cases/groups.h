@@ -6,10 +6,10 @@
 
 namespace overlab::cases {
 
-/// Ways to put several deliveries together: by their line, by the program's phases, and all.
-/// An answer takes several when it has several arrays, or comes down through a staging buffer. Each
-/// group lists positions in `deliveries`, and has at least two.
-std::vector<std::vector<std::size_t>> group_deliveries(const Trace& trace,
+/// Ways to put several deliveries together: by the work that they share, by their line, by the
+/// program's phases, and all. An answer takes several when it has several arrays, or comes down
+/// through a staging buffer. Each group lists positions in `deliveries`, and has at least two.
+std::vector<std::vector<std::size_t>> group_deliveries(const Trace& trace, const Flows& flows,
                                                        const std::vector<Delivery>& deliveries);
 
 /// The pieces of those deliveries, in order.

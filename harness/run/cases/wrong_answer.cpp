@@ -19,7 +19,7 @@ std::string first_lines(const std::string& text) {
 }  // namespace
 
 WrongAnswer explain_wrong(const Trace& trace, const Flows& flows, const Attempt& attempt,
-                          const std::string& message) {
+                          const Opinion& opinion) {
   const analysis::Findings places(trace);
   const auto named = [&](Id id) {
     const Operation& operation = trace.operations[id];
@@ -28,7 +28,7 @@ WrongAnswer explain_wrong(const Trace& trace, const Flows& flows, const Attempt&
   };
   const Id last =
       attempt.outputs.empty() ? attempt.operations.back() : attempt.outputs.back().operation;
-  WrongAnswer wrong{.message = message,
+  WrongAnswer wrong{.message = opinion.message,
                     .help =
                         "check each piece's offset and count in its copies and its launch, and the "
                         "last piece above all",
@@ -50,6 +50,7 @@ WrongAnswer explain_wrong(const Trace& trace, const Flows& flows, const Attempt&
                            : "launch enough threads for every element, rounding the blocks up, and "
                              "give the kernel the same offset as the copy";
   }
+  if (!opinion.help.empty()) wrong.help = opinion.help;
   return wrong;
 }
 

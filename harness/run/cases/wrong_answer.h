@@ -1,14 +1,13 @@
 #pragma once
 
-#include <string>
-
 #include "run/cases/attempt.h"
+#include "run/cases/checker.h"
 
 namespace overlab::cases {
 
 /// The checker's message, at the line that the flow of the attempt's bytes points to.
 WrongAnswer explain_wrong(const Trace& trace, const Flows& flows, const Attempt& attempt,
-                          const std::string& message);
+                          const Opinion& opinion);
 
 /// For a run in which no kernel's results reached the host.
 WrongAnswer explain_nothing_delivered(const Trace& trace);
