@@ -7,8 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <list>
 #include <string>
 #include <vector>
 
@@ -38,8 +40,26 @@ std::vector<Array<T>> arrays(const std::string& direction) {
   }
 }
 
-/// Tells the student why the answer is wrong, as printf would, and ends the checker. Returning 0
-/// from main says that the answer is right.
+/// Those, and if there are several, all of them end to end, as when each piece has its own buffer.
+template <class T>
+std::vector<Array<T>> arrays_and_their_join(const std::string& direction) {
+  static std::list<std::vector<T>> joins;
+  std::vector<Array<T>> found = arrays<T>(direction);
+  if (found.size() < 2) return found;
+  std::vector<T>& all = joins.emplace_back();
+  for (const Array<T>& array : found) all.insert(all.end(), array.data, array.data + array.size);
+  found.push_back({all.data(), all.size()});
+  return found;
+}
+
+/// Whether `size` elements are `n`, or those padded to whole pieces or blocks.
+inline bool is_whole(std::size_t size, std::size_t n, std::size_t piece) {
+  return size >= n && size - n < std::max<std::size_t>(std::min(8 * piece, n / 2), 4096);
+}
+
+/// Tells the student why the answer is wrong, as printf would, and ends the checker. A last line
+/// that begins with "help:" is shown as the advice. Returning 0 from main says that the answer is
+/// right.
 template <class... Values>
 [[noreturn]] void wrong(const char* pattern, Values... values) {
   std::printf((std::string(pattern) + "%s").c_str(), values..., "\n");

@@ -14,10 +14,7 @@ using checker::wrong;
 std::size_t n = 0;
 std::size_t segment = 0;
 
-/// A program may pad its vectors to whole segments or blocks.
-bool is_whole(std::size_t size) {
-  return size >= n && size - n < std::max<std::size_t>(std::min(8 * segment, n / 2), 4096);
-}
+bool is_whole(std::size_t size) { return checker::is_whole(size, n, segment); }
 
 /// One of `ways` vectors that take turns in an array, `block` elements at a time.
 template <class T>
