@@ -19,7 +19,7 @@ constexpr std::string_view suffix = ".trace.json.gz";
 fs::path recorded() { return test::source_dir() / "tests/labs/recorded"; }
 
 check::Checked judge(Trace trace) {
-  const Lab lab = Course().lab(trace.lab.value().lab);
+  const Lab lab = Course().lab(trace.lab_name());
   return check::rescore(lab, std::move(trace), std::nullopt);
 }
 
@@ -34,7 +34,7 @@ TEST(Recorded, EveryTraceGetsTheVerdictThatItGotOnTheGpu) {
     if (!path.ends_with(suffix)) continue;
     ++traces;
     const check::Checked checked = judge(load_trace(path));
-    EXPECT_TRUE(checked.analysis.metrics.measured) << path;
+    EXPECT_EQ(checked.result.backend, "gpu") << path;
     EXPECT_EQ(verify::verdict_text(checked.result),
               read_file(path.substr(0, path.size() - suffix.size()) + ".verdict"))
         << path;

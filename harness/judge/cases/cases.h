@@ -7,9 +7,6 @@
 // The rules for one run of a whole program that is checked against a lab.
 namespace overlab::analysis {
 
-/// A shortfall on a GPU below this is worth a warning, whatever the rubric asks.
-inline constexpr double notable_measured_overlap = 0.5;
-
 /// What the checker said against the answer, unless the program did not get as far.
 void find_wrong_answer(const Trace& trace, Findings& findings);
 
@@ -18,6 +15,10 @@ void find_unawaited_answer(const Scope& whole, const PlannedPass& pass, Findings
 
 /// Prices the pass's lines. They are errors only where they leave too little overlap.
 void judge_speed(const PlannedPass& pass, Findings& findings);
+
+/// How much it matters that a GPU overlapped the pass less than its order allows; nothing if it did
+/// not.
+std::optional<Severity> measured_shortfall(const PlannedPass& pass);
 
 /// Gives the analysis the pass's figures and its ideal.
 void show_pass(const PlannedPass& pass, Analysis& result);

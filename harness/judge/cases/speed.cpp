@@ -28,24 +28,56 @@ Finding unexplained_shortfall(const PlannedPass& pass, const Findings& findings)
   return finding;
 }
 
-void compare_with_gpu(const Scope& scope, Findings& findings) {
-  if (!scope.trace.measured() || !scope.measured) return;
-  const double asked = scope.policy.thresholds.measured_overlap;
-  if (scope.measured->overlap >= std::max(asked, notable_measured_overlap)) return;
+/// A process's first copy and first launch take a GPU this much longer, together, under CUPTI.
+constexpr Nanos cost_of_starting = 300 * microsecond;
+/// An overlap below this on a GPU is worth a warning, whatever the rubric asks.
+constexpr double notable_overlap = 0.5;
+
+bool is_only_starting(const Scope& scope) {
+  const std::vector<Operation>& operations = scope.trace.operations;
+  const auto first = std::ranges::find(operations, OperationKind::kernel, &Operation::kind);
+  const Measurement& measured = *scope.measured;
+  return first != operations.end() && scope.has_call(first->call) &&
+         measured.ideal.overlap(measured.span - cost_of_starting) >= notable_overlap;
+}
+
+void compare_with_gpu(const PlannedPass& pass, Findings& findings) {
+  const Scope& scope = pass.scope;
+  const std::optional<Severity> severity = measured_shortfall(pass);
+  if (!severity) return;
   Finding finding = describe_pause(scope, *scope.measured, findings);
+<<<<<<< HEAD
   // The driver does part of a prefetch on the thread that asks for it, which no program can mend.
   if (scope.measured->overlap >= asked) {
     finding.severity = scope.has_prefetch() ? Severity::note : Severity::warning;
+=======
+  finding.severity = *severity;
+  if (is_only_starting(scope)) {
+    finding.help =
+        "a program's first copy and first launch are slow; run one small piece beforehand, as a "
+        "warm-up";
+>>>>>>> 7ff9756 (Say when a GPU did not confirm an answer, and tell a cold start from a pause)
   }
   findings.add({none, none}, std::move(finding));
 }
 
 }  // namespace
 
+std::optional<Severity> measured_shortfall(const PlannedPass& pass) {
+  const Scope& scope = pass.scope;
+  const Thresholds& asked = scope.policy.thresholds;
+  if (!scope.trace.measured() || !scope.measured || asked.model_overlap <= 0 ||
+      pass.overlap < asked.model_overlap) {
+    return std::nullopt;
+  }
+  if (scope.measured->overlap < asked.measured_overlap) return Severity::error;
+  if (scope.measured->overlap >= notable_overlap) return std::nullopt;
+  return is_only_starting(scope) ? Severity::note : Severity::warning;
+}
+
 void judge_speed(const PlannedPass& pass, Findings& findings) {
   const Scope& scope = pass.scope;
-  const double asked = scope.policy.thresholds.model_overlap;
-  const bool is_enough = pass.overlap >= asked;
+  const bool is_enough = pass.overlap >= scope.policy.thresholds.model_overlap;
   Findings lines(scope.trace);
   find_slow_lines(scope, lines);
   const bool lacks_cause = !is_enough && !lines.has_error() && !findings.has_wrong_answer();
@@ -55,7 +87,7 @@ void judge_speed(const PlannedPass& pass, Findings& findings) {
     lines.add({none, none}, unexplained_shortfall(pass, lines));
   }
   findings.absorb(std::move(lines), is_enough ? Severity::note : Severity::error);
-  if (is_enough && asked > 0) compare_with_gpu(scope, findings);
+  compare_with_gpu(pass, findings);
 }
 
 void show_pass(const PlannedPass& pass, Analysis& result) {

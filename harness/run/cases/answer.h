@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "run/cases/attempt.h"
+#include "run/cases/checker.h"
 #include "run/cases/run.h"
 
 namespace overlab::cases {
@@ -26,10 +27,11 @@ Answer judge_output(const Trial& trial, const Run& run);
 /// For a lab whose checker or solution is not here: every attempt of a fair size is taken as right.
 Answer take_on_trust(const Run& run);
 
-/// What is wrong with the answer on a GPU, when the simulator's was right. `gpu` kept a ledger if
-/// the lab goes by transfers. Nothing if it is right there too, or cannot be seen.
-std::optional<WrongAnswer> confirm_transfers(const Trial& trial, const Run& run,
-                                             const Attempt& attempt, const Run& gpu);
-std::optional<WrongAnswer> confirm_output(const Trial& trial, const Run& gpu);
+/// Of an attempt that was right on the simulator, by the ledger that a GPU's run kept.
+Opinion confirm_transfers(const Trial& trial, const Run& run, const Attempt& attempt,
+                          const Run& gpu);
+
+/// Of what a run printed and wrote, whatever work that came from.
+Opinion opinion_of_output(const Trial& trial, const Run& run);
 
 }  // namespace overlab::cases

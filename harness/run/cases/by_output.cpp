@@ -28,24 +28,6 @@ Opinion ask_checker_about_output(const Trial& trial, const Run& run) {
   return ask_checker(trial, folder.path());
 }
 
-Opinion opinion_of_output(const Trial& trial, const Run& run) {
-  const AnswerRule& rule = trial.rule();
-  for (const std::string& name : rule.files) {
-    if (!run.read_output_file(name)) {
-      return {Opinion::Kind::wrong, "the program does not write " + name};
-    }
-  }
-  if (!rule.checker.empty()) return ask_checker_about_output(trial, run);
-  const ModelAnswer& expected = model_answer(trial);
-  std::string difference;
-  if (rule.lines) difference = compare_lines(expected.output, run.outcome.output, rule);
-  for (const auto& [name, bytes] : expected.files) {
-    if (difference.empty())
-      difference = compare_file(name, bytes, *run.read_output_file(name), rule);
-  }
-  return {difference.empty() ? Opinion::Kind::right : Opinion::Kind::wrong, difference};
-}
-
 /// One attempt, standing for its repeats.
 struct Contender {
   Attempt attempt;
@@ -110,6 +92,24 @@ bool depends_on_any(const Trial& trial, const Flows& flows) {
 
 }  // namespace
 
+Opinion opinion_of_output(const Trial& trial, const Run& run) {
+  const AnswerRule& rule = trial.rule();
+  for (const std::string& name : rule.files) {
+    if (!run.read_output_file(name)) {
+      return {Opinion::Kind::wrong, "the program does not write " + name};
+    }
+  }
+  if (!rule.checker.empty()) return ask_checker_about_output(trial, run);
+  const ModelAnswer& expected = model_answer(trial);
+  std::string difference;
+  if (rule.lines) difference = compare_lines(expected.output, run.outcome.output, rule);
+  for (const auto& [name, bytes] : expected.files) {
+    if (difference.empty())
+      difference = compare_file(name, bytes, *run.read_output_file(name), rule);
+  }
+  return {difference.empty() ? Opinion::Kind::right : Opinion::Kind::wrong, difference};
+}
+
 Answer judge_output(const Trial& trial, const Run& run) {
   const Trace& trace = run.trace;
   const Flows flows = find_flows(trace);
@@ -142,12 +142,6 @@ Answer take_on_trust(const Run& run) {
   }
   if (answer.right.empty()) answer.wrong = explain_nothing_delivered(run.trace);
   return answer;
-}
-
-std::optional<WrongAnswer> confirm_output(const Trial& trial, const Run& gpu) {
-  const Opinion opinion = opinion_of_output(trial, gpu);
-  if (opinion.kind != Opinion::Kind::wrong) return std::nullopt;
-  return WrongAnswer{.message = opinion.message};
 }
 
 }  // namespace overlab::cases

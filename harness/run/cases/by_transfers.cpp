@@ -184,17 +184,15 @@ Answer judge_transfers(const Trial& trial, const Run& run, const Run* gpu) {
   return TransferJudge(trial, run, gpu).judge();
 }
 
-std::optional<WrongAnswer> confirm_transfers(const Trial& trial, const Run& run,
-                                             const Attempt& attempt, const Run& gpu) {
+Opinion confirm_transfers(const Trial& trial, const Run& run, const Attempt& attempt,
+                          const Run& gpu) {
   const Flows flows = find_flows(run.trace);
   const TransferChecker checker(trial, run, flows);
-  const Opinion opinion = checker.in_other_run(attempt, gpu);
-  // Inputs that the checker refuses everywhere, as ones that were never set, are no news.
-  if (opinion.kind != Opinion::Kind::wrong || !checker.on_own_inputs(attempt).is_right()) {
-    return std::nullopt;
+  Opinion opinion = checker.in_other_run(attempt, gpu);
+  if (opinion.kind != Opinion::Kind::wrong || checker.on_own_inputs(attempt).is_right()) {
+    return opinion;
   }
-  return WrongAnswer{.message = opinion.message,
-                     .site = run.trace.operations[*attempt.kernels.begin()].site};
+  return {.message = "the checker takes the program's own inputs on neither"};
 }
 
 }  // namespace overlab::cases

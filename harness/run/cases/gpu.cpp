@@ -54,13 +54,14 @@ Trace with_times(Trace trace, const Trace& timed) {
 
 }  // namespace
 
-void confirm_on_gpu(const Trial& trial, const Run& simulated, Answer& answer) {
+void confirm_on_gpu(const Trial& trial, Run& simulated, Answer& answer) {
   const bool by_output = trial.rule().by_output();
   const std::unique_ptr<Run> gpu = trial.run(by_output ? Way::timed : Way::ledger);
   answer.undecided = why_no_use(simulated.trace, *gpu);
   if (!answer.undecided.empty()) return;
   const auto streams = [](const Attempt& one) { return one.streams.size(); };
   const Attempt& attempt = *std::ranges::max_element(answer.right, {}, streams);
+<<<<<<< HEAD
   answer.wrong =
       by_output ? confirm_output(trial, *gpu) : confirm_transfers(trial, simulated, attempt, *gpu);
   if (answer.wrong && counts_on_luck(simulated.trace)) answer.wrong.reset();
@@ -69,6 +70,22 @@ void confirm_on_gpu(const Trial& trial, const Run& simulated, Answer& answer) {
   answer.wrong->help =
       "look for threads of one kernel that race, as with a missing __syncthreads or a sum without "
       "atomicAdd, and for memory that is read before anything has written it";
+=======
+  const Opinion opinion = by_output ? opinion_of_output(trial, *gpu)
+                                    : confirm_transfers(trial, simulated, attempt, *gpu);
+  if (opinion.kind == Opinion::Kind::undecided) {
+    simulated.trace.limits.push_back(fmt::format(
+        "The answer on the GPU, which was checked on the simulator alone: {}.", opinion.message));
+  }
+  if (opinion.kind != Opinion::Kind::wrong) return;
+  answer.wrong = {
+      .message = opinion.message,
+      .detail = "That is on the GPU. On the simulator the answer is right.",
+      .help =
+          "look for threads of one kernel that race, as with a missing __syncthreads or a sum "
+          "without atomicAdd, and for memory that is read before anything has written it",
+      .site = simulated.trace.operations[*attempt.kernels.begin()].site};
+>>>>>>> 7ff9756 (Say when a GPU did not confirm an answer, and tell a cold start from a pause)
   answer.right.clear();
 }
 
@@ -84,13 +101,13 @@ void add_measured_times(const Trial& trial, Trace& trace) {
     Trace timed = with_times(trace, gpu->trace);
     const auto pass = analysis::best_pass(timed, rubric.thresholds, rubric.program->pieces);
     const double overlap = pass && pass->scope.measured ? pass->scope.measured->overlap : 0;
-    const bool could_do_better = pass && pass->overlap >= rubric.thresholds.model_overlap &&
-                                 overlap < std::max(asked, analysis::notable_measured_overlap);
+    const std::optional<Severity> shortfall =
+        pass ? analysis::measured_shortfall(*pass) : std::nullopt;
     if (overlap > best_overlap) {
       best_overlap = overlap;
       best = std::move(timed);
     }
-    if (!could_do_better) break;
+    if (shortfall.value_or(Severity::note) == Severity::note) break;
   }
   if (best) trace = std::move(*best);
 }

@@ -7,7 +7,7 @@ namespace overlab::cases {
 
 /// Runs the case on the GPU too, if the simulator found its answer right. It may turn that to wrong
 /// or to undecided.
-void confirm_on_gpu(const Trial& trial, const Run& simulated, Answer& answer);
+void confirm_on_gpu(const Trial& trial, Run& simulated, Answer& answer);
 
 /// Gives the simulator's trace, which has its CaseRun, the times of the best of a few runs.
 void add_measured_times(const Trial& trial, Trace& trace);

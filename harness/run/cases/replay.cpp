@@ -47,13 +47,43 @@ void write_random(const fs::path& file, std::uint64_t size, RandomInputs kind, s
   }
 }
 
+/// Zeros that a kernel adds its results to are no input, though they go up as one.
+bool is_cleared_result(const Trace& trace, const ledger::Reader& ledger, const Attempt& attempt,
+                       const Array& array) {
+  const Access& place = trace.operations[array.parts.front().piece.operation].accesses.back();
+  const auto updates_it = [&](Id kernel) {
+    return std::ranges::any_of(trace.operations[kernel].accesses, [&](const Access& access) {
+      return access.writes() && model::meet(access, place, place.extent());
+    });
+  };
+  const auto is_zero = [&](const Array::Part& part) {
+    std::string bytes(part.piece.bytes.size(), '\0');
+    return read_from(ledger)(part.piece, ledger::Part::read, bytes.data()) &&
+           bytes.find_first_not_of('\0') == bytes.npos;
+  };
+  return std::ranges::any_of(attempt.kernels, updates_it) &&
+         std::ranges::all_of(array.parts, is_zero);
+}
+
+/// By array: whether it gets random values.
+std::vector<bool> find_data(const Trace& trace, const ledger::Reader& ledger,
+                            const Attempt& attempt, const std::vector<Array>& up) {
+  std::uint64_t largest = 0;
+  for (const Array& array : up) largest = std::max(largest, array.size);
+  std::vector<bool> is_large;
+  std::vector<bool> is_data;
+  for (const Array& array : up) {
+    is_large.push_back(array.size * table_ratio >= largest);
+    is_data.push_back(is_large.back() && !is_cleared_result(trace, ledger, attempt, array));
+  }
+  return std::ranges::count(is_data, true) > 0 ? is_data : is_large;
+}
+
 bool write_inputs(const Trial& trial, const ledger::Reader& ledger, const std::vector<Array>& up,
-                  const fs::path& folder) {
-  const std::uint64_t largest =
-      up.empty() ? 0 : std::ranges::max_element(up, {}, &Array::size)->size;
+                  const std::vector<bool>& is_data, const fs::path& folder) {
   for (std::size_t index = 0; index < up.size(); ++index) {
     const fs::path file = folder / up_file(index);
-    if (up[index].size * table_ratio >= largest && largest <= ledger::most_bytes) {
+    if (is_data[index]) {
       write_random(file, up[index].size, trial.rule().random_inputs,
                    random_word(trial.settings.seed, index));
     } else if (!write_array(file, up[index], ledger::Part::read, read_from(ledger))) {
@@ -128,7 +158,10 @@ std::vector<ScriptStep> script_of(const Trace& trace, const Attempt& attempt,
 bool replay(const Trial& trial, const Run& run, const ledger::Reader& ledger,
             const Attempt& attempt, const Arrays& arrays, const fs::path& folder) {
   if (run.trace.measured() || arrays.up.size() + arrays.down.size() > most_arrays) return false;
-  if (!write_inputs(trial, ledger, arrays.up, folder)) return false;
+  const auto is_too_large = [](const Array& array) { return array.size > ledger::most_bytes; };
+  if (std::ranges::any_of(arrays.up, is_too_large)) return false;
+  const std::vector<bool> is_data = find_data(run.trace, ledger, attempt, arrays.up);
+  if (!write_inputs(trial, ledger, arrays.up, is_data, folder)) return false;
   const std::vector<ScriptStep> script = script_of(run.trace, attempt, arrays);
   write_file(folder / "script",
              {reinterpret_cast<const char*>(script.data()), script.size() * sizeof script[0]});

@@ -28,6 +28,11 @@ __global__ void add_weighted(const float* a, const float* b, float* c, int count
   if (i < count) c[i] = weight * a[i] + b[i];
 }
 
+__global__ void accumulate(const float* a, const float* b, float* c, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) c[i] += a[i] + b[i];
+}
+
 int blocks(int count) { return (count + 127) / 128; }
 
 float* ones(float* array, int count) {
@@ -219,6 +224,15 @@ const std::map<std::string, Scene> right_scenes = {
             add_weighted<<<blocks(count), 128, 0, stream>>>(on.a, on.b, on.c, count);
             copy(host.c + first, on.c, count, down, stream));
      }},
+    {"added-to-uploaded-zeros",
+     [](Three host, Three twin) {
+       std::fill_n(host.c, n, 0.0F);
+       EACH(const Three on = twin + first; copy(on.a, host.a + first, count, up, stream);
+            copy(on.b, host.b + first, count, up, stream);
+            copy(on.c, host.c + first, count, up, stream);
+            accumulate<<<blocks(count), 128, 0, stream>>>(on.a, on.b, on.c, count);
+            copy(host.c + first, on.c, count, down, stream));
+     }},
     {"threads",
      [](Three host, Three twin) {
        const int half = n / 2;
@@ -284,6 +298,14 @@ const std::map<std::string, Scene> wrong_scenes = {
      [](Three host, Three twin) {
        pipeline(host, twin, n / segment * segment);
        baseline(host, twin);
+     }},
+    {"wrong-only-on-a-gpu",
+     [](Three host, Three twin) {
+       const bool is_simulated = std::getenv("CUDA_INJECTION64_PATH") == nullptr;
+       EACH(const Three on = twin + first; copy(on.a, host.a + first, count, up, stream);
+            copy(on.b, host.b + first, count, up, stream);
+            compute({on.a, is_simulated ? on.b : on.c, on.c}, count, stream);
+            copy(host.c + first, on.c, count, down, stream));
      }},
     {"no-kernel", [](Three host, Three twin) { cudaMemcpy(twin.a, host.a, sizeof(float), up); }},
 };

@@ -1,27 +1,12 @@
 // The vector-add lab's checker, on one small case.
 #include <gtest/gtest.h>
 
-#include "judge/course/course.h"
 #include "model/format/file.h"
-#include "run/check/check.h"
-#include "support/paths.h"
+#include "run/cases/scenes.h"
 #include "support/text.h"
 
-namespace overlab {
+namespace overlab::test {
 namespace {
-
-Lab small_lab() {
-  Lab lab = Course().lab("vector-add");
-  lab.rubric.program->cases = {{.id = "large", .arguments = {"10007", "701"}, .speed = true}};
-  return lab;
-}
-
-Checked check_scene(const std::string& scene, const Lab& lab = small_lab()) {
-  return check::check(lab,
-                      {.solution = test::source_dir() / "tests/programs/graded/vector-adds.cu",
-                       .program_line = "-- {N} {SEGMENT} " + scene},
-                      {.backend = check::Backend::sim, .seed = 1});
-}
 
 std::size_t most_kernels_in_a_pass(const Trace& trace) {
   std::size_t most = 0;
@@ -122,4 +107,4 @@ TEST(Transfers, EachCaseIsScoredByItselfAndAgainFromItsFile) {
 }
 
 }  // namespace
-}  // namespace overlab
+}  // namespace overlab::test
