@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "judge/facts/definition.h"
+#include "model/calls.h"
 #include "model/managed.h"
 #include "model/range_map.h"
 
@@ -16,20 +17,26 @@ void add_bytes(Fact& fact, std::uint64_t bytes, Id site) {
   fact.value += static_cast<double>(bytes);
 }
 
+/// It is shown where the first memory that the kernels touch was allocated.
 Fact managed_bytes(const Question& q) {
   Fact fact;
   model::RangeMap<bool> seen;
+  const auto count = [&](ByteRange run, bool& was_seen) {
+    if (!std::exchange(was_seen, true)) fact.value += static_cast<double>(run.size());
+  };
+  const Operation* first = nullptr;
   for (const Id id : q.scope.counted_operations()) {
     const Operation& kernel = q.trace.operations[id];
-    if (kernel.kind != OperationKind::kernel) continue;
-    const auto count = [&](ByteRange run, bool& was_seen) {
-      if (!std::exchange(was_seen, true)) add_bytes(fact, run.size(), kernel.site);
-    };
-    if (fact.value == 0) fact.site = kernel.site;
+    if (kernel.kind != OperationKind::kernel || kernel.accesses.empty()) continue;
+    if (first == nullptr) first = &kernel;
     for (const Access& access : kernel.accesses) {
       model::for_each_managed_range(access, [&](ByteRange range) { seen.visit(range, count); });
     }
   }
+  if (first == nullptr) return fact;
+  const Call* made =
+      model::lifetime_of(q.trace, first->call, first->accesses[0].address).allocation;
+  fact.site = made != nullptr ? made->site : first->site;
   return fact;
 }
 
