@@ -46,17 +46,11 @@ void compare_with_gpu(const PlannedPass& pass, Findings& findings) {
   const std::optional<Severity> severity = measured_shortfall(pass);
   if (!severity) return;
   Finding finding = describe_pause(scope, *scope.measured, findings);
-<<<<<<< HEAD
-  // The driver does part of a prefetch on the thread that asks for it, which no program can mend.
-  if (scope.measured->overlap >= asked) {
-    finding.severity = scope.has_prefetch() ? Severity::note : Severity::warning;
-=======
   finding.severity = *severity;
   if (is_only_starting(scope)) {
     finding.help =
         "a program's first copy and first launch are slow; run one small piece beforehand, as a "
         "warm-up";
->>>>>>> 7ff9756 (Say when a GPU did not confirm an answer, and tell a cold start from a pause)
   }
   findings.add({none, none}, std::move(finding));
 }
@@ -72,7 +66,8 @@ std::optional<Severity> measured_shortfall(const PlannedPass& pass) {
   }
   if (scope.measured->overlap < asked.measured_overlap) return Severity::error;
   if (scope.measured->overlap >= notable_overlap) return std::nullopt;
-  return is_only_starting(scope) ? Severity::note : Severity::warning;
+  // The driver does part of a prefetch on the thread that asks for it, which no program can mend.
+  return is_only_starting(scope) || scope.has_prefetch() ? Severity::note : Severity::warning;
 }
 
 void judge_speed(const PlannedPass& pass, Findings& findings) {

@@ -61,23 +61,13 @@ void confirm_on_gpu(const Trial& trial, Run& simulated, Answer& answer) {
   if (!answer.undecided.empty()) return;
   const auto streams = [](const Attempt& one) { return one.streams.size(); };
   const Attempt& attempt = *std::ranges::max_element(answer.right, {}, streams);
-<<<<<<< HEAD
-  answer.wrong =
-      by_output ? confirm_output(trial, *gpu) : confirm_transfers(trial, simulated, attempt, *gpu);
-  if (answer.wrong && counts_on_luck(simulated.trace)) answer.wrong.reset();
-  if (!answer.wrong) return;
-  answer.wrong->detail = "That is on the GPU. On the simulator the answer is right.";
-  answer.wrong->help =
-      "look for threads of one kernel that race, as with a missing __syncthreads or a sum without "
-      "atomicAdd, and for memory that is read before anything has written it";
-=======
   const Opinion opinion = by_output ? opinion_of_output(trial, *gpu)
                                     : confirm_transfers(trial, simulated, attempt, *gpu);
   if (opinion.kind == Opinion::Kind::undecided) {
     simulated.trace.limits.push_back(fmt::format(
         "The answer on the GPU, which was checked on the simulator alone: {}.", opinion.message));
   }
-  if (opinion.kind != Opinion::Kind::wrong) return;
+  if (opinion.kind != Opinion::Kind::wrong || counts_on_luck(simulated.trace)) return;
   answer.wrong = {
       .message = opinion.message,
       .detail = "That is on the GPU. On the simulator the answer is right.",
@@ -85,7 +75,6 @@ void confirm_on_gpu(const Trial& trial, Run& simulated, Answer& answer) {
           "look for threads of one kernel that race, as with a missing __syncthreads or a sum "
           "without atomicAdd, and for memory that is read before anything has written it",
       .site = simulated.trace.operations[*attempt.kernels.begin()].site};
->>>>>>> 7ff9756 (Say when a GPU did not confirm an answer, and tell a cold start from a pause)
   answer.right.clear();
 }
 
