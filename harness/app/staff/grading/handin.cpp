@@ -5,6 +5,7 @@
 #include "app/staff/intake/companions.h"
 #include "app/staff/intake/rules.h"
 #include "base/text.h"
+#include "run/compile/sources.h"
 #include "run/submitted/submitted.h"
 
 namespace overlab::grading {

@@ -6,6 +6,7 @@
 
 #include "app/staff/intake/rules.h"
 #include "base/encoding.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "run/submitted/outline.h"
 #include "run/submitted/submitted.h"
