@@ -40,6 +40,7 @@ TEST(Transfers, AnyLayoutOfRightSumsIsAccepted) {
                                   "weight-in-constant-memory",
                                   "threads",
                                   "managed",
+                                  "added-to-uploaded-zeros",
                                   "mapped"}) {
     const Checked checked = check_scene(scene);
     EXPECT_EQ(checked.result.reason, "") << scene;
