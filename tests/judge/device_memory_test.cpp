@@ -74,5 +74,15 @@ TEST_F(DeviceBytes, AStreamOrderedFreeMakesRoomOnlyForWhatFollowsIt) {
   EXPECT_EQ(buffers_held(), 2);
 }
 
+TEST_F(DeviceBytes, AGraphsBranchesEachHoldTheirOwn) {
+  for (const Id on : {a, a, b}) borrow(on);
+  for (Call& made : trace.calls) {
+    made.name = name(made.kind == allocate_async ? "cudaMallocAsync" : "cudaFreeAsync");
+    made.kind = other;
+    made.captured = true;
+  }
+  EXPECT_EQ(buffers_held(), 2);
+}
+
 }  // namespace
 }  // namespace overlab::device_memory_test

@@ -21,9 +21,9 @@ class DeviceMemoryMeter {
 
   void follow(Id id) {
     const Call& call = trace_.calls[id];
-    if (call.outcome != Outcome::ok || call.captured) return;
-    if (call.kind == CallKind::allocate || call.kind == CallKind::allocate_async) allocate(id);
-    if (call.kind == CallKind::release || call.kind == CallKind::release_async) release(id);
+    if (call.outcome != Outcome::ok) return;
+    if (call.kind == CallKind::allocate || allocates_in_order(call)) allocate(id);
+    if (call.kind == CallKind::release || frees_in_order(call)) release(id);
     if (call.kind == CallKind::device_sync && model::is_named(trace_, call, "DeviceReset")) {
       std::erase_if(blocks_, [&](const auto& entry) {
         const bool is_gone = entry.second.made_by->device == call.device;
@@ -48,6 +48,17 @@ class DeviceMemoryMeter {
     std::uint64_t bytes = 0;
   };
 
+  /// A call that adds to a graph has no kind of its own.
+  bool allocates_in_order(const Call& call) const {
+    return call.kind == CallKind::allocate_async ||
+           (call.captured && model::is_named(trace_, call, "Malloc"));
+  }
+
+  bool frees_in_order(const Call& call) const {
+    return call.kind == CallKind::release_async ||
+           (call.captured && model::is_named(trace_, call, "FreeAsync"));
+  }
+
   /// The fact points at the largest single part.
   void take(std::uint64_t bytes, Id site, std::string remark) {
     held_ += bytes;
@@ -67,7 +78,7 @@ class DeviceMemoryMeter {
     finish_frees_before(id);
     const char* remark = "";
     if (call.memory == Memory::managed) remark = "Managed memory counts too.";
-    if (call.kind == CallKind::allocate_async) {
+    if (allocates_in_order(call)) {
       remark = "What cudaFreeAsync frees is held until its stream gets that far.";
     }
     take(call.size, call.site, remark);
@@ -77,7 +88,7 @@ class DeviceMemoryMeter {
     const Call& call = trace_.calls[id];
     const auto block = blocks_.extract(call.address);
     if (!block) return;
-    if (call.kind == CallKind::release_async) {
+    if (frees_in_order(call)) {
       queued_frees_[call.stream].push_back({id, block.mapped().counted});
     } else {
       held_ -= block.mapped().counted;
@@ -105,15 +116,20 @@ class DeviceMemoryMeter {
     std::erase_if(queued_frees_, [](const auto& entry) { return entry.second.empty(); });
   }
 
-  /// A call's last node is its place in its stream, if it has one.
+  /// Inside a graph, only the order of a captured stream is followed.
   bool precedes(Id first_call, Id second_call) {
+    const Call& first = trace_.calls[first_call];
+    const Call& second = trace_.calls[second_call];
+    if (first.captured) return !second.captured || first.stream == second.stream;
+
     if (!window_) window_.emplace(trace_, 0, trace_.calls.size());
     const std::vector<model::Node>& nodes = window_->graph.nodes;
+    // A call's last node is its place in its stream, if it has one.
     const auto node_of = [&](Id call) -> Id {
       return std::ranges::upper_bound(nodes, call, {}, &model::Node::call) - nodes.begin() - 1;
     };
     if (window_->observed_order.known_before(node_of(first_call), second_call)) return true;
-    return trace_.calls[second_call].kind == CallKind::allocate_async &&
+    return second.kind == CallKind::allocate_async &&
            window_->precedence.ordered(node_of(first_call), node_of(second_call));
   }
 
