@@ -20,6 +20,8 @@ class Explainer {
     // A delay releases all streams at once, so a solution that takes chunks as they land takes them
     // in an order that says nothing of its overlap.
     if (round_.phase.kind == PhaseKind::delayed || skips_work(round_)) return;
+    // A whole program's race may chain its pieces, and then their size is not to blame.
+    if (round_.trace.case_run && has_race()) return;
     if (!is_enough(flows_)) {
       explain_pieces();
     } else if (!is_enough(whole_) && !has_error() && !has_race()) {
