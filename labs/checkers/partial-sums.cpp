@@ -80,7 +80,7 @@ struct Total {
 };
 
 /// All the sums together first; then each combination of their arrays, and an array's first or last
-/// element, since a total may come down beside its parts.
+/// element, since a total may come down beside its parts, or again and again as it grows.
 template <class T>
 std::vector<Total> totals_beside(const Squares& squares) {
   const std::vector<Array<T>> arrays = checker::arrays<T>("down");
@@ -93,9 +93,8 @@ std::vector<Total> totals_beside(const Squares& squares) {
     Total& total = each.emplace_back();
     for (std::size_t at = 0; at < array.size; ++at) total.add(array[at]);
     totals[0] = totals[0].plus(total);
-    for (const double end : {array[0], array[array.size - 1]}) {
-      if (std::abs(total.value - 2 * end) <= 1e-3 * end) totals.push_back({end, 1});
-    }
+    totals.push_back({array[0], 1});
+    totals.push_back({array[array.size - 1], 1});
   }
   std::vector<Total> combinations(1);
   for (std::size_t index = 0; index < std::min(each.size(), most_combined); ++index) {

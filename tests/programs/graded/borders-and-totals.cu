@@ -108,6 +108,13 @@ const std::map<std::string, std::function<void()>> scenes = {
     {"half-the-total-after-a-baseline", [] { after_a_baseline(1); }},
     {"half-the-total", [] { Squares().run(chunk, 2, 1); }},
     {"no-total", [] { Squares().run(chunk, 2, 0); }},
+    {"total-fetched-again",
+     [] {
+       const Squares job;
+       job.run(chunk, 1, 0);
+       float total = 0;
+       for (int time = 0; time < 2; ++time) cudaMemcpy(&total, job.twin_totals, sizeof total, down);
+     }},
     {"total-three-times",
      [] {
        const Squares job;

@@ -43,6 +43,7 @@ TEST(BordersAndTotals, AnArrayAndItsTotalAreOneAnswer) {
   for (const Lab& lab :
        {lab_on("partial-sums", "100", "256"), lab_on("partial-sums", "1000", "70")}) {
     EXPECT_EQ(complaint(lab, "total-after-a-baseline").message, "");
+    EXPECT_EQ(complaint(lab, "total-fetched-again").message, "");
     EXPECT_EQ(complaint(lab, "total-three-times").message, "");
   }
 }
