@@ -231,6 +231,7 @@ void Recorder::State::enter(std::string_view name, const void* params, std::stri
       if (queues_operations(pending.request.verb) && call.stream != none && !capturing &&
           call.outcome == Outcome::ok && !call.in_host_function) {
         submission = {call.site, call.stream, pending.request.stream, call.kind};
+        if (host_watch && call.kind == CallKind::submit) host_watch->submits(pending.request);
       }
     }
     self.pending.push_back(std::move(pending));

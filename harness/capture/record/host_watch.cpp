@@ -37,6 +37,16 @@ void HostWatch::begin(CallKind kind) {
   staged_.look_again();
 }
 
+/// A GPU may finish a small download before its call returns, and then the old value is gone.
+void HostWatch::submits(const Request& request) {
+  const ByteRange target{request.target.address, request.target.address + request.size};
+  const MemoryMap::Entry* const entry = state_.memory.find(target.begin);
+  if (request.payload == Payload::copy && request.rows == 1 && entry != nullptr &&
+      entry->memory == Memory::pinned && !entry->registered && target.end <= entry->end()) {
+    guard_.keep_old_values(target);
+  }
+}
+
 void HostWatch::exit() {
   collect();  // other threads' touches came before this call's news
   guard_.leave_cuda();

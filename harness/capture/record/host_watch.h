@@ -19,9 +19,10 @@ class HostWatch final : Flights::Listener {
  public:
   HostWatch(Recorder::State& state, host::Guard& guard, const HostWatching& how);
 
-  // The steps of a call, in order. One that is hidden has only the first and the third.
+  // The steps of a call, in order. One that is hidden has only `enter` and `exit`.
   void enter() { guard_.enter_cuda(); }
   void begin(CallKind kind);
+  void submits(const Request& request);
   void exit();
   /// Its row is about to be written.
   void observe(Call& call, const std::vector<Operation>& operations);
