@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/host_waits.h"
+
 namespace overlab::model {
 namespace {
 
@@ -87,8 +89,9 @@ Nanos nominal_cost(const Call& call) {
     case CallKind::release_async:
       return 2 * microsecond;
     case CallKind::host_work:
-    case CallKind::sleep:
       return 0;
+    case CallKind::sleep:
+      return time_slept(call);
     case CallKind::other:
       return call.captured ? microsecond : 0;
     default:

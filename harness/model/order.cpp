@@ -14,6 +14,7 @@
 
 #include "base/tables.h"
 #include "model/calls.h"
+#include "model/host_waits.h"
 
 namespace overlab::model {
 namespace {
@@ -69,6 +70,7 @@ class OrderBuilder::Rules {
     ThreadState& thread = threads_[call.thread];
 
     follow(thread.last, Cause::program);
+    follow(return_of(followed_call(trace_, id)), Cause::program);
     issue_ = thread.last = make(NodeKind::issue);
     if (call.outcome == Outcome::not_ready && !is_polling(thread, call)) {
       thread.unanswered.push_back(call.site);
@@ -400,6 +402,15 @@ class OrderBuilder::Rules {
       streams_[stream].ahead_of_join = false;
     }
     return context.join = make(NodeKind::marker);
+  }
+
+  /// The node at which an earlier call has returned.
+  Id return_of(Id call) const {
+    if (call == none) return none;
+    const auto nodes = std::ranges::equal_range(graph.nodes, call, {}, &Node::call);
+    if (nodes.empty()) return none;
+    const auto last = nodes.back().kind == NodeKind::resume ? nodes.end() - 1 : nodes.begin();
+    return last - graph.nodes.begin();
   }
 
   Id node_of(Id operation) const {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "judge/lab/lab.h"
+#include "model/host_waits.h"
 
 namespace overlab::analysis {
 namespace {
@@ -23,7 +24,7 @@ class Explainer {
     // A whole program's race may chain its pieces, and then their size is not to blame.
     if (round_.trace.case_run && has_race()) return;
     if (!is_enough(flows_)) {
-      explain_pieces();
+      if (!blame_sleep()) explain_pieces();
     } else if (!is_enough(whole_) && !has_error() && !has_race()) {
       blame_several();
     }
@@ -40,6 +41,22 @@ class Explainer {
 
   /// The replay puts in the order that a race lacks, and no line is to blame for what that costs.
   bool has_race() const { return !std::ranges::all_of(round_.window.needs, &Need::met); }
+
+  /// Returns whether the host's sleeps are long enough to matter.
+  bool blame_sleep() {
+    const auto calls =
+        std::span(round_.trace.calls)
+            .subspan(round_.phase.first_call, round_.phase.end_call - round_.phase.first_call);
+    Nanos slept = 0;
+    for (const Call& call : calls) slept += model::time_slept(call);
+    if (2 * slept < flows_ - ideal_.span || slept == 0) return false;
+    const Id site = std::ranges::max(calls, {}, model::time_slept).site;
+    Finding finding = findings_.at(site, Code::early_sync, Severity::error);
+    finding.message = "the host sleeps here, and holds back work that could have started";
+    finding.help = "submit all the work without a pause, and then wait for it once";
+    findings_.add(findings_.line_of(site, none), std::move(finding));
+    return true;
+  }
 
   void add_reuse() {
     std::optional<PricedLine> reuse = price_reuse(replay_, flows_, needs_, findings_);

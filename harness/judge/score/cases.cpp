@@ -23,7 +23,29 @@ auto interest_of(const AnalysedCase& one, const ProgramRubric& program) {
                     std::ranges::find(program.cases, id, &ProgramCase::id));
 }
 
+/// All of one case that a grade rests on.
+auto verdict_of(const Trace& trace, const Rubric& rubric) {
+  Analysis analysis = analyze_case(trace, rubric);
+  std::erase_if(analysis.findings, [](const Finding& finding) {
+    return !is_error(finding) || finding.code == Code::no_overlap;
+  });
+  // The criteria that need another case's must be marked too.
+  Rubric alone = rubric;
+  for (Criterion& criterion : alone.criteria) criterion.needs.clear();
+  Result result;
+  result.findings = analysis.findings;
+  const JudgedRun run{trace, analysis};
+  mark_criteria(alone, {&run, 1}, result);
+  std::vector<double> scores;
+  for (const Mark& mark : result.criteria) scores.push_back(mark.score);
+  return std::tuple(scores, result.findings.empty(), analysis.unjudged);
+}
+
 }  // namespace
+
+bool earns_the_same(const Trace& simulated, const Trace& timed, const Rubric& rubric) {
+  return verdict_of(simulated, rubric) == verdict_of(timed, rubric);
+}
 
 Analysis analyze_case(const Trace& trace, const Rubric& rubric) {
   const CasePolicy asked{.pieces = rubric.program->pieces,

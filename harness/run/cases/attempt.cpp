@@ -175,19 +175,29 @@ Attempt trace_back(const Trace& trace, const Flows& flows, Delivery outputs,
     if (last.empty() || last.back() != piece.operation) last.push_back(piece.operation);
   }
   Attempt attempt = trace_back(trace, flows, last, spent);
+  // A pipeline may have a stream for each stage, and so only one for its kernels.
+  if (attempt.kernels.size() > 1) {
+    for (const Id id : last) attempt.streams.insert(trace.operations[id].stream);
+  }
   attempt.outputs = std::move(outputs);
   return attempt;
 }
 
 std::size_t signature_of(const Trace& trace, const Flows& flows, const Attempt& attempt) {
   std::vector<std::uint64_t> words = {attempt.leftover == none, attempt.outputs.size()};
+  std::map<Id, std::uint64_t> streams;  // numbered by their first use
   for (const Id id : attempt.operations) {
     const Operation& operation = trace.operations[id];
     const Id first_call = trace.operations[attempt.operations.front()].call;
     words.insert(words.end(), {operation.site, operation.call - first_call, flows[id].read,
                                flows[id].written, flows[id].unwritten});
+    // One loop may try several kernels, grids, kinds of memory or ways to deal out streams.
+    const bool has_model_time = operation.kind == OperationKind::kernel && !trace.measured();
+    words.insert(words.end(),
+                 {operation.name, static_cast<std::uint64_t>(operation.host_memory),
+                  has_model_time ? static_cast<std::uint64_t>(operation.nominal) : 0,
+                  streams.try_emplace(operation.stream, streams.size()).first->second});
   }
-  words.push_back(attempt.streams.size());
   return std::hash<std::string_view>()(
       {reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]});
 }

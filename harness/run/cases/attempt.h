@@ -16,7 +16,7 @@ struct Attempt {
   Id leftover = none;
 
   std::set<Id> kernels;
-  std::set<Id> streams;    ///< of its kernels
+  std::set<Id> streams;    ///< of its kernels, and if they are several, of its outputs
   std::uint64_t size = 0;  ///< the bytes of its inputs
 };
 
@@ -29,7 +29,7 @@ Attempt trace_back(const Trace& trace, const Flows& flows, Delivery outputs,
 Attempt trace_back(const Trace& trace, const Flows& flows, const std::vector<Id>& last,
                    const std::vector<bool>& spent);
 
-/// Equal for two attempts that are the same calls from the same lines.
+/// Equal for two attempts that are the same calls from the same lines, and are as fast.
 std::size_t signature_of(const Trace& trace, const Flows& flows, const Attempt& attempt);
 
 /// The operations on which its speed is judged. A small table that went up beforehand is not among

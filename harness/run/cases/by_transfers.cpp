@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 #include <span>
 
 #include "run/cases/answer.h"
@@ -125,6 +126,13 @@ class TransferJudge {
     }
     if (real != nullptr) return blame(*real);
 
+    if (const Call* launch = failed_launch_of_pipeline(trace_, answer_.right)) {
+      answer_.wrong = {.message = "this launch fails, so the pipeline computes nothing",
+                       .detail = "The results that do come back are another pass's.",
+                       .help = "mend the launch first",
+                       .site = launch->site};
+      return;
+    }
     const Attempt unread = trace_back(trace_, flows_, unread_kernels(), spent_);
     if (is_the_real_attempt(trace_, unread, answer_.right)) {
       answer_.wrong = {.message = "nothing that this kernel computes comes back to the host",
@@ -134,16 +142,22 @@ class TransferJudge {
     }
   }
 
-  /// Those after the last right attempt whose results nothing reads.
+  /// Those after the last right attempt whose results nothing reads. One that is repeated on the
+  /// same bytes, to time it, counts once.
   std::vector<Id> unread_kernels() const {
     std::vector<bool> is_read(flows_.size());
     for (const Flow& flow : flows_) {
       for (const Flow::Source& source : flow.sources) is_read[source.operation] = true;
     }
     std::vector<Id> kernels;
+    std::set<std::uint64_t> addresses;
     for (Id id = answer_.right.back().operations.back(); id < flows_.size(); ++id) {
-      const bool is_kernel = trace_.operations[id].kind == OperationKind::kernel;
-      if (is_kernel && !is_read[id] && flows_[id].outputs.empty()) kernels.push_back(id);
+      const Operation& kernel = trace_.operations[id];
+      if (kernel.kind != OperationKind::kernel || is_read[id] || !flows_[id].outputs.empty() ||
+          kernel.accesses.empty()) {
+        continue;
+      }
+      if (addresses.insert(kernel.accesses.front().address).second) kernels.push_back(id);
     }
     return kernels;
   }

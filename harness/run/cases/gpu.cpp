@@ -4,6 +4,7 @@
 
 #include "capture/exact/join.h"
 #include "judge/cases/cases.h"
+#include "judge/score/cases.h"
 #include "run/program/environment.h"
 #include "run/program/recording.h"
 
@@ -98,7 +99,14 @@ void add_measured_times(const Trial& trial, Trace& trace) {
     }
     if (shortfall.value_or(Severity::note) == Severity::note) break;
   }
-  if (best) trace = std::move(*best);
+  if (!best) return;
+  if (earns_the_same(trace, *best, rubric)) {
+    trace = std::move(*best);
+  } else {
+    trace.limits.emplace_back(
+        "The GPU's times. What the program's order means depends on them, as it can with host "
+        "functions, so the simulator's run is shown and scored.");
+  }
 }
 
 std::unique_ptr<Run> run_on_gpu_alone(const Trial& trial, const std::string& reason) {

@@ -155,13 +155,15 @@ std::vector<ScriptStep> script_of(const Trace& trace, const Attempt& attempt,
 
 }  // namespace
 
-bool replay(const Trial& trial, const Run& run, const ledger::Reader& ledger,
-            const Attempt& attempt, const Arrays& arrays, const fs::path& folder) {
-  if (run.trace.measured() || arrays.up.size() + arrays.down.size() > most_arrays) return false;
+Replayed replay(const Trial& trial, const Run& run, const ledger::Reader& ledger,
+                const Attempt& attempt, const Arrays& arrays, const fs::path& folder) {
+  if (run.trace.measured() || arrays.up.size() + arrays.down.size() > most_arrays) {
+    return Replayed::impossible;
+  }
   const auto is_too_large = [](const Array& array) { return array.size > ledger::most_bytes; };
-  if (std::ranges::any_of(arrays.up, is_too_large)) return false;
+  if (std::ranges::any_of(arrays.up, is_too_large)) return Replayed::impossible;
   const std::vector<bool> is_data = find_data(run.trace, ledger, attempt, arrays.up);
-  if (!write_inputs(trial, ledger, arrays.up, is_data, folder)) return false;
+  if (!write_inputs(trial, ledger, arrays.up, is_data, folder)) return Replayed::impossible;
   const std::vector<ScriptStep> script = script_of(run.trace, attempt, arrays);
   write_file(folder / "script",
              {reinterpret_cast<const char*>(script.data()), script.size() * sizeof script[0]});
@@ -181,7 +183,11 @@ bool replay(const Trial& trial, const Run& run, const ledger::Reader& ledger,
   }
   const sandbox::Outcome outcome = sandbox::run(command);
   fs::remove(folder / "script");
-  if (outcome.ending == sandbox::Ending::exited && outcome.code <= 1) return outcome.code == 0;
+  if (outcome.succeeded()) return Replayed::done;
+  if (outcome.ending == sandbox::Ending::exited) {
+    if (outcome.code == 1) return Replayed::impossible;
+    if (outcome.code == sim::refused_status) return Replayed::refused;
+  }
   throw MachineError("the replay on random inputs {}", outcome.describe());
 }
 

@@ -1,5 +1,9 @@
 #include "run/cases/rivals.h"
 
+#include <map>
+
+#include "model/calls.h"
+
 namespace overlab::cases {
 namespace {
 
@@ -8,6 +12,8 @@ constexpr double nearly_all = 0.9;
 constexpr double more_than_half = 0.6;
 constexpr double least_share = 0.125;
 constexpr double most_share = 1.25;
+/// In bytes of input. In a tiny case, a warm-up of a fixed size is a large share of the job.
+constexpr std::uint64_t tiny_warm_up = 4096;
 
 /// 0 in one piece, 1 in several on one stream, 2 on several streams.
 int ambition_of(const Attempt& attempt) {
@@ -46,12 +52,38 @@ bool is_the_real_attempt(const Trace& trace, const Attempt& other,
   const double share = static_cast<double>(other.size) / std::max<double>(best.size, 1);
   const bool same_kernel = share_kernels_by(trace, other, best, &Operation::name);
   if (share > most_share || ambition_of(other) < ambition_of(best)) return false;
+  const bool comes_first = other.operations.back() < best.operations.front();
+  if (comes_first && other.size <= tiny_warm_up && share < nearly_all) return false;
   if (ambition_of(other) == ambition_of(best)) {
+    // The very code that made it also makes a right pass, so it is another step of a sweep.
+    const auto has_its_code = [&](const Attempt& pass) {
+      return ambition_of(pass) == ambition_of(other) &&
+             share_kernels_by(trace, other, pass, &Operation::site);
+    };
+    if (std::ranges::any_of(right, has_its_code)) return false;
     return same_kernel && share >= nearly_all && ambition_of(other) > 0 && !other.outputs.empty();
   }
   const bool same_line = share_kernels_by(trace, other, best, &Operation::site);
   return (same_kernel || share_inputs(other, best)) &&
          share >= (same_line ? more_than_half : least_share);
+}
+
+const Call* failed_launch_of_pipeline(const Trace& trace, const std::vector<Attempt>& right) {
+  if (ambition_of(*std::ranges::max_element(right, {}, ambition_of)) > 0) return nullptr;
+  std::map<Id, const Call*> failed;  // by stream, if it is the latest work there
+  std::set<Id> streams;              // on which a download came next
+  for (const Call& call : trace.calls) {
+    if (call.outcome == Outcome::failed && model::is_named(trace, call, "Launch")) {
+      failed[call.stream] = &call;
+    }
+    if (call.operation_count == 0) continue;
+    const Call* const launch = std::exchange(failed[call.stream], nullptr);
+    const Operation& next = trace.operations[call.first_operation];
+    if (launch == nullptr || next.kind != OperationKind::download || next.amount == 0) continue;
+    streams.insert(call.stream);
+    if (streams.size() > 1) return launch;
+  }
+  return nullptr;
 }
 
 }  // namespace overlab::cases

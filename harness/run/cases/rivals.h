@@ -11,4 +11,8 @@ namespace overlab::cases {
 bool is_the_real_attempt(const Trace& trace, const Attempt& other,
                          const std::vector<Attempt>& right);
 
+/// A launch that failed in the program's only pipeline, so that what comes down there is a
+/// baseline's; null if there is none.
+const Call* failed_launch_of_pipeline(const Trace& trace, const std::vector<Attempt>& right);
+
 }  // namespace overlab::cases

@@ -26,6 +26,8 @@ constexpr std::chrono::milliseconds time_of_our_own = 3min;
 /// that into a timeout.
 constexpr Nanos time_for_a_call = 80 * microsecond;
 constexpr std::size_t most_output_shown = 8 << 10;
+/// A program may print a line for each of millions of results. Only the start is kept.
+constexpr std::uint64_t most_unread_output = std::uint64_t{512} << 20;
 
 std::vector<std::string> arguments_of(const Trial& trial) {
   const auto& own = trial.program.arguments;
@@ -80,7 +82,11 @@ sandbox::Command command_for(const Trial& trial, Way way, const program::TraceOp
       .streams = sandbox::Streams::separate,
       .limits = sandbox::Limits::for_student_code(tracing.timeout + time_of_our_own)};
   command.limits.disk += ledger::most_bytes;
-  if (trial.rule().by_output()) command.limits.output_kept = command.limits.output;
+  if (trial.rule().by_output()) {
+    command.limits.output_kept = command.limits.output;
+  } else {
+    command.limits.output = most_unread_output;
+  }
   if (way == Way::simulated || way == Way::ledger) {
     command.environment[ledger::folder_variable] = run.ledger();
   }

@@ -19,8 +19,12 @@ std::optional<Opinion> TransferChecker::on_random_inputs(const Attempt& attempt)
   }
   const TempDir folder(run_.folder.path());
   const Arrays arrays = arrays_of(run_.trace, flows_, ledger_, attempt);
-  if (!replay(trial_, run_, ledger_, attempt, arrays, folder.path())) return std::nullopt;
-  return ask_checker(trial_, folder.path());
+  const Replayed replayed = replay(trial_, run_, ledger_, attempt, arrays, folder.path());
+  if (replayed == Replayed::done) return ask_checker(trial_, folder.path());
+  if (replayed == Replayed::impossible || !on_own_inputs(attempt).is_right()) return std::nullopt;
+  return Opinion{.message =
+                     "a kernel fails an assertion or traps on any inputs but the program's own, "
+                     "and those may hide a mistake; take that check out of the kernel"};
 }
 
 Opinion TransferChecker::on_own_inputs(const Attempt& attempt) const {

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "sim/runtime/host_order.h"
 #include "sim/runtime/host_thread.h"
 
 namespace overlab::sim {
@@ -24,6 +25,8 @@ struct Team {
 };
 
 thread_local Team* current_team = nullptr;
+/// Its address stands for the lock of critical sections that have no name.
+const char unnamed_section = 0;
 
 /// The thread waits for others, which speak for it meanwhile.
 void stand_aside() { this_thread().doing = HostThread::Doing::nothing; }
@@ -37,11 +40,13 @@ void run_member(void* pointer) {
   auto& [team, start] = *static_cast<Region*>(pointer);
   Team* const outer = std::exchange(current_team, &team);
   this_thread().clock = std::max(now(), start);
+  host_order::take_word(&start);
   {
     const CpuScope scope(CpuScope::Owner::solution);
     team.body(team.data);
   }
   team.meet();
+  host_order::leave_word(&team);
   current_team = outer;
   stand_aside();
 }
@@ -58,8 +63,34 @@ void GOMP_parallel(void (*body)(void*), void* data, unsigned threads, unsigned f
   if (thread_in_own_code() == nullptr) return parallel(body, data, threads, flags);
   const CpuScope scope(CpuScope::Owner::harness);
   Region region{{body, data}, now()};
+  host_order::fork_threads(&region.start);
   parallel(run_member, &region, threads, flags);
+  host_order::join_threads(&region.team);
   region.team.meet();
+}
+
+void GOMP_critical_start() {
+  static const auto enter = next_definition<decltype(GOMP_critical_start)>(__func__);
+  enter();
+  note_locked(&unnamed_section);
+}
+
+void GOMP_critical_end() {
+  static const auto leave = next_definition<decltype(GOMP_critical_end)>(__func__);
+  note_unlocking(&unnamed_section);
+  leave();
+}
+
+void GOMP_critical_name_start(void** name) {
+  static const auto enter = next_definition<decltype(GOMP_critical_name_start)>(__func__);
+  enter(name);
+  note_locked(name);
+}
+
+void GOMP_critical_name_end(void** name) {
+  static const auto leave = next_definition<decltype(GOMP_critical_name_end)>(__func__);
+  note_unlocking(name);
+  leave(name);
 }
 
 void GOMP_barrier() {

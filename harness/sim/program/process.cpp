@@ -23,6 +23,7 @@
 #include "sim/program/witness.h"
 #include "sim/runtime/bookkeeper.h"
 #include "sim/runtime/clocks.h"
+#include "sim/runtime/host_order.h"
 #include "sim/runtime/host_thread.h"
 #include "sim/runtime/simulator.h"
 
@@ -146,6 +147,7 @@ void make_simulator() {
   options.budget = number_in(budget_variable, default_budget);
   options.budget_for_loops = options.budget / loop_divisor;
   options.resting_pool_blocks = resting_pool_blocks;
+  if (options.bookkeeper != nullptr) host_order::start(*recorder);
   simulator = new Simulator(*recorder, std::move(options));
   add_hold_kernel(*simulator);
   recorder->lock()->devices = simulator->devices();
@@ -158,6 +160,7 @@ void make_simulator() {
   // As with CUDA, the child of a process that has used it cannot.
   pthread_atfork(nullptr, nullptr, [] {
     Simulator::abandon();
+    host_order::stop();
     simulator = nullptr;
     journal = nullptr;
   });

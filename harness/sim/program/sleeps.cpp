@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <ctime>
 
+#include "sim/runtime/host_order.h"
 #include "sim/runtime/host_thread.h"
 
 using namespace overlab;
@@ -17,7 +18,10 @@ int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* 
   }
   timespec from{};
   if ((flags & TIMER_ABSTIME) != 0) clock_gettime(clock, &from);
-  sim::sleep(std::max<Nanos>(sim::to_nanos(*time) - sim::to_nanos(from), 0));
+  const Nanos length = std::max<Nanos>(sim::to_nanos(*time) - sim::to_nanos(from), 0);
+  // How long it is until a given time depends on the machine.
+  if ((flags & TIMER_ABSTIME) == 0) sim::host_order::note_sleep(length);
+  sim::sleep(length);
   return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <set>
 #include <thread>
@@ -157,7 +158,12 @@ class Replayer {
                      .threads = std::thread::hardware_concurrency()},
                     host);
     require(!host.wanted_heap, "a kernel calls malloc");
-    if (result.failure) throw MachineError("a kernel stopped: {}", result.failure->message);
+    if (!result.failure) return;
+    const ptx::Failure::Kind kind = result.failure->kind;
+    if (kind == ptx::Failure::Kind::assertion || kind == ptx::Failure::Kind::trap) {
+      std::_Exit(refused_status);
+    }
+    throw MachineError("a kernel stopped: {}", result.failure->message);
   }
 
   static void require(bool holds, const char* problem) {

@@ -10,6 +10,9 @@ namespace overlab::sim {
 
 inline constexpr const char* replay_program = "overlab-replay";
 
+/// Its exit status when a kernel fails an assertion or traps. It is 1 for any other problem.
+inline constexpr int refused_status = 3;
+
 /// What memory holds that no step has written: a NaN as a float or a double.
 inline constexpr char poison_byte = '\xFF';
 

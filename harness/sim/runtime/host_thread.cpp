@@ -11,6 +11,8 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "sim/runtime/host_order.h"
+
 namespace overlab::sim {
 namespace {
 
@@ -110,11 +112,24 @@ struct Start {
   Owner owner;
 };
 
+const void* place_of(pthread_t thread) { return reinterpret_cast<const void*>(thread); }
+
+/// Leaves word for whoever joins the thread, also when it ends by pthread_exit.
+struct Farewell {
+  ~Farewell() {
+    host_order::forget_word(place_of(pthread_self()));
+    host_order::leave_word(place_of(pthread_self()));
+  }
+};
+
 void* start_thread(void* pointer) {
+  if (static_cast<Start*>(pointer)->owner == Owner::solution) host_order::take_word(pointer);
   const Start start = *std::unique_ptr<Start>(static_cast<Start*>(pointer));
   this_thread().clock = start.clock;
   const CpuScope scope(start.owner);
-  if (start.owner == Owner::solution) --threads().starting;
+  if (start.owner != Owner::solution) return start.routine(start.argument);
+  --threads().starting;
+  const Farewell farewell;
   return start.routine(start.argument);
 }
 
@@ -210,6 +225,7 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
   auto* const start = new Start{routine, argument, now(), owner};
   const int starting = owner == Owner::solution ? 1 : 0;
   threads().starting += starting;
+  if (owner == Owner::solution) host_order::fork_threads(start);
   const int error = create(handle, attributes, start_thread, start);
   if (error != 0) {
     threads().starting -= starting;
@@ -220,9 +236,11 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
 
 int pthread_join(pthread_t handle, void** result) {
   static const auto join = next_definition<int(pthread_t, void**)>(__func__);
+  const Owner owner = this_thread().owner;
   const CpuScope scope(Owner::harness);
   current.doing = Doing::nothing;  // the thread that it waits for speaks for both
   const int error = join(handle, result);
+  if (owner == Owner::solution && error == 0) host_order::join_threads(place_of(handle));
   const std::lock_guard lock(threads().mutex);
   if (const auto ended = threads().ended.extract(handle)) {
     current.clock = std::max(current.clock, ended.mapped());

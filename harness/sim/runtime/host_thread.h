@@ -82,6 +82,14 @@ void end_signal(Nanos time);
 /// first.
 void note_device_wait(Nanos since);
 
+/// The calling thread has made a call that waits for the device, however briefly. Whoever next
+/// takes a mutex that it holds comes after it in the trace.
+void note_waiting_call();
+
+/// For locks that are no mutexes: the calling thread has taken this one, or is about to let it go.
+void note_locked(const void* mutex);
+void note_unlocking(const void* mutex);
+
 /// Moves the calling thread's clock up to what its mutexes carry. It is asked at every call, since
 /// a condition variable takes its mutex back unseen.
 void follow_held_mutexes();

@@ -6,6 +6,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "sim/runtime/host_order.h"
 #include "sim/runtime/host_thread.h"
 
 namespace overlab::sim {
@@ -19,6 +20,7 @@ struct Hold {
   const void* mutex = nullptr;
   Nanos since = 0;
   bool waited = false;
+  bool made_waiting_call = false;
 };
 
 // No destructor, since mutexes are still taken while a thread ends.
@@ -46,23 +48,36 @@ Nanos carry(const void* mutex, Nanos time) {
 }
 
 int after_locking(const void* mutex, int error) {
-  HostThread* const thread = thread_in_own_code();
-  if (error != 0 || thread == nullptr || in_table || slots_used == slots.size()) return error;
-  thread->clock = std::max(thread->clock, carry(mutex, 0));
-  slots[slots_used++] = {mutex, thread->clock};
+  if (error == 0) note_locked(mutex);
   return error;
 }
 
-void before_unlocking(const void* mutex) {
+}  // namespace
+
+void note_locked(const void* mutex) {
+  HostThread* const thread = thread_in_own_code();
+  if (thread == nullptr || in_table || slots_used == slots.size()) return;
+  thread->clock = std::max(thread->clock, carry(mutex, 0));
+  host_order::take_word(mutex);
+  slots[slots_used++] = {mutex, thread->clock};
+}
+
+void note_unlocking(const void* mutex) {
   const auto hold = std::ranges::find(holds(), mutex, &Hold::mutex);
   if (hold == holds().end()) return;
   if (HostThread* const thread = thread_in_own_code()) {
     thread->clock = std::max(thread->clock, carry(mutex, hold->waited ? thread->clock : 0));
   }
+  if (hold->made_waiting_call) {
+    host_order::forget_word(mutex);
+    host_order::leave_word(mutex);
+  }
   *hold = slots[--slots_used];
 }
 
-}  // namespace
+void note_waiting_call() {
+  for (Hold& hold : holds()) hold.made_waiting_call = true;
+}
 
 void note_device_wait(Nanos since) {
   const Nanos time = now();
@@ -95,6 +110,6 @@ int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
 
 int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
   static const auto unlock = next_definition<int(pthread_mutex_t*)>(__func__);
-  before_unlocking(mutex);
+  note_unlocking(mutex);
   return unlock(mutex);
 }

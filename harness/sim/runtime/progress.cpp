@@ -5,6 +5,7 @@
 #include "capture/record/recorder.h"
 #include "sim/runtime/clocks.h"
 #include "sim/runtime/executor.h"
+#include "sim/runtime/host_order.h"
 #include "sim/runtime/host_thread.h"
 #include "sim/runtime/stall_detector.h"
 
@@ -68,6 +69,10 @@ void Executor::run_progress() {
       patience = later_patience;
     }
     if (!host_functions_.empty()) {
+      if (stall.asleep) {
+        const auto next = pending_.find(first_to_end(host_functions_));
+        if (next != pending_.end()) host_order::note_blocked_on(next->second.recorded);
+      }
       // One at a time, so that the host's clock goes no further than the one that it waits for,
       // until it is plain that the host is waiting for many.
       for (std::size_t left = 1 + signalled / 8; left > 0 && !host_functions_.empty(); --left) {

@@ -1,6 +1,7 @@
 #include "sim/runtime/request.h"
 
 #include "capture/record/state.h"
+#include "sim/runtime/host_order.h"
 
 namespace overlab::sim {
 
@@ -20,6 +21,7 @@ cudaError_t Request::serve(const Entry& entry, Body body) {
       null_stream_is_per_thread ? entry.name + std::string("_ptsz") : "";
   const std::string_view name =
       null_stream_is_per_thread ? std::string_view(per_thread_name) : entry.name;
+  host_order::before_call();
   served->recorder.enter(name, entry.params, entry.symbol);
   request.attempt(entry, body);
   const bool queues = request.result_ == cudaSuccess && request.to_queue_;
@@ -32,6 +34,7 @@ cudaError_t Request::serve(const Entry& entry, Body body) {
     request.queue(row, graph.get());
     if (row != none) served->recorder.returned(row);
   }
+  if (host_order::after_call(row)) note_waiting_call();
 
   if (request.result_ != cudaSuccess && request.result_ != cudaErrorNotReady) {
     request.thread.last_error = request.result_;

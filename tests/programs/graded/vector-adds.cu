@@ -1,9 +1,12 @@
 // vector-adds N SEGMENT SCENE: many ways to add two vectors, right and wrong, in one compile.
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
+#include <future>
 #include <map>
+#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
@@ -31,6 +34,13 @@ __global__ void add_weighted(const float* a, const float* b, float* c, int count
 __global__ void accumulate(const float* a, const float* b, float* c, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < count) c[i] += a[i] + b[i];
+}
+
+__global__ void add_equals(const float* a, const float* b, float* c, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= count) return;
+  if (a[i] != b[i]) __trap();
+  c[i] = 2 * a[i];
 }
 
 int blocks(int count) { return (count + 127) / 128; }
@@ -109,6 +119,30 @@ void staged(Three twin) {
     piece(slots[slot], twin + first, count, streams[slot]);
   });
 }
+
+void piece_and_wait(Three host, Three twin, int count, cudaStream_t stream) {
+  piece(host, twin, count, stream);
+  cudaStreamSynchronize(stream);
+}
+
+/// Each thread holds a lock until it has submitted its segment, or until that is done.
+void thread_for_each_segment(Three host, Three twin, bool waits_under_lock) {
+  std::mutex mutex;
+  std::vector<std::thread> threads;
+  for (int first = 0; first < n; first += segment) {
+    threads.emplace_back([=, &mutex] {
+      std::unique_lock<std::mutex> lock(mutex);
+      cudaStream_t stream = nullptr;
+      cudaStreamCreate(&stream);
+      piece(host + first, twin + first, std::min(segment, n - first), stream);
+      if (!waits_under_lock) lock.unlock();
+      cudaStreamSynchronize(stream);
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+void nap(int microseconds) { std::this_thread::sleep_for(std::chrono::microseconds(microseconds)); }
 
 using Scene = std::function<void(Three host, Three twin)>;
 #define EACH(...) each_segment(n, [&](int first, int count, cudaStream_t stream) { __VA_ARGS__; })
@@ -241,6 +275,65 @@ const std::map<std::string, Scene> right_scenes = {
        other.join();
        cudaDeviceSynchronize();
      }},
+    {"pageable-then-pinned",
+     [](Three, Three twin) {
+       for (const auto make : {pageable, pinned}) pipeline({make, n}, twin, n);
+     }},
+    {"sweep-in-small-steps",
+     [](Three host, Three twin) {
+       for (volatile int step = 14; step <= 16; step = step + 1)
+         pipeline(host, twin, n / 16 * step);
+     }},
+    {"kernel-timed-afterwards",
+     [](Three host, Three twin) {
+       baseline(host, twin);
+       for (int repeat = 0; repeat < 3; ++repeat) compute(twin, n, nullptr);
+       cudaDeviceSynchronize();
+     }},
+    {"tiny-warm-up-of-each-stream",
+     [](Three host, Three twin) {
+       for (int at = 0; at < 4; ++at) piece(host + 8 * at, twin + 8 * at, 8, streams[at]);
+       cudaDeviceSynchronize();
+       baseline(host, twin);
+     }},
+    {"threads-that-lock-to-submit",
+     [](Three host, Three twin) { thread_for_each_segment(host, twin, false); }},
+    {"threads-that-lock-to-wait",
+     [](Three host, Three twin) { thread_for_each_segment(host, twin, true); }},
+    {"threads-joined-one-by-one",
+     [](Three host, Three twin) {
+       EACH(std::thread(piece_and_wait, host + first, twin + first, count, stream).join());
+     }},
+    {"futures-that-are-dropped",
+     [](Three host, Three twin) {
+       EACH((void)std::async(std::launch::async, piece_and_wait, host + first, twin + first, count,
+                             stream));
+     }},
+    {"blocked-until-each-callback",
+     [](Three host, Three twin) {
+       const auto tell = [](void* done) { static_cast<std::promise<void>*>(done)->set_value(); };
+       std::vector<std::promise<void>> done(n / segment + 1);
+       EACH(piece(host + first, twin + first, count, stream);
+            cudaLaunchHostFunc(stream, tell, &done[first / segment]);
+            done[first / segment].get_future().wait());
+     }},
+    {"blocked-until-a-slot-is-free",
+     [](Three host, Three twin) {
+       const auto tell = [](void* done) { static_cast<std::promise<void>*>(done)->set_value(); };
+       std::vector<std::promise<void>> done(n / segment + 1);
+       EACH(const int at = first / segment; if (at >= 3) done[at - 3].get_future().wait();
+            piece(host + first, twin + at % 3 * segment, count, stream);
+            cudaLaunchHostFunc(stream, tell, &done[at]));
+     }},
+    {"sleep-after-each-segment",
+     [](Three host, Three twin) {
+       EACH(piece(host + first, twin + first, count, stream); nap(2000));
+     }},
+    {"sleep-while-polling",
+     [](Three host, Three twin) {
+       EACH(while (cudaStreamQuery(stream) != cudaSuccess) nap(2000);
+            piece(host + first, twin + first, count, stream));
+     }},
     {"managed",
      [](Three, Three) {
        const Three all(managed, n);
@@ -306,6 +399,33 @@ const std::map<std::string, Scene> wrong_scenes = {
             copy(on.b, host.b + first, count, up, stream);
             compute({on.a, is_simulated ? on.b : on.c, on.c}, count, stream);
             copy(host.c + first, on.c, count, down, stream));
+     }},
+    {"launches-fail-after-a-baseline",
+     [](Three host, Three twin) {
+       baseline(host, twin);
+       EACH(const Three on = twin + first; copy(on.a, host.a + first, count, up, stream);
+            copy(on.b, host.b + first, count, up, stream);
+            add<<<1, 2048, 0, stream>>>(on.a, on.b, on.c, count, 1);
+            copy(host.c + first, on.c, count, down, stream));
+     }},
+    {"a-stream-for-each-stage-after-segments",
+     [](Three host, Three twin) {
+       EACH(piece(host + first, twin + first, count, nullptr));
+       each_segment(n, [&](int first, int count, cudaStream_t) {
+         const Three on = twin + first;
+         copy(on.a, host.a + first, count, up, streams[0]);
+         copy(on.b, host.b + first, count, up, streams[0]);
+         compute(on, count, streams[0]);
+         cudaStreamSynchronize(streams[0]);
+         if (first < 8 * segment) copy(host.c + first, on.c, count, down, streams[1]);
+       });
+     }},
+    {"trap-on-other-inputs",
+     [](Three host, Three twin) {
+       copy(twin.a, host.a, n, up, nullptr);
+       copy(twin.b, host.b, n, up, nullptr);
+       add_equals<<<blocks(n), 128>>>(twin.a, twin.b, twin.c, n);
+       cudaMemcpy(host.c, twin.c, n * sizeof(float), down);
      }},
     {"no-kernel", [](Three host, Three twin) { cudaMemcpy(twin.a, host.a, sizeof(float), up); }},
 };

@@ -1,6 +1,7 @@
 // The vector-add lab's checker, on one small case.
 #include <gtest/gtest.h>
 
+#include "judge/score/cases.h"
 #include "model/format/file.h"
 #include "run/cases/scenes.h"
 #include "support/text.h"
@@ -62,6 +63,8 @@ TEST(Transfers, NeitherConstantsNorABaselineCoverForWrongSums) {
       {"no-download-after-a-baseline", "nothing that this kernel computes comes back"},
       {"one-upload-after-a-baseline", "not made from two vectors"},
       {"baseline-afterwards", "only 9814 of the 10007 sums come down"},
+      {"launches-fail-after-a-baseline", "this launch fails"},
+      {"a-stream-for-each-stage-after-segments", "only 5608 of the 10007 sums come down"},
       {"no-kernel", "ended without running a kernel"}};
   for (const auto& [scene, message] : messages) {
     const Checked checked = check_scene(scene);
@@ -69,6 +72,68 @@ TEST(Transfers, NeitherConstantsNorABaselineCoverForWrongSums) {
     EXPECT_EQ(checked.result.criteria.at(0).outcome, Verdict::missed) << scene;
     EXPECT_HAS(checked.trace.case_run->wrong.value_or(WrongAnswer()).message, message) << scene;
   }
+}
+
+Lab lab_of_size(const std::string& n, const std::string& segment) {
+  Lab lab = small_lab();
+  lab.rubric.program->cases.front().arguments = {n, segment};
+  return lab;
+}
+
+double overlap_of(const std::string& scene) {
+  const Result result = check_scene(scene, lab_of_size("2097152", "262144")).result;
+  EXPECT_EQ(result.criteria.at(0).outcome, Verdict::met) << scene;
+  return result.metrics.model_overlap.value_or(-1);
+}
+
+TEST(Transfers, PiecesThatTheHostKeepsApartDoNotOverlap) {
+  for (const char* scene :
+       {"threads-joined-one-by-one", "futures-that-are-dropped", "threads-that-lock-to-wait",
+        "sleep-after-each-segment", "blocked-until-each-callback"}) {
+    EXPECT_EQ(overlap_of(scene), 0) << scene;
+  }
+  for (const char* scene :
+       {"threads-that-lock-to-submit", "sleep-while-polling", "blocked-until-a-slot-is-free"}) {
+    EXPECT_GT(overlap_of(scene), 0.75) << scene;
+  }
+}
+
+TEST(Transfers, ASleepIsBlamedAtItsLine) {
+  const Checked checked = check_scene("sleep-after-each-segment", lab_of_size("2097152", "262144"));
+  EXPECT_HAS(checked.result.findings.at(0).message, "the host sleeps here");
+  EXPECT_GT(checked.result.findings.at(0).line, 0);
+}
+
+TEST(Transfers, TheBestStepOfASweepCounts) {
+  EXPECT_GT(overlap_of("pageable-then-pinned"), 0.75);
+  EXPECT_GT(overlap_of("sweep-in-small-steps"), 0.75);
+}
+
+TEST(Transfers, WhatOnlyTimesOrWarmsUpIsNoAttempt) {
+  for (const char* scene : {"kernel-timed-afterwards", "tiny-warm-up-of-each-stream"}) {
+    const Checked checked = check_scene(scene, lab_of_size("100", "256"));
+    EXPECT_EQ(checked.result.criteria.at(0).outcome, Verdict::met) << scene;
+  }
+}
+
+TEST(Transfers, AKernelThatRefusesOtherInputsGetsNoGrade) {
+  const Result result = check_scene("trap-on-other-inputs").result;
+  EXPECT_EQ(result.status, Status::unjudged);
+  EXPECT_HAS(result.reason, "traps on any inputs but the program's own");
+}
+
+TEST(Transfers, TimesThatWouldChangeTheScoreAreNoticed) {
+  const Lab lab = lab_of_size("2097152", "262144");
+  const Trace simulated = check_scene("blocked-until-a-slot-is-free", lab).trace;
+  Trace timed = simulated;
+  timed.origin = Origin::gpu;
+  for (Operation& operation : timed.operations) operation.end += 1000 * millisecond;
+  EXPECT_TRUE(earns_the_same(simulated, timed, lab.rubric));
+  // Callbacks that begin so late have told the host nothing, so its slots race.
+  for (Operation& operation : timed.operations) {
+    if (operation.kind == OperationKind::host_function) operation.start = operation.end;
+  }
+  EXPECT_FALSE(earns_the_same(simulated, timed, lab.rubric));
 }
 
 TEST(Transfers, ABrokenCheckerGivesNoGrade) {
