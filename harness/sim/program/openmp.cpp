@@ -25,7 +25,8 @@ struct Team {
 };
 
 thread_local Team* current_team = nullptr;
-/// Its address stands for the lock of critical sections that have no name.
+/// Their addresses stand for the locks of ordered sections, and of critical ones without a name.
+const char ordered_section = 0;
 const char unnamed_section = 0;
 
 /// The thread waits for others, which speak for it meanwhile.
@@ -91,6 +92,18 @@ void GOMP_critical_name_end(void** name) {
   static const auto leave = next_definition<decltype(GOMP_critical_name_end)>(__func__);
   note_unlocking(name);
   leave(name);
+}
+
+void GOMP_ordered_start() {
+  static const auto enter = next_definition<decltype(GOMP_ordered_start)>(__func__);
+  enter();
+  note_locked(&ordered_section);
+}
+
+void GOMP_ordered_end() {
+  static const auto leave = next_definition<decltype(GOMP_ordered_end)>(__func__);
+  note_unlocking(&ordered_section);
+  leave();
 }
 
 void GOMP_barrier() {
