@@ -1,6 +1,7 @@
 #include "run/cases/rivals.h"
 
 #include <map>
+#include <utility>
 
 #include "model/calls.h"
 
