@@ -1,5 +1,8 @@
 #include "judge/facts.h"
 
+#include <algorithm>
+#include <array>
+
 #include "judge/facts/definition.h"
 
 namespace overlab {
@@ -53,6 +56,39 @@ const std::vector<FactInfo>& fact_list() {
     return infos;
   }();
   return list;
+}
+
+bool suits_a_program(std::string_view fact) {
+  constexpr auto names = std::to_array<std::string_view>({"early_host_waits",
+                                                          "early_stream_waits",
+                                                          "event_waits",
+                                                          "graph_launches",
+                                                          "calls",
+                                                          "run_calls",
+                                                          "mixed_streams",
+                                                          "host_ordered_kernels",
+                                                          "host_ordered_work",
+                                                          "streams_used",
+                                                          "null_stream_operations",
+                                                          "managed_copies",
+                                                          "devices_used",
+                                                          "pieces",
+                                                          "fewest_pieces",
+                                                          "time_of_pieces",
+                                                          "model_overlap",
+                                                          "model_ms",
+                                                          "launches",
+                                                          "leaked_pinned",
+                                                          "leaked_resources",
+                                                          "pinned_bytes",
+                                                          "device_bytes",
+                                                          "managed_bytes",
+                                                          "faulted_bytes",
+                                                          "prefetched_bytes",
+                                                          "unfetched_bytes",
+                                                          "work_outside_graphs",
+                                                          "blocking_stream_operations"});
+  return std::ranges::count(names, fact.substr(0, fact.find(':'))) > 0;
 }
 
 bool is_fact(std::string_view fact) { return analysis::find_definition(fact) != nullptr; }

@@ -32,4 +32,8 @@ const std::vector<FactInfo>& fact_list();
 /// Whether `fact` is a listed name, with an argument exactly if it takes one.
 bool is_fact(std::string_view fact);
 
+/// Whether it can be asked of a whole program's pass. The others rest on a driver's `run`, its
+/// buffers, its host work or its probes.
+bool suits_a_program(std::string_view fact);
+
 }  // namespace overlab

@@ -121,7 +121,7 @@ std::string mark_row(const Mark& mark, bool question, const Style& style) {
                                                    : Tone::error;
   const std::string_view word = standing(mark, question);
   const std::string points = points_of(mark);
-  const std::string title = mark.id + ": " + mark.title;
+  const std::string title = mark.title == mark.id ? mark.id : mark.id + ": " + mark.title;
   std::string row = "  " + paint(fmt::format("{:11}", word), tone, style);
   Style column = style;
   column.width -= indent + (points.empty() ? 0 : 8);

@@ -71,10 +71,12 @@ class Quoter {
   /// A sentence is wrapped. A compiler's words keep their own lines.
   std::string detail() const {
     const std::string& text = finding_.detail;
-    if (finding_.code == Code::compile_error || contains(text, "\n")) return text;
+    if (finding_.code == Code::compile_error) return text;
     Style narrow = style_;
     narrow.width = room();
-    return wrap(text, 0, 0, narrow);
+    return join(split(text, '\n'), "\n", [&](const std::string& line) {
+      return columns(line) > narrow.width ? wrap(line, 0, 0, narrow) : line;
+    });
   }
 
   void arrow(std::string_view mark, std::string_view place) {

@@ -66,4 +66,10 @@ template <class... Values>
   std::exit(1);
 }
 
+/// Tells the instructor which arguments a case must have. Returns the status for main.
+inline int usage(const char* arguments) {
+  std::fprintf(stderr, "its cases need the arguments %s\n", arguments);
+  return 2;
+}
+
 }  // namespace checker

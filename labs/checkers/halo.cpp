@@ -71,10 +71,10 @@ struct Smoothing {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
+  if (argc != 3) return checker::usage("N CHUNK");
   n = std::strtoull(argv[1], nullptr, 10);
   chunk = std::strtoull(argv[2], nullptr, 10);
-  if (n == 0 || chunk == 0) return 2;
+  if (n == 0 || chunk == 0) return checker::usage("N CHUNK");
 
   const auto merit = [](const Smoothing& one) { return std::pair(one.misfit.index, one.size()); };
   const std::vector<Array<float>> inputs = checker::arrays_and_their_join<float>("up");

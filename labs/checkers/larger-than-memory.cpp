@@ -101,10 +101,10 @@ struct Blur {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
+  if (argc != 3) return checker::usage("WIDTH HEIGHT");
   width = std::strtoull(argv[1], nullptr, 10);
   height = std::strtoull(argv[2], nullptr, 10);
-  if (width < 3 || height < 3) return 2;
+  if (width < 3 || height < 3) return checker::usage("WIDTH HEIGHT");
 
   const auto merit = [](const Blur& one) { return std::pair(one.misfit.index, one.rows()); };
   const std::vector<Image> inputs = images_in("up");

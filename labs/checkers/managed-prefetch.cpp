@@ -32,10 +32,10 @@ struct Roots {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
+  if (argc != 3) return checker::usage("N SEGMENT");
   n = std::strtoull(argv[1], nullptr, 10);
   const std::size_t segment = std::strtoull(argv[2], nullptr, 10);
-  if (n == 0 || segment == 0) return 2;
+  if (n == 0 || segment == 0) return checker::usage("N SEGMENT");
 
   // A program may keep its segments in several arrays, or pad one.
   const std::vector<Array<float>> inputs = checker::arrays<float>("up");

@@ -131,10 +131,10 @@ std::vector<Total> totals_beside(const Squares& squares) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
+  if (argc != 3) return checker::usage("N CHUNK");
   n = std::strtoull(argv[1], nullptr, 10);
   chunk = std::strtoull(argv[2], nullptr, 10);
-  if (n == 0 || chunk == 0) return 2;
+  if (n == 0 || chunk == 0) return checker::usage("N CHUNK");
   const std::optional<Squares> squares = find_squares();
   if (!squares) wrong("what comes down is not made from an array that went up");
   check_squares(*squares);

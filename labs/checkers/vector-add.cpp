@@ -163,10 +163,10 @@ template <class T>
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
+  if (argc != 3) return checker::usage("N SEGMENT");
   n = std::strtoull(argv[1], nullptr, 10);
   segment = std::strtoull(argv[2], nullptr, 10);
-  if (n == 0 || segment == 0) return 2;
+  if (n == 0 || segment == 0) return checker::usage("N SEGMENT");
   if (has_right_sums<float>() || has_right_sums<double>()) return 0;
   const auto [floats, float_merit] = closest_sum<float>();
   const auto [doubles, double_merit] = closest_sum<double>();

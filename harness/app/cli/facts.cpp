@@ -14,7 +14,8 @@ Exit run() {
   for (const FactInfo& fact : fact_list()) {
     const std::string name =
         fmt::format("{}{}{}", fact.name, fact.argument.empty() ? "" : ":", fact.argument);
-    fmt::print("{}\n    {}\n", report::paint(name, report::Tone::bold, style),
+    fmt::print("{}{}\n    {}\n", report::paint(name, report::Tone::bold, style),
+               suits_a_program(fact.name) ? "" : " (only with a driver)",
                report::wrap(fact.meaning, 4, 4, style));
   }
   return Exit::ok;

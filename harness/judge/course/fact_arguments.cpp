@@ -27,8 +27,11 @@ void require_among(const yaml::Node& fact, const std::string& name, std::string_
                         nearest(name, known)));
 }
 
-void check_fact(const yaml::Node& fact, std::string_view lab_source) {
+void check_fact(const yaml::Node& fact, const yaml::Node& rubric, std::string_view lab_source) {
   const std::string text = fact.text();
+  if (rubric["program"] && !suits_a_program(text)) {
+    fact.fail(fmt::format("names '{}', which only a lab with a driver has", text));
+  }
   const std::size_t colon = text.find(':');
   if (colon == std::string::npos) return;
   const std::string argument = text.substr(colon + 1);
@@ -49,9 +52,9 @@ void check_fact(const yaml::Node& fact, std::string_view lab_source) {
 void check_fact_arguments(const yaml::Node& rubric, std::string_view lab_source) {
   for (const yaml::Node& criterion : rubric["criteria"].items()) {
     for (const yaml::Node& bound : criterion["require"].items()) {
-      check_fact(bound["fact"], lab_source);
+      check_fact(bound["fact"], rubric, lab_source);
     }
-    if (criterion["scale"]) check_fact(criterion["scale"]["fact"], lab_source);
+    if (criterion["scale"]) check_fact(criterion["scale"]["fact"], rubric, lab_source);
   }
 }
 

@@ -30,6 +30,7 @@ auto is_named(const Question& q) {
 }
 
 Fact calls_in_job(const Question& q) {
+  if (!q.trace.lab) return count_calls(q.trace, q.inquiry.run.phases.front(), is_named(q));
   Fact fact;
   bool first_round = true;
   for (const Phase& phase : q.inquiry.run.phases) {
@@ -141,7 +142,9 @@ std::vector<Definition> call_facts() {
       {{"event_waits", "times that a stream waits for an event in one run"},
        calls_of_kind<CallKind::stream_wait>},
       {{"graph_launches", "graph launches in one run"}, calls_of_kind<CallKind::graph_launch>},
-      {{"calls", "calls of this function (A|B for either) in setup, the first run and teardown",
+      {{"calls",
+        "calls of this function (A|B for either) in setup, the first run and teardown, or in all "
+        "of a whole program",
         "API"},
        calls_in_job},
       {{"run_calls", "calls of this function (A|B for either) in one run", "API"},

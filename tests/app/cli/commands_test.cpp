@@ -257,6 +257,9 @@ TEST_F(Commands, AHandoutHoldsNoAnswers) {
     EXPECT_NE(entry.path().filename(), answers_file);
     if (entry.is_regular_file()) everything += read_file(entry);
   }
+  const std::string page = read_file(dir.path() / "h/packaged/docs/running.md");
+  EXPECT_HAS(page, "](tracing.md");
+  EXPECT_FALSE(contains(page, "](simulator.md"));
   const Course handout(dir.path() / "h");
   for (const LabName& name : stock.labs()) {
     const Lab lab = stock.lab(name.name);

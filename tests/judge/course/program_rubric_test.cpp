@@ -34,6 +34,14 @@ TEST(ProgramRubric, AStudentsLineRearrangesTheArguments) {
   }
 }
 
+TEST(ProgramRubric, AFactThatNeedsADriverIsRefused) {
+  const auto with_fact = [](const char* fact) {
+    return yaml::Node::parse(test::replaced(program_rubric, "model_overlap", fact), "r");
+  };
+  EXPECT_NO_THROW(check_fact_arguments(with_fact("streams_used"), ""));
+  EXPECT_THROW(check_fact_arguments(with_fact("lost_errors"), ""), InputError);
+}
+
 TEST(ProgramRubric, EachMistakeIsNamed) {
   const std::vector<std::array<std::string, 3>> mistakes = {
       {", speed: true", "", "exactly one case with 'speed: true'"},

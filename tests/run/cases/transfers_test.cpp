@@ -136,6 +136,14 @@ TEST(Transfers, TimesThatWouldChangeTheScoreAreNoticed) {
   EXPECT_FALSE(earns_the_same(simulated, timed, lab.rubric));
 }
 
+TEST(Transfers, CallsAreCountedInAllOfTheProgramOrInItsPass) {
+  Lab lab = small_lab();
+  lab.rubric.criteria.back().require = {{"calls:cudaMalloc"}, {"run_calls:cudaMalloc"}};
+  const Analysis analysis = check_scene("backwards", lab).analysis;
+  EXPECT_EQ(analysis.facts.at("calls:cudaMalloc").value, 3);
+  EXPECT_EQ(analysis.facts.at("run_calls:cudaMalloc").value, 0);
+}
+
 TEST(Transfers, ABrokenCheckerGivesNoGrade) {
   const TempDir folder;
   Lab lab = small_lab();

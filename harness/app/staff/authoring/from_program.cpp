@@ -192,8 +192,8 @@ class Converter {
     const Evidence evidence = draft_.proposal.evidence;
     if (evidence == Evidence::nothing) {
       throw InputError(
-          "nothing that the program prints or writes depends on its results, so a wrong "
-          "answer would look like a right one. {}",
+          "nothing that the program prints or writes depends on its results, apart from lines with "
+          "a time, which are left out. So a wrong answer would look like a right one. {}",
           advice_on_evidence);
     }
     if (evidence == Evidence::chance) {

@@ -43,15 +43,28 @@ void copy_source(const fs::path& source, const fs::path& dir) {
   }
 }
 
+/// Students get only some of the manual. A link to another page becomes its words.
+std::string without_dead_links(const fs::path& page) {
+  std::string text = read_file(page);
+  for (std::size_t at = text.find("]("); at != text.npos; at = text.find("](", at + 1)) {
+    const std::string target = text.substr(at + 2, text.find_first_of("#)", at) - at - 2);
+    if (!target.ends_with(".md") || is_file(page.parent_path() / target)) continue;
+    text.erase(at, text.find(')', at) + 1 - at);
+    text.erase(text.rfind('[', at), 1);
+  }
+  return text;
+}
+
 void copy_program(const Package* package, const fs::path& dir) {
   const fs::path source = layout::share_dir() / "source";
   if (package == nullptr) {
     copy_source(source, dir);
   } else {
-    for (const fs::path& page : entries_of(source / "docs"))
-      copy_one(page, dir / "docs" / page.filename());
     copy_one(source / "templates/handout/run", dir / "run");
     package->write_for_students(dir / "overlab.tar.gz");
+  }
+  for (const fs::path& page : entries_of(source / "docs")) {
+    write_file(dir / "docs" / page.filename(), without_dead_links(page));
   }
   copy_one(source / "templates/handout/README.md", dir / "README.md");
   write_file(dir / ".gitignore", "/build/\n/.env/\n");

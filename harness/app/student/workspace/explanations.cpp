@@ -8,9 +8,9 @@ namespace {
 // In the order of Code.
 constexpr auto explanations = std::to_array<Explanation>({
     {"the solution did not build",
-     "nvcc refused the file, or it lacks one of setup, run and teardown as lab.h declares them, or "
-     "it defines main, which the lab supplies. Start with the first error: later ones often follow "
-     "from it.",
+     "nvcc refused the file. In a lab that has a lab.h, it may also lack one of setup, run and "
+     "teardown, or define main, which that lab supplies. Start with the first error: later ones "
+     "often follow from it.",
      R"(void run(Job& job) {        // not the run that lab.h declares
   cudaStreamSync(stream);   // no such function
 })",
@@ -26,10 +26,10 @@ constexpr auto explanations = std::to_array<Explanation>({
 helper.join();)"},
 
     {"the solution died or exited",
-     "It got a signal, threw an exception that nothing caught, or called exit. The usual causes "
-     "are reading device memory on the host, an index past the end of an array, and a global that "
-     "still has its value from the last job. `overlab build` makes a program that a debugger can "
-     "run.",
+     "It got a signal, or threw an exception that nothing caught. Where the lab supplies main, "
+     "calling exit counts too. The usual causes are reading device memory on the host, an index "
+     "past the end of an array, free on pinned memory, and a global that still has its value from "
+     "the last job. `overlab build` makes a program that a debugger can run.",
      R"(cudaMalloc(&device, bytes);
 device[0] = 1;              // the host cannot touch device memory)",
      R"(cudaMalloc(&device, bytes);
@@ -75,7 +75,8 @@ cudaStreamWaitEvent(b, computed);
 cudaMemcpyAsync(host, data, bytes, cudaMemcpyDeviceToHost, b);)"},
 
     {"the host went on before it knew that the work was done",
-     "run returned, or a buffer was released, while an operation might still have been using it. "
+     "run returned, the program ended, or a buffer was released, while an operation might still "
+     "have been using it. "
      "Only a wait or a successful query tells the host that work is done. Sleeping does not, nor "
      "does destroying the stream, nor waiting for another stream.",
      R"(cudaMemcpyAsync(left, one, bytes, cudaMemcpyDeviceToHost, a);
@@ -96,9 +97,10 @@ const int count = 1LL * n * (c + 1) / chunks - first;
 kernel<<<(count + 255) / 256, 256, 0, stream>>>(data + first, count);)"},
 
     {"the output is not the expected one",
-     "The finding names the first wrong element, its chunk, and what the value suggests. One that "
-     "was never written points to a size or an offset; a stale one, to data left from an earlier "
-     "run. Copies count in bytes, and pointers in elements.",
+     "The finding says what is wrong, most often by the first wrong element. One that was never "
+     "written points to a size or an offset; a stale one, to data left from an earlier run. Copies "
+     "count in bytes, and pointers in elements. A whole program's copies and launches may be "
+     "repeated on random inputs, so its own check can pass where the lab's does not.",
      R"(cudaMemcpyAsync(host + first, data, count,
                 cudaMemcpyDeviceToHost, stream);)",
      R"(cudaMemcpyAsync(host + first, data + first, count * sizeof(float),
