@@ -37,7 +37,11 @@ criteria:
     points: 40
     cases: [large]
     needs: [correct]
-    scale: {fact: model_overlap, from: 0.1, to: 0.75}
+    scale:
+      fact: model_overlap
+      from: 0.1
+      to: 0.75
+      message: your overlap is {value}, where 1 is a pipeline of four equal pieces
 
 hints:
   - >-

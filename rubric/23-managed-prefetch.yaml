@@ -65,7 +65,11 @@ criteria:
         help: >-
           an earlier launch has brought them over: drop it, or prefetch x and y back to the host
           after it
-    scale: {fact: model_overlap, from: 0.1, to: 0.75}
+    scale:
+      fact: model_overlap
+      from: 0.1
+      to: 0.75
+      message: your overlap is {value}, where 1 is a pipeline of four equal pieces
 
 hints:
   - >-

@@ -64,6 +64,19 @@ TEST_F(Program, EveryFactCanBeAskedOfAProgram) {
   EXPECT_EQ(facts.at("early_host_waits").value, 0);
 }
 
+TEST_F(Program, AKernelHasToFollowTheFirstUploadOfWhatItReadsAndPrecedeTheNext) {
+  const Access input{.address = device, .size = size};
+  const Id early = at(1).launch(a, measured(input));
+  const Id first = at(2).copy(upload, b, device, host, size);
+  EXPECT_EQ(analyze(trace).findings.at(0).operations, (std::vector{first, early}));
+
+  trace.operations[early].accesses.clear();
+  const Id reader = at(3).launch(b, measured(input));
+  const Id next = at(4).copy(upload, a, device, host + size, size);
+  const std::vector<Id> pairs = analyze(trace).findings.at(0).operations;
+  EXPECT_FALSE(std::ranges::search(pairs, std::vector{reader, next}).empty());
+}
+
 TEST_F(Program, AtomicUpdatesRaceOnlyWithOtherKindsOfAccess) {
   at(1).launch(a, measured({.address = device, .size = 4, .kind = AccessKind::atomic}));
   at(2).launch(b, measured({.address = device, .size = 4, .kind = AccessKind::atomic}));

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "judge/cost/pricing.h"
+#include "judge/cost/replay.h"
 #include "model/device.h"
 
 namespace overlab::analysis {
@@ -48,11 +49,13 @@ PlannedPass::PlannedPass(const Trace& trace, const Pass& pass, const Thresholds&
 
 std::unique_ptr<PlannedPass> best_pass(const Trace& trace, const Thresholds& thresholds,
                                        int pieces) {
-  // Of two that are as good, the one that tried harder has the mistakes worth showing.
+  // Of two that are ideal, the quicker. Else the one that tried harder has the mistakes worth
+  // showing.
   const auto merit = [&](const PlannedPass& pass) {
     std::set<Id> streams;
     for (const Id id : pass.scope.counted_operations()) streams.insert(trace.operations[id].stream);
-    return std::tuple(std::round(pass.overlap * 1000), streams.size(),
+    const Nanos span = pass.overlap < 1 ? 0 : Replay(pass.scope, Findings(trace)).whole_span();
+    return std::tuple(std::round(pass.overlap * 1000), pass.overlap == 1, -span, streams.size(),
                       pass.scope.phase.end_call - pass.scope.phase.first_call);
   };
   std::unique_ptr<PlannedPass> best;

@@ -28,6 +28,21 @@ Finding unexplained_shortfall(const PlannedPass& pass, const Findings& findings)
   return finding;
 }
 
+/// A blocking copy is not priced for its memory, and yet that is the next thing in its way.
+void note_pageable_memory(const Scope& scope, Findings& findings) {
+  for (const Id id : scope.counted_operations()) {
+    const Operation& copy = scope.trace.operations[id];
+    if (!is_transfer(copy.kind) || copy.host_memory != Memory::pageable) continue;
+    Finding finding = findings.at(copy.site, Code::pageable_copy, Severity::note);
+    finding.message = fmt::format(
+        "this {} uses pageable memory, which is several times slower and cannot overlap",
+        describe(scope.trace, copy));
+    finding.help = "allocate the host's arrays with cudaMallocHost";
+    findings.add(findings.line_of(copy.site, none), std::move(finding));
+    return;
+  }
+}
+
 /// A process's first copy and first launch take a GPU this much longer, together, under CUPTI.
 constexpr Nanos cost_of_starting = 300 * microsecond;
 /// An overlap below this on a GPU is worth a warning, whatever the rubric asks.
@@ -81,6 +96,7 @@ void judge_speed(const PlannedPass& pass, Findings& findings) {
   if (lacks_cause && !faults) {
     lines.add({none, none}, unexplained_shortfall(pass, lines));
   }
+  if (!is_enough && !lines.has_error(Code::pageable_copy)) note_pageable_memory(scope, lines);
   findings.absorb(std::move(lines), is_enough ? Severity::note : Severity::error);
   compare_with_gpu(pass, findings);
 }

@@ -109,9 +109,11 @@ Finding describe_overrun(const Window& window, const Overrun& overrun, const Fin
       "give the kernel its own segment's start and length, and have each thread check its index "
       "against that, not against the whole array";
   if (!overrun.writes) {
-    finding.help +=
-        "; if it needs those elements, make its stream wait for an event recorded after "
-        "they are written";
+    finding.help =
+        "if it needs those elements, as a stencil does, submit the work that writes them first, "
+        "and "
+        "make its stream wait for an event recorded after that. If not, " +
+        finding.help;
   }
   return finding;
 }

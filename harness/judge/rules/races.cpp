@@ -5,6 +5,7 @@
 #include "judge/order/gates.h"
 #include "judge/rules/race_wording.h"
 #include "judge/rules/rules.h"
+#include "model/footprint.h"
 
 namespace overlab::analysis {
 namespace {
@@ -30,6 +31,27 @@ bool is_race(const Window& window, const Need& need) {
          !was_done_on_return(window, need.first);
 }
 
+/// A kernel that reads bytes before their first upload has to follow it, whichever was submitted
+/// first.
+bool reads_before_upload(const Window& window, const Need& need) {
+  const Operation& first = *window.operation_of(need.first);
+  const Operation& upload = *window.operation_of(need.second);
+  if (first.kind != OperationKind::kernel || upload.kind != OperationKind::upload ||
+      upload.accesses.empty()) {
+    return false;
+  }
+  const Access& target = upload.accesses.back();
+  const auto writes_there = [&](const Operation* operation) {
+    return operation != nullptr && std::ranges::any_of(operation->accesses, [&](const Access& one) {
+             return one.writes() && model::meet(one, target, target.extent());
+           });
+  };
+  return !writes_there(&first) &&
+         std::ranges::none_of(window.needs_of(need.first), [&](const Need& earlier) {
+           return earlier.flow && writes_there(window.operation_of(earlier.first));
+         });
+}
+
 void add_to_group(const Window& window, const Need& need, Id culprit, RaceGroup& group,
                   const Findings& findings) {
   Finding& finding = group.race.finding;
@@ -48,8 +70,9 @@ void add_to_group(const Window& window, const Need& need, Id culprit, RaceGroup&
     group.others.push_back(line);
   }
   if (window.operation_of(need.first) != nullptr) {
-    mark(finding.operations, window.graph.nodes[need.first].operation);
-    mark(finding.operations, window.graph.nodes[need.second].operation);
+    const bool is_reversed = need.certain && reads_before_upload(window, need);
+    mark(finding.operations, window.graph.nodes[is_reversed ? need.second : need.first].operation);
+    mark(finding.operations, window.graph.nodes[is_reversed ? need.first : need.second].operation);
   }
 }
 

@@ -14,6 +14,7 @@ namespace {
 constexpr double shared_table_share = 0.25;
 /// Copies that come first and are less than this share of a pass's bytes only set it up.
 constexpr double set_up_share = 0.01;
+constexpr std::size_t most_set_up_from_a_line = 16;
 
 std::uint64_t size_of(const std::vector<Piece>& pieces) {
   std::uint64_t size = 0;
@@ -206,10 +207,14 @@ Pass pass_of(const Trace& trace, const Attempt& attempt) {
   std::set<Id> operations = prefetches_of(trace, attempt);
   operations.insert(attempt.operations.begin(), attempt.operations.end());
   double allowance = set_up_share * static_cast<double>(attempt.size + size_of(attempt.outputs));
+  std::map<Id, std::size_t> from_site;
+  for (const Id id : operations) ++from_site[trace.operations[id].site];
   while (operations.size() > 1) {
     const Operation& first = trace.operations[*operations.begin()];
     allowance -= static_cast<double>(first.amount);
-    if (first.kind == OperationKind::kernel || allowance < 0) break;
+    // One of many from its line is a piece of the data, however small.
+    const bool is_a_piece = from_site[first.site] > most_set_up_from_a_line;
+    if (first.kind == OperationKind::kernel || is_a_piece || allowance < 0) break;
     operations.erase(operations.begin());
   }
   return {{operations.begin(), operations.end()}};

@@ -144,6 +144,11 @@ TEST(Transfers, CallsAreCountedInAllOfTheProgramOrInItsPass) {
   EXPECT_EQ(analysis.facts.at("run_calls:cudaMalloc").value, 0);
 }
 
+TEST(Transfers, APassKeepsItsFirstPieceHoweverSmall) {
+  const Checked checked = check_scene("backwards", lab_of_size("20000", "100"));
+  EXPECT_EQ(checked.result.metrics.copies, 600);
+}
+
 TEST(Transfers, ABrokenCheckerGivesNoGrade) {
   const TempDir folder;
   Lab lab = small_lab();
