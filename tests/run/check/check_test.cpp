@@ -320,7 +320,8 @@ TEST(Verify, ReadsWhatASolutionDeclares) {
 }
 
 TEST(Verify, AnyOtherFailureIsNotTheIntendedOne) {
-  const verify::Case test{.declared = {{Code::early_sync, Severity::error, {5}}}};
+  const Lab lab = Course().lab("1");
+  const verify::Case test{.lab = &lab, .declared = {{Code::early_sync, Severity::error, {5}}}};
   Result result{
       .status = Status::failed,
       .score = 40,
@@ -337,7 +338,7 @@ TEST(Verify, AnyOtherFailureIsNotTheIntendedOne) {
                       "unexpected error[early-sync] at a.cu:6: waits"}));
 
   result.findings[0].severity = Severity::warning;
-  EXPECT_EQ(verify::problems_with({.right = true}, result),
+  EXPECT_EQ(verify::problems_with({.lab = &lab, .right = true}, result),
             Problems({"unexpected warning[early-sync] at a.cu:6: waits",
                       "'overlap' was lost, and no finding says why"}));
 }
