@@ -407,10 +407,10 @@ class OrderBuilder::Rules {
   /// The node at which an earlier call has returned.
   Id return_of(Id call) const {
     if (call == none) return none;
-    const auto nodes = std::ranges::equal_range(graph.nodes, call, {}, &Node::call);
-    if (nodes.empty()) return none;
-    const auto last = nodes.back().kind == NodeKind::resume ? nodes.end() - 1 : nodes.begin();
-    return last - graph.nodes.begin();
+    const auto first = std::ranges::lower_bound(graph.nodes, call, {}, &Node::call);
+    const auto end = std::ranges::upper_bound(graph.nodes, call, {}, &Node::call);
+    if (first == end) return none;
+    return (end[-1].kind == NodeKind::resume ? end - 1 : first) - graph.nodes.begin();
   }
 
   Id node_of(Id operation) const {

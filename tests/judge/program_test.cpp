@@ -74,7 +74,8 @@ TEST_F(Program, AKernelHasToFollowTheFirstUploadOfWhatItReadsAndPrecedeTheNext) 
   const Id reader = at(3).launch(b, measured(input));
   const Id next = at(4).copy(upload, a, device, host + size, size);
   const std::vector<Id> pairs = analyze(trace).findings.at(0).operations;
-  EXPECT_FALSE(std::ranges::search(pairs, std::vector{reader, next}).empty());
+  const std::vector pair{reader, next};
+  EXPECT_NE(std::search(pairs.begin(), pairs.end(), pair.begin(), pair.end()), pairs.end());
 }
 
 TEST_F(Program, AtomicUpdatesRaceOnlyWithOtherKindsOfAccess) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "model/managed.h"
 #include "model/range_map.h"

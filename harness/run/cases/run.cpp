@@ -25,6 +25,8 @@ constexpr std::chrono::milliseconds time_of_our_own = 3min;
 /// A simulated call takes several times as long as a real one, and a busy machine must not turn
 /// that into a timeout.
 constexpr Nanos time_for_a_call = 80 * microsecond;
+/// With this many calls queued, it is the simulator that fills the program's memory.
+constexpr std::size_t many_calls = 500'000;
 constexpr std::size_t most_output_shown = 8 << 10;
 /// A program may print a line for each of millions of results. Only the start is kept.
 constexpr std::uint64_t most_unread_output = std::uint64_t{512} << 20;
@@ -106,12 +108,13 @@ sandbox::Command command_for(const Trial& trial, Way way, const program::TraceOp
 /// Names a limit that the program passed, or the signal that ended it before it called CUDA.
 void explain_end(Trace& trace, const sandbox::Outcome& outcome) {
   ProgramEnd& end = *trace.program;
-  if (end.failure && trace.calls.size() + 1 >= sim::most_calls) {
-    end.failure->message = fmt::format("the program makes over {} CUDA calls", sim::most_calls);
-    end.failure->help = "look for a loop that never ends, or use larger pieces";
-  }
   if (end.failure || end.signal == 0) return;
-  if (outcome.ending != sandbox::Ending::signalled) {
+  if (outcome.ending == sandbox::Ending::memory_limit && !trace.measured() &&
+      trace.calls.size() > many_calls) {
+    trace.problem =
+        fmt::format("the simulator has no room for {} CUDA calls; use larger pieces, or a GPU",
+                    trace.calls.size());
+  } else if (outcome.ending != sandbox::Ending::signalled) {
     end.failure = {.kind = Failure::Kind::timeout,
                    .message = "the program " + outcome.describe(),
                    .help = "look for a loop that never ends, or a size that is computed wrongly"};

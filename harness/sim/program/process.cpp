@@ -31,6 +31,8 @@ namespace overlab::sim {
 namespace {
 
 constexpr int unjudged_status = 3;
+/// Each takes about a kilobyte here.
+constexpr std::size_t most_calls = 2'000'000;
 /// Twice a lab solution's, since a whole program repeats its work to time it.
 constexpr std::uint64_t default_budget = std::uint64_t{1} << 33;
 /// Nothing shows how long a loop of the host's will go on, so it gets this part of the budget.
@@ -49,15 +51,6 @@ std::uint64_t number_in(const char* variable, std::uint64_t otherwise) {
   return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
 }
 
-void end_for_time() {
-  std::signal(SIGXCPU, SIG_DFL);
-  sigset_t timeout;
-  sigemptyset(&timeout);
-  sigaddset(&timeout, SIGXCPU);
-  pthread_sigmask(SIG_UNBLOCK, &timeout, nullptr);
-  std::raise(SIGXCPU);
-}
-
 void enforce_time_limit(std::chrono::nanoseconds limit) {
   sigset_t all;
   sigfillset(&all);
@@ -70,7 +63,10 @@ void enforce_time_limit(std::chrono::nanoseconds limit) {
     if (left.count() <= 0) break;
     std::this_thread::sleep_for(left + std::chrono::milliseconds(10));
   }
-  end_for_time();
+  std::signal(SIGXCPU, SIG_DFL);
+  sigdelset(&all, SIGXCPU);
+  pthread_sigmask(SIG_SETMASK, &all, nullptr);
+  std::raise(SIGXCPU);
 }
 
 /// From here on the calling thread, and those that it starts, run on predicted time.
@@ -91,9 +87,8 @@ void make_recorder() {
     if (journal != nullptr) journal->log(trace, call, operation);
   };
   const auto flooded = [] {
-    if (number_in(call_allowance_variable, 0) > 0) end_for_time();
     end_unjudged("more than " + std::to_string(most_calls) + " CUDA calls",
-                 "use fewer repeats, or a GPU");
+                 "use fewer repeats or larger pieces, or a GPU");
   };
   const auto hold = [](const record::Submission& next) { hold_if_due(*recorder, next); };
   recorder = new record::Recorder({.clock = now,

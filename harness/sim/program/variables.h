@@ -1,19 +1,13 @@
 #pragma once
 
-#include <cstddef>
-
 // What the library that stands in for CUDA's runtime reads from the environment, beside the
 // journal's folder. All are optional.
 namespace overlab::sim {
 
-/// Each takes about a kilobyte in the process.
-inline constexpr std::size_t most_calls = 2'000'000;
-
 /// In nanoseconds. The process gets SIGXCPU once it has lasted this long, not counting the time
 /// that the simulator spent on its kernels.
 inline constexpr const char* timeout_variable = "OVERLAB_SIM_TIMEOUT";
-/// In nanoseconds: how much longer the process may last for each call that it has made. With it,
-/// `most_calls` are the end of its time too.
+/// In nanoseconds: how much longer the process may last for each call that it has made.
 inline constexpr const char* call_allowance_variable = "OVERLAB_SIM_CALL_ALLOWANCE";
 inline constexpr const char* devices_variable = "OVERLAB_SIM_DEVICES";
 /// Operations, by their numbers with commas between, whose results reach the host spoiled. It needs

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "app/staff/intake/archive.h"
 #include "app/staff/intake/choose.h"
 #include "base/text.h"
 #include "judge/course/small_course.h"
