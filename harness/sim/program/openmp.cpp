@@ -1,6 +1,7 @@
 // OpenMP's threads live on from one parallel region to the next, so they are not started and joined
 // as others are. These entry points of GCC's library bring their clocks together.
 #include <algorithm>
+#include <array>
 #include <mutex>
 #include <utility>
 
@@ -15,6 +16,8 @@ struct Team {
   void* data;
   std::mutex mutex;
   Nanos latest = 0;
+  /// Barriers take turns with these, since a member may reach the next before all have left one.
+  std::array<char, 2> barrier_places{};
 
   /// Gives the latest time that a member has reached, and takes it.
   void meet() {
@@ -24,7 +27,12 @@ struct Team {
   }
 };
 
-thread_local Team* current_team = nullptr;
+struct Member {
+  Team* team = nullptr;
+  std::size_t barriers_passed = 0;
+};
+
+thread_local Member member;
 /// Their addresses stand for the locks of ordered sections, and of critical ones without a name.
 const char ordered_section = 0;
 const char unnamed_section = 0;
@@ -39,7 +47,7 @@ struct Region {
 
 void run_member(void* pointer) {
   auto& [team, start] = *static_cast<Region*>(pointer);
-  Team* const outer = std::exchange(current_team, &team);
+  const Member outer = std::exchange(member, {&team});
   this_thread().clock = std::max(now(), start);
   host_order::take_word(&start);
   {
@@ -48,8 +56,21 @@ void run_member(void* pointer) {
   }
   team.meet();
   host_order::leave_word(&team);
-  current_team = outer;
+  member = outer;
   stand_aside();
+}
+
+void pass_barrier(void (*barrier)()) {
+  Team* const team = member.team;
+  if (team == nullptr) return barrier();
+  const CpuScope scope(CpuScope::Owner::harness);
+  const void* const place = &team->barrier_places.at(member.barriers_passed++ % 2);
+  team->meet();
+  host_order::leave_word(place);
+  stand_aside();
+  barrier();
+  host_order::take_word(place);
+  team->meet();
 }
 
 }  // namespace
@@ -108,11 +129,28 @@ void GOMP_ordered_end() {
 
 void GOMP_barrier() {
   static const auto barrier = next_definition<decltype(GOMP_barrier)>(__func__);
-  if (current_team == nullptr) return barrier();
-  const CpuScope scope(CpuScope::Owner::harness);
-  current_team->meet();
-  stand_aside();
-  barrier();
-  current_team->meet();
+  pass_barrier(barrier);
+}
+
+void GOMP_loop_end() {
+  static const auto barrier = next_definition<decltype(GOMP_loop_end)>(__func__);
+  pass_barrier(barrier);
+}
+
+void GOMP_sections_end() {
+  static const auto barrier = next_definition<decltype(GOMP_sections_end)>(__func__);
+  pass_barrier(barrier);
+}
+
+void omp_set_lock(void* lock) {
+  static const auto enter = next_definition<decltype(omp_set_lock)>(__func__);
+  enter(lock);
+  note_locked(lock);
+}
+
+void omp_unset_lock(void* lock) {
+  static const auto leave = next_definition<decltype(omp_unset_lock)>(__func__);
+  note_unlocking(lock);
+  leave(lock);
 }
 }

@@ -176,11 +176,15 @@ std::vector<Id> Executor::pending_nodes() const {
   return nodes;
 }
 
+std::vector<Id> Executor::pending_host_functions() const {
+  return {host_functions_.begin(), host_functions_.end()};
+}
+
 void Executor::run_due(Due due, Lock& lock) {
   const Nanos time = now();
-  std::vector<Id> nodes(host_functions_.begin(), host_functions_.end());
-  if (due == Due::everything) nodes = pending_nodes();
+  std::vector<Id> nodes = due == Due::everything ? pending_nodes() : pending_host_functions();
   std::erase_if(nodes, [&](Id node) { return !schedule_.ends_by(node, time); });
+  if (due == Due::everything) note_slept_past(nodes);
   if (!nodes.empty()) finish(nodes, Patience::brief, lock);
 }
 

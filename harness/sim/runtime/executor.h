@@ -16,6 +16,7 @@
 #include "model/order.h"
 #include "sim/runtime/engine.h"
 #include "sim/runtime/schedule.h"
+#include "sim/runtime/stall_detector.h"
 #include "sim/runtime/work.h"
 
 namespace overlab::sim {
@@ -74,7 +75,9 @@ class Executor {
 
   model::Task task_of(Id node, Nanos now) const;
   bool query(const std::vector<Id>& nodes, Lock& lock);
+  // These are copies, because asking for a node's time may retire others.
   std::vector<Id> pending_nodes() const;
+  std::vector<Id> pending_host_functions() const;
   std::vector<Id> pending_before(std::vector<Id> nodes);
   /// Carries out these nodes and all that they follow. False if patience ran out.
   bool finish(const std::vector<Id>& nodes, Patience patience, Lock& lock);
@@ -100,12 +103,18 @@ class Executor {
   // In turns.cpp.
   void await_turn(const std::vector<Id>& awaited, Lock& lock);
   bool is_next(const std::vector<Id>& awaited, Nanos others_reached);
+  std::vector<Id> held_up_threads(Lock& lock);
+  std::vector<StallDetector::Seen> stopped_threads(Lock& lock);
 
   // The progress thread, in progress.cpp.
   void run_progress();
   /// Waits for the first of these nodes, which are due in this order.
   bool await_host_function(std::span<const Id> due, Patience patience, Lock& lock);
   void run_host_function(Id node, Lock& lock);
+  Id first_to_end(const std::vector<Id>& nodes);
+  /// Tells a graded program's trace that its host waits for this host function.
+  void note_awaited(Id node);
+  void note_slept_past(std::vector<Id> nodes);
   /// Carries out a node for a host that is taken to wait for it.
   void signal(Id next, Lock& lock);
 
@@ -126,6 +135,7 @@ class Executor {
 
   std::map<Id, const std::vector<Id>*> waiters_;  ///< by thread: what it awaits
   std::condition_variable turn_changed_;
+  bool has_restless_thread_ = false;  ///< one did not stop in time, so none is waited for again
 
   std::set<Id> host_functions_;                   ///< those that are pending
   std::map<const void*, Nanos> last_durations_;   ///< by function or kernel, as a guess at the next

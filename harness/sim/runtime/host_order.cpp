@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "capture/record/state.h"
@@ -21,8 +22,10 @@ constexpr Nanos longest_sleep = 60'000 * millisecond;
 using Word = std::map<Id, Id>;
 
 struct Listener {
-  Word heard;     ///< what its next call follows, its own last one included
-  Word followed;  ///< what the trace says already
+  Word heard;                ///< what its next call follows, its own last one included
+  Word followed;             ///< what the trace says already
+  std::vector<Id> holds_up;  ///< threads that will hear of the call that it is in
+  Nanos held_until = 0;      ///< when the latest wait that held it up returned
   bool polls = false;
 };
 
@@ -35,7 +38,7 @@ struct Words {
 constinit std::atomic<record::Recorder*> listening = nullptr;
 /// Threads and teams that have not been joined. It counts from before the first CUDA call.
 constinit std::atomic<int> forks_open = 0;
-constinit std::atomic<Id> blocked_on = none;
+constinit std::atomic<Id> awaited_function = none;
 
 /// Taking the lock comes back here, as taking any mutex does, and then nothing is done.
 void with_words(const std::function<void(Words&, Listener&)>& use) {
@@ -61,6 +64,7 @@ void write_waits() {
   const Id self = this_thread().number;
   std::vector<Id> awaited;
   with_words([&](Words&, Listener& listener) {
+    this_thread().clock = std::max(now(), listener.held_until);
     std::erase_if(listener.heard, [&](const auto& entry) {
       const auto [thread, row] = entry;
       if (thread == self) return false;
@@ -100,11 +104,16 @@ void start(record::Recorder& recorder) { listening = &recorder; }
 
 void stop() { listening = nullptr; }
 
+bool is_started() { return listening != nullptr; }
+
+bool has_lone_thread() { return is_started() && forks_open == 0; }
+
 void before_call() {
   if (listening == nullptr || record::Recorder::Hidden::active()) return;
   if (this_thread().in_host_function) return;
   write_waits();
-  if (const Id operation = blocked_on.exchange(none); operation != none) write_signal(operation);
+  if (const Id operation = awaited_function.exchange(none); operation != none)
+    write_signal(operation);
 }
 
 bool after_call(Id row) {
@@ -119,7 +128,13 @@ bool after_call(Id row) {
     }
   }
   with_words([&](Words& words, Listener& listener) {
-    merge(listener.heard, {{this_thread().number, row}});
+    const Word returned = {{this_thread().number, row}};
+    merge(listener.heard, returned);
+    for (const Id other : std::exchange(listener.holds_up, {})) {
+      Listener& held = words.threads[other];
+      merge(held.heard, returned);
+      held.held_until = std::max(held.held_until, now());
+    }
     if (call.outcome == Outcome::not_ready) listener.polls = true;
     if (call.operation_count > 0) listener.polls = false;
     words.has_host_functions |= queues_function;
@@ -157,10 +172,11 @@ void join_threads(const void* place) {
   forget_word(place);
 }
 
-void note_blocked_on(Id operation) {
-  // Of several threads, it is not known which it wakes.
-  if (listening != nullptr && forks_open == 0) blocked_on = operation;
+void note_holding_up(std::vector<Id> threads) {
+  with_words([&](Words&, Listener& listener) { listener.holds_up = std::move(threads); });
 }
+
+void note_awaited(Id operation) { awaited_function = operation; }
 
 void note_sleep(Nanos duration) {
   bool counts = false;

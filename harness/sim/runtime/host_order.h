@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "model/trace/ids.h"
 
 namespace overlab::record {
@@ -13,6 +15,9 @@ namespace overlab::sim::host_order {
 void start(record::Recorder& recorder);
 /// For the child of a fork.
 void stop();
+bool is_started();
+/// Whether it is started, and the program has joined every other thread.
+bool has_lone_thread();
 
 /// These bracket each of the program's CUDA calls. `row` may be `none`. The second returns whether
 /// the call was one that waits for the device.
@@ -29,8 +34,11 @@ void fork_threads(const void* place);
 /// It has waited for their end, of which they left word at `place`.
 void join_threads(const void* place);
 
-/// The host is blocked by means of its own, and only this host function is left to wake it.
-void note_blocked_on(Id operation);
+/// These threads cannot go on until the wait that the calling thread is in has returned.
+void note_holding_up(std::vector<Id> threads);
+
+/// The lone thread waits by means of its own, and this host function is the next that can wake it.
+void note_awaited(Id operation);
 
 /// A sleep counts unless chance may decide whether it is made: in a loop that polls, or where it
 /// may be a wait for another thread or for a host function.

@@ -27,7 +27,6 @@ struct HostThread {
   cudaError_t last_error = cudaSuccess;
   cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
   bool in_host_function = false;
-  std::uint64_t unanswered = 0;  ///< queries in a row that found work running
   Nanos polling_since = 0;
   std::vector<Id> awaited;  ///< the nodes that the call it is in waits for
 
@@ -41,7 +40,9 @@ struct HostThread {
   clockid_t cpu_clock = 0;
   std::atomic<Doing> doing = Doing::nothing;
   std::atomic<std::uint64_t> scope_changes = 0;
-  std::atomic<Nanos> reached = 0;  ///< its clock when its scope last changed
+  std::atomic<Nanos> reached = 0;             ///< its clock when its scope last changed
+  std::atomic<std::uint64_t> unanswered = 0;  ///< queries in a row that found work running
+  std::atomic<std::uint64_t> naps = 0;        ///< sleeps since its last call
 };
 
 /// The calling thread, its clock brought up to date.

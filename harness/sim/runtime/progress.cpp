@@ -7,6 +7,7 @@
 #include "sim/runtime/executor.h"
 #include "sim/runtime/host_order.h"
 #include "sim/runtime/host_thread.h"
+#include "sim/runtime/idle_loop.h"
 #include "sim/runtime/stall_detector.h"
 
 namespace overlab::sim {
@@ -37,10 +38,6 @@ void Executor::run_progress() {
   std::size_t calls = 0;
   Nanos patience = first_patience;
   Clock::time_point last_moved = Clock::now();
-  const auto first_to_end = [this](const auto& pending) {
-    const std::vector<Id> nodes(pending.begin(), pending.end());  // asking may retire some
-    return std::ranges::min(nodes, {}, [&](Id node) { return schedule_.span(node).end; });
-  };
   Lock lock(mutex_);
   while (!stopping_) {
     if (!wanted_.empty()) {
@@ -69,14 +66,14 @@ void Executor::run_progress() {
       patience = later_patience;
     }
     if (!host_functions_.empty()) {
-      if (stall.asleep) {
-        const auto next = pending_.find(first_to_end(host_functions_));
-        if (next != pending_.end()) host_order::note_blocked_on(next->second.recorded);
+      const Id host = detector.threads().front().thread;
+      if (host_order::has_lone_thread() && (stall.asleep || is_in_idle_loop(host))) {
+        note_awaited(first_to_end(pending_host_functions()));
       }
       // One at a time, so that the host's clock goes no further than the one that it waits for,
       // until it is plain that the host is waiting for many.
       for (std::size_t left = 1 + signalled / 8; left > 0 && !host_functions_.empty(); --left) {
-        signal(first_to_end(host_functions_), lock);
+        signal(first_to_end(pending_host_functions()), lock);
         ++signalled;
       }
       detector.reset();
@@ -153,6 +150,23 @@ void Executor::run_host_function(Id node, Lock& lock) {
   running_since_.reset();
   retire(node);
   host_function_ended_.notify_all();
+}
+
+Id Executor::first_to_end(const std::vector<Id>& nodes) {
+  return std::ranges::min(nodes, {}, [&](Id node) { return schedule_.span(node).end; });
+}
+
+void Executor::note_awaited(Id node) {
+  const auto step = pending_.find(node);
+  if (step != pending_.end()) host_order::note_awaited(step->second.recorded);
+}
+
+/// A loop that sleeps until a flag is set needs the first host function that ends meanwhile, at
+/// least. A loop that queries needs only what it asks about.
+void Executor::note_slept_past(std::vector<Id> nodes) {
+  if (!host_order::has_lone_thread() || this_thread().unanswered > 0) return;
+  std::erase_if(nodes, [&](Id node) { return !host_functions_.contains(node); });
+  if (!nodes.empty()) note_awaited(first_to_end(nodes));
 }
 
 void Executor::signal(Id next, Lock& lock) {

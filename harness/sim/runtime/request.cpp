@@ -15,6 +15,7 @@ cudaError_t Request::serve(const Entry& entry, Body body) {
   if (served == nullptr) return cudaErrorCudartUnloading;
   const CpuScope scope(CpuScope::Owner::harness);
   Request request(*served, entry.name);
+  request.thread.naps = 0;
 
   // The recorder's hooks make calls of their own, so it is never entered under the lock.
   const std::string per_thread_name =

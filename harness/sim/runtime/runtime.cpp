@@ -158,6 +158,7 @@ void advance(Nanos duration) {
 }
 
 void sleep(Nanos duration) {
+  ++this_thread().naps;
   pass_time(duration, Executor::Due::everything);
   // A loop that sleeps until another thread is done would otherwise run its clock far ahead.
   if (!solution_has_several_threads()) return;

@@ -26,31 +26,33 @@ bool is_blocked(pid_t thread) {
 
 StallDetector::Stall StallDetector::look() {
   Stall stall;
-  int inside = 0;
-  int blocked = 0;
-  moving_.clear();
+  threads_.clear();
   visit_threads([&](const HostThread& thread) {
     const std::uint64_t changes = thread.scope_changes;
     const HostThread::Doing doing = thread.doing;
     if (doing == HostThread::Doing::nothing) return;
-    ++inside;
-    moving_.emplace_back(thread.number, thread.reached);
+    State& state = threads_.emplace_back(Seen{thread.number, thread.reached}).state;
     const Nanos cpu = read_clock(thread.cpu_clock);
     const auto [found, added] = samples_.try_emplace(thread.number);
     Sample& sample = found->second;
+    const std::uint64_t naps = thread.naps;
+    sample.fewest_naps = added ? naps : std::min(sample.fewest_naps, naps);
+    if (thread.unanswered > 0) state = State::polling;
+    if (naps >= sample.fewest_naps + 2) state = State::napping;
     if (added || sample.scope_changes != changes || doing != HostThread::Doing::own_code) {
-      sample = {changes, cpu, cpu};
+      sample = {changes, cpu, cpu, sample.fewest_naps};
       return;
     }
     // A loop that naps by means of its own uses little CPU, but some.
     const bool idle = cpu - std::exchange(sample.cpu_at_last, cpu) < 100 * microsecond;
     const bool sleeps = idle && is_blocked(thread.system_id);
     if (thread.scope_changes != changes) return;  // it moved on while we looked
-    if (sleeps) ++blocked;
-    if (sleeps || cpu - sample.cpu_at_first > long_spin) moving_.pop_back();
+    if (cpu - sample.cpu_at_first > long_spin) state = State::spinning;
+    if (sleeps) state = State::blocked;
     stall.spinning = std::max(stall.spinning, cpu - sample.cpu_at_first);
   });
-  stall.asleep = inside > 0 && blocked == inside;
+  const auto blocked = std::ranges::count(threads_, State::blocked, &Seen::state);
+  stall.asleep = blocked > 0 && blocked == std::ssize(threads_);
   return stall;
 }
 

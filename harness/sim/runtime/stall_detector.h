@@ -20,9 +20,26 @@ class StallDetector {
     bool asleep = false;  ///< every thread has been blocked in its own code since the last look
   };
 
+  enum class State : std::uint8_t {
+    moving,
+    polling,   ///< its last query found work running
+    napping,   ///< it has begun two sleeps in a row since the first look
+    spinning,  ///< it has run for long without a call, to work or to wait
+    blocked,
+  };
+
+  struct Seen {
+    Id thread = none;
+    Nanos clock = 0;
+    State state = State::moving;
+
+    /// Whether its clock stands still.
+    bool stalled() const { return state == State::spinning || state == State::blocked; }
+  };
+
   Stall look();
-  /// The threads that were getting on with the solution at the last look, and their clocks.
-  const std::vector<std::pair<Id, Nanos>>& moving() const { return moving_; }
+  /// The threads that were inside the solution at the last look.
+  const std::vector<Seen>& threads() const { return threads_; }
   /// Starts counting afresh.
   void reset() { samples_.clear(); }
 
@@ -31,10 +48,11 @@ class StallDetector {
     std::uint64_t scope_changes = 0;
     Nanos cpu_at_first = 0;
     Nanos cpu_at_last = 0;
+    std::uint64_t fewest_naps = 0;
   };
 
   std::unordered_map<Id, Sample> samples_;
-  std::vector<std::pair<Id, Nanos>> moving_;
+  std::vector<Seen> threads_;
 };
 
 }  // namespace overlab::sim

@@ -5,7 +5,9 @@
 #include <limits>
 
 #include "sim/runtime/executor.h"
+#include "sim/runtime/host_order.h"
 #include "sim/runtime/host_thread.h"
+#include "sim/runtime/idle_loop.h"
 #include "sim/runtime/stall_detector.h"
 
 namespace overlab::sim {
@@ -33,14 +35,50 @@ void Executor::await_turn(const std::vector<Id>& awaited, Lock& lock) {
     if (!solution_is_starting_a_thread()) {
       detector.look();
       Nanos reached = never;
-      for (const auto& [thread, clock] : detector.moving()) {
-        if (!waiters_.contains(thread)) reached = std::min(reached, clock);
+      for (const StallDetector::Seen& seen : detector.threads()) {
+        if (seen.stalled() || waiters_.contains(seen.thread)) continue;
+        reached = std::min(reached, seen.clock);
       }
       if (is_next(awaited, reached)) break;
     }
     turn_changed_.wait_for(lock, turn_interval);
   }
+  if (host_order::is_started()) host_order::note_holding_up(held_up_threads(lock));
   waiters_.erase(self);
+}
+
+/// If every thread that is not in a wait has come to a stop, only a wait's return can set it going.
+std::vector<Id> Executor::held_up_threads(Lock& lock) {
+  // A look is not instant, so during one a thread may wake another and then stop.
+  if (stopped_threads(lock).empty()) return {};
+  const std::vector<StallDetector::Seen> stopped = stopped_threads(lock);
+  if (!host_functions_.empty()) return {};  // which may be what they wait for
+  std::vector<Id> threads;
+  for (const StallDetector::Seen& seen : stopped) {
+    if (seen.state == StallDetector::State::spinning && !is_in_idle_loop(seen.thread)) return {};
+    threads.push_back(seen.thread);
+  }
+  return threads;
+}
+
+/// Lets the threads that are not in a wait run until they stop. Empty if one of them does not.
+std::vector<StallDetector::Seen> Executor::stopped_threads(Lock& lock) {
+  using Seen = StallDetector::Seen;
+  using State = StallDetector::State;
+  StallDetector detector;
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!has_restless_thread_) {
+    if (!solution_is_starting_a_thread()) {
+      detector.look();
+      std::vector<Seen> others = detector.threads();
+      std::erase_if(others, [&](const Seen& seen) { return waiters_.contains(seen.thread); });
+      if (std::ranges::count(others, State::polling, &Seen::state) > 0) break;
+      if (std::ranges::count(others, State::moving, &Seen::state) == 0) return others;
+    }
+    turn_changed_.wait_for(lock, turn_interval);
+    has_restless_thread_ = std::chrono::steady_clock::now() > deadline;
+  }
+  return {};
 }
 
 /// Whether this wait ends by the time that the running threads have reached, and no other earlier.

@@ -1,6 +1,8 @@
 // vector-adds N SEGMENT SCENE: many ways to add two vectors, right and wrong, in one compile.
 #include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
@@ -143,6 +145,70 @@ void thread_for_each_segment(Three host, Three twin, bool waits_under_lock) {
 }
 
 void nap(int microseconds) { std::this_thread::sleep_for(std::chrono::microseconds(microseconds)); }
+
+/// Host work that leaves the device alone for some milliseconds.
+void work() {
+  volatile float sum = 0;
+  for (int i = 0; i < 300'000; ++i) sum = sum + static_cast<float>(std::rand());
+}
+
+/// A host function sets a flag behind each segment. The host pauses until it may have no more than
+/// `slots` segments in flight.
+void poll_flags(Three host, Three twin, int slots, void (*pause)()) {
+  const auto tell = [](void* done) { *static_cast<std::atomic<bool>*>(done) = true; };
+  std::vector<std::atomic<bool>> done(n / segment + 1);
+  each_segment(n, [&](int first, int count, cudaStream_t stream) {
+    const int at = first / segment;
+    while (at >= slots && !done[at - slots]) pause();
+    piece(host + first, twin + at % slots * segment, count, stream);
+    cudaLaunchHostFunc(stream, tell, &done[at]);
+  });
+}
+
+/// A count that one thread raises and others wait for, by blocking or else by a loop that pauses.
+class Count {
+ public:
+  explicit Count(void (*pause)()) : pause_(pause) {}
+
+  void raise() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    ++value_;
+    raised_.notify_all();
+  }
+
+  void await(int value) {
+    while (pause_ != nullptr && value_ < value) pause_();
+    std::unique_lock<std::mutex> lock(mutex_);
+    raised_.wait(lock, [&] { return value_ >= value; });
+  }
+
+ private:
+  void (*pause_)();
+  std::atomic<int> value_ = 0;
+  std::mutex mutex_;
+  std::condition_variable raised_;
+};
+
+/// Four threads share the segments, and each waits for its own. A segment starts when fewer than
+/// `slots` are in flight.
+void take_turns(Three host, Three twin, int slots, void (*pause)()) {
+  Count done(pause);
+  std::vector<std::thread> threads;
+  for (int thread = 0; thread < 4; ++thread) {
+    threads.emplace_back([=, &done] {
+      for (int at = thread; at * segment < n; at += 4) {
+        const int first = at * segment;
+        done.await(at + 1 - slots);
+        piece_and_wait(host + first, twin + first, std::min(segment, n - first), streams[thread]);
+        done.raise();
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+void spin() {}
+void short_nap() { nap(100); }
 
 using Scene = std::function<void(Three host, Three twin)>;
 #define EACH(...) each_segment(n, [&](int first, int count, cudaStream_t stream) { __VA_ARGS__; })
@@ -324,6 +390,39 @@ const std::map<std::string, Scene> right_scenes = {
        EACH(const int at = first / segment; if (at >= 3) done[at - 3].get_future().wait();
             piece(host + first, twin + at % 3 * segment, count, stream);
             cudaLaunchHostFunc(stream, tell, &done[at]));
+     }},
+    {"spin-until-each-callback", [](Three host, Three twin) { poll_flags(host, twin, 1, spin); }},
+    {"yield-until-each-callback",
+     [](Three host, Three twin) { poll_flags(host, twin, 1, std::this_thread::yield); }},
+    {"nap-until-each-callback",
+     [](Three host, Three twin) { poll_flags(host, twin, 1, short_nap); }},
+    {"spin-until-a-slot-is-free", [](Three host, Three twin) { poll_flags(host, twin, 3, spin); }},
+    {"nap-until-a-slot-is-free",
+     [](Three host, Three twin) { poll_flags(host, twin, 3, short_nap); }},
+    {"work-beside-callbacks",
+     [](Three host, Three twin) {
+       EACH(piece(host + first, twin + first, count, stream); cudaLaunchHostFunc(
+                stream, [](void*) {}, nullptr);
+            work());
+     }},
+    {"threads-blocked-in-turn", [](Three host, Three twin) { take_turns(host, twin, 1, nullptr); }},
+    {"threads-spinning-in-turn", [](Three host, Three twin) { take_turns(host, twin, 1, spin); }},
+    {"threads-napping-in-turn",
+     [](Three host, Three twin) { take_turns(host, twin, 1, short_nap); }},
+    {"threads-blocked-for-a-slot",
+     [](Three host, Three twin) { take_turns(host, twin, 3, nullptr); }},
+    {"threads-spinning-for-a-slot",
+     [](Three host, Three twin) { take_turns(host, twin, 3, spin); }},
+    {"threads-napping-for-a-slot",
+     [](Three host, Three twin) { take_turns(host, twin, 3, short_nap); }},
+    {"threads-that-work-first",
+     [](Three host, Three twin) {
+       std::vector<std::thread> threads;
+       EACH(threads.emplace_back([=] {
+         if (first > 0) work();
+         piece_and_wait(host + first, twin + first, count, cudaStreamPerThread);
+       }));
+       for (std::thread& thread : threads) thread.join();
      }},
     {"sleep-after-each-segment",
      [](Three host, Three twin) {

@@ -14,9 +14,10 @@ inline Lab small_lab() {
 }
 
 inline Checked check_scene(const std::string& scene, const Lab& lab = small_lab(),
-                           check::Backend backend = check::Backend::sim) {
+                           check::Backend backend = check::Backend::sim,
+                           const std::string& file = "vector-adds.cu") {
   return check::check(lab,
-                      {.solution = source_dir() / "tests/programs/graded/vector-adds.cu",
+                      {.solution = source_dir() / "tests/programs/graded" / file,
                        .program_line = "-- {N} {SEGMENT} " + scene},
                       {.backend = backend, .seed = 1});
 }

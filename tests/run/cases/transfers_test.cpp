@@ -98,6 +98,48 @@ TEST(Transfers, PiecesThatTheHostKeepsApartDoNotOverlap) {
   }
 }
 
+TEST(Transfers, AHostThatPollsAFlagWaitsForItsCallback) {
+  for (const char* scene :
+       {"spin-until-each-callback", "yield-until-each-callback", "nap-until-each-callback"}) {
+    EXPECT_EQ(overlap_of(scene), 0) << scene;
+  }
+  for (const char* scene :
+       {"spin-until-a-slot-is-free", "nap-until-a-slot-is-free", "work-beside-callbacks"}) {
+    EXPECT_GT(overlap_of(scene), 0.75) << scene;
+  }
+}
+
+TEST(Transfers, ThreadsThatHandOverWaitForEachOther) {
+  for (const char* scene :
+       {"threads-blocked-in-turn", "threads-spinning-in-turn", "threads-napping-in-turn"}) {
+    EXPECT_EQ(overlap_of(scene), 0) << scene;
+  }
+  for (const char* scene : {"threads-blocked-for-a-slot", "threads-spinning-for-a-slot",
+                            "threads-napping-for-a-slot", "threads-that-work-first"}) {
+    EXPECT_GT(overlap_of(scene), 0.75) << scene;
+  }
+}
+
+TEST(Transfers, TheTimelineOfThreadsInTurnIsSerial) {
+  const Trace trace =
+      check_scene("threads-blocked-in-turn", lab_of_size("2097152", "262144")).trace;
+  ASSERT_EQ(trace.operations.size(), 32);
+  for (std::size_t at = 1; at < trace.operations.size(); ++at) {
+    EXPECT_GE(trace.operations[at].start, trace.operations[at - 1].end) << at;
+  }
+}
+
+TEST(Transfers, OpenMpsBarriersAndLocksKeepPiecesApart) {
+  const auto overlap_with = [](const std::string& scene) {
+    Lab lab = lab_of_size("2097152", "262144");
+    lab.rubric.program->flags = "-Xcompiler -fopenmp";
+    return check_scene(scene, lab, check::Backend::sim, "openmp-adds.cu")
+        .result.metrics.model_overlap.value_or(-1);
+  };
+  for (const char* scene : {"barrier", "loop", "lock"}) EXPECT_EQ(overlap_with(scene), 0) << scene;
+  EXPECT_GT(overlap_with("together"), 0.75);
+}
+
 TEST(Transfers, ASleepIsBlamedAtItsLine) {
   const Checked checked = check_scene("sleep-after-each-segment", lab_of_size("2097152", "262144"));
   EXPECT_HAS(checked.result.findings.at(0).message, "the host sleeps here");
