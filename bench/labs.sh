@@ -10,6 +10,7 @@ overlab=${OVERLAB:-$root/build/bin/overlab}
 figure_of() {
   case $1 in
     *-missing-edge | *-stage-streams | *-buffer-reuse | *-check-errors | *-multi-gpu) echo score ;;
+    *-halo | *-partial-sums | *-larger-than-memory) echo score ;;
     *-event-timing) echo divergent ;;
     *-host-overlap | *-host-callback) echo run_ms ;;
     *-priorities) echo first_output_ms ;;
