@@ -66,6 +66,9 @@ Markup timelines(const std::vector<Run>& runs) {
                    run.number == 0 ? "Before" : "After", subject.title, verdict(subject),
                    provenance(subject.trace));
     }
+    if (const std::string one = shown_case(subject.trace); !one.empty()) {
+      canvases.add("<small>This is {}.</small>", one);
+    }
     if (const std::string phase = shown_phase(subject.analysis); !phase.empty()) {
       canvases.add("<small>The figures are of {}. <b>All</b> shows the others.</small>", phase);
     }

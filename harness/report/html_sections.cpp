@@ -19,9 +19,9 @@ Markup finding_html(const Finding& finding, const Subject& subject, const Listin
            to_string(finding.severity), to_string(finding.code),
            place_html(location(finding, subject.trace), listing.anchor(finding.file, finding.line)),
            finding.message);
-  if (const std::string costs = cost(finding, subject.analysis); !costs.empty()) {
+  if (const std::string costs = cost(finding, subject); !costs.empty()) {
     const double share =
-        *finding.cost_ms / std::max(span_around(finding, subject.analysis), *finding.cost_ms);
+        *finding.cost_ms / std::max(span_around(finding, subject), *finding.cost_ms);
     html.add("<p class=cost><span class=meter><span style='width:{:.1f}%'></span></span>{}</p>",
              100 * share, costs);
   }

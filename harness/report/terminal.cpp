@@ -54,6 +54,9 @@ std::string timeline(const Subject& subject, Nanos length, const Style& style) {
   if (metrics.ideal_ms && format_ms(*metrics.ideal_ms) != span) {
     caption += fmt::format("; the model says that {} is possible", format_ms(*metrics.ideal_ms));
   }
+  if (const std::string one = shown_case(subject.trace); !one.empty()) {
+    caption += "\nthis is " + one;
+  }
   if (const std::string phase = shown_phase(subject.analysis); !phase.empty()) {
     caption += "\nthis is " + phase;
   }

@@ -49,7 +49,7 @@ class Quoter {
     const std::string place = location(finding_, subject_.trace);
     if (!place.empty()) arrow("-->", place);
 
-    const std::string costs = cost(finding_, subject_.analysis);
+    const std::string costs = cost(finding_, subject_);
     const bool nvcc_quotes_it = finding_.code == Code::compile_error && !finding_.detail.empty();
     const bool quoted = !nvcc_quotes_it && snippet(finding_.file, finding_.line, '^', costs, tone);
     std::vector<std::string> notes;

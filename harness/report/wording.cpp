@@ -120,15 +120,17 @@ std::string location(const Finding& finding, const Trace& trace) {
   return first_few(names) + " in " + first_few(callers);
 }
 
-double span_around(const Finding& finding, const Analysis& analysis) {
+double span_around(const Finding& finding, const Subject& subject) {
+  const Analysis& analysis = subject.analysis;
+  if (subject.trace.case_run) return finding.calls.empty() ? 0 : analysis.metrics.span_ms;
   if (analysis.phases.empty() || finding.calls.empty()) return analysis.metrics.span_ms;
   return phase_of(analysis.phases, finding.calls.front()).metrics.span_ms;
 }
 
-std::string cost(const Finding& finding, const Analysis& analysis) {
+std::string cost(const Finding& finding, const Subject& subject) {
   if (!finding.cost_ms || *finding.cost_ms <= 0) return "";
   const std::string text = "costs about " + format_ms(*finding.cost_ms);
-  const double span_ms = span_around(finding, analysis);
+  const double span_ms = span_around(finding, subject);
   return *finding.cost_ms <= span_ms ? text + " of " + format_ms(span_ms) : text;
 }
 
@@ -143,6 +145,11 @@ std::string shown_phase(const Analysis& analysis) {
   const std::string& name = analysis.phases[analysis.shown_phase].name;
   return fmt::format("{} of {}{}", number, analysis.phases.size(),
                      name == number ? "" : ", " + name);
+}
+
+std::string shown_case(const Trace& trace) {
+  if (!trace.case_run || trace.other_cases.empty()) return "";
+  return fmt::format("the case '{}'", trace.case_run->id);
 }
 
 PhaseRow phase_row(const ProgramPhase& phase) {

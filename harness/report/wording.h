@@ -30,17 +30,21 @@ std::string points_of(const Mark& mark);
 /// "solution.cu:31". With no line, the calls at fault: "cudaMemcpyAsync in aten::item".
 std::string location(const Finding& finding, const Trace& trace);
 
-/// The span of the round or the phase that a finding's cost is a part of.
-double span_around(const Finding& finding, const Analysis& analysis);
+/// The span of the round, the phase or the pass that a finding's cost is a part of. It is 0 for a
+/// finding of another case than the one that is shown.
+double span_around(const Finding& finding, const Subject& subject);
 
 /// "costs about 1.20 ms of 2.39 ms"; empty when the finding has no cost.
-std::string cost(const Finding& finding, const Analysis& analysis);
+std::string cost(const Finding& finding, const Subject& subject);
 
 /// "work", "baseline", "warm-up".
 std::string_view to_string(PhaseRole role);
 
 /// "phase 2 of 3, lines 20-22"; empty unless there are several.
 std::string shown_phase(const Analysis& analysis);
+
+/// "the case 'ragged'"; empty unless there are several.
+std::string shown_case(const Trace& trace);
 
 using PhaseRow = std::array<std::string, 7>;
 inline const PhaseRow phase_headings = {"phase",   "role",   "span",   "overlap",

@@ -66,6 +66,21 @@ template <class... Values>
   std::exit(1);
 }
 
+/// Ends the checker unless all of `wanted` things were copied. `verb` is "go up" or "come down".
+inline void require_all(std::size_t copied, std::size_t wanted, const char* things,
+                        const char* verb) {
+  if (copied >= wanted) return;
+  wrong(
+      "only %zu of the %zu %s %s\n"
+      "help: the copies must cover everything: take the sizes from the arguments, give each copy "
+      "its size in bytes, and mind the last piece",
+      copied, wanted, things, verb);
+}
+
+/// Ends a message about a program that works on more than it was asked to.
+inline constexpr const char* size_help =
+    "\nhelp: take the sizes from the arguments, in the order that the lab's README gives";
+
 /// Tells the instructor which arguments a case must have. Returns the status for main.
 inline int usage(const char* arguments) {
   std::fprintf(stderr, "its cases need the arguments %s\n", arguments);

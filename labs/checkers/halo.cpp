@@ -63,9 +63,9 @@ struct Smoothing {
           index, where, index / chunk, tried.out[index], index - radius, index + radius,
           tried.mean_at(tried.misfit).value(), help);
   }
-  if (tried.out.size < n) wrong("only %zu of the %zu results come down", tried.out.size, n);
-  if (tried.in.size < n) wrong("only %zu of the %zu inputs go up", tried.in.size, n);
-  wrong("%zu results come down, and N is %zu", tried.out.size, n);
+  checker::require_all(tried.out.size, n, "results", "come down");
+  checker::require_all(tried.in.size, n, "inputs", "go up");
+  wrong("%zu results come down, and N is %zu%s", tried.out.size, n, checker::size_help);
 }
 
 }  // namespace

@@ -93,9 +93,9 @@ struct Blur {
         x, y, tried.out.at(y, x), y - 1, y + 1, tried.mean_at(tried.misfit, x).value(), tile_help);
   }
   const std::size_t rows = tried.out.rows();
-  if (rows < height) wrong("only %zu of the %zu rows come down", rows, height);
-  if (tried.in.rows() < height) wrong("only %zu of the %zu rows go up", tried.in.rows(), height);
-  wrong("%zu rows come down, and HEIGHT is %zu", rows, height);
+  checker::require_all(rows, height, "rows", "come down");
+  checker::require_all(tried.in.rows(), height, "rows", "go up");
+  wrong("%zu rows come down, and HEIGHT is %zu%s", rows, height, checker::size_help);
 }
 
 }  // namespace

@@ -55,10 +55,10 @@ void check_squares(const Squares& squares) {
     wrong("square %zu, in chunk %zu, is %g, but %g squared is %g", index, index / chunk,
           squares.out[index], squares.in[index], squares.wanted(index));
   }
-  if (squares.out.size < n) wrong("only %zu of the %zu squares come down", squares.out.size, n);
-  if (squares.in.size < n) wrong("only %zu of the %zu inputs go up", squares.in.size, n);
+  checker::require_all(squares.out.size, n, "squares", "come down");
+  checker::require_all(squares.in.size, n, "inputs", "go up");
   if (!checker::is_whole(squares.out.size, n, chunk)) {
-    wrong("%zu squares come down, and N is %zu", squares.out.size, n);
+    wrong("%zu squares come down, and N is %zu%s", squares.out.size, n, checker::size_help);
   }
 }
 

@@ -143,7 +143,7 @@ std::pair<std::optional<Sum<T>>, double> closest_sum() {
 template <class T>
 [[noreturn]] void explain(const Sum<T>& sum) {
   if (const std::size_t index = sum.first_wrong(); index < sum.size()) {
-    const std::size_t count = sum.size() - sum.count_right(1);
+    const std::size_t count = n - sum.count_right(1);
     const double a = sum.a[index];
     const double b = sum.b[index];
     if (std::isnan(sum.c[index])) {
@@ -153,11 +153,10 @@ template <class T>
     wrong("%zu of the %zu sums are wrong: element %zu, in segment %zu, is %g, but %g + %g is %g",
           count, n, index, index / segment, static_cast<double>(sum.c[index]), a, b, a + b);
   }
-  if (sum.c.size() < n) wrong("only %zu of the %zu sums come down", sum.c.size(), n);
-  const std::size_t uploaded = std::min(sum.a.size(), sum.b.size());
-  if (uploaded < n) wrong("only %zu of a vector's %zu elements go up", uploaded, n);
-  wrong("the program adds %zu elements, and N is %zu",
-        std::max({sum.a.size(), sum.b.size(), sum.c.size()}), n);
+  checker::require_all(sum.c.size(), n, "sums", "come down");
+  checker::require_all(std::min(sum.a.size(), sum.b.size()), n, "elements of a vector", "go up");
+  wrong("the program adds %zu elements, and N is %zu%s",
+        std::max({sum.a.size(), sum.b.size(), sum.c.size()}), n, checker::size_help);
 }
 
 }  // namespace
@@ -174,7 +173,7 @@ int main(int argc, char** argv) {
   const double integer_merit =
       std::max(closest_sum<std::uint32_t>().second, closest_sum<std::uint64_t>().second);
   if (integer_merit > std::max(float_merit, double_merit) + 0.1) {
-    wrong("the program adds integers, and the vectors are to be of floats or doubles");
+    wrong("the program adds integers\nhelp: make the vectors of floats or doubles");
   }
   if (doubles && double_merit > float_merit) explain(*doubles);
   explain(*floats);

@@ -56,7 +56,8 @@ std::string help_for(std::string_view call, std::string_view error) {
   }
   if (mentions(call, "free") || mentions(call, "unregister")) {
     return "pass the very pointer that was allocated or registered, once, to the call that "
-           "matches; set one that may stay unused to nullptr";
+           "matches, such as cudaFreeHost for cudaMallocHost; set one that may stay unused to "
+           "nullptr";
   }
   if (mentions(call, "memcpy") || mentions(call, "memset")) {
     return "check the pointers and the direction, that neither buffer has been freed, and that the "

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 
 #include "judge/rules/rules.h"
@@ -12,7 +13,9 @@ Failure crash_by_signal(int signal) {
   return {.kind = Failure::Kind::crash,
           .message =
               fmt::format("the program was ended by signal {} ({})", signal, ::strsignal(signal)),
-          .help = "the trace holds what was recorded until then"};
+          .help = signal == SIGSEGV ? "look for a pointer that is null, freed or past its array, "
+                                      "as from an fopen that failed or a missing argument"
+                                    : "the trace holds what was recorded until then"};
 }
 
 }  // namespace

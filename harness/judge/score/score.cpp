@@ -18,7 +18,8 @@ std::string case_sentence(const Trace& trace) {
                      join(trace.program->command, " ", shell_word));
 }
 
-/// Each cause once, however many cases show it. An error says which case did first.
+/// Each cause once, however many cases show it. An error in the answer says which case did first,
+/// and so does a cost in a case that is not shown.
 std::vector<Finding> findings_of(std::span<const JudgedRun> runs) {
   std::vector<Finding> all;
   for (const JudgedRun& run : runs) {
@@ -29,9 +30,11 @@ std::vector<Finding> findings_of(std::span<const JudgedRun> runs) {
                known.line == finding.line && known.severity <= finding.severity;
       };
       if (std::ranges::any_of(std::span(all).first(earlier), repeats)) continue;
-      if (&run != &runs.front()) finding.calls = finding.operations = {};
+      const bool is_shown = &run == &runs.front();
+      if (!is_shown) finding.calls = finding.operations = {};
       const std::string where = runs.size() > 1 ? case_sentence(run.trace) : "";
-      if (is_error(finding) && is_about_the_answer(finding.code) && !where.empty()) {
+      const bool is_wrong = is_error(finding) && is_about_the_answer(finding.code);
+      if (!where.empty() && (is_wrong || (finding.cost_ms && !is_shown))) {
         finding.detail += (finding.detail.empty() ? "" : "\n") + where;
       }
       all.push_back(std::move(finding));

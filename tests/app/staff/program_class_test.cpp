@@ -2,8 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <regex>
+
 #include "app/staff/shell.h"
 #include "base/text.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace overlab {
@@ -72,8 +75,11 @@ TEST_F(ProgramClass, AnInstructorsProgramBecomesALabThatGradesAClass) {
   EXPECT_EQ(get("out/to-compare/twice/students/ada/solution.cpp"), doubling);
 
   const std::string header = "student,lab,set,value,reason\n";
+  put("out/overrides.csv", header + "cy,,file,a.cu,\n");
+  EXPECT_HAS(grade(), "cy,twice,program,'-- ITS ARGUMENTS,");
+  EXPECT_HAS(get("out/grades.csv"), "if it takes other arguments, set `program`");
   put("out/overrides.csv", header + "cy,,program,a.cu -- x {1},\n");
-  grade();
+  EXPECT_EQ(grade().find("ITS ARGUMENTS"), std::string::npos);
   EXPECT_EQ(grades(), "ada,passed,100\nbo,passed,100\ncy,passed,100\n");
   EXPECT_EQ(runs_of("ada"), "1\n");
 
@@ -94,6 +100,23 @@ TEST_F(ProgramClass, AnInstructorsProgramBecomesALabThatGradesAClass) {
   EXPECT_HAS(run("overlab autograde class/bo.cu --lab twice --course course --no-sandbox"),
              "\"score\": 100");
   EXPECT_HAS(run("overlab analyze t.json --course course"), "100/100");
+}
+
+TEST_F(ProgramClass, ACostIsShownAgainstItsOwnCase) {
+  const std::string check = "overlab check add.cu --lab vector-add --backend sim";
+  const std::string slow =
+      read_file(test::source_dir() / "reference/20-vector-add/wrong/sync-in-the-loop.cu");
+  const std::regex share("costs about [0-9.]+ ms of");
+  put("add.cu", slow);
+  const std::string large = run(check, 1);
+  EXPECT_HAS(large, "this is the case 'large'");
+  EXPECT_TRUE(std::regex_search(large, share)) << large;
+
+  put("add.cu", replaced(slow, "a[i] + b[i]", "n == 70001 ? 0 : a[i] + b[i]"));
+  const std::string ragged = run(check, 1);
+  EXPECT_HAS(ragged, "this is the case 'ragged'");
+  EXPECT_HAS(ragged, "In the case 'large'");
+  EXPECT_FALSE(std::regex_search(ragged, share)) << ragged;
 }
 
 }  // namespace

@@ -93,6 +93,22 @@ Row row_of(const Result& result, const Lab& lab) {
   return row;
 }
 
+/// A student who chose their own arguments would otherwise get 0 unnoticed.
+void doubt_arguments(Row& row, const Result& result, const Lab& lab) {
+  if (!lab.rubric.program || lab.rubric.program->speed_case().arguments.empty()) return;
+  row.may_take_other_arguments = row.standing == Standing::unjudged;
+  const auto failure = std::ranges::find_if(result.findings, [](const Finding& finding) {
+    return finding.severity == Severity::error &&
+           (finding.code == Code::wrong_result || finding.code == Code::crash ||
+            finding.code == Code::timeout);
+  });
+  const auto earns = [](const Mark& mark) { return mark.score > 0; };
+  if (failure == result.findings.end() || std::ranges::any_of(result.criteria, earns)) return;
+  row.may_take_other_arguments = true;
+  row.ask_for_a_look(
+      fmt::format("{}; if it takes other arguments, set `program`", failure->message));
+}
+
 void list_what_waits(Row& row, const Lab& lab, const Decisions& decisions, const Handin& handin) {
   for (const ManualItem& item : lab.rubric.manual) {
     if (item.points == 0 || decisions.manual.contains(item.id)) continue;
@@ -223,6 +239,7 @@ Row Marker::judge(const Work& work, const Handin& handin) const {
   row.needs_rerun = result.needs_rerun;
   row.worth_retrying = judged.worth_retrying;
   row.ask_for_a_look(judged.note);
+  if (decisions.program.own.empty() && !decisions.score) doubt_arguments(row, result, lab);
   list_what_waits(row, lab, decisions, handin);
 
   if (decisions.score) set_score(result, lab, *decisions.score);

@@ -50,7 +50,8 @@ struct Row {
   std::string suggested_file;  ///< set when the TA must choose the file
   std::string report;          ///< relative to the results' folder; empty if there is none
   bool needs_a_look = false;
-  bool needs_rerun = false;     ///< as Result::needs_rerun
+  bool may_take_other_arguments = false;  ///< a whole program that got nowhere with the lab's
+  bool needs_rerun = false;               ///< as Result::needs_rerun
   bool put_off = false;         ///< unjudged only because --only or --rescore kept it from running
   bool ran = false;             ///< in this pass
   bool worth_retrying = false;  ///< it ran, and may be unjudged only because the machine was busy

@@ -59,6 +59,8 @@ void count_row(Tally& tally, const Person& person, const std::string& lab, const
     tally.looks.push_back(fmt::format("{}, {}: {}: {}", name_and_id(person.name, person.id), lab,
                                       to_string(row.standing), join(row.looks, "; ")));
   }
+  if (row.may_take_other_arguments)
+    suggest(tally, {person.called(), lab, "program", "-- ITS ARGUMENTS", ""});
   if (row.standing != Standing::unjudged || row.put_off) return;
   if (row.suggested_file.empty()) {
     suggest(tally, {person.called(), lab, "score", "POINTS", "REASON"});
