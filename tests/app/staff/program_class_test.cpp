@@ -90,7 +90,7 @@ TEST_F(ProgramClass, AnInstructorsProgramBecomesALabThatGradesAClass) {
   put("out/overrides.csv", header + "cy,,program,a.cu -- x {1},\n*,,program,'-- 64,\n");
   grade();
   EXPECT_EQ(grades(), "ada,failed,0\nbo,failed,0\ncy,passed,100\n");
-  EXPECT_EQ(runs_of("cy"), "1\n");
+  EXPECT_EQ(runs_of("cy"), "2\n");
   put("out/overrides.csv", header + "*,,program,-- {N},\n");
   EXPECT_HAS(grade("", 2), "overrides.csv:2: {N} is none of this lab's arguments");
 
