@@ -13,18 +13,24 @@ namespace {
 struct Options {
   std::string name, course;
   std::string from, nvcc, input, starter, checker;
-  std::vector<std::string> arguments;
+  std::vector<std::string> provided, arguments;
 };
 
 authoring::NewLab make_lab(const Options& options) {
   if (options.from.empty()) {
-    if (!options.arguments.empty() ||
+    if (!options.arguments.empty() || !options.provided.empty() ||
         !(options.nvcc + options.input + options.starter + options.checker).empty())
-      throw InputError("arguments, --nvcc, --input, --starter and --checker go with --from");
+      throw InputError(
+          "arguments, --nvcc, --input, --starter, --provide and --checker go with --from");
     return {authoring::scaffold_lab(options.course, options.name)};
   }
-  authoring::ExistingProgram program{options.from,    {{}},           options.nvcc, options.input,
-                                     options.starter, options.checker};
+  authoring::ExistingProgram program{options.from,
+                                     {{}},
+                                     options.nvcc,
+                                     options.input,
+                                     options.starter,
+                                     options.checker,
+                                     {options.provided.begin(), options.provided.end()}};
   for (const std::string& word : options.arguments) {
     if (word == "--") {
       program.cases.emplace_back();
@@ -32,6 +38,7 @@ authoring::NewLab make_lab(const Options& options) {
       program.cases.back().push_back(word);
     }
   }
+  fmt::print(stderr, "Running it several times on the simulator; a large program takes minutes.\n");
   return authoring::lab_from_program(options.course, options.name, program);
 }
 
@@ -59,6 +66,8 @@ void bind(Arguments& arguments, Options& options) {
   arguments.option("--nvcc FLAGS", options.nvcc, "With --from: more flags for nvcc");
   arguments.option("--input FILE", options.input, "With --from: its standard input");
   arguments.option("--starter FILE", options.starter, "With --from: what students start from");
+  arguments.option("--provide PATH", options.provided,
+                   "With --from: a file or a folder that every solution gets; may be repeated");
   arguments.option(
       "--checker FILE", options.checker,
       "With --from: judges the bytes that go up and come down, in place of the output");

@@ -51,6 +51,11 @@ std::size_t read_choice(const yaml::Node& node, const std::vector<std::string>& 
   return found - choices.begin();
 }
 
+/// False if it is absent.
+bool read_switch(const yaml::Node& node) {
+  return node && read_choice(node, {"false", "true", "no", "yes"}) % 2 == 1;
+}
+
 ProgramCase read_case(const yaml::Node& node, const ProgramRubric& program) {
   node.only({"id", "arguments", "input", "timeout", "speed"});
   ProgramCase one{.id = node.required("id").name(), .arguments = read_words(node["arguments"])};
@@ -66,8 +71,7 @@ ProgramCase read_case(const yaml::Node& node, const ProgramRubric& program) {
   if (one.timeout && !(*one.timeout > 0 && *one.timeout <= 3600)) {
     node["timeout"].fail("must be a number of seconds, up to 3600");
   }
-  if (node["speed"])
-    one.speed = read_choice(node["speed"], {"false", "true", "no", "yes"}) % 2 == 1;
+  one.speed = read_switch(node["speed"]);
   return one;
 }
 
@@ -81,7 +85,7 @@ std::string read_pattern(const yaml::Node& node) {
 }
 
 AnswerRule read_answer_rule(const yaml::Node& node) {
-  node.only({"checker", "random_inputs", "lines", "files", "element", "tolerance"});
+  node.only({"checker", "random_inputs", "lines", "files", "element", "tolerance", "elementwise"});
   AnswerRule rule{.files = read_inner_paths(node["files"])};
   if (node["checker"]) rule.checker = read_inner_path(node["checker"]);
   if (node["lines"]) rule.lines = read_pattern(node["lines"]);
@@ -92,6 +96,9 @@ AnswerRule read_answer_rule(const yaml::Node& node) {
   if (const yaml::Node random = node["random_inputs"]) {
     rule.random_inputs = static_cast<RandomInputs>(read_choice(random, {"no", "floats", "bytes"}));
   }
+  rule.elementwise = read_switch(node["elementwise"]);
+  if (rule.elementwise && !rule.by_output())
+    node["elementwise"].fail("goes with 'lines' or 'files'");
   if (rule.checker.empty() && !rule.by_output()) node.fail("needs 'checker', 'lines' or 'files'");
   if (rule.random_inputs != RandomInputs::no && rule.by_output()) {
     node["random_inputs"].fail(

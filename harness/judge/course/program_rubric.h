@@ -31,6 +31,7 @@ struct AnswerRule {
   std::vector<std::string> files;
   std::string element;  ///< of binary files: "float" or "double"; may be empty
   double tolerance = 1e-5;
+  bool elementwise = false;  ///< the array that comes down is also held against the instructor's
 
   bool by_output() const { return lines || !files.empty(); }
 };

@@ -8,15 +8,21 @@ ReadPiece read_from(const ledger::Reader& ledger) {
   };
 }
 
-bool write_array(const fs::path& file, const Array& array, ledger::Part part,
-                 const ReadPiece& read) {
-  if (array.size > ledger::most_bytes) return false;
+std::optional<std::string> read_array(const Array& array, ledger::Part part,
+                                      const ReadPiece& read) {
+  if (array.size > ledger::most_bytes) return std::nullopt;
   std::string bytes(array.size, '\0');
   for (const auto& [piece, offset] : array.parts) {
-    if (!read(piece, part, bytes.data() + offset)) return false;
+    if (!read(piece, part, bytes.data() + offset)) return std::nullopt;
   }
-  write_file(file, bytes);
-  return true;
+  return bytes;
+}
+
+bool write_array(const fs::path& file, const Array& array, ledger::Part part,
+                 const ReadPiece& read) {
+  const std::optional<std::string> bytes = read_array(array, part, read);
+  if (bytes) write_file(file, *bytes);
+  return bytes.has_value();
 }
 
 bool write_arrays(const fs::path& folder, const Arrays& arrays, const ReadPiece& read) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "run/cases/arrays.h"
 
@@ -14,6 +15,9 @@ inline std::string down_file(std::size_t index) { return "down-" + std::to_strin
 using ReadPiece = std::function<bool(const Piece&, ledger::Part, char* into)>;
 
 ReadPiece read_from(const ledger::Reader& ledger);
+
+/// Nothing if some of its bytes were not kept.
+std::optional<std::string> read_array(const Array& array, ledger::Part part, const ReadPiece& read);
 
 /// False if some of its bytes were not kept. Throws MachineError.
 bool write_array(const fs::path& file, const Array& array, ledger::Part part,

@@ -1,22 +1,25 @@
 // A right output does not show which of the program's work made it, if any did. So the program runs
-// again with an attempt's results spoiled: if its output is still right, that attempt is a decoy.
+// again with an attempt's results spoiled: if its output is as right as before, that attempt is a
+// decoy. The attempt that is left is then held against the program's others, and the instructor's.
 
-#include <map>
+#include <fmt/core.h>
 
-#include "judge/cases/pass.h"
+#include "judge/findings.h"
+#include "judge/policy.h"
 #include "run/cases/answer.h"
 #include "run/cases/checker.h"
 #include "run/cases/comparison.h"
+#include "run/cases/contenders.h"
+#include "run/cases/dependence.h"
 #include "run/cases/groups.h"
 #include "run/cases/model_answer.h"
+#include "run/cases/results.h"
+#include "run/cases/rivals.h"
 #include "run/cases/wrong_answer.h"
 
 namespace overlab::cases {
 namespace {
 
-/// An attempt with less than this share of the instructor's input is not the job. Floats in place
-/// of doubles have half.
-constexpr double fair_size = 0.4;
 constexpr std::size_t most_reruns = 4;
 
 Opinion ask_checker_about_output(const Trial& trial, const Run& run) {
@@ -28,67 +31,190 @@ Opinion ask_checker_about_output(const Trial& trial, const Run& run) {
   return ask_checker(trial, folder.path());
 }
 
-/// One attempt, standing for its repeats.
-struct Contender {
-  Attempt attempt;
-  std::set<Id> deliveries;  ///< the operations that bring its results down, and its repeats'
-  double overlap = 0;
+/// `other` completes "those of ...".
+Opinion opinion_of_flaw(const Likeness& flaw, std::size_t size, const std::string& other) {
+  if (flaw.kind == Likeness::Kind::stops_short) {
+    return {Opinion::Kind::wrong,
+            fmt::format("only {} bytes of results come down here, and {} in {}", flaw.byte, size,
+                        other)};
+  }
+  return {Opinion::Kind::wrong,
+          fmt::format("these results differ from those of {}, first near byte {} of {}", other,
+                      flaw.byte, size)};
+}
+
+class OutputJudge {
+ public:
+  OutputJudge(const Trial& trial, const Run& run)
+      : trial_(trial),
+        run_(run),
+        trace_(run.trace),
+        ledger_(run.ledger()),
+        dependence_(trial, run) {}
+
+  Answer judge() && {
+    const std::uint64_t job_size = trial_.rule().checker.empty() ? model_answer(trial_).size : 0;
+    contenders_ = contenders_of(trace_, flows_, job_size, trial_.lab.rubric.program->pieces);
+    if (contenders_.empty()) return {.wrong = explain_nothing_delivered(trace_)};
+
+    const Opinion opinion = opinion_of_output(trial_, run_);
+    if (opinion.kind == Opinion::Kind::undecided) return {.undecided = opinion.message};
+    const Attempt& fastest = contenders_.front().attempt;
+    if (!opinion.is_right()) return {.wrong = explain_wrong(trace_, flows_, fastest, opinion)};
+    if (trace_.measured()) return {.right = {fastest}};
+
+    if (const Contender* const used = first_that_matters()) return judge_pass(best_step_of(*used));
+    // The answer may come from work that is too small to be a contender.
+    if (!opinion_of_output(trial_, *trial_.run(Way::simulated, all_deliveries(flows_)))
+             .is_right()) {
+      return {.right = {all_attempts(trace_, flows_).back()}};
+    }
+    return {.wrong = explain_independent_output(trace_, fastest)};
+  }
+
+ private:
+  /// The fastest that the output depends on; null if none is found.
+  const Contender* first_that_matters() {
+    std::set<Id> decoys;
+    std::size_t reruns = 0;
+    for (const Contender& one : contenders_) {
+      const auto is_decoy = [&](Id id) { return decoys.contains(id); };
+      if (std::ranges::any_of(one.deliveries, is_decoy)) continue;
+      if (++reruns > most_reruns) return last_if_it_matters();
+      if (dependence_.is_on(one.deliveries)) return &one;
+      // A program that compares two passes notices nothing when both are spoiled.
+      if (!one.is_several_passes) decoys.insert(one.deliveries.begin(), one.deliveries.end());
+    }
+    return nullptr;
+  }
+
+  const Contender* last_if_it_matters() {
+    const Contender& last = *std::ranges::max_element(contenders_, {}, [](const Contender& one) {
+      return std::pair(!one.is_several_passes, *one.deliveries.rbegin());
+    });
+    return dependence_.is_on(last.deliveries) ? &last : nullptr;
+  }
+
+  /// A sweep may print only its last step's results. A faster step with the same ones is as good.
+  const Contender& best_step_of(const Contender& used) const {
+    std::optional<PassValues> wanted;
+    for (const Contender* one = contenders_.data(); one != &used; ++one) {
+      if (one->attempt.leftover != none || share_a_launch(one->attempt, used.attempt) ||
+          !share_kernels_by(trace_, one->attempt, used.attempt, &Operation::site)) {
+        continue;
+      }
+      if (!wanted) wanted = values(used.attempt);
+      const PassValues own = values(one->attempt);
+      if (has_inputs_of(own, *wanted) && own.results == wanted->results) return *one;
+    }
+    return used;
+  }
+
+  Answer judge_pass(const Contender& used) {
+    const auto fastest_part = std::ranges::find_if(contenders_, [&](const Contender& one) {
+      return !one.is_several_passes && used.deliveries.contains(*one.deliveries.rbegin());
+    });
+    const Contender& pass =
+        used.is_several_passes && fastest_part != contenders_.end() ? *fastest_part : used;
+    std::optional<WrongAnswer> wrong;
+    for (const Contender& other : contenders_) {
+      if (!wrong) wrong = flaw_beside_baseline(pass, other);
+      if (!wrong && &other < &used) wrong = flaw_beside_baseline(other, used);
+    }
+    if (!wrong) wrong = flaw_beside_model(used.attempt);
+    return wrong ? Answer{.wrong = std::move(wrong)} : Answer{.right = {used.attempt}};
+  }
+
+  /// A right baseline does not excuse a wrong pipeline, and its results are not the pipeline's.
+  std::optional<WrongAnswer> flaw_beside_baseline(const Contender& pipeline,
+                                                  const Contender& baseline) {
+    if (pipeline.is_several_passes || baseline.is_several_passes ||
+        pipeline.deliveries.contains(*baseline.deliveries.begin())) {
+      return std::nullopt;
+    }
+    std::vector<bool> spent(flows_.size());
+    for (const Id id : baseline.attempt.operations) spent[id] = true;
+    const Attempt own = trace_back(trace_, flows_, pipeline.attempt.outputs, spent);
+    if (!share_kernels_by(trace_, own, baseline.attempt, &Operation::name) ||
+        !is_the_real_attempt(trace_, own, {baseline.attempt})) {
+      return std::nullopt;
+    }
+    const PassValues wanted = values(baseline.attempt);
+    if (!is_elementwise(wanted)) return std::nullopt;
+    const std::string& results = wanted.results.front();
+    const PassValues got = values(own);
+    const Likeness likeness = compare_results(results, got.results);
+    if (likeness.kind != Likeness::Kind::unrelated &&
+        brings_down_results_of(own, baseline.attempt)) {
+      return explain_wrong(trace_, flows_, own, leaning_on_leftovers());
+    }
+    if (!likeness.is_flawed()) return std::nullopt;
+    if (!is_a_slip(likeness, got, wanted) && dependence_.is_on(pipeline.deliveries))
+      return std::nullopt;
+    if (!agrees_with_model(wanted) && !dependence_.is_on(baseline.deliveries)) return std::nullopt;
+    const Id site = trace_.operations[*baseline.attempt.kernels.begin()].site;
+    const std::string other = "the pass at " + analysis::Findings(trace_).where(site);
+    return explain_wrong(trace_, flows_, own, opinion_of_flaw(likeness, results.size(), other));
+  }
+
+  bool brings_down_results_of(const Attempt& attempt, const Attempt& other) const {
+    const auto is_the_others = [&](const Flow::Source& source) {
+      return other.kernels.contains(source.operation);
+    };
+    return std::ranges::any_of(attempt.outputs, [&](const Piece& piece) {
+      return is_transfer(trace_.operations[piece.operation].kind) &&
+             std::ranges::any_of(flows_[piece.operation].sources, is_the_others);
+    });
+  }
+
+  /// A few wrong elements hardly move a printed sum, and a program's own check may miss them.
+  std::optional<WrongAnswer> flaw_beside_model(const Attempt& used) const {
+    if (!has_model_results()) return std::nullopt;
+    const PassValues& wanted = model_answer(trial_).values;
+    const PassValues own = values(used);
+    if (!has_inputs_of(own, wanted)) return std::nullopt;
+    const std::string& results = wanted.results.front();
+    const Likeness likeness = compare_results(results, own.results);
+    if (!is_a_slip(likeness, own, wanted)) return std::nullopt;
+
+    const bool is_short = likeness.kind == Likeness::Kind::stops_short;
+    // A program may choose a smaller size, and then it has no room for the rest.
+    const Id allocation = used.outputs.front().allocation;
+    if (is_short && (allocation == none || trace_.calls[allocation].size != results.size())) {
+      return std::nullopt;
+    }
+    // Or this is only one step of a sweep.
+    const auto does_the_job = [&](const Contender& one) {
+      return agrees_with_model(values(one.attempt));
+    };
+    if (std::ranges::any_of(contenders_, does_the_job)) return std::nullopt;
+    return explain_wrong(trace_, flows_, used,
+                         opinion_of_flaw(likeness, results.size(), "the lab's own solution"));
+  }
+
+  bool has_model_results() const {
+    return trial_.rule().elementwise && fs::exists(trial_.lab.solution()) &&
+           !model_answer(trial_).values.results.empty();
+  }
+
+  bool agrees_with_model(const PassValues& own) const {
+    return has_model_results() &&
+           compare_results(model_answer(trial_).values.results.front(), own.results).kind ==
+               Likeness::Kind::agrees;
+  }
+
+  PassValues values(const Attempt& attempt) const {
+    return values_of(trace_, flows_, ledger_, attempt);
+  }
+
+  const Trial& trial_;
+  const Run& run_;
+  const Trace& trace_;
+  const Flows flows_ = find_flows(trace_);
+  const ledger::Reader ledger_;
+  Dependence dependence_;
+  std::vector<Contender> contenders_;
 };
-
-/// The attempts of a fair size, the one with the most overlap first. Without a size to go by, the
-/// largest that is one delivery is taken for the job's.
-std::vector<Contender> contenders_of(const Trace& trace, const Flows& flows, std::uint64_t job_size,
-                                     int pieces) {
-  std::vector<Attempt> attempts = all_attempts(trace, flows);
-  std::uint64_t largest = 0;
-  for (const Attempt& attempt : attempts) largest = std::max(largest, attempt.size);
-  if (job_size == 0) {
-    for (const Attempt& one : lone_attempts(trace, flows)) job_size = std::max(job_size, one.size);
-  }
-  const double least = std::min<double>(fair_size * job_size, largest);
-
-  std::map<std::size_t, Contender> by_signature;
-  for (Attempt& attempt : attempts) {
-    if (static_cast<double>(attempt.size) < least) continue;
-    Contender& one = by_signature[signature_of(trace, flows, attempt)];
-    for (const Piece& piece : attempt.outputs) one.deliveries.insert(piece.operation);
-    one.attempt = std::move(attempt);
-  }
-  std::vector<Contender> contenders;
-  for (auto& [signature, one] : by_signature) {
-    one.overlap = analysis::PlannedPass(trace, pass_of(trace, one.attempt), {}, pieces).overlap;
-    contenders.push_back(std::move(one));
-  }
-  std::ranges::sort(contenders, {}, [](const Contender& one) {
-    return std::tuple(-one.overlap, -std::ssize(one.attempt.streams), one.attempt.operations.size(),
-                      one.attempt.operations.back());
-  });
-  return contenders;
-}
-
-/// The fastest that the output depends on; null if it depends on none.
-Contender* first_that_matters(const Trial& trial, std::vector<Contender>& contenders) {
-  std::set<Id> decoys;
-  std::size_t reruns = 0;
-  for (Contender& one : contenders) {
-    const auto is_decoy = [&](Id id) { return decoys.contains(id); };
-    if (std::ranges::any_of(one.deliveries, is_decoy)) continue;
-    if (++reruns > most_reruns) return &contenders.back();
-    const std::unique_ptr<Run> spoiled = trial.run(Way::simulated, one.deliveries);
-    if (!opinion_of_output(trial, *spoiled).is_right()) return &one;
-    decoys.insert(one.deliveries.begin(), one.deliveries.end());
-  }
-  return nullptr;
-}
-
-/// The answer may come from work that is too small to be a contender.
-bool depends_on_any(const Trial& trial, const Flows& flows) {
-  std::set<Id> all;
-  for (Id id = 0; id < flows.size(); ++id) {
-    if (!flows[id].outputs.empty()) all.insert(id);
-  }
-  return !opinion_of_output(trial, *trial.run(Way::simulated, all)).is_right();
-}
 
 }  // namespace
 
@@ -110,29 +236,7 @@ Opinion opinion_of_output(const Trial& trial, const Run& run) {
   return {difference.empty() ? Opinion::Kind::right : Opinion::Kind::wrong, difference};
 }
 
-Answer judge_output(const Trial& trial, const Run& run) {
-  const Trace& trace = run.trace;
-  const Flows flows = find_flows(trace);
-  const std::uint64_t job_size = trial.rule().checker.empty() ? model_answer(trial).size : 0;
-  std::vector<Contender> contenders =
-      contenders_of(trace, flows, job_size, trial.lab.rubric.program->pieces);
-  if (contenders.empty()) return {.wrong = explain_nothing_delivered(trace)};
-
-  const Opinion opinion = opinion_of_output(trial, run);
-  if (opinion.kind == Opinion::Kind::undecided) return {.undecided = opinion.message};
-  const Attempt& fastest = contenders.front().attempt;
-  if (!opinion.is_right()) return {.wrong = explain_wrong(trace, flows, fastest, opinion)};
-  if (trace.measured()) return {.right = {fastest}};
-  if (Contender* const real = first_that_matters(trial, contenders)) {
-    return {.right = {std::move(real->attempt)}};
-  }
-  if (depends_on_any(trial, flows)) return {.right = {all_attempts(trace, flows).back()}};
-  return {.wrong = WrongAnswer{
-              .message = "the program's answer does not come from the device",
-              .detail = "It stays the same when all that comes down from the device is spoiled.",
-              .help = "print or write the results that the kernels computed",
-              .site = trace.operations[fastest.outputs.back().operation].site}};
-}
+Answer judge_output(const Trial& trial, const Run& run) { return OutputJudge(trial, run).judge(); }
 
 Answer take_on_trust(const Run& run) {
   const Flows flows = find_flows(run.trace);

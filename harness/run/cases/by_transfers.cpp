@@ -78,9 +78,7 @@ class TransferJudge {
     if (std::optional<Opinion> opinion = checker_.on_random_inputs(attempt)) {
       return {.opinion = std::move(*opinion), .was_replayed = true};
     }
-    if (attempt.leftover != none) {
-      return {.opinion = {Opinion::Kind::wrong, "this pass does not make all of its own answer"}};
-    }
+    if (attempt.leftover != none) return {.opinion = leaning_on_leftovers()};
     return {.opinion = gpu_ != nullptr ? checker_.in_other_run(attempt, *gpu_)
                                        : checker_.on_own_inputs(attempt)};
   }

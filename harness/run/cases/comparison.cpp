@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "base/text.h"
 
@@ -16,6 +17,8 @@ constexpr const char* time_or_rate =
     "[0-9] *(ns|us|µs|ms|s|[mu]?secs?|(milli|micro|nano)?seconds?|[kmgt]i?b/s(ec)?|[mgt]flop/?s?)"
     "([^a-z]|$)|(^|[^a-z])(time|elapsed|bandwidth|throughput|speed-?up)[^0-9]*[0-9]";
 constexpr std::size_t longest_quote = 120;
+/// Each is held against every line that a program prints.
+constexpr std::size_t most_lines_counted = 8;
 
 class Pattern {
  public:
@@ -83,6 +86,29 @@ bool looks_alike(const std::vector<Word>& one, const std::vector<Word>& other) {
   });
 }
 
+bool gives_a_time(const std::string& text) {
+  static const Pattern timing(time_or_rate, REG_ICASE);
+  return timing.finds(text);
+}
+
+std::vector<std::string> lines_that_matter(std::string_view output, const AnswerRule& rule) {
+  const Pattern picked(rule.lines.value_or(""), 0);
+  std::vector<std::string> lines = split(output, '\n');
+  std::erase_if(lines, [&](const std::string& line) {
+    return words_of(line).empty() || !picked.finds(line) || gives_a_time(line);
+  });
+  return lines;
+}
+
+/// Whether the line has these words, and after them a time at most.
+bool says(const std::string& line, const std::vector<Word>& wanted, const AnswerRule& rule) {
+  const std::vector<Word> words = words_of(line);
+  const auto [missing, rest] = std::ranges::mismatch(
+      wanted, words, [&](const Word& a, const Word& b) { return agree(a, b, rule.tolerance); });
+  return missing == wanted.end() &&
+         (rest == words.end() || gives_a_time(line.substr(rest->text.data() - line.data())));
+}
+
 template <class Number>
 std::string compare_numbers(const std::string& name, std::string_view expected,
                             std::string_view actual, double tolerance) {
@@ -117,18 +143,12 @@ std::string compare_words(const std::string& name, std::string_view expected,
 
 std::string compare_lines(std::string_view expected, std::string_view actual,
                           const AnswerRule& rule) {
-  const Pattern picked(rule.lines.value_or(""), 0);
-  const Pattern timing(time_or_rate, REG_ICASE);
   const std::vector<std::string> lines = split(actual, '\n');
   auto next = lines.begin();
-  for (const std::string& line : split(expected, '\n')) {
+  for (const std::string& line : lines_that_matter(expected, rule)) {
     const std::vector<Word> wanted = words_of(line);
-    if (wanted.empty() || !picked.finds(line) || timing.finds(line)) continue;
-    const auto found = std::find_if(next, lines.end(), [&](const std::string& other) {
-      return std::ranges::equal(wanted, words_of(other), [&](const Word& a, const Word& b) {
-        return agree(a, b, rule.tolerance);
-      });
-    });
+    const auto found = std::find_if(
+        next, lines.end(), [&](const std::string& other) { return says(other, wanted, rule); });
     if (found != lines.end()) {
       next = found + 1;
       continue;
@@ -141,6 +161,32 @@ std::string compare_lines(std::string_view expected, std::string_view actual,
                        in_quotes(line));
   }
   return "";
+}
+
+std::size_t count_right_lines(std::string_view expected, std::string_view actual,
+                              const AnswerRule& rule) {
+  std::vector<std::string> wanted = lines_that_matter(expected, rule);
+  wanted.resize(std::min(wanted.size(), most_lines_counted));
+  const std::vector<std::string> lines = split(actual, '\n');
+  std::size_t count = 0;
+  for (const std::string& line : wanted) {
+    const std::vector<Word> words = words_of(line);
+    count += std::ranges::count_if(lines,
+                                   [&](const std::string& one) { return says(one, words, rule); });
+  }
+  return count;
+}
+
+bool has_new_words(std::string_view before, std::string_view after) {
+  std::set<std::string_view> known;
+  for (const Word& word : words_of(before)) known.insert(word.text);
+  for (const std::string& line : lines_that_matter(after, {})) {
+    const auto is_new = [&](const Word& word) {
+      return !word.number && !known.contains(word.text);
+    };
+    if (std::ranges::any_of(words_of(line), is_new)) return true;
+  }
+  return false;
 }
 
 std::string compare_file(const std::string& name, std::string_view expected,

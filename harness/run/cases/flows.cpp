@@ -161,6 +161,14 @@ class FlowFinder {
 
 Flows find_flows(const Trace& trace) { return FlowFinder(trace).find(); }
 
+std::set<Id> all_deliveries(const Flows& flows) {
+  std::set<Id> all;
+  for (Id id = 0; id < flows.size(); ++id) {
+    if (!flows[id].outputs.empty()) all.insert(id);
+  }
+  return all;
+}
+
 bool has_whole_footprint(const Operation& operation) {
   if (operation.kind == OperationKind::kernel || operation.accesses.empty()) return true;
   return std::ranges::all_of(operation.accesses, [&](const Access& access) {

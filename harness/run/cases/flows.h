@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "model/trace/trace.h"
@@ -34,6 +35,9 @@ struct Flow {
 using Flows = std::vector<Flow>;
 
 Flows find_flows(const Trace& trace);
+
+/// The operations that write anything for the host.
+std::set<Id> all_deliveries(const Flows& flows);
 
 /// False for a copy in three dimensions whose footprint is only its first slice.
 bool has_whole_footprint(const Operation& operation);

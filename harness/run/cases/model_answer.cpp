@@ -42,10 +42,20 @@ ModelAnswer work_out(const Trial& student) {
   for (const Attempt& attempt : lone_attempts(run->trace, find_flows(run->trace))) {
     answer.size = std::max(answer.size, attempt.size);
   }
+  if (trial.rule().elementwise) answer.values = values_of_largest_pass(*run);
   return answer;
 }
 
 }  // namespace
+
+PassValues values_of_largest_pass(const Run& run) {
+  const Flows flows = find_flows(run.trace);
+  const std::vector<Attempt> attempts = lone_attempts(run.trace, flows);
+  if (attempts.empty()) return {};
+  const Attempt& largest =
+      *std::ranges::max_element(attempts.rbegin(), attempts.rend(), {}, &Attempt::size);
+  return values_of(run.trace, flows, ledger::Reader(run.ledger()), largest);
+}
 
 const ModelAnswer& model_answer(const Trial& trial) {
   static std::mutex mutex;

@@ -22,14 +22,6 @@ int ambition_of(const Attempt& attempt) {
   return attempt.kernels.size() > 1 ? 1 : 0;
 }
 
-bool share_kernels_by(const Trace& trace, const Attempt& one, const Attempt& other,
-                      Id Operation::*field) {
-  std::set<Id> values;
-  for (const Id id : one.kernels) values.insert(trace.operations[id].*field);
-  return std::ranges::any_of(other.kernels,
-                             [&](Id id) { return values.contains(trace.operations[id].*field); });
-}
-
 bool share_inputs(const Attempt& one, const Attempt& other) {
   if (one.inputs.empty()) return false;
   const Piece& first = one.inputs.front();
@@ -41,13 +33,22 @@ bool share_inputs(const Attempt& one, const Attempt& other) {
 
 }  // namespace
 
+bool share_a_launch(const Attempt& one, const Attempt& other) {
+  return std::ranges::any_of(one.kernels, [&](Id id) { return other.kernels.contains(id); });
+}
+
+bool share_kernels_by(const Trace& trace, const Attempt& one, const Attempt& other,
+                      Id Operation::*field) {
+  std::set<Id> values;
+  for (const Id id : one.kernels) values.insert(trace.operations[id].*field);
+  return std::ranges::any_of(other.kernels,
+                             [&](Id id) { return values.contains(trace.operations[id].*field); });
+}
+
 bool is_the_real_attempt(const Trace& trace, const Attempt& other,
                          const std::vector<Attempt>& right) {
   const Attempt& best = *std::ranges::max_element(right, {}, ambition_of);
-  const auto is_its_kernel = [&](Id id) { return other.kernels.contains(id); };
-  const auto has_its_kernels = [&](const Attempt& pass) {
-    return std::ranges::any_of(pass.kernels, is_its_kernel);
-  };
+  const auto has_its_kernels = [&](const Attempt& pass) { return share_a_launch(pass, other); };
   if (other.kernels.empty() || std::ranges::any_of(right, has_its_kernels)) return false;
 
   const double share = static_cast<double>(other.size) / std::max<double>(best.size, 1);

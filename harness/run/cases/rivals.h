@@ -6,6 +6,12 @@
 
 namespace overlab::cases {
 
+bool share_a_launch(const Attempt& one, const Attempt& other);
+
+/// Whether a kernel of each has the same name, or the same site.
+bool share_kernels_by(const Trace& trace, const Attempt& one, const Attempt& other,
+                      Id Operation::*field);
+
 /// Whether an attempt that is not right is the program's real go at the job, so that the right ones
 /// are only its baselines. A warm-up, another size of a sweep and a decoy are not.
 bool is_the_real_attempt(const Trace& trace, const Attempt& other,

@@ -54,6 +54,25 @@ WrongAnswer explain_wrong(const Trace& trace, const Flows& flows, const Attempt&
   return wrong;
 }
 
+Opinion leaning_on_leftovers() {
+  return {Opinion::Kind::wrong, "this pass does not make all of its own answer"};
+}
+
+WrongAnswer explain_independent_output(const Trace& trace, const Attempt& attempt) {
+  const Id site = trace.operations[attempt.outputs.back().operation].site;
+  if (const int status = trace.program->exit_code; status != 0) {
+    return {
+        .message =
+            fmt::format("the program exits with status {}, whatever comes down here", status),
+        .help = "if its own check of the results fails, find what it compares and why they differ",
+        .site = site};
+  }
+  return {.message = "the program's answer does not come from the device",
+          .detail = "It stays the same when all that comes down from the device is spoiled.",
+          .help = "print, write or check the results that the kernels computed",
+          .site = site};
+}
+
 WrongAnswer explain_nothing_delivered(const Trace& trace) {
   const auto kernel = std::ranges::find(trace.operations, OperationKind::kernel, &Operation::kind);
   if (trace.fault) {

@@ -38,6 +38,18 @@ TEST(AnswerRule, WeakerEvidenceIsCalledWhatItIs) {
             Evidence::nothing);
 }
 
+TEST(AnswerRule, ARoundingErrorIsNotPartOfTheAnswer) {
+  const Proposal beside =
+      proposed("dot: 5.5\nDifference: 0.0005\n", "dot: 9e16\nDifference: 9e16\n");
+  EXPECT_EQ(beside.forms, std::vector<std::string>{"dot: ..."});
+
+  const std::string right = "Difference: 0.0005\n";
+  const Proposal alone = proposed(right, "Difference: 9e16\n");
+  EXPECT_EQ(alone.evidence, Evidence::verdict);
+  EXPECT_EQ(cases::compare_lines(right, "Difference: 0.002\n", alone.rule), "");
+  EXPECT_NE(cases::compare_lines(right, "Difference: 0.02\n", alone.rule), "");
+}
+
 TEST(AnswerRule, AFilesElementsAreRecognised) {
   const auto element_of = [](const auto& numbers) {
     const std::string bytes(reinterpret_cast<const char*>(numbers.data()),

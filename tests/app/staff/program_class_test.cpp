@@ -102,6 +102,34 @@ TEST_F(ProgramClass, AnInstructorsProgramBecomesALabThatGradesAClass) {
   EXPECT_HAS(run("overlab analyze t.json --course course"), "100/100");
 }
 
+TEST_F(ProgramClass, ALabGetsTheInstructorsLibraryAndData) {
+  const std::string program = "#include \"lib/size.h\"\n" +
+                              replaced(doubling, "std::atoi(argv[1])", "size_in(argv[1] + 3)");
+  put("mine/main.cu", program);
+  put("mine/lib/size.h", R"(#include <fstream>
+inline int size_in(const char* file) {
+  int size = 0;
+  std::ifstream(file) >> size;
+  return size;
+})");
+  put("mine/size.txt", "65536\n");
+  EXPECT_HAS(run("overlab new-lab bare --course course --from mine -- -f=size.txt"), "--provide");
+  run("overlab new-lab twice --course course --from mine --provide mine/lib -- -f=size.txt");
+  EXPECT_HAS(get("course/rubric/02-twice.yaml"), "provided: [lib/size.h, size.txt]");
+  EXPECT_HAS(get("course/rubric/02-twice.yaml"), "elementwise: true");
+  put("student/any.cu", program);
+  run("overlab check student/any.cu --lab twice --course course --backend sim");
+}
+
+TEST_F(ProgramClass, AnInstructorsCheckerGetsRandomInputs) {
+  put("mine.cu", read_file(test::source_dir() / "reference/20-vector-add/solution.cu"));
+  run("overlab new-lab add --course course --from mine.cu --checker vector-add.cpp -- 65536 8192");
+  put("hidden.cu",
+      read_file(test::source_dir() / "reference/20-vector-add/wrong/constants-hide-the-kernel.cu"));
+  EXPECT_HAS(run("overlab check hidden.cu --lab add --course course --backend sim", 1),
+             "add: 0/100");
+}
+
 TEST_F(ProgramClass, ACostIsShownAgainstItsOwnCase) {
   const std::string check = "overlab check add.cu --lab vector-add --backend sim";
   const std::string slow =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <optional>
 #include <regex>
 
 #include "base/text.h"
@@ -64,6 +65,21 @@ bool tells_of_a_check(const std::string& line) {
   return std::regex_search(to_lower(line.substr(0, 4 * longest_start)), words);
 }
 
+/// The last number of a line such as "Difference: 0.0005", if it has a fraction. Another right
+/// program rounds another way.
+std::optional<double> rounding_error_in(const std::string& line) {
+  static const std::regex words("diff|error|\\berr\\b|residual|deviation|\\brmse?\\b");
+  const std::string start = to_lower(line.substr(0, 4 * longest_start));
+  if (!std::regex_search(start, words)) return std::nullopt;
+  std::string last;
+  for (std::sregex_iterator found(start.begin(), start.end(), number_pattern()), end; found != end;
+       ++found) {
+    last = found->str();
+  }
+  if (last.find_first_of(".e") == std::string::npos) return std::nullopt;
+  return std::abs(std::strtod(last.c_str(), nullptr));
+}
+
 /// What a line of the right output shows of the results.
 Evidence evidence_in(const std::string& line, const std::vector<Observation>& cases,
                      const Observation& own) {
@@ -74,7 +90,7 @@ Evidence evidence_in(const std::string& line, const std::vector<Observation>& ca
   for (const Produce& spoiled : own.spoiled) {
     if (has_lines(pattern, own.first, spoiled)) continue;
     // A line that is only missing may be anything that comes after a failed check.
-    if (tells_of_a_check(line)) {
+    if (tells_of_a_check(line) || rounding_error_in(line)) {
       best = std::min(best, Evidence::verdict);
     } else if (has_line_like(line, spoiled)) {
       best = Evidence::values;
@@ -141,12 +157,38 @@ void add_complaint(Proposal& proposal, const std::vector<Observation>& cases) {
   }
 }
 
+/// Of the lines that look like this one, in all cases.
+double largest_rounding_error(const std::string& line, const std::vector<Observation>& cases) {
+  double largest = 0;
+  for (const Observation& one : cases) {
+    for (const std::string& other : lines_to_look_at(one.first.output)) {
+      if (form_of(other) != form_of(line)) continue;
+      largest = std::max(largest, rounding_error_in(other).value_or(0));
+    }
+  }
+  return largest;
+}
+
+/// A rounding error is left out beside the results themselves, and else may be ten times as large.
+void require_lines(Proposal& proposal, const Lines& lines, const std::vector<Observation>& cases) {
+  Lines patterns;
+  for (const std::string& line : lines) {
+    const double error = largest_rounding_error(line, cases);
+    if (error > 0 && proposal.evidence == Evidence::values) continue;
+    proposal.rule.tolerance = std::max(proposal.rule.tolerance, 10 * std::min(error, 1.0));
+    patterns.push_back(pattern_of(line));
+    proposal.forms.push_back(form_of(line));
+  }
+  if (!patterns.empty()) proposal.rule.lines = join(patterns, "|");
+}
+
 }  // namespace
 
 Proposal propose_answer(const std::vector<Observation>& cases) {
-  Proposal proposal;
+  Proposal proposal{.rule = {.tolerance = usual_tolerance, .elementwise = cases[0].is_elementwise}};
   add_files(proposal, cases);
   Lines patterns;
+  Lines telling;
   for (const Observation& one : cases) {
     Lines tried = patterns;
     for (const std::string& line : lines_to_look_at(one.first.output)) {
@@ -157,10 +199,10 @@ Proposal propose_answer(const std::vector<Observation>& cases) {
       proposal.evidence = std::min(proposal.evidence, evidence);
       if (evidence > Evidence::verdict) continue;
       patterns.push_back(pattern);
-      proposal.forms.push_back(form_of(line));
+      telling.push_back(line);
     }
   }
-  if (!patterns.empty()) proposal.rule.lines = join(patterns, "|");
+  require_lines(proposal, telling, cases);
   if (proposal.evidence > Evidence::verdict) add_complaint(proposal, cases);
   return proposal;
 }

@@ -9,6 +9,9 @@
 // Works out, from runs of an instructor's program, how a student's answer can be told right.
 namespace overlab::authoring {
 
+/// Sums of floats in another order differ in the fifth digit.
+inline constexpr double usual_tolerance = 1e-4;
+
 /// What one run left.
 struct Produce {
   std::string output;
@@ -20,6 +23,7 @@ struct Observation {
   Produce first;
   Produce again;                 ///< what differs from the first is chance or time
   std::vector<Produce> spoiled;  ///< with results from the device replaced by nonsense
+  bool is_elementwise = false;   ///< a result comes down for each element of the input
 };
 
 struct Proposal {

@@ -70,8 +70,12 @@ std::string program_section(const ProgramRubric& program) {
   if (rule.lines) text += fmt::format("    lines: {}\n", yaml_text(*rule.lines));
   if (!rule.files.empty()) text += fmt::format("    files: {}\n", yaml_list(rule.files));
   if (!rule.element.empty()) text += fmt::format("    element: {}\n", rule.element);
-  // Sums of floats in another order differ in the fifth digit.
-  return text + "    tolerance: 1e-4\n";
+  if (rule.random_inputs != RandomInputs::no) {
+    text += fmt::format("    random_inputs: {}\n",
+                        rule.random_inputs == RandomInputs::floats ? "floats" : "bytes");
+  }
+  if (rule.elementwise) text += "    elementwise: true\n";
+  return text + fmt::format("    tolerance: {:.1g}\n", rule.tolerance);
 }
 
 std::string answer_paragraphs(const Draft& draft) {

@@ -51,6 +51,7 @@ class Converter {
 
   CourseFiles convert() {
     take_solution();
+    take_provided();
     take_cases();
     take_starter();
     choose_answer();
@@ -101,7 +102,10 @@ class Converter {
       remarks_.push_back(replace_all(found.note, "graded", "The solution is") + '.');
     original_ = found.main;
     home_ = found.main.parent_path();
-    for (const auto& [name, text] : found.sources) code_ += text;
+    for (const auto& [name, text] : found.sources) {
+      code_ += text;
+      if (name != found.name) helpers_.push_back(name);
+    }
     if (found.files.size() == 1) {
       main_ = reference_ / "solution.cu";
       return put(main_, found.files.begin()->second);
@@ -123,6 +127,46 @@ class Converter {
     put(lab_dir_ / name, read_file(file));
   }
 
+  /// The name that a file gets in the lab's folder.
+  static std::string name_in_lab(const fs::path& path) {
+    const fs::path name = path.lexically_normal();
+    return name.is_absolute() || *name.begin() == ".." ? name.filename() : name;
+  }
+
+  /// An argument may be a file, or hold several, as `a.raw,b.raw` and `--input=a.raw` do.
+  std::string with_files_provided(const std::string& word) {
+    const fs::path file = is_file(word) ? fs::path(word) : home_ / word;
+    if (is_file(file)) {
+      provide(file, name_in_lab(word));
+      return name_in_lab(word);
+    }
+    const std::size_t cut = word.find_first_of(",=");
+    if (cut == std::string::npos) return word;
+    const std::string first = with_files_provided(word.substr(0, cut));
+    return first + word[cut] + with_files_provided(word.substr(cut + 1));
+  }
+
+  /// A folder keeps its name, so that `#include "lib/x.h"` and the instructor's own copy still fit.
+  void take_provided() {
+    for (const fs::path& given : existing_.provided) {
+      if (!fs::exists(given)) throw InputError("--provide: there is no {}", given);
+      const fs::path path = fs::canonical(given);
+      const fs::path top =
+          sandbox::holds(fs::canonical(home_), path) ? fs::canonical(home_) : path.parent_path();
+      const std::vector<fs::path> files =
+          is_file(path) ? std::vector{path} : submitted::Tree(path, {}).files_below(path);
+      for (const fs::path& file : files) {
+        if (file != fs::canonical(original_)) provide(file, file.lexically_relative(top));
+      }
+    }
+    if (existing_.provided.empty() && !helpers_.empty()) {
+      remarks_.push_back(
+          fmt::format("Students do not get the solution's other sources, such as {}. If they need "
+                      "some, as they do a course's library, make the lab again with --provide.",
+                      helpers_.front()));
+    }
+  }
+
   /// Files that an argument or a literal in the source names are data, which every solution gets.
   void take_cases() {
     std::string input;
@@ -131,13 +175,7 @@ class Converter {
       put(lab_dir_ / input, read_file(existing_.input));
     }
     for (std::vector<std::string> arguments : existing_.cases) {
-      for (std::string& word : arguments) {
-        const fs::path file = is_file(word) ? fs::path(word) : home_ / word;
-        if (!is_file(file)) continue;
-        const fs::path name = fs::path(word).lexically_normal();
-        word = name.is_absolute() || *name.begin() == ".." ? name.filename() : name;
-        provide(file, word);
-      }
+      for (std::string& word : arguments) word = with_files_provided(word);
       const std::size_t number = draft_.program.cases.size() + 1;
       draft_.program.cases.push_back({.id = number == 1 ? "main" : fmt::format("case-{}", number),
                                       .arguments = arguments,
@@ -185,7 +223,10 @@ class Converter {
     }
     withdraw_outputs(program);
     AnswerRule& rule = draft_.program.answer;
-    if (!existing_.checker.empty()) return take_checker();
+    if (!existing_.checker.empty()) {
+      take_checker();
+      return choose_random_inputs();
+    }
 
     draft_.proposal = propose_answer(observe(unwritten_lab(), program));
     rule = draft_.proposal.rule;
@@ -202,7 +243,8 @@ class Converter {
           "random numbers a fixed seed, or write a checker and give it with --checker.");
     }
     if (evidence == Evidence::complaint) {
-      rule = {.checker = "checker.sh", .lines = "."};
+      rule.checker = "checker.sh";
+      rule.lines = ".";
       put(reference_ / rule.checker, draft_.checker());
     }
     if (evidence == Evidence::values) return;
@@ -214,7 +256,7 @@ class Converter {
 
   void take_checker() {
     const fs::path& checker = existing_.checker;
-    draft_.program.answer = {.checker = checker.filename()};
+    draft_.program.answer = {.checker = checker.filename(), .tolerance = usual_tolerance};
     if (!is_file(checker) && is_file(Course::stock_dir() / "labs/checkers" / checker)) return;
     const std::string text = read_file(checker);
     put(reference_ / checker.filename(), text);
@@ -225,6 +267,19 @@ class Converter {
           put(reference_ / header.filename(), read_file(header));
       }
     }
+  }
+
+  /// The first kind on which the checker still accepts the instructor's program.
+  void choose_random_inputs() {
+    for (const RandomInputs kind : {RandomInputs::floats, RandomInputs::bytes}) {
+      draft_.program.answer.random_inputs = kind;
+      const Lab lab = written_lab();
+      if (checked(lab, lab.solution()).result.status == Status::passed) return;
+    }
+    draft_.program.answer.random_inputs = RandomInputs::no;
+    remarks_.emplace_back(
+        "The checker does not accept the program on random inputs, so it gets each program's own. "
+        "Those can hide a wrong kernel, as an array of ones does.");
   }
 
   Lab written_lab() {
@@ -272,7 +327,9 @@ class Converter {
     if (result.status == Status::unjudged)
       throw InputError("the starter cannot be judged: {}", result.reason);
     if (result.score == result.max_score)
-      throw InputError("the starter gets full marks, so a student would have nothing to do");
+      throw InputError(
+          "the starter gets full marks, since its answer is right and it overlaps as well as the "
+          "solution does; leave out --starter, and add a criterion for what your task asks");
     put(reference_ / "starter.expect", join(codes_of(result, Severity::error), "\n") + '\n');
   }
 
@@ -281,9 +338,10 @@ class Converter {
   fs::path lab_dir_;  ///< in a course, as are the next two
   fs::path reference_;
   fs::path main_;
-  fs::path original_;  ///< the author's main file
-  fs::path home_;      ///< its folder
-  std::string code_;   ///< all of the solution's
+  fs::path original_;                 ///< the author's main file
+  fs::path home_;                     ///< its folder
+  std::string code_;                  ///< all of the solution's
+  std::vector<std::string> helpers_;  ///< its sources besides the main file
   TempDir course_;
   CourseFiles files_;
   std::vector<std::string> remarks_;

@@ -15,6 +15,7 @@ struct ExistingProgram {
   fs::path input;                               ///< for standard input; may be empty
   fs::path starter;                             ///< by default, an empty main
   fs::path checker;  ///< of what goes up and comes down; by default, the output is judged
+  std::vector<fs::path> provided;  ///< files and folders that every solution gets
 };
 
 struct NewLab {

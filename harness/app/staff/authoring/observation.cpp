@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "run/cases/groups.h"
+#include "run/cases/model_answer.h"
 #include "run/cases/run.h"
 #include "run/check/check.h"
 
@@ -40,14 +41,6 @@ void require_a_good_end(const cases::Run& run, const ProgramCase& one) {
                    trace.calls.empty() && !said.empty() ? "\n" + said : "");
 }
 
-std::set<Id> all_deliveries(const cases::Flows& flows) {
-  std::set<Id> all;
-  for (Id id = 0; id < flows.size(); ++id) {
-    if (!flows[id].outputs.empty()) all.insert(id);
-  }
-  return all;
-}
-
 /// Everything that comes down, and the last pass's alone: a program that compares two passes
 /// notices nothing when both are spoiled.
 std::set<std::set<Id>> ways_to_spoil(const Trace& trace) {
@@ -58,7 +51,7 @@ std::set<std::set<Id>> ways_to_spoil(const Trace& trace) {
   }
   std::set<Id> last;
   for (const cases::Piece& piece : attempts.back().outputs) last.insert(piece.operation);
-  return {all_deliveries(flows), last};
+  return {cases::all_deliveries(flows), last};
 }
 
 }  // namespace
@@ -72,6 +65,7 @@ std::vector<Observation> observe(const Lab& lab, const submitted::Program& progr
     const std::unique_ptr<cases::Run> first = trial.run(cases::Way::simulated);
     require_a_good_end(*first, one);
     Observation& seen = observations.emplace_back(Observation{.first = produce_of(*first, lab)});
+    seen.is_elementwise = cases::is_elementwise(cases::values_of_largest_pass(*first));
     for (const std::set<Id>& spoiled : ways_to_spoil(first->trace))
       seen.spoiled.push_back(produce_of(*trial.run(cases::Way::simulated, spoiled), lab));
     // srand(time(0)) gives the same inputs within one second.
@@ -91,7 +85,7 @@ std::vector<std::string> rewritten_files(const Lab& lab, const submitted::Progra
     const auto run = cases::Trial{lab, one, program, settings}.run(cases::Way::simulated);
     // A copy keeps its bytes, and a spoiled run writes others.
     const auto spoiled = cases::Trial{lab, one, program, settings}.run(
-        cases::Way::simulated, all_deliveries(cases::find_flows(run->trace)));
+        cases::Way::simulated, cases::all_deliveries(cases::find_flows(run->trace)));
     for (const std::string& name : rubric.provided) {
       if (spoiled->read_output_file(name) != read_file(lab.dir / name)) names.push_back(name);
     }
