@@ -97,8 +97,9 @@ AnswerRule read_answer_rule(const yaml::Node& node) {
     rule.random_inputs = static_cast<RandomInputs>(read_choice(random, {"no", "floats", "bytes"}));
   }
   rule.elementwise = read_switch(node["elementwise"]);
-  if (rule.elementwise && !rule.by_output())
-    node["elementwise"].fail("goes with 'lines' or 'files'");
+  if (rule.elementwise && (!rule.lines || !rule.checker.empty())) {
+    node["elementwise"].fail("goes with 'lines', and without 'checker'");
+  }
   if (rule.checker.empty() && !rule.by_output()) node.fail("needs 'checker', 'lines' or 'files'");
   if (rule.random_inputs != RandomInputs::no && rule.by_output()) {
     node["random_inputs"].fail(

@@ -1,16 +1,14 @@
 // A right output does not show which of the program's work made it, if any did. So the program runs
 // again with an attempt's results spoiled: if its output is as right as before, that attempt is a
-// decoy. The attempt that is left is then held against the program's others, and the instructor's.
+// decoy.
 
-#include <fmt/core.h>
-
-#include "judge/findings.h"
 #include "judge/policy.h"
 #include "run/cases/answer.h"
 #include "run/cases/checker.h"
 #include "run/cases/comparison.h"
 #include "run/cases/contenders.h"
 #include "run/cases/dependence.h"
+#include "run/cases/flaws.h"
 #include "run/cases/groups.h"
 #include "run/cases/model_answer.h"
 #include "run/cases/results.h"
@@ -29,18 +27,6 @@ Opinion ask_checker_about_output(const Trial& trial, const Run& run) {
   }
   write_file(folder.path() / "stdout", run.outcome.output);
   return ask_checker(trial, folder.path());
-}
-
-/// `other` completes "those of ...".
-Opinion opinion_of_flaw(const Likeness& flaw, std::size_t size, const std::string& other) {
-  if (flaw.kind == Likeness::Kind::stops_short) {
-    return {Opinion::Kind::wrong,
-            fmt::format("only {} bytes of results come down here, and {} in {}", flaw.byte, size,
-                        other)};
-  }
-  return {Opinion::Kind::wrong,
-          fmt::format("these results differ from those of {}, first near byte {} of {}", other,
-                      flaw.byte, size)};
 }
 
 class OutputJudge {
@@ -63,12 +49,15 @@ class OutputJudge {
     if (!opinion.is_right()) return {.wrong = explain_wrong(trace_, flows_, fastest, opinion)};
     if (trace_.measured()) return {.right = {fastest}};
 
-    if (const Contender* const used = first_that_matters()) return judge_pass(best_step_of(*used));
-    // The answer may come from work that is too small to be a contender.
-    if (!opinion_of_output(trial_, *trial_.run(Way::simulated, all_deliveries(flows_)))
-             .is_right()) {
-      return {.right = {all_attempts(trace_, flows_).back()}};
+    if (const Contender* const found = first_that_matters()) {
+      const Contender& used = best_step_of(*found);
+      FlawFinder flaws(trial_, run_, flows_, ledger_, contenders_, dependence_);
+      if (std::optional<WrongAnswer> wrong = flaws.find(used)) return {.wrong = std::move(wrong)};
+      return {.right = {used.attempt}};
     }
+    // The answer may come from work that is too small to be a contender.
+    if (dependence_.is_wrong_without(all_deliveries(flows_)))
+      return {.right = {all_attempts(trace_, flows_).back()}};
     return {.wrong = explain_independent_output(trace_, fastest)};
   }
 
@@ -108,99 +97,6 @@ class OutputJudge {
       if (has_inputs_of(own, *wanted) && own.results == wanted->results) return *one;
     }
     return used;
-  }
-
-  Answer judge_pass(const Contender& used) {
-    const auto fastest_part = std::ranges::find_if(contenders_, [&](const Contender& one) {
-      return !one.is_several_passes && used.deliveries.contains(*one.deliveries.rbegin());
-    });
-    const Contender& pass =
-        used.is_several_passes && fastest_part != contenders_.end() ? *fastest_part : used;
-    std::optional<WrongAnswer> wrong;
-    for (const Contender& other : contenders_) {
-      if (!wrong) wrong = flaw_beside_baseline(pass, other);
-      if (!wrong && &other < &used) wrong = flaw_beside_baseline(other, used);
-    }
-    if (!wrong) wrong = flaw_beside_model(used.attempt);
-    return wrong ? Answer{.wrong = std::move(wrong)} : Answer{.right = {used.attempt}};
-  }
-
-  /// A right baseline does not excuse a wrong pipeline, and its results are not the pipeline's.
-  std::optional<WrongAnswer> flaw_beside_baseline(const Contender& pipeline,
-                                                  const Contender& baseline) {
-    if (pipeline.is_several_passes || baseline.is_several_passes ||
-        pipeline.deliveries.contains(*baseline.deliveries.begin())) {
-      return std::nullopt;
-    }
-    std::vector<bool> spent(flows_.size());
-    for (const Id id : baseline.attempt.operations) spent[id] = true;
-    const Attempt own = trace_back(trace_, flows_, pipeline.attempt.outputs, spent);
-    if (!share_kernels_by(trace_, own, baseline.attempt, &Operation::name) ||
-        !is_the_real_attempt(trace_, own, {baseline.attempt})) {
-      return std::nullopt;
-    }
-    const PassValues wanted = values(baseline.attempt);
-    if (!is_elementwise(wanted)) return std::nullopt;
-    const std::string& results = wanted.results.front();
-    const PassValues got = values(own);
-    const Likeness likeness = compare_results(results, got.results);
-    if (likeness.kind != Likeness::Kind::unrelated &&
-        brings_down_results_of(own, baseline.attempt)) {
-      return explain_wrong(trace_, flows_, own, leaning_on_leftovers());
-    }
-    if (!likeness.is_flawed()) return std::nullopt;
-    if (!is_a_slip(likeness, got, wanted) && dependence_.is_on(pipeline.deliveries))
-      return std::nullopt;
-    if (!agrees_with_model(wanted) && !dependence_.is_on(baseline.deliveries)) return std::nullopt;
-    const Id site = trace_.operations[*baseline.attempt.kernels.begin()].site;
-    const std::string other = "the pass at " + analysis::Findings(trace_).where(site);
-    return explain_wrong(trace_, flows_, own, opinion_of_flaw(likeness, results.size(), other));
-  }
-
-  bool brings_down_results_of(const Attempt& attempt, const Attempt& other) const {
-    const auto is_the_others = [&](const Flow::Source& source) {
-      return other.kernels.contains(source.operation);
-    };
-    return std::ranges::any_of(attempt.outputs, [&](const Piece& piece) {
-      return is_transfer(trace_.operations[piece.operation].kind) &&
-             std::ranges::any_of(flows_[piece.operation].sources, is_the_others);
-    });
-  }
-
-  /// A few wrong elements hardly move a printed sum, and a program's own check may miss them.
-  std::optional<WrongAnswer> flaw_beside_model(const Attempt& used) const {
-    if (!has_model_results()) return std::nullopt;
-    const PassValues& wanted = model_answer(trial_).values;
-    const PassValues own = values(used);
-    if (!has_inputs_of(own, wanted)) return std::nullopt;
-    const std::string& results = wanted.results.front();
-    const Likeness likeness = compare_results(results, own.results);
-    if (!is_a_slip(likeness, own, wanted)) return std::nullopt;
-
-    const bool is_short = likeness.kind == Likeness::Kind::stops_short;
-    // A program may choose a smaller size, and then it has no room for the rest.
-    const Id allocation = used.outputs.front().allocation;
-    if (is_short && (allocation == none || trace_.calls[allocation].size != results.size())) {
-      return std::nullopt;
-    }
-    // Or this is only one step of a sweep.
-    const auto does_the_job = [&](const Contender& one) {
-      return agrees_with_model(values(one.attempt));
-    };
-    if (std::ranges::any_of(contenders_, does_the_job)) return std::nullopt;
-    return explain_wrong(trace_, flows_, used,
-                         opinion_of_flaw(likeness, results.size(), "the lab's own solution"));
-  }
-
-  bool has_model_results() const {
-    return trial_.rule().elementwise && fs::exists(trial_.lab.solution()) &&
-           !model_answer(trial_).values.results.empty();
-  }
-
-  bool agrees_with_model(const PassValues& own) const {
-    return has_model_results() &&
-           compare_results(model_answer(trial_).values.results.front(), own.results).kind ==
-               Likeness::Kind::agrees;
   }
 
   PassValues values(const Attempt& attempt) const {

@@ -16,6 +16,10 @@ namespace {
 constexpr const char* time_or_rate =
     "[0-9] *(ns|us|µs|ms|s|[mu]?secs?|(milli|micro|nano)?seconds?|[kmgt]i?b/s(ec)?|[mgt]flop/?s?)"
     "([^a-z]|$)|(^|[^a-z])(time|elapsed|bandwidth|throughput|speed-?up)[^0-9]*[0-9]";
+constexpr const char* words_of_a_check =
+    "pass|succe|correct|wrong|error|match|equal|verif|valid|fail|\\b(ok|diff|differs?|difference)"
+    "\\b";
+constexpr double small_error = 1e-2;
 constexpr std::size_t longest_quote = 120;
 /// Each is held against every line that a program prints.
 constexpr std::size_t most_lines_counted = 8;
@@ -100,6 +104,15 @@ std::vector<std::string> lines_that_matter(std::string_view output, const Answer
   return lines;
 }
 
+/// As "PASSED" or "0 of 100 differ" is, and "mismatch at 7" is not.
+bool is_a_pass(const std::string& line) {
+  if (!tells_of_a_check(line)) return false;
+  std::vector<Word> numbers = words_of(line);
+  std::erase_if(numbers, [](const Word& word) { return !word.number; });
+  const auto is_small = [](const Word& word) { return std::abs(*word.number) < small_error; };
+  return numbers.empty() || (numbers.size() <= 2 && std::ranges::any_of(numbers, is_small));
+}
+
 /// Whether the line has these words, and after them a time at most.
 bool says(const std::string& line, const std::vector<Word>& wanted, const AnswerRule& rule) {
   const std::vector<Word> words = words_of(line);
@@ -177,16 +190,22 @@ std::size_t count_right_lines(std::string_view expected, std::string_view actual
   return count;
 }
 
-bool has_new_words(std::string_view before, std::string_view after) {
+bool tells_of_a_check(const std::string& line) {
+  static const Pattern words(words_of_a_check, REG_ICASE);
+  return words.finds(line);
+}
+
+bool fails_a_check(std::string_view before, std::string_view after) {
+  const std::vector<std::string> lines = lines_that_matter(after, {});
+  std::multiset<std::string_view> printed(lines.begin(), lines.end());
+  for (const std::string& line : lines_that_matter(before, {})) {
+    if (is_a_pass(line) && !printed.extract(line)) return true;
+  }
   std::set<std::string_view> known;
   for (const Word& word : words_of(before)) known.insert(word.text);
-  for (const std::string& line : lines_that_matter(after, {})) {
-    const auto is_new = [&](const Word& word) {
-      return !word.number && !known.contains(word.text);
-    };
-    if (std::ranges::any_of(words_of(line), is_new)) return true;
-  }
-  return false;
+  const auto is_new = [&](const Word& word) { return !word.number && !known.contains(word.text); };
+  return std::ranges::any_of(
+      lines, [&](const std::string& line) { return std::ranges::any_of(words_of(line), is_new); });
 }
 
 std::string compare_file(const std::string& name, std::string_view expected,

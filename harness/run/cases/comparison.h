@@ -18,8 +18,12 @@ std::string compare_lines(std::string_view expected, std::string_view actual,
 std::size_t count_right_lines(std::string_view expected, std::string_view actual,
                               const AnswerRule& rule);
 
-/// Whether the second output has a word that the first lacks, outside the lines that give a time.
-bool has_new_words(std::string_view before, std::string_view after);
+/// As "Test passed" or "0 of 100 are wrong" does.
+bool tells_of_a_check(const std::string& line);
+
+/// Whether the second output lacks a check that passed in the first, or has words of its own, as a
+/// complaint does.
+bool fails_a_check(std::string_view before, std::string_view after);
 
 /// As numbers if the rule names their type, word by word if the expected file is text, and else
 /// byte by byte.

@@ -6,28 +6,30 @@
 
 namespace overlab::cases {
 
-bool Dependence::is_on(const std::set<Id>& deliveries) {
-  const auto [known, is_new] = known_.try_emplace(deliveries);
-  if (is_new) known->second = is_less_right(*trial_.run(Way::simulated, deliveries));
+Dependence::Loss Dependence::loss_of(const std::set<Id>& deliveries) {
+  const auto [known, is_new] = known_.try_emplace(deliveries, Loss::nothing);
+  if (!is_new) return known->second;
+  const std::unique_ptr<Run> spoiled = trial_.run(Way::simulated, deliveries);
+  if (!opinion_of_output(trial_, *spoiled).is_right()) {
+    known->second = Loss::the_answer;
+  } else if (is_less_right(spoiled->outcome)) {
+    known->second = Loss::some_evidence;
+  }
   return known->second;
 }
 
-bool Dependence::is_less_right(const Run& spoiled) const {
-  const sandbox::Outcome& before = run_.outcome;
-  const sandbox::Outcome& after = spoiled.outcome;
-  if (before.succeeded() && !after.succeeded()) return true;
-  if (!opinion_of_output(trial_, spoiled).is_right()) return true;
-  const AnswerRule& rule = trial_.rule();
-  if (!rule.lines) return false;
-  // A program's own check may complain in words that the checker does not know.
-  if (!rule.checker.empty()) {
-    return before.succeeded() && (has_new_words(before.output, after.output) ||
-                                  has_new_words(before.errors, after.errors));
+bool Dependence::is_less_right(const sandbox::Outcome& spoiled) const {
+  const sandbox::Outcome& whole = run_.outcome;
+  if (whole.succeeded() && (!spoiled.succeeded() || fails_a_check(whole.output, spoiled.output) ||
+                            fails_a_check(whole.errors, spoiled.errors))) {
+    return true;
   }
   // Each pass may print the answer.
+  const AnswerRule& rule = trial_.rule();
+  if (!rule.lines || !rule.checker.empty()) return false;
   const std::string& expected = model_answer(trial_).output;
-  return count_right_lines(expected, after.output, rule) <
-         count_right_lines(expected, before.output, rule);
+  return count_right_lines(expected, spoiled.output, rule) <
+         count_right_lines(expected, whole.output, rule);
 }
 
 }  // namespace overlab::cases

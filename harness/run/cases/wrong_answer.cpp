@@ -68,7 +68,7 @@ WrongAnswer explain_independent_output(const Trace& trace, const Attempt& attemp
         .site = site};
   }
   return {.message = "the program's answer does not come from the device",
-          .detail = "It stays the same when all that comes down from the device is spoiled.",
+          .detail = "It is just as right when all that comes down from the device is spoiled.",
           .help = "print, write or check the results that the kernels computed",
           .site = site};
 }

@@ -48,6 +48,10 @@ TEST(AnswerRule, ARoundingErrorIsNotPartOfTheAnswer) {
   EXPECT_EQ(alone.evidence, Evidence::verdict);
   EXPECT_EQ(cases::compare_lines(right, "Difference: 0.002\n", alone.rule), "");
   EXPECT_NE(cases::compare_lines(right, "Difference: 0.02\n", alone.rule), "");
+
+  for (const std::string label : {"Standard deviation", "Heat after diffusion", "Squared error"}) {
+    EXPECT_EQ(proposed(label + ": 0.3\n", label + ": 9e16\n").rule.tolerance, 1e-4) << label;
+  }
 }
 
 TEST(AnswerRule, AFilesElementsAreRecognised) {

@@ -72,11 +72,11 @@ void print_sum(const float* values, const char* pattern = "sum: %.1f\n") {
 }
 
 /// Checks a pipeline against a baseline, as a program does that prints no result.
-int compare(const Way& way, const char* complaint, int status, bool is_one_sided = false) {
+int compare(const Way& way, const char* complaint, int status) {
   const float* const wanted = squares({1});
   const float* const got = squares(way);
   for (int i = 0; i < count; ++i) {
-    if (is_one_sided ? got[i] <= wanted[i] : got[i] == wanted[i]) continue;
+    if (got[i] == wanted[i]) continue;
     std::printf("%s %d\n", complaint, i);
     return status;
   }
@@ -92,8 +92,7 @@ const std::map<std::string, std::function<int()>> checking_scenes = {
     {"checks", [] { return compare({}, "mismatch at", 1); }},
     {"checks-and-waits", [] { return compare(waiting, "mismatch at", 1); }},
     {"checks-in-other-words", [] { return compare({}, "unequal at", 0); }},
-    {"fails-its-check-in-other-words", [] { return compare(short_kernels, "unequal at", 1); }},
-    {"checks-too-little", [] { return compare(short_kernels, "mismatch at", 1, true); }}};
+    {"fails-its-check-in-other-words", [] { return compare(short_kernels, "unequal at", 1); }}};
 
 const std::map<std::string, std::function<float*()>> scenes = {
     {"right", [] { return squares({}); }},
@@ -134,6 +133,33 @@ const std::map<std::string, std::function<float*()>> scenes = {
        float* const values = squares({8, false, 0, 100});
        for (int i = count / 8 * 7; i < count; ++i) values[i] -= 100;
        return values;
+     }},
+    {"host-finishes-the-seams",
+     [] {
+       squares(serial);
+       float* const values = squares(short_kernels);
+       for (int i = count / 8 - 1; i < count; i += count / 8) values[i] = i % 10 * (i % 10);
+       return values;
+     }},
+    {"pipeline-is-only-checked",
+     [] {
+       float* const wanted = squares(serial);
+       const float* const got = squares({});
+       int wrong = 0;
+       for (int i = 0; i < count; ++i) wrong += got[i] != wanted[i] ? 1 : 0;
+       std::printf("%d errors\n", wrong);
+       return wanted;
+     }},
+    {"sizes-with-a-baseline-each",
+     [] {
+       const Arrays shared;
+       const int whole = count;
+       for (volatile int part = 2; part > 0; part = part - 1) {
+         count = whole / part;
+         print_sum(squares(serial, shared));
+         print_sum(squares({}, shared));
+       }
+       return shared.out;
      }},
     {"short-kernels", [] { return squares(short_kernels); }},
     {"short-download", [] { return squares(short_download); }},

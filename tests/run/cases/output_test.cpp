@@ -58,8 +58,10 @@ TEST(Output, ABaselineNeitherCostsNorCoversAnything) {
   expect_grades("{lines: '^sum'}",
                 {{"host-prints-too", {10, ""}},
                  {"baseline-prints-last", {10, ""}},
+                 {"pipeline-is-only-checked", {10, ""}},
+                 {"sizes-with-a-baseline-each", {10, ""}},
                  {"short-kernels-after-a-baseline", {0, "does not make all of its own answer"}},
-                 {"short-download-after-a-baseline", {0, "only 4177920 bytes of results"}},
+                 {"short-download-after-a-baseline", {0, "does not bring down 16384 bytes"}},
                  {"wrong-sum-after-a-baseline", {0, "first near byte 3670016 of 4194304"}}});
 }
 
@@ -68,18 +70,18 @@ TEST(Output, WhatASumHidesIsFoundByElement) {
   expect_grades("{lines: '^sum', tolerance: 1e-4, elementwise: true}",
                 {{"right", {10, ""}},
                  {"host-finishes-a-piece", {10, ""}},
+                 {"host-finishes-the-seams", {10, ""}},
                  {"short-kernels", {0, "differ from those of the lab's own solution"}},
                  {"no-offset", {0, "first near byte 524288"}},
                  {"short-download", {0, "only 4194296 bytes of results come down"}}});
 }
 
 TEST(Output, AProgramMayCheckItselfInItsOwnWords) {
-  expect_grades("{checker: quiet.sh, lines: '.', elementwise: true}",
+  expect_grades("{checker: quiet.sh, lines: '.'}",
                 {{"checks", {10, ""}},
                  {"checks-in-other-words", {10, ""}},
                  {"checks-and-waits", {6, "the host waits here"}},
-                 {"fails-its-check-in-other-words", {0, "exits with status 1"}},
-                 {"checks-too-little", {0, "differ from those of the pass at"}}});
+                 {"fails-its-check-in-other-words", {0, "exits with status 1"}}});
 }
 
 TEST(Comparison, ResultsOfAnyTypeMayDifferByRounding) {
@@ -108,6 +110,15 @@ TEST(Comparison, ResultsOfAnyTypeMayDifferByRounding) {
   expect_of(double{}, 1e-9);
   expect_of(int{}, 1);
   expect_of(std::uint8_t{}, 1);
+}
+
+TEST(Comparison, ACheckFailsOnlyIfItHadPassed) {
+  EXPECT_TRUE(cases::fails_a_check("PASSED\nPASSED\n", "PASSED\n"));
+  EXPECT_TRUE(cases::fails_a_check("max error 1e-7\n", "max error 2e16\n"));
+  EXPECT_TRUE(cases::fails_a_check("done\n", "bad value at 0\ndone\n"));
+  EXPECT_FALSE(cases::fails_a_check("500 errors\n", "900 errors\n"));
+  EXPECT_FALSE(cases::fails_a_check("mismatch at 7: 0, not 3\n", "mismatch at 0: 2e16, not 1\n"));
+  EXPECT_FALSE(cases::fails_a_check("passed in 3 ms\nlast: 0\n", "passed in 4 ms\nlast: 2e16\n"));
 }
 
 TEST(Comparison, LinesAgreeWhateverTheirStyleAndTheirTimes) {

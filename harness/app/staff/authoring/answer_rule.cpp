@@ -18,6 +18,8 @@ using Lines = std::vector<std::string>;
 /// A pattern is made from the start of a line, and only the first and last lines are looked at.
 constexpr std::size_t longest_start = 60;
 constexpr std::size_t most_lines = 200;
+/// A larger one may be the program's very result, as a mean squared error is.
+constexpr double largest_lone_error = 1e-3;
 
 const std::regex& number_pattern() {
   static const std::regex number(R"([-+]?\d+\.?\d*([eE][-+]?\d+)?)");
@@ -58,17 +60,10 @@ bool has_line_like(const std::string& line, const Produce& produce) {
   return std::ranges::count(lines_to_look_at(produce.output), form_of(line), form_of) > 0;
 }
 
-/// As in "Test passed" or "0 of 100 are wrong".
-bool tells_of_a_check(const std::string& line) {
-  static const std::regex words(
-      "pass|succe|correct|wrong|error|match|equal|verif|valid|fail|\\bok\\b");
-  return std::regex_search(to_lower(line.substr(0, 4 * longest_start)), words);
-}
-
 /// The last number of a line such as "Difference: 0.0005", if it has a fraction. Another right
 /// program rounds another way.
 std::optional<double> rounding_error_in(const std::string& line) {
-  static const std::regex words("diff|error|\\berr\\b|residual|deviation|\\brmse?\\b");
+  static const std::regex words(R"(\b(diff|difference|error|err|residual)\b)");
   const std::string start = to_lower(line.substr(0, 4 * longest_start));
   if (!std::regex_search(start, words)) return std::nullopt;
   std::string last;
@@ -90,7 +85,7 @@ Evidence evidence_in(const std::string& line, const std::vector<Observation>& ca
   for (const Produce& spoiled : own.spoiled) {
     if (has_lines(pattern, own.first, spoiled)) continue;
     // A line that is only missing may be anything that comes after a failed check.
-    if (tells_of_a_check(line) || rounding_error_in(line)) {
+    if (cases::tells_of_a_check(line) || rounding_error_in(line)) {
       best = std::min(best, Evidence::verdict);
     } else if (has_line_like(line, spoiled)) {
       best = Evidence::values;
@@ -175,7 +170,8 @@ void require_lines(Proposal& proposal, const Lines& lines, const std::vector<Obs
   for (const std::string& line : lines) {
     const double error = largest_rounding_error(line, cases);
     if (error > 0 && proposal.evidence == Evidence::values) continue;
-    proposal.rule.tolerance = std::max(proposal.rule.tolerance, 10 * std::min(error, 1.0));
+    if (error < largest_lone_error)
+      proposal.rule.tolerance = std::max(proposal.rule.tolerance, 10 * error);
     patterns.push_back(pattern_of(line));
     proposal.forms.push_back(form_of(line));
   }
@@ -185,7 +181,7 @@ void require_lines(Proposal& proposal, const Lines& lines, const std::vector<Obs
 }  // namespace
 
 Proposal propose_answer(const std::vector<Observation>& cases) {
-  Proposal proposal{.rule = {.tolerance = usual_tolerance, .elementwise = cases[0].is_elementwise}};
+  Proposal proposal{.rule = {.tolerance = usual_tolerance}};
   add_files(proposal, cases);
   Lines patterns;
   Lines telling;
@@ -203,6 +199,8 @@ Proposal propose_answer(const std::vector<Observation>& cases) {
     }
   }
   require_lines(proposal, telling, cases);
+  proposal.rule.elementwise = cases[0].is_elementwise && proposal.evidence == Evidence::values &&
+                              proposal.rule.files.empty();
   if (proposal.evidence > Evidence::verdict) add_complaint(proposal, cases);
   return proposal;
 }
