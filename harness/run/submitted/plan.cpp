@@ -75,6 +75,7 @@ std::string own_commands(Plan& plan, const Selection& chosen, Tree& tree) {
 
 /// What the program would mean something else without, or not build without.
 project::Words needed_flags(const Plan& plan, const std::string& commands) {
+  constexpr const char* openmp = "-Xcompiler=-fopenmp";
   project::Words flags;
   const std::string given = join(plan.project.nvcc_flags, " ");
   const bool per_thread =
@@ -85,15 +86,16 @@ project::Words needed_flags(const Plan& plan, const std::string& commands) {
        {"-extended-lambda", "-expt-extended-lambda", "-expt-relaxed-constexpr"}) {
     if (contains(commands, flag)) flags.emplace_back(flag);
   }
-  std::set<std::string> for_headers;
+  std::set<std::string> for_sources;
   for (const auto& [name, text] : plan.copy.files) {
+    if (contains(text, "pragma omp")) for_sources.insert(openmp);
     for (const compile::Include& include : compile::includes_of(text)) {
-      if (include.name == "omp.h") for_headers.insert("-Xcompiler=-fopenmp");
+      if (include.name == "omp.h") for_sources.insert(openmp);
       if (const auto* library = project::closed_library_with(include.name))
-        for_headers.insert("-l" + std::string(library->file));
+        for_sources.insert("-l" + std::string(library->file));
     }
   }
-  flags.insert(flags.end(), for_headers.begin(), for_headers.end());
+  flags.insert(flags.end(), for_sources.begin(), for_sources.end());
   return flags;
 }
 

@@ -131,8 +131,7 @@ TEST(Transfers, TheTimelineOfThreadsInTurnIsSerial) {
 
 TEST(Transfers, OpenMpsBarriersAndLocksKeepPiecesApart) {
   const auto overlap_with = [](const std::string& scene) {
-    Lab lab = lab_of_size("2097152", "262144");
-    lab.rubric.program->flags = "-Xcompiler -fopenmp";
+    const Lab lab = lab_of_size("2097152", "262144");
     return check_scene(scene, lab, check::Backend::sim, "openmp-adds.cu")
         .result.metrics.model_overlap.value_or(-1);
   };

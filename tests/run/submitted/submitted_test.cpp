@@ -242,6 +242,13 @@ TEST_F(Submitted, ARecipeForAnotherMachineCostsNothing) {
             3);
 }
 
+TEST_F(Submitted, APragmaIsEnoughToGetOpenMp) {
+  const std::string threads =
+      "int main(void) {\nint n = 0;\n#pragma omp parallel num_threads(3) reduction(+ : "
+      "n)\n++n;\nreturn n;\n}\n";
+  EXPECT_EQ(status_of(handed({{"b.c", threads}})), 3);
+}
+
 TEST_F(Submitted, ASolutionWithoutMainIsToldWhatItLacks) {
   EXPECT_HAS(error_of(handed({{"s.cu", "#include \"lab.h\"\nvoid run(const Job& job) {}\n"}})),
              "s.cu has `run` and no main, so it is for another lab");
