@@ -45,12 +45,14 @@ function move(operator, at, step,    to) {
   }
 }
 
+# After the last include.
 function declare(text,    i) {
-  for (i = 1; i <= lines; i++) if (line[i] == "#include \"lab.h\"") mutant[i] = line[i] "\n" text
+  for (i = lines; line[i] !~ /^#include/; i--) continue
+  mutant[i] = line[i] "\n" text
 }
 
 function begin_with(name, text,    i) {
-  for (i = 1; i <= lines; i++) if (index(line[i], "void " name "(") == 1) mutant[i] = line[i] text
+  for (i = 1; i <= lines; i++) if (line[i] ~ "^(void|int) (" name ")\\(") mutant[i] = line[i] text
 }
 
 # The stream is the last argument of a launch's <<<>>>, and of a copy.
@@ -79,7 +81,7 @@ END {
 
     use_stream("spare", at = work[(turn + 1) % works])
     declare("cudaStream_t spare;")
-    begin_with("setup", " cudaStreamCreate(&spare);")
+    begin_with("setup|main", " cudaStreamCreate(&spare);")
     begin_with("teardown", " cudaStreamDestroy(spare);")
     emit("spare-stream", at)
 

@@ -20,7 +20,8 @@ endforeach()
 # A few labs, to keep the run short. With no lab named, the script takes them all.
 foreach(device one-copy-engine no-copy-engine slow-bus)
   add_test(NAME labs.device.${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/other-device
-           $<TARGET_FILE:overlab> ${device} event-not-device-sync stage-streams buffer-reuse 13)
+           $<TARGET_FILE:overlab> ${device} event-not-device-sync hidden-syncs stage-streams
+           buffer-reuse 13)
   set_tests_properties(labs.device.${device} PROPERTIES
                        ENVIRONMENT "OVERLAB_CACHE=${PROJECT_BINARY_DIR}/test-cache" TIMEOUT 900)
 endforeach()

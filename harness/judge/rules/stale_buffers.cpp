@@ -2,6 +2,8 @@
 // and a graph's old address may belong to a new buffer.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "judge/rules/by_line.h"
 #include "judge/rules/rules.h"
 #include "model/calls.h"
@@ -26,7 +28,7 @@ class StaleBuffers {
   void find() && {
     for (id_ = 0; id_ < trace_.calls.size(); ++id_) {
       const Call& call = trace_.calls[id_];
-      if (call.outcome != Outcome::ok) continue;
+      if (call.outcome != Outcome::ok || is_in_control_round()) continue;
       if (call.kind == CallKind::other && call.site != none) last_at_[call.site] = id_;
       if (!call.captured) follow(call);
     }
@@ -34,6 +36,14 @@ class StaleBuffers {
   }
 
  private:
+  /// Such a round has buffers of its own, whose allocation is not in the trace.
+  bool is_in_control_round() const {
+    return trace_.lab && std::ranges::any_of(trace_.lab->phases, [&](const Phase& phase) {
+             return phase.kind == PhaseKind::control && phase.first_call <= id_ &&
+                    id_ < phase.end_call;
+           });
+  }
+
   void follow(const Call& call) {
     const ByteRange bytes{call.address, call.address + call.size};
     if (call.kind == CallKind::allocate || call.kind == CallKind::allocate_async) {
