@@ -1,6 +1,8 @@
 // What a call that succeeded does to the tables, and the operations that it makes.
 #include <driver_types.h>
 
+#include <algorithm>
+
 #include "capture/record/fields.h"
 #include "capture/record/inference.h"
 #include "capture/record/request.h"
@@ -174,6 +176,15 @@ void Recorder::State::apply_to_memory(Pending& pending) {
       } else if (call.address != 0) {
         call.size = 1;  // of unknown size, but not null
       }
+      break;
+    case Verb::array_create:
+      call.address = bounded_address(address_of(*request.created));
+      // A dimension that the array lacks is given as 0.
+      call.size = request.element_bytes * request.size * std::max<std::uint64_t>(request.rows, 1) *
+                  std::max<std::uint64_t>(request.slices, 1);
+      break;
+    case Verb::array_destroy:
+      call.address = bounded_address(request.target.address);
       break;
     case Verb::symbol_address:
       memory.add_symbol(reinterpret_cast<const void*>(request.target.address),

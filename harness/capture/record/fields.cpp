@@ -115,6 +115,12 @@ void pitched_target(Cursor& cursor, Request& request) {
 
 void extent(Cursor& cursor, Request& request) { set_extent(cursor.next<cudaExtent>(), request); }
 
+void channel_format(Cursor& cursor, Request& request) {
+  if (const auto* bits = cursor.next<const cudaChannelFormatDesc*>()) {
+    request.element_bytes = (bits->x + bits->y + bits->z + bits->w) / 8;
+  }
+}
+
 void copy_3d(Cursor& cursor, Request& request) {
   if (const auto* copy = cursor.next<const cudaMemcpy3DParms*>()) set_copy(*copy, request);
 }
@@ -180,6 +186,7 @@ void any_node([[maybe_unused]] Cursor& cursor, Request& request) {
   if (node->type == cudaGraphNodeTypeEmpty || node->type == cudaGraphNodeTypeMemFree) {
     request.payload = Payload::nothing;
   }
+  if (node->type == cudaGraphNodeTypeMemFree) request.target.address = address_of(node->free.dptr);
   if (node->type == cudaGraphNodeTypeGraph) {
     request.payload = Payload::child_graph;
     request.child = node->graph.graph;

@@ -40,6 +40,7 @@ namespace fields {
 void direction(Cursor&, Request&);
 void pitched_target(Cursor&, Request&);
 void extent(Cursor&, Request&);
+void channel_format(Cursor&, Request&);
 void copy_3d(Cursor&, Request&);
 void copy_3d_peer(Cursor&, Request&);
 void launch_config(Cursor&, Request&);

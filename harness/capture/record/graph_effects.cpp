@@ -70,6 +70,12 @@ void Recorder::State::add_node(Pending& pending) {
   }
   pending.call.captured = true;
   pending.call.event = none;
+  if (request.payload == Payload::allocation) {
+    pending.call.address = bounded_address(address_of(*request.targets));
+    pending.call.size = request.size;
+  } else if (request.payload == Payload::nothing) {
+    pending.call.address = bounded_address(request.target.address);
+  }
 }
 
 void Recorder::State::change_node(const Pending& pending) {

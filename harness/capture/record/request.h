@@ -29,6 +29,8 @@ enum class Verb : std::uint8_t {
   release,
   allocate_async,
   release_async,
+  array_create,
+  array_destroy,
   stream_create,
   stream_destroy,
   stream_set_attribute,
@@ -168,6 +170,7 @@ struct Request {
   std::uint64_t size = 0;
   std::uint64_t rows = 1;
   std::uint64_t slices = 1;
+  std::uint64_t element_bytes = 1;  ///< of a new CUDA array, whose `size` is in elements
   const std::size_t* chosen_pitch = nullptr;
   const Handle* sources = nullptr;
   const Handle* targets = nullptr;

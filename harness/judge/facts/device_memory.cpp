@@ -22,8 +22,13 @@ class DeviceMemoryMeter {
   void follow(Id id) {
     const Call& call = trace_.calls[id];
     if (call.outcome != Outcome::ok) return;
-    if (call.kind == CallKind::allocate || allocates_in_order(call)) allocate(id);
-    if (call.kind == CallKind::release || frees_in_order(call)) release(id);
+    if (call.kind == CallKind::allocate || allocates_in_order(call)) {
+      allocate(id);
+    } else if (call.kind == CallKind::release || frees_in_order(call)) {
+      release(id);
+    } else if (call.address != 0 && is_of_an_array_or_a_node(call)) {
+      call.size > 0 ? allocate(id) : release(id);
+    }
     if (call.kind == CallKind::device_sync && model::is_named(trace_, call, "DeviceReset")) {
       std::erase_if(blocks_, [&](const auto& entry) {
         const bool is_gone = entry.second.made_by->device == call.device;
@@ -52,6 +57,12 @@ class DeviceMemoryMeter {
   bool allocates_in_order(const Call& call) const {
     return call.kind == CallKind::allocate_async ||
            (call.captured && model::is_named(trace_, call, "Malloc"));
+  }
+
+  /// Nodes that are added by hand are taken to run in the order of their adding.
+  bool is_of_an_array_or_a_node(const Call& call) const {
+    return call.kind == CallKind::other &&
+           (model::is_named(trace_, call, "Array") || model::is_named(trace_, call, "GraphAdd"));
   }
 
   bool frees_in_order(const Call& call) const {

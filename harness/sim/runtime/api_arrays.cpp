@@ -88,19 +88,21 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
 
 cudaError_t cudaMallocArray(cudaArray_t* handle, const cudaChannelFormatDesc* format, size_t width,
                             size_t height, unsigned flags) {
-  return serve(__func__, [&](Request& request) {
+  const cudaMallocArray_v3020_params params{handle, format, width, height, flags};
+  return serve(__func__, params, [&](Request& request) {
     allocate_array(request, handle, format, {width, height, 0}, flags);
   });
 }
 
 cudaError_t cudaMalloc3DArray(cudaArray_t* handle, const cudaChannelFormatDesc* format,
                               cudaExtent extent, unsigned flags) {
-  return serve(__func__,
+  const cudaMalloc3DArray_v3020_params params{handle, format, extent, flags};
+  return serve(__func__, params,
                [&](Request& request) { allocate_array(request, handle, format, extent, flags); });
 }
 
 cudaError_t cudaFreeArray(cudaArray_t handle) {
-  return serve(__func__, [&](Request& request) {
+  return serve(__func__, cudaFreeArray_v3020_params{handle}, [&](Request& request) {
     if (handle == nullptr) return;
     Runtime& runtime = request.runtime;
     runtime.captures.check_unsafe_call();
