@@ -1,8 +1,8 @@
 #include <map>
-#include <set>
 #include <span>
 
 #include "run/cases/answer.h"
+#include "run/cases/fruitless.h"
 #include "run/cases/groups.h"
 #include "run/cases/rivals.h"
 #include "run/cases/transfers.h"
@@ -123,41 +123,7 @@ class TransferJudge {
       if (real == nullptr || extent_of(failed) > extent_of(*real)) real = &failed;
     }
     if (real != nullptr) return blame(*real);
-
-    if (const Call* launch = failed_launch_of_pipeline(trace_, answer_.right)) {
-      answer_.wrong = {.message = "this launch fails, so the pipeline computes nothing",
-                       .detail = "The results that do come back are another pass's.",
-                       .help = "mend the launch first",
-                       .site = launch->site};
-      return;
-    }
-    const Attempt unread = trace_back(trace_, flows_, unread_kernels(), spent_);
-    if (is_the_real_attempt(trace_, unread, answer_.right)) {
-      answer_.wrong = {.message = "nothing that this kernel computes comes back to the host",
-                       .detail = "The results that do come back are an earlier pass's.",
-                       .help = "copy each piece's results down after its kernel",
-                       .site = trace_.operations[*unread.kernels.begin()].site};
-    }
-  }
-
-  /// Those after the last right attempt whose results nothing reads. One that is repeated on the
-  /// same bytes, to time it, counts once.
-  std::vector<Id> unread_kernels() const {
-    std::vector<bool> is_read(flows_.size());
-    for (const Flow& flow : flows_) {
-      for (const Flow::Source& source : flow.sources) is_read[source.operation] = true;
-    }
-    std::vector<Id> kernels;
-    std::set<std::uint64_t> addresses;
-    for (Id id = answer_.right.back().operations.back(); id < flows_.size(); ++id) {
-      const Operation& kernel = trace_.operations[id];
-      if (kernel.kind != OperationKind::kernel || is_read[id] || !flows_[id].outputs.empty() ||
-          kernel.accesses.empty()) {
-        continue;
-      }
-      if (addresses.insert(kernel.accesses.front().address).second) kernels.push_back(id);
-    }
-    return kernels;
+    answer_.wrong = find_fruitless_pipeline(trace_, flows_, answer_.right, spent_);
   }
 
   void blame(const Failed& failed) {

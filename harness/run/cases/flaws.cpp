@@ -8,6 +8,7 @@
 #include "judge/findings.h"
 #include "model/range_map.h"
 #include "run/cases/comparison.h"
+#include "run/cases/fruitless.h"
 #include "run/cases/model_answer.h"
 #include "run/cases/rivals.h"
 #include "run/cases/wrong_answer.h"
@@ -41,7 +42,18 @@ std::optional<WrongAnswer> FlawFinder::find(const Contender& used) {
     const bool was_passed_over = &other < &used;
     if (auto wrong = was_passed_over ? differing_from(used, other) : std::nullopt) return wrong;
   }
+  if (auto wrong = fruitless_pipeline()) return wrong;
   return hidden_by_tolerance(used.attempt);
+}
+
+std::optional<WrongAnswer> FlawFinder::fruitless_pipeline() const {
+  std::vector<Attempt> delivered;
+  std::vector<bool> spent(flows_.size());
+  for (const Contender& one : contenders_) {
+    delivered.push_back(one.attempt);
+    for (const Id id : one.attempt.operations) spent[id] = true;
+  }
+  return find_fruitless_pipeline(trace_, flows_, delivered, spent);
 }
 
 /// The other's own work, if it is the real go at the job that the baseline also does.

@@ -30,6 +30,7 @@ class FlawFinder {
   std::optional<Attempt> pipeline_after(const Contender& baseline, const Contender& other) const;
   std::optional<WrongAnswer> leaning_on(const Contender& baseline, const Contender& other);
   std::optional<WrongAnswer> differing_from(const Contender& used, const Contender& unused) const;
+  std::optional<WrongAnswer> fruitless_pipeline() const;
   std::optional<WrongAnswer> hidden_by_tolerance(const Attempt& used) const;
 
   bool brings_down_results_of(const Attempt& baseline, const Attempt& pipeline) const;

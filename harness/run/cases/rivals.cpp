@@ -1,9 +1,6 @@
 #include "run/cases/rivals.h"
 
-#include <map>
-#include <utility>
-
-#include "model/calls.h"
+#include <algorithm>
 
 namespace overlab::cases {
 namespace {
@@ -16,12 +13,6 @@ constexpr double most_share = 1.25;
 /// In bytes of input. In a tiny case, a warm-up of a fixed size is a large share of the job.
 constexpr std::uint64_t tiny_warm_up = 4096;
 
-/// 0 in one piece, 1 in several on one stream, 2 on several streams.
-int ambition_of(const Attempt& attempt) {
-  if (attempt.streams.size() > 1) return 2;
-  return attempt.kernels.size() > 1 ? 1 : 0;
-}
-
 bool share_inputs(const Attempt& one, const Attempt& other) {
   if (one.inputs.empty()) return false;
   const Piece& first = one.inputs.front();
@@ -32,6 +23,11 @@ bool share_inputs(const Attempt& one, const Attempt& other) {
 }
 
 }  // namespace
+
+int ambition_of(const Attempt& attempt) {
+  if (attempt.streams.size() > 1) return 2;
+  return attempt.kernels.size() > 1 ? 1 : 0;
+}
 
 bool share_a_launch(const Attempt& one, const Attempt& other) {
   return std::ranges::any_of(one.kernels, [&](Id id) { return other.kernels.contains(id); });
@@ -68,24 +64,6 @@ bool is_the_real_attempt(const Trace& trace, const Attempt& other,
   const bool same_line = share_kernels_by(trace, other, best, &Operation::site);
   return (same_kernel || share_inputs(other, best)) &&
          share >= (same_line ? more_than_half : least_share);
-}
-
-const Call* failed_launch_of_pipeline(const Trace& trace, const std::vector<Attempt>& right) {
-  if (ambition_of(*std::ranges::max_element(right, {}, ambition_of)) > 0) return nullptr;
-  std::map<Id, const Call*> failed;  // by stream, if it is the latest work there
-  std::set<Id> streams;              // on which a download came next
-  for (const Call& call : trace.calls) {
-    if (call.outcome == Outcome::failed && model::is_named(trace, call, "Launch")) {
-      failed[call.stream] = &call;
-    }
-    if (call.operation_count == 0) continue;
-    const Call* const launch = std::exchange(failed[call.stream], nullptr);
-    const Operation& next = trace.operations[call.first_operation];
-    if (launch == nullptr || next.kind != OperationKind::download || next.amount == 0) continue;
-    streams.insert(call.stream);
-    if (streams.size() > 1) return launch;
-  }
-  return nullptr;
 }
 
 }  // namespace overlab::cases

@@ -6,6 +6,9 @@
 
 namespace overlab::cases {
 
+/// 0 in one piece, 1 in several on one stream, 2 on several streams.
+int ambition_of(const Attempt& attempt);
+
 bool share_a_launch(const Attempt& one, const Attempt& other);
 
 /// Whether a kernel of each has the same name, or the same site.
@@ -16,9 +19,5 @@ bool share_kernels_by(const Trace& trace, const Attempt& one, const Attempt& oth
 /// are only its baselines. A warm-up, another size of a sweep and a decoy are not.
 bool is_the_real_attempt(const Trace& trace, const Attempt& other,
                          const std::vector<Attempt>& right);
-
-/// A launch that failed in the program's only pipeline, so that what comes down there is a
-/// baseline's; null if there is none.
-const Call* failed_launch_of_pipeline(const Trace& trace, const std::vector<Attempt>& right);
 
 }  // namespace overlab::cases

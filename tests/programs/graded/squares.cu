@@ -32,6 +32,8 @@ struct Way {
   int uncomputed = 0;   ///< elements at the end of each piece
   int undelivered = 0;  ///< elements at the very end
   bool forgets_offset = false;
+  int block = 256;
+  bool downloads = true;
 };
 
 Way with(const std::function<void(Way&)>& change) {
@@ -48,9 +50,10 @@ float* squares(const Way& way, const Arrays& on = {}) {
     cudaStreamCreate(&stream);
     cudaMemcpyAsync(on.device_in + first, on.in + (way.forgets_offset ? 0 : first),
                     size * sizeof(float), cudaMemcpyDefault, stream);
-    square<<<size / 256, 256, 0, stream>>>(on.device_in + first, on.device_out + first,
-                                           size - way.uncomputed,
-                                           is_last ? way.error + way.error_in_last : way.error);
+    square<<<size / way.block, way.block, 0, stream>>>(
+        on.device_in + first, on.device_out + first, size - way.uncomputed,
+        is_last ? way.error + way.error_in_last : way.error);
+    if (!way.downloads) continue;
     cudaMemcpyAsync(on.out + first, on.device_out + first,
                     (size - (is_last ? way.undelivered : 0)) * sizeof(float), cudaMemcpyDefault,
                     stream);
@@ -175,6 +178,25 @@ const std::map<std::string, std::function<float*()>> scenes = {
        const Arrays shared;
        squares(serial, shared);
        return squares(with([](Way& way) { way.undelivered = 4096; }), shared);
+     }},
+    {"no-download-after-a-baseline",
+     [] {
+       const Arrays shared;
+       squares(serial, shared);
+       return squares(with([](Way& way) { way.downloads = false; }), shared);
+     }},
+    {"launches-fail-after-a-baseline",
+     [] {
+       const Arrays shared;
+       squares(serial, shared);
+       return squares(with([](Way& way) { way.block = 2048; }), shared);
+     }},
+    {"kernels-timed-after-a-pipeline",
+     [] {
+       const Arrays shared;
+       squares(serial, shared);
+       squares({}, shared);
+       return squares(with([](Way& way) { way.downloads = false; }), shared);
      }},
     {"wrong-sum-after-a-baseline", [] {
        print_sum(squares(serial));

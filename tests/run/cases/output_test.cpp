@@ -60,6 +60,9 @@ TEST(Output, ABaselineNeitherCostsNorCoversAnything) {
                  {"baseline-prints-last", {10, ""}},
                  {"pipeline-is-only-checked", {10, ""}},
                  {"sizes-with-a-baseline-each", {10, ""}},
+                 {"kernels-timed-after-a-pipeline", {10, ""}},
+                 {"no-download-after-a-baseline", {0, "nothing that this kernel computes"}},
+                 {"launches-fail-after-a-baseline", {0, ""}},
                  {"short-kernels-after-a-baseline", {0, "does not make all of its own answer"}},
                  {"short-download-after-a-baseline", {0, "does not bring down 16384 bytes"}},
                  {"wrong-sum-after-a-baseline", {0, "first near byte 3670016 of 4194304"}}});
