@@ -90,7 +90,8 @@ std::string read_text(const fs::path& path) {
   std::error_code unknown;
   const std::uintmax_t size = fs::file_size(path, unknown);
   if (!unknown) check_size(size, path.string(), {});
-  return decode_text(read_file(path));
+  // What is pasted from a web page has no-break spaces, which YAML takes for letters.
+  return replace_all(decode_text(read_file(path)), "\u00A0", " ");
 }
 
 Node Node::parse(std::string_view bytes, const std::string& origin, const Limits& limits) {

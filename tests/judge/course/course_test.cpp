@@ -46,6 +46,13 @@ TEST(Encoding, AnAnswerIsReadPastUnreadPunctuation) {
             (Answers{{"one", "19"}, {"two", "b"}}));
 }
 
+TEST(Rubric, ItMayBePastedWithNoBreakSpaces) {
+  const TempDir folder;
+  write_file(folder.path() / "r.yaml", replace_all(small_rubric, " ", "\u00A0"));
+  const std::string text = yaml::read_text(folder.path() / "r.yaml");
+  EXPECT_EQ(parse_rubric(yaml::Node::parse(text, "r.yaml")).points, 100);
+}
+
 TEST(Rubric, AFaultNamesItsFileLineAndKey) {
   const auto with = [](const std::string& from, const std::string& to) {
     std::string text = small_rubric;
