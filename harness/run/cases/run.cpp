@@ -105,15 +105,16 @@ sandbox::Command command_for(const Trial& trial, Way way, const program::TraceOp
   return command;
 }
 
-/// Names a limit that the program passed, or the signal that ended it before it called CUDA.
+}  // namespace
+
 void explain_end(Trace& trace, const sandbox::Outcome& outcome) {
   ProgramEnd& end = *trace.program;
   if (end.failure || end.signal == 0) return;
   if (outcome.ending == sandbox::Ending::memory_limit && !trace.measured() &&
       trace.calls.size() > many_calls) {
-    trace.problem =
-        fmt::format("the simulator has no room for {} CUDA calls; use larger pieces, or a GPU",
-                    trace.calls.size());
+    trace.problem = fmt::format(
+        "the simulator cannot hold {} CUDA calls; use larger pieces, or a GPU", trace.calls.size());
+    end.signal = 0;  // it is no crash of the program's
   } else if (outcome.ending != sandbox::Ending::signalled) {
     end.failure = {.kind = Failure::Kind::timeout,
                    .message = "the program " + outcome.describe(),
@@ -126,8 +127,6 @@ void explain_end(Trace& trace, const sandbox::Outcome& outcome) {
         .help = "it had not called CUDA yet; check how it reads its arguments and files"};
   }
 }
-
-}  // namespace
 
 std::optional<std::string> Run::read_output_file(const std::string& name) const {
   std::error_code ignored;

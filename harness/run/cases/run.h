@@ -47,4 +47,7 @@ struct Trial {
   std::unique_ptr<Run> run(Way way, const std::set<Id>& spoiled = {}) const;
 };
 
+/// Names a limit that the program passed, or the signal that ended it before it called CUDA.
+void explain_end(Trace& trace, const sandbox::Outcome& outcome);
+
 }  // namespace overlab::cases
