@@ -14,6 +14,7 @@ dependencies:
   - cuda-nvtx-dev
   - cuda-profiler-api
   - cuda-sanitizer-api
+  - libcurand-dev
   - gxx=13
   - cmake>=3.22
   - ninja
