@@ -94,6 +94,9 @@ Words nvcc_arguments(const Words& words, Architectures architectures) {
 
 Words linker_arguments(const Words& words, const std::string& runtime_folder) {
   if (has_any(words, {"-r", "--relocatable", "-static", "--version", "--help"})) return words;
+  // CMake tries the linker's options with no input. Given a library, it would leave an a.out.
+  const auto is_option = [](const std::string& word) { return word.starts_with('-'); };
+  if (std::ranges::all_of(words, is_option)) return words;
   // Once the shared runtime has defined a name, the linker takes nothing from the static one,
   // however that is asked for.
   Words adjusted = {"--push-state", "--no-as-needed", "-lcudart", "--pop-state"};

@@ -59,6 +59,13 @@ TEST(Arguments, DeviceOnlyOutputIsLeftAlone) {
   EXPECT_FALSE(contains(for_nvcc("-G a.cu"), "-lineinfo"));
 }
 
+TEST(LinkerArguments, AQuestionToTheLinkerDoesNotBecomeALink) {
+  for (const Words& question : {Words{"-v"}, Words{"--push-state", "--pop-state"}}) {
+    EXPECT_EQ(linker_arguments(question, "/cuda/lib"), question);
+  }
+  EXPECT_TRUE(contains(join(linker_arguments({"-v", "main.o"}, ""), " "), "-lcudart"));
+}
+
 TEST(ClosedLibraries, AreToldFromTheRuntimeAndTheUsersOwnNames) {
   EXPECT_EQ(closed_library_of("cublasSgemm_v2")->name, "cuBLAS");
   EXPECT_EQ(closed_library_of("cuInit")->name, "CUDA's driver API");
