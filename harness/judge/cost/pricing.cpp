@@ -67,6 +67,10 @@ class Assessor {
     return price.cost >= pricing_.least_cost ? price.share : 0;
   }
 
+  static bool waits_for_slot(const CandidateLine& line, const Circumstances& about) {
+    return line.cause == model::Cause::wait && (line.frees_slot || about.reuses_buffer);
+  }
+
   bool outweighs_overlap(const Price& price) const {
     return !pricing_.weighs_overlap || price.is_decisive;
   }
@@ -81,8 +85,7 @@ class Assessor {
                                       const Circumstances& about) const {
     if (about.routine) return std::nullopt;
     const double share = share_of(price);
-    const bool for_slot =
-        line.cause == model::Cause::wait && (line.frees_slot || about.reuses_buffer);
+    const bool for_slot = waits_for_slot(line, about);
     // A wait after each repeat of one piece of work keeps nothing apart, and costs only its
     // latency.
     const bool is_latency =
@@ -103,6 +106,11 @@ class Assessor {
     const bool has_streams = scope_.part != nullptr && scope_.part->streams > 1;
     const Price bare = pricer_.price(result.candidate, Baseline::bare);
     if (is_dear(result.severity)) {
+      // The ring itself overlaps, and only the host's own work leaves gaps in it.
+      if (waits_for_slot(line, about) && !bare.is_decisive) {
+        result.severity = Severity::note;
+        return;
+      }
       if (bare.share >= pricing_.wait_cost || about.frees_often) return;
       const bool means_to_overlap = line.calls.size() > 1 && (has_streams || about.between_pieces);
       result.severity = means_to_overlap ? Severity::warning : Severity::note;

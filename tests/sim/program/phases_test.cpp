@@ -58,6 +58,7 @@ const Case cases[] = {
     {"one_stream_by_stage", "1", {"false-dependency upload", "false-dependency download"}},
     {"one_buffer", "1", {"false-dependency upload"}},
     {"ring_of_two", "2", {}},
+    {"ring_with_a_slow_lap", "2", {}},
     {"solver", "2", {}},
     {"solver_that_waits_for_each_kernel", "1", {}},
     {"steps_that_swap_halves", "2", {}},

@@ -85,6 +85,9 @@ void through_staging(bool varied, bool in_place, bool timed) {
   int* results = in_place ? staging : pinned<int>(each);
   for (int part = 0; part < parts; ++part) {
     std::memcpy(staging, job.in + part * each, piece);
+    // Only the host's time shows that constants were refilled, and the simulator leaves out a
+    // stretch as short as a fast machine's memcpy.
+    for (volatile int turn = 0; !varied && turn < 1'000'000;) turn = turn + 1;
     const auto submit = [&] { Job::submit(staging, job.device, results, each, job.streams[0]); };
     if (timed) {
       job.timed(submit);
@@ -241,6 +244,19 @@ SCENE(ring_of_two) {
     cudaStreamSynchronize(job.streams[slot]);
     std::memcpy(staging + slot * each, job.in + part * each, piece);
     Job::submit(staging + slot * each, job.device + slot * each, job.out + part * each, each,
+                job.streams[slot]);
+  }
+  cudaDeviceSynchronize();
+}
+
+// The host's own work on one lap is what stops the overlap, and not the wait.
+SCENE(ring_with_a_slow_lap) {
+  const Job job;
+  for (int lap = 0; lap < 2 * parts; ++lap) {
+    const int slot = lap % 2, part = lap % parts;
+    cudaStreamSynchronize(job.streams[slot]);
+    for (volatile int turn = 0; lap == parts && turn < 1'000'000;) turn = turn + 1;
+    Job::submit(job.in + part * each, job.device + slot * each, job.out + part * each, each,
                 job.streams[slot]);
   }
   cudaDeviceSynchronize();
