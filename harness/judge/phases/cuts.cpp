@@ -107,9 +107,12 @@ class Cutter {
     return std::ranges::all_of(next.steps, [&](Step step) { return before.steps.contains(step); });
   }
 
-  /// It uploads the same host bytes, and the host had too little time of its own to refill them.
+  /// It uploads the same host bytes, which were not seen to change, and the host had too little
+  /// time of its own to refill them.
   bool was_left_alone(const Stretch& before, const Stretch& next) const {
-    if (before.sources.common(next.sources) == 0) return false;
+    if (before.sources.common(next.sources) == 0 || next.source_state == SourceState::changed) {
+      return false;
+    }
     const std::vector<Call>& calls = whole_.trace.calls;
     Nanos own_time = 0;
     for (Id call = before.first_work; call < next.first_work; ++call) {

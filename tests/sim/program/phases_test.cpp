@@ -102,6 +102,10 @@ TEST(PhasesOfAProgram, TimingEachPieceExcusesNothing) {
   }
 }
 
+TEST(PhasesOfAProgram, NewBytesInAStagingBufferAreNoRepeatHoweverSoonTheyCome) {
+  EXPECT_EQ(phases_in(analyze(play("small_pieces_staged_and_timed").trace)), "1");
+}
+
 TEST(PhasesOfAProgram, NvtxRangesNameThem) {
   const std::string library = fs::directory_iterator(overlab::test::cuda_parts() / "sim")->path();
   const Played played = play("named_baseline", {{"NVTX_INJECTION64_PATH", library}});

@@ -201,6 +201,17 @@ SCENE(staged_constants) { through_staging(false, false, false); }
 SCENE(staged_in_place) { through_staging(true, true, false); }
 SCENE(staged_and_timed) { through_staging(true, false, true); }
 
+// The host refills these so quickly that only their bytes show it.
+SCENE(small_pieces_staged_and_timed) {
+  const Job job;
+  const int count = each / 8;
+  int* staging = pinned<int>(count);
+  for (int part = 0; part < parts; ++part) {
+    std::memcpy(staging, job.in + part * count, count * sizeof(int));
+    job.timed([&] { Job::submit(staging, job.device, job.out, count, job.streams[0]); });
+  }
+}
+
 SCENE(allocation_for_each) {
   const Job job;
   for (int part = 0; part < parts; ++part) {
