@@ -22,13 +22,8 @@ class DeviceMemoryMeter {
   void follow(Id id) {
     const Call& call = trace_.calls[id];
     if (call.outcome != Outcome::ok) return;
-    if (call.kind == CallKind::allocate || allocates_in_order(call)) {
-      allocate(id);
-    } else if (call.kind == CallKind::release || frees_in_order(call)) {
-      release(id);
-    } else if (call.address != 0 && is_of_an_array_or_a_node(call)) {
-      call.size > 0 ? allocate(id) : release(id);
-    }
+    if (allocates(call)) allocate(id);
+    if (frees(call)) release(id);
     if (call.kind == CallKind::device_sync && model::is_named(trace_, call, "DeviceReset")) {
       std::erase_if(blocks_, [&](const auto& entry) {
         const bool is_gone = entry.second.made_by->device == call.device;
@@ -53,16 +48,26 @@ class DeviceMemoryMeter {
     std::uint64_t bytes = 0;
   };
 
-  /// A call that adds to a graph has no kind of its own.
-  bool allocates_in_order(const Call& call) const {
-    return call.kind == CallKind::allocate_async ||
-           (call.captured && model::is_named(trace_, call, "Malloc"));
+  bool allocates(const Call& call) const {
+    return call.kind == CallKind::allocate || allocates_in_order(call) ||
+           (is_of_an_array_or_a_node(call) && call.size > 0);
+  }
+
+  bool frees(const Call& call) const {
+    return call.kind == CallKind::release || frees_in_order(call) ||
+           (is_of_an_array_or_a_node(call) && call.size == 0);
   }
 
   /// Nodes that are added by hand are taken to run in the order of their adding.
   bool is_of_an_array_or_a_node(const Call& call) const {
-    return call.kind == CallKind::other &&
+    return call.kind == CallKind::other && call.address != 0 &&
            (model::is_named(trace_, call, "Array") || model::is_named(trace_, call, "GraphAdd"));
+  }
+
+  /// A call that adds to a graph has no kind of its own.
+  bool allocates_in_order(const Call& call) const {
+    return call.kind == CallKind::allocate_async ||
+           (call.captured && model::is_named(trace_, call, "Malloc"));
   }
 
   bool frees_in_order(const Call& call) const {
@@ -119,9 +124,9 @@ class DeviceMemoryMeter {
   }
 
   void finish_frees_before(Id allocation) {
-    for (auto& [stream, frees] : queued_frees_) {
-      for (; !frees.empty() && precedes(frees.front().call, allocation); frees.pop_front()) {
-        held_ -= frees.front().bytes;
+    for (auto& [stream, queue] : queued_frees_) {
+      for (; !queue.empty() && precedes(queue.front().call, allocation); queue.pop_front()) {
+        held_ -= queue.front().bytes;
       }
     }
     std::erase_if(queued_frees_, [](const auto& entry) { return entry.second.empty(); });
