@@ -91,6 +91,13 @@ const Way waiting{8, true};
 const Way short_kernels = with([](Way& way) { way.uncomputed = 1; });
 const Way short_download = with([](Way& way) { way.undelivered = 2; });
 
+/// A changed pipeline, in the arrays where a right baseline has left its results.
+float* after_a_baseline(const std::function<void(Way&)>& change) {
+  const Arrays shared;
+  squares(serial, shared);
+  return squares(with(change), shared);
+}
+
 const std::map<std::string, std::function<int()>> checking_scenes = {
     {"checks", [] { return compare({}, "mismatch at", 1); }},
     {"checks-and-waits", [] { return compare(waiting, "mismatch at", 1); }},
@@ -168,29 +175,13 @@ const std::map<std::string, std::function<float*()>> scenes = {
     {"short-download", [] { return squares(short_download); }},
     {"no-offset", [] { return squares(with([](Way& way) { way.forgets_offset = true; })); }},
     {"short-kernels-after-a-baseline",
-     [] {
-       const Arrays shared;
-       squares(serial, shared);
-       return squares(with([](Way& way) { way.uncomputed = count / 16; }), shared);
-     }},
+     [] { return after_a_baseline([](Way& way) { way.uncomputed = count / 16; }); }},
     {"short-download-after-a-baseline",
-     [] {
-       const Arrays shared;
-       squares(serial, shared);
-       return squares(with([](Way& way) { way.undelivered = 4096; }), shared);
-     }},
+     [] { return after_a_baseline([](Way& way) { way.undelivered = 4096; }); }},
     {"no-download-after-a-baseline",
-     [] {
-       const Arrays shared;
-       squares(serial, shared);
-       return squares(with([](Way& way) { way.downloads = false; }), shared);
-     }},
+     [] { return after_a_baseline([](Way& way) { way.downloads = false; }); }},
     {"launches-fail-after-a-baseline",
-     [] {
-       const Arrays shared;
-       squares(serial, shared);
-       return squares(with([](Way& way) { way.block = 2048; }), shared);
-     }},
+     [] { return after_a_baseline([](Way& way) { way.block = 2048; }); }},
     {"kernels-timed-after-a-pipeline",
      [] {
        const Arrays shared;

@@ -86,38 +86,33 @@ double overlap_of(const std::string& scene) {
   return result.metrics.model_overlap.value_or(-1);
 }
 
+void expect_serial(std::initializer_list<const char*> scenes) {
+  for (const char* scene : scenes) EXPECT_EQ(overlap_of(scene), 0) << scene;
+}
+
+void expect_overlap(std::initializer_list<const char*> scenes) {
+  for (const char* scene : scenes) EXPECT_GT(overlap_of(scene), 0.75) << scene;
+}
+
 TEST(Transfers, PiecesThatTheHostKeepsApartDoNotOverlap) {
-  for (const char* scene :
-       {"threads-joined-one-by-one", "futures-that-are-dropped", "threads-that-lock-to-wait",
-        "sleep-after-each-segment", "blocked-until-each-callback"}) {
-    EXPECT_EQ(overlap_of(scene), 0) << scene;
-  }
-  for (const char* scene :
-       {"threads-that-lock-to-submit", "sleep-while-polling", "blocked-until-a-slot-is-free"}) {
-    EXPECT_GT(overlap_of(scene), 0.75) << scene;
-  }
+  expect_serial({"threads-joined-one-by-one", "futures-that-are-dropped",
+                 "threads-that-lock-to-wait", "sleep-after-each-segment",
+                 "blocked-until-each-callback"});
+  expect_overlap(
+      {"threads-that-lock-to-submit", "sleep-while-polling", "blocked-until-a-slot-is-free"});
 }
 
 TEST(Transfers, AHostThatPollsAFlagWaitsForItsCallback) {
-  for (const char* scene :
-       {"spin-until-each-callback", "yield-until-each-callback", "nap-until-each-callback"}) {
-    EXPECT_EQ(overlap_of(scene), 0) << scene;
-  }
-  for (const char* scene :
-       {"spin-until-a-slot-is-free", "nap-until-a-slot-is-free", "work-beside-callbacks"}) {
-    EXPECT_GT(overlap_of(scene), 0.75) << scene;
-  }
+  expect_serial(
+      {"spin-until-each-callback", "yield-until-each-callback", "nap-until-each-callback"});
+  expect_overlap(
+      {"spin-until-a-slot-is-free", "nap-until-a-slot-is-free", "work-beside-callbacks"});
 }
 
 TEST(Transfers, ThreadsThatHandOverWaitForEachOther) {
-  for (const char* scene :
-       {"threads-blocked-in-turn", "threads-spinning-in-turn", "threads-napping-in-turn"}) {
-    EXPECT_EQ(overlap_of(scene), 0) << scene;
-  }
-  for (const char* scene : {"threads-blocked-for-a-slot", "threads-spinning-for-a-slot",
-                            "threads-napping-for-a-slot", "threads-that-work-first"}) {
-    EXPECT_GT(overlap_of(scene), 0.75) << scene;
-  }
+  expect_serial({"threads-blocked-in-turn", "threads-spinning-in-turn", "threads-napping-in-turn"});
+  expect_overlap({"threads-blocked-for-a-slot", "threads-spinning-for-a-slot",
+                  "threads-napping-for-a-slot", "threads-that-work-first"});
 }
 
 TEST(Transfers, TheTimelineOfThreadsInTurnIsSerial) {
